@@ -3,8 +3,15 @@ import PackageDescription
 
 let package = Package(
   name: "garagectl",
+  products: [
+    .library(name: "Mosquitto", targets: ["Mosquitto"])
+  ],
   targets: [
+    .systemLibrary(name: "CMosquitto", providers: [.apt(["libmosquitto-dev"])]),
+    .systemLibrary(name: "CLinux"),
+    .target(name: "Mosquitto", dependencies: ["CMosquitto"]),
     .target(name: "TextKit"),
+    .target(name: "Platform", dependencies: ["CLinux", "TextKit"]),
 
     .testTarget(name: "TextKitTests", dependencies: ["TextKit"]),
   ]

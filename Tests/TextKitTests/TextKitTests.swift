@@ -16,7 +16,8 @@ import TextKit
   }
 
   @Test func writesTimesForPeople() {
-    #expect([-4, 59.9, 60, 10900, 200_000].map(\.ageText) == ["0 s", "59 s", "1 min", "3 h", "2 d"])
+    #expect(
+      [-4, 59.9, 60, 10900, 200_000].map(\.ageText) == ["0 s", "59 s", "1 min", "3 h", "2 d"])
     #expect([1.5, 25, 5400].map(\.durationText) == ["1.5 s", "25 s", "1 h 30 min"])
   }
 

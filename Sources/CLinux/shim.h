@@ -1,0 +1,7 @@
+// What Swift's Glibc module leaves out. Declared by hand, since _GNU_SOURCE here would make
+// `environ` ambiguous.
+#include <spawn.h>
+#include <sys/signalfd.h>
+
+int pipe2(int descriptors[2], int flags);
+int posix_spawn_file_actions_addclosefrom_np(posix_spawn_file_actions_t *actions, int first);

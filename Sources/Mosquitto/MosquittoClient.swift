@@ -1,0 +1,177 @@
+import CMosquitto
+import Glibc
+
+/// One connection to an MQTT broker, driven by the caller's own poll loop.
+///
+/// Call `connect`, then poll `descriptor` for reading, and for writing while `wantsWrite`. Call
+/// `process` when it is ready, and `keepAlive` once a second.
+///
+/// A client never reconnects, and publishes at QoS 0 only. libmosquitto resends anything else after
+/// an outage, however old, so each attempt takes a new client. Use a client from one thread at a
+/// time. libmosquitto makes the whole process ignore SIGPIPE.
+public final class MosquittoClient {
+  private enum Phase {
+    case unused, awaitingSocket, awaitingLogin, connected, ended
+  }
+
+  let handle: OpaquePointer
+  let options: MosquittoOptions
+  private var phase: Phase = .unused
+  private var events: [MosquittoEvent] = []
+  /// What a callback learned; it says more than the code that the failing call returns.
+  var knownCause: MosquittoError?
+  private var connectErrno: Int32 = 0
+
+  private static let setUpLibrary: Void = { mosquitto_lib_init() }()
+
+  /// The version of libmosquitto in use.
+  public static var libraryVersion: String {
+    var (major, minor, revision): (Int32, Int32, Int32) = (0, 0, 0)
+    mosquitto_lib_version(&major, &minor, &revision)
+    return "\(major).\(minor).\(revision)"
+  }
+
+  /// Prepares a client. Any option that fails is an error: it never falls back to plain text.
+  public init(_ options: MosquittoOptions) throws(MosquittoError) {
+    Self.setUpLibrary
+    // On a bad id the library closes descriptor 0.
+    if let id = options.clientID, !Self.isValidText(id) { throw .invalid("client id") }
+    guard let handle = mosquitto_new(options.clientID, true, nil) else { throw .outOfMemory }
+    self.handle = handle
+    self.options = options
+    installCallbacks()
+    try applyOptions()
+  }
+
+  deinit { mosquitto_destroy(handle) }
+
+  /// The socket to poll, or -1.
+  public var descriptor: Int32 { mosquitto_socket(handle) }
+
+  /// Whether to poll for writing too.
+  public var wantsWrite: Bool {
+    // During a TLS handshake the library always wants to write, which would spin.
+    phase == .awaitingSocket || (phase == .connected && mosquitto_want_write(handle))
+  }
+
+  /// Starts to connect. Port 0 makes `host` the path of a Unix socket. This blocks only to look up
+  /// a name, and tries only the name's first address.
+  public func connect(host: String, port: Int) throws(MosquittoError) {
+    guard phase == .unused else { throw .invalid("a second connection") }
+    phase = .ended
+    errno = 0
+    let code = mosquitto_connect_async(
+      handle, host, Int32(clamping: port), Int32(clamping: options.keepAlive))
+    connectErrno = errno
+    try check(code)
+    phase = .awaitingSocket
+  }
+
+  /// Reads and writes what the socket allows. `isBroken` is poll's error or hang-up.
+  public func process(isBroken: Bool) -> [MosquittoEvent] {
+    guard phase != .unused, phase != .ended else { return [] }
+    if phase == .awaitingSocket { phase = .awaitingLogin }
+    let socketError = isBroken && phase != .connected ? pendingSocketError : 0
+    do throws(MosquittoError) {
+      try readBatch()
+      if phase != .connected || mosquitto_want_write(handle) {
+        try check(mosquitto_loop_write(handle, 1))
+      }
+      // With TLS, the library takes a refused connection for one that is still on its way.
+      if isBroken, phase != .connected {
+        throw knownCause ?? (connectErrno == ECONNREFUSED ? .system(connectErrno) : .closed)
+      }
+    } catch {
+      end(knownCause ?? (socketError == 0 ? error : .system(socketError)))
+    }
+    return takeEvents()
+  }
+
+  /// Sends a ping when one is due, and notices a silent broker.
+  public func keepAlive() -> [MosquittoEvent] {
+    guard phase == .connected else { return [] }
+    do { try check(mosquitto_loop_misc(handle)) } catch { end(error) }
+    return takeEvents()
+  }
+
+  /// Subscribes at QoS 0. Returns the id that `subscribed` will carry.
+  @discardableResult
+  public func subscribe(_ filters: [String]) throws(MosquittoError) -> Int32 {
+    guard phase == .connected else { throw .notConnected }
+    guard filters.allSatisfy(Self.isValidText) else { throw .invalid("topic") }
+    let copies = filters.map { strdup($0) }
+    defer { for copy in copies { free(copy) } }
+    var id: Int32 = 0
+    try check(mosquitto_subscribe_multiple(handle, &id, Int32(copies.count), copies, 0, 0, nil))
+    return id
+  }
+
+  /// Returns the id that `unsubscribed` will carry. With an unused filter, this is a round trip.
+  @discardableResult
+  public func unsubscribe(_ filter: String) throws(MosquittoError) -> Int32 {
+    guard phase == .connected else { throw .notConnected }
+    var id: Int32 = 0
+    try check(mosquitto_unsubscribe(handle, &id, filter))
+    return id
+  }
+
+  /// Publishes once, at QoS 0. Before the login it fails, where the library would queue.
+  public func publish(_ message: MosquittoMessage) throws(MosquittoError) {
+    guard phase == .connected else { throw .notConnected }
+    guard Self.isValidText(message.topic) else { throw .invalid("topic") }
+    let size = Int32(clamping: message.payload.count)
+    try check(
+      mosquitto_publish(handle, nil, message.topic, size, message.payload, 0, message.isRetained))
+  }
+
+  /// Says goodbye, so that the broker drops the will.
+  public func disconnect() {
+    if phase == .connected { mosquitto_disconnect(handle) }
+    phase = .ended
+  }
+
+  func record(_ event: MosquittoEvent) {
+    if case .connected = event { phase = .connected }
+    events.append(event)
+  }
+
+  func check(_ code: Int32) throws(MosquittoError) {
+    guard code != MOSQ_ERR_SUCCESS.rawValue else { return }
+    throw knownCause ?? MosquittoError(code: code, errno: errno)
+  }
+
+  var isConnected: Bool { phase == .connected }
+
+  /// The library takes one packet a call. The cap keeps a flood from starving the caller's loop.
+  private func readBatch() throws(MosquittoError) {
+    for _ in 0..<256 {
+      let before = events.count
+      errno = 0
+      try check(mosquitto_loop_read(handle, 1))
+      let isDrained = errno == EAGAIN
+      if descriptor < 0 { throw .closed }
+      if isDrained || events.count == before { return }
+    }
+  }
+
+  private var pendingSocketError: Int32 {
+    var code: Int32 = 0
+    var length = socklen_t(MemoryLayout<Int32>.size)
+    getsockopt(descriptor, SOL_SOCKET, SO_ERROR, &code, &length)
+    return code
+  }
+
+  private func end(_ error: MosquittoError) {
+    phase = .ended
+    events.append(.ended(error))
+  }
+
+  private func takeEvents() -> [MosquittoEvent] {
+    defer { events = [] }
+    return events
+  }
+
+  private static func isValidText(_ text: String) -> Bool {
+    !text.isEmpty && mosquitto_validate_utf8(text, Int32(clamping: text.utf8.count)) == 0
+  }
+}

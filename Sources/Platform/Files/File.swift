@@ -1,0 +1,80 @@
+import Glibc
+import TextKit
+
+/// Whole-file operations.
+public enum File {
+  /// Enough about a file to tell whether it changed.
+  public struct Info: Equatable, Sendable {
+    public let inode: UInt64
+    public let size: Int
+    public let permissions: UInt32
+    public let modified: Seconds
+    public let isFolder: Bool
+  }
+
+  /// Fails with `isTooLarge` past `limit`.
+  public static func read(_ path: String, limit: Int) throws(SystemError) -> [UInt8] {
+    let file = try Descriptor(opening: path, O_RDONLY)
+    var bytes: [UInt8] = []
+    while true {
+      let chunk = try file.readSome(limit: max(4096, min(bytes.count, 1 << 20)))
+      if chunk.isEmpty { return bytes }
+      bytes += chunk
+      if bytes.count > limit { throw SystemError(EFBIG) }
+    }
+  }
+
+  /// Replaces a file so that a reader sees the old or the new one, whole. It writes through a
+  /// symlink. `durably` also holds after a power cut, and waits for the disk.
+  ///
+  /// Writers of one path must hold a lock. They then share one draft name, so a killed writer
+  /// leaves no litter.
+  public static func replace(
+    _ path: String, with bytes: [UInt8], permissions: UInt32 = 0o600, durably: Bool = true
+  ) throws(SystemError) {
+    let target = Path.followingLinks(path)
+    let draft = "\(Path.folder(of: target))/.\(Path.name(of: target)).new"
+    do throws(SystemError) {
+      unlink(draft)
+      let file = try Descriptor(opening: draft, O_WRONLY | O_CREAT | O_EXCL)
+      try checked { fchmod(file.number, permissions) }
+      try Descriptor.writeAll(bytes, to: file.number)
+      if durably { try checked { fsync(file.number) } }
+      try move(draft, to: target)
+    } catch {
+      unlink(draft)
+      throw error
+    }
+  }
+
+  public static func append(_ bytes: [UInt8], to path: String) throws(SystemError) {
+    let file = try Descriptor(opening: path, O_WRONLY | O_CREAT | O_APPEND)
+    defer { withExtendedLifetime(file) {} }
+    try Descriptor.writeAll(bytes, to: file.number)
+  }
+
+  public static func move(_ path: String, to destination: String) throws(SystemError) {
+    try checked { rename(path, destination) }
+  }
+
+  /// Removes a file or an empty folder, if it is there.
+  public static func remove(_ path: String) { Glibc.remove(path) }
+
+  public static func info(_ path: String) -> Info? {
+    var status = stat()
+    guard stat(path, &status) == 0 else { return nil }
+    return Info(
+      inode: UInt64(status.st_ino), size: Int(status.st_size), permissions: status.st_mode & 0o777,
+      modified: Seconds(status.st_mtim.tv_sec) + Seconds(status.st_mtim.tv_nsec) / 1e9,
+      isFolder: status.st_mode & S_IFMT == S_IFDIR)
+  }
+
+  /// Makes a folder and its parents, for the user alone.
+  public static func makeFolder(_ path: String) throws(SystemError) {
+    guard mkdir(path, 0o700) != 0, errno != EEXIST else { return }
+    let parent = Path.folder(of: path)
+    guard errno == ENOENT, parent != path else { throw SystemError(errno) }
+    try makeFolder(parent)
+    if mkdir(path, 0o700) != 0, errno != EEXIST { throw SystemError(errno) }
+  }
+}

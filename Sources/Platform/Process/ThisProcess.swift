@@ -1,0 +1,37 @@
+import Glibc
+
+/// The running program and its surroundings.
+public enum ThisProcess {
+  public static var id: Int32 { getpid() }
+
+  public static var executable: String { Path.followingLinks("/proc/self/exe") }
+
+  /// A variable's value. An empty one counts as unset.
+  public static func variable(_ name: String) -> String? {
+    getenv(name).map { String(cString: $0) }.flatMap { $0.isEmpty ? nil : $0 }
+  }
+
+  public static var environment: [String: String] {
+    var result: [String: String] = [:]
+    var entry = environ
+    while let text = entry.pointee.map({ String(cString: $0) }) {
+      if let equals = text.firstIndex(of: "=") {
+        result[String(text[..<equals])] = String(text[equals...].dropFirst())
+      }
+      entry += 1
+    }
+    return result
+  }
+
+  public static var home: String {
+    variable("HOME") ?? getpwuid(getuid()).map { String(cString: $0.pointee.pw_dir) } ?? "/"
+  }
+
+  public static var workingFolder: String {
+    var buffer = [CChar](repeating: 0, count: Int(PATH_MAX))
+    return getcwd(&buffer, buffer.count) == nil ? "." : String(nulTerminated: buffer)
+  }
+
+  /// Ends at once. Exit handlers are skipped, as an abandoned look-up may still be using OpenSSL.
+  public static func exit(_ code: Int32) -> Never { _exit(code) }
+}
