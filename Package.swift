@@ -11,6 +11,7 @@ let package = Package(
     .systemLibrary(name: "CLinux"),
     .target(name: "Mosquitto", dependencies: ["CMosquitto"]),
     .target(name: "TextKit"),
+    .target(name: "JSON", dependencies: ["TextKit"]),
     .target(name: "Platform", dependencies: ["CLinux", "TextKit"]),
 
     .testTarget(name: "TextKitTests", dependencies: ["TextKit"]),
