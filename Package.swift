@@ -12,6 +12,7 @@ let package = Package(
     .target(name: "Mosquitto", dependencies: ["CMosquitto"]),
     .target(name: "TextKit"),
     .target(name: "JSON", dependencies: ["TextKit"]),
+    .target(name: "CommandKit", dependencies: ["TextKit"]),
     .target(name: "Platform", dependencies: ["CLinux", "TextKit"]),
 
     .testTarget(name: "TextKitTests", dependencies: ["TextKit"]),
