@@ -12,9 +12,11 @@ let package = Package(
     .target(name: "Mosquitto", dependencies: ["CMosquitto"]),
     .target(name: "TextKit"),
     .target(name: "JSON", dependencies: ["TextKit"]),
+    .target(name: "Template", dependencies: ["JSON", "TextKit"]),
     .target(name: "CommandKit", dependencies: ["TextKit"]),
     .target(name: "Platform", dependencies: ["CLinux", "TextKit"]),
 
     .testTarget(name: "TextKitTests", dependencies: ["TextKit"]),
+    .testTarget(name: "TemplateTests", dependencies: ["Template"]),
   ]
 )

@@ -1,0 +1,73 @@
+import JSON
+
+/// Renders parts for one payload.
+struct Renderer {
+  enum Failure: Error { case missing, unfit }
+
+  let payload: String
+  let readJSON: () -> JSONValue?
+  private lazy var json: JSONValue? = readJSON()
+  /// How many more bytes of text may be filtered, compared or written.
+  private var budget = 1 << 20
+
+  init(payload: String, readJSON: @escaping () -> JSONValue?) {
+    self.payload = payload
+    self.readJSON = readJSON
+  }
+
+  mutating func render(_ parts: [Part]) throws(Failure) -> String {
+    var output = ""
+    for part in parts {
+      switch part {
+      case .text(let text): output += text
+      case .output(let expression): output += try value(of: expression).printed
+      case .condition(let test, let then, let otherwise):
+        output += try render(value(of: test).isTrue ? then : otherwise)
+      }
+    }
+    return output
+  }
+
+  private mutating func value(of expression: Expression) throws(Failure) -> JSONValue {
+    guard let value = try lookUp(expression) else { throw .missing }
+    budget -= value.printed.utf8.count
+    guard budget >= 0 else { throw .unfit }
+    return value
+  }
+
+  /// Nil for a path whose last step is missing.
+  private mutating func lookUp(_ expression: Expression) throws(Failure) -> JSONValue? {
+    switch expression {
+    case .literal(let value): return value
+    case .payload: return .string(payload)
+    case .path(let steps): return try follow(steps)
+    case .filtered(let operand, .fallback(let fallback, let replacesFalse)):
+      guard let value = try lookUp(operand), value.isTrue || !replacesFalse else { return fallback }
+      return value
+    case .filtered(let operand, let filter):
+      guard let result = filter.applied(to: try value(of: operand)) else { throw .unfit }
+      return result
+    case .comparison(let left, let right, let wantsEqual):
+      return .bool(try value(of: left).isSame(as: value(of: right)) == wantsEqual)
+    case .choice(let test, let then, let otherwise):
+      return try lookUp(value(of: test).isTrue ? then : otherwise)
+    }
+  }
+
+  private mutating func follow(_ steps: [JSONStep]) throws(Failure) -> JSONValue? {
+    guard var found = json else { throw .unfit }
+    for (offset, step) in steps.enumerated() {
+      let next =
+        switch step {
+        case .key(let key): found[key]
+        case .index(let index): found[index]
+        }
+      guard let next else {
+        if offset == steps.count - 1 { return nil }
+        throw .missing
+      }
+      found = next
+    }
+    return found
+  }
+}
