@@ -15,8 +15,10 @@ let package = Package(
     .target(name: "Template", dependencies: ["JSON", "TextKit"]),
     .target(name: "CommandKit", dependencies: ["TextKit"]),
     .target(name: "Platform", dependencies: ["CLinux", "TextKit"]),
+    .target(name: "GarageSimulator", dependencies: ["JSON", "Mosquitto", "Platform", "TextKit"]),
 
     .testTarget(name: "TextKitTests", dependencies: ["TextKit"]),
+    .testTarget(name: "GarageSimulatorTests", dependencies: ["GarageSimulator"]),
     .testTarget(name: "TemplateTests", dependencies: ["Template"]),
   ]
 )

@@ -1,0 +1,35 @@
+import Mosquitto
+import Platform
+
+/// One client on the loop.
+final class BrokerSession {
+  let client: MosquittoClient
+  private var registrations: [EventLoop.Registration] = []
+
+  init(
+    to broker: Simulation.Broker, will: MosquittoMessage?, on loop: EventLoop,
+    handle: @escaping (MosquittoEvent) -> Void
+  ) throws(MosquittoError) {
+    var options = broker.options
+    options.clientID = nil
+    options.will = will
+    let client = try MosquittoClient(options)
+    try client.connect(host: broker.host, port: broker.port)
+    self.client = client
+    registrations = [
+      loop.watch(
+        client.descriptor, for: { client.wantsWrite ? [.readable, .writable] : .readable }
+      ) { readiness in
+        client.process(isBroken: readiness.contains(.broken)).forEach(handle)
+        SocketOptions(client.descriptor).acknowledgeAtOnce()
+      },
+      loop.every(1) { client.keepAlive().forEach(handle) },
+    ]
+  }
+
+  /// Without a goodbye, the broker publishes the will.
+  func end(sayingGoodbye: Bool) {
+    for registration in registrations { registration.cancel() }
+    if sayingGoodbye { client.disconnect() }
+  }
+}
