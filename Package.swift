@@ -15,9 +15,13 @@ let package = Package(
     .target(name: "Template", dependencies: ["JSON", "TextKit"]),
     .target(name: "CommandKit", dependencies: ["TextKit"]),
     .target(name: "Platform", dependencies: ["CLinux", "TextKit"]),
+    .target(name: "Mail", dependencies: ["Platform", "TextKit"]),
     .target(name: "GarageSimulator", dependencies: ["JSON", "Mosquitto", "Platform", "TextKit"]),
 
     .testTarget(name: "TextKitTests", dependencies: ["TextKit"]),
+    .testTarget(name: "JSONTests", dependencies: ["JSON"]),
+    .testTarget(name: "CommandKitTests", dependencies: ["CommandKit"]),
+    .testTarget(name: "MailTests", dependencies: ["Mail"]),
     .testTarget(name: "GarageSimulatorTests", dependencies: ["GarageSimulator"]),
     .testTarget(name: "TemplateTests", dependencies: ["Template"]),
   ]
