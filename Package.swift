@@ -23,6 +23,7 @@ let package = Package(
     .testTarget(name: "CommandKitTests", dependencies: ["CommandKit"]),
     .testTarget(name: "MailTests", dependencies: ["Mail"]),
     .testTarget(name: "GarageSimulatorTests", dependencies: ["GarageSimulator"]),
+    .testTarget(name: "NetworkTests", dependencies: ["GarageSimulator", "Platform"]),
     .testTarget(name: "TemplateTests", dependencies: ["Template"]),
   ]
 )

@@ -1,0 +1,88 @@
+import Glibc
+import TextKit
+
+/// Makes a TCP connection to whichever address of a host answers first. The caller sets the
+/// deadline, by cancelling.
+public final class Dialer {
+  public enum Failure: Error, Equatable, CustomStringConvertible {
+    case lookUp(String)
+    case system(SystemError)
+
+    public var description: String {
+      switch self {
+      case .lookUp(let reason): reason
+      case .system(let error): error.description
+      }
+    }
+  }
+
+  /// How long one address has to itself before the next is tried too.
+  private static let headStart: Seconds = 0.25
+
+  private let port: Int
+  private let loop: EventLoop
+  private var done: ((Result<ByteStream, Failure>) -> Void)?
+  private var untried: ArraySlice<Address> = []
+  private var pendingCount: Int = 0
+  private var registrations: [EventLoop.Registration] = []
+
+  /// `done` never runs before this returns, nor after `cancel`.
+  @discardableResult
+  public init(
+    host: String, port: Int, on loop: EventLoop,
+    done: @escaping (Result<ByteStream, Failure>) -> Void
+  ) {
+    self.port = port
+    self.loop = loop
+    self.done = done
+    let lookUp = Address.lookUp(host, on: loop) { [self] result in
+      switch result {
+      case .failure(let error): finish(.failure(.lookUp(error.reason)))
+      case .success(let addresses):
+        untried = addresses[...]
+        tryNext(after: SystemError(EADDRNOTAVAIL))
+      }
+    }
+    registrations.append(lookUp)
+  }
+
+  public func cancel() {
+    for registration in registrations { registration.cancel() }
+    (done, registrations) = (nil, [])
+  }
+
+  private func tryNext(after lastError: SystemError?) {
+    guard let address = untried.popFirst() else {
+      if pendingCount == 0, let lastError { finish(.failure(.system(lastError))) }
+      return
+    }
+    do {
+      awaitOutcome(of: try SocketAddress(address, port: port).connect())
+      registrations.append(loop.after(Self.headStart) { self.tryNext(after: nil) })
+    } catch {
+      tryNext(after: error)
+    }
+  }
+
+  private func awaitOutcome(of socket: Descriptor) {
+    pendingCount += 1
+    weak var watcher: EventLoop.Registration?
+    let registration = loop.watch(socket.number, for: { .writable }) { [self] _ in
+      watcher?.cancel()
+      pendingCount -= 1
+      var code: Int32 = 0
+      var length: socklen_t = 4
+      getsockopt(socket.number, SOL_SOCKET, SO_ERROR, &code, &length)
+      guard code == 0 else { return tryNext(after: SystemError(code)) }
+      finish(.success(ByteStream(socket, on: loop)))
+    }
+    watcher = registration
+    registrations.append(registration)
+  }
+
+  private func finish(_ result: Result<ByteStream, Failure>) {
+    let done = done
+    cancel()
+    done?(result)
+  }
+}

@@ -1,0 +1,33 @@
+/// An `http://` or `https://` URL, read only as far as to tell where it leads.
+public struct WebAddress: Equatable, Sendable {
+  public let text: String
+  public let isSecure: Bool
+  /// In lower case, without a port or brackets. Unlike `text`, it holds no secret.
+  public let host: String
+
+  public init?(_ text: String) {
+    guard !text.unicodeScalars.contains(where: { $0.isControl || $0 == " " || $0 == "\\" })
+    else { return nil }
+    let lowered = text.lowercased()
+    isSecure = lowered.hasPrefix("https://")
+    guard let rest = lowered.after(prefix: isSecure ? "https://" : "http://") else { return nil }
+    let authority = rest.prefix { !"/?#".contains($0) }
+    var place = authority.split(separator: "@", omittingEmptySubsequences: false).last ?? ""
+    if let colon = place.lastIndex(of: ":"), place.last != "]" {
+      let port = place[colon...].dropFirst()
+      guard port.allSatisfy(\.isNumber), UInt16(port) ?? 0 > 0 else { return nil }
+      place = place[..<colon]
+    }
+    let isBracketed = place.hasPrefix("[") && place.hasSuffix("]")
+    host = String(isBracketed ? place.dropFirst().dropLast() : place)
+    guard !host.isEmpty, isBracketed || !host.contains(":") else { return nil }
+    self.text = text
+  }
+
+  /// Whether a request stays on this machine.
+  public var isLoopback: Bool {
+    let parts = host.split(separator: ".", omittingEmptySubsequences: false)
+    return host == "localhost" || host == "::1"
+      || (parts.count == 4 && parts[0] == "127" && parts.allSatisfy { UInt8($0) != nil })
+  }
+}
