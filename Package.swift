@@ -18,6 +18,7 @@ let package = Package(
     .target(name: "Mail", dependencies: ["Platform", "TextKit"]),
     .target(name: "GarageSimulator", dependencies: ["JSON", "Mosquitto", "Platform", "TextKit"]),
 
+    .testTarget(name: "EndToEndTests", dependencies: ["CLinux", "JSON"]),
     .testTarget(name: "TextKitTests", dependencies: ["TextKit"]),
     .testTarget(name: "JSONTests", dependencies: ["JSON"]),
     .testTarget(name: "CommandKitTests", dependencies: ["CommandKit"]),
