@@ -16,6 +16,7 @@ let package = Package(
     .target(name: "CommandKit", dependencies: ["TextKit"]),
     .target(name: "Platform", dependencies: ["CLinux", "TextKit"]),
     .target(name: "Mail", dependencies: ["Platform", "TextKit"]),
+    .target(name: "AdafruitIO", dependencies: ["JSON", "TextKit"]),
     .target(name: "GarageSimulator", dependencies: ["JSON", "Mosquitto", "Platform", "TextKit"]),
 
     .testTarget(name: "EndToEndTests", dependencies: ["CLinux", "JSON"]),
@@ -23,6 +24,7 @@ let package = Package(
     .testTarget(name: "JSONTests", dependencies: ["JSON"]),
     .testTarget(name: "CommandKitTests", dependencies: ["CommandKit"]),
     .testTarget(name: "MailTests", dependencies: ["Mail"]),
+    .testTarget(name: "AdafruitIOTests", dependencies: ["AdafruitIO"]),
     .testTarget(name: "GarageSimulatorTests", dependencies: ["GarageSimulator"]),
     .testTarget(name: "NetworkTests", dependencies: ["GarageSimulator", "Platform"]),
     .testTarget(name: "TemplateTests", dependencies: ["Template"]),

@@ -1,0 +1,88 @@
+import JSON
+import TextKit
+
+/// What this machine has lately asked of one Adafruit IO account, and so what it may ask next.
+///
+/// The service counts per account, and a ban locks out the door's controller too. So the limits
+/// here leave room for that, and for the user's other machines.
+package struct Allowance: Equatable, Sendable {
+  package enum Use: String, CaseIterable, Sendable {
+    case connection, subscription, publication
+
+    /// The service allows 20, 100 and 30, of which an AdaBox's heartbeat takes 12. The last part
+    /// is kept for commands, so that a busy status script cannot lock the user out of the door.
+    func limit(isCommand: Bool) -> Int {
+      switch self {
+      case .connection: isCommand ? 14 : 10
+      case .subscription: isCommand ? 75 : 55
+      case .publication: isCommand ? 15 : 11
+      }
+    }
+  }
+
+  /// The service's minute, and a little for the way there.
+  package static let window: Seconds = 62
+
+  private var uses: [Use: [Seconds]] = [:]
+  private var pausedUntil: [Use: Seconds] = [:]
+  /// Failed subscriptions have a far lower limit, so none is tried twice in a window.
+  private var refusedAt: [String: Seconds] = [:]
+
+  package init() {}
+
+  /// Takes as many of `count` uses as are free, and returns how many that is.
+  package mutating func take(_ use: Use, count: Int = 1, isCommand: Bool, now: Seconds) -> Int {
+    uses[use] = recent(use, now: now)
+    guard pausedUntil[use, default: now] <= now else { return 0 }
+    let granted = min(count, max(0, use.limit(isCommand: isCommand) - uses[use, default: []].count))
+    uses[use, default: []] += repeatElement(now, count: granted)
+    return granted
+  }
+
+  /// How long until one more use is free.
+  package func delay(before use: Use, isCommand: Bool, now: Seconds) -> Seconds {
+    let blocking = recent(use, now: now).dropLast(use.limit(isCommand: isCommand) - 1).last
+    return max(
+      0, pausedUntil[use, default: now] - now, blocking.map { $0 + Self.window - now } ?? 0)
+  }
+
+  package mutating func heed(_ notice: Notice, now: Seconds) {
+    for use in notice.pausedUses {
+      pausedUntil[use] = max(pausedUntil[use, default: now], now + notice.pause)
+    }
+  }
+
+  package mutating func noteRefusal(of topic: String, now: Seconds) {
+    refusedAt = refusedAt.filter { $0.value + Self.window > now }
+    refusedAt[topic] = now
+  }
+
+  package func wasRefused(_ topic: String, now: Seconds) -> Bool {
+    refusedAt[topic].map { $0 + Self.window > now } ?? false
+  }
+
+  private func recent(_ use: Use, now: Seconds) -> [Seconds] {
+    uses[use, default: []].filter { $0 + Self.window > now }
+  }
+}
+
+/// The form in which processes share it. Its times mean nothing after a reboot.
+extension Allowance {
+  package init(saved: JSONValue, bootID: String) {
+    guard saved["boot"]?.string == bootID else { return }
+    for use in Use.allCases {
+      uses[use] = saved["uses"]?[use.rawValue]?.array?.compactMap(\.double).sorted()
+      pausedUntil[use] = saved["paused"]?[use.rawValue]?.double
+    }
+    for member in saved["refused"]?.members ?? [] { refusedAt[member.key] = member.value.double }
+  }
+
+  package func saved(bootID: String) -> JSONValue {
+    [
+      "boot": .string(bootID),
+      "uses": .object(uses.map { JSONMember($0.rawValue, .array($1.map { JSONValue($0) })) }),
+      "paused": .object(pausedUntil.map { JSONMember($0.rawValue, JSONValue($1)) }),
+      "refused": .object(refusedAt.map { JSONMember($0, JSONValue($1)) }),
+    ]
+  }
+}
