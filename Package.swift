@@ -15,6 +15,7 @@ let package = Package(
     .target(name: "Template", dependencies: ["JSON", "TextKit"]),
     .target(name: "CommandKit", dependencies: ["TextKit"]),
     .target(name: "Platform", dependencies: ["CLinux", "TextKit"]),
+    .target(name: "GarageCore", dependencies: ["JSON", "Template", "TextKit"]),
     .target(name: "Mail", dependencies: ["Platform", "TextKit"]),
     .target(name: "AdafruitIO", dependencies: ["JSON", "TextKit"]),
     .target(name: "GarageSimulator", dependencies: ["JSON", "Mosquitto", "Platform", "TextKit"]),

@@ -1,0 +1,100 @@
+import TextKit
+
+package enum DeviceKind: String, CaseIterable, Sendable {
+  case door, sensor, `switch`, slider, button
+}
+
+/// One entry of the config's device lists, checked and with its defaults filled in.
+package struct Device: Equatable, Sendable {
+  /// What only one kind of device has.
+  package enum Role: Equatable, Sendable {
+    indirect case door(Door)
+    case sensor(Sensor)
+    indirect case `switch`(Switch)
+    indirect case slider(Slider)
+    indirect case button(Button)
+  }
+
+  package var name: String
+  package var role: Role
+  package var sources: [Source]
+  package var title: String?
+  package var icon: String?
+  package var isHidden: Bool = false
+  package var preset: String?
+  package var availability: [Indicator] = []
+  /// Asks the device for its state.
+  package var request: Publication?
+  /// Whether the answer to `request` comes from a store, and so may be days old.
+  package var isReplyStored: Bool = false
+  package var reportInterval: Seconds?
+  package var expireAfter: Seconds?
+
+  package init(_ name: String, _ role: Role, sources: [Source] = []) {
+    self.name = name
+    self.role = role
+    self.sources = sources
+  }
+
+  package var kind: DeviceKind {
+    switch role {
+    case .door: .door
+    case .sensor: .sensor
+    case .switch: .switch
+    case .slider: .slider
+    case .button: .button
+    }
+  }
+
+  package var door: Door? {
+    if case .door(let door) = role { door } else { nil }
+  }
+
+  package var unit: String? {
+    switch role {
+    case .sensor(let sensor): sensor.unit
+    case .slider(let slider): slider.unit
+    default: nil
+    }
+  }
+
+  package var commandTopic: Topic? {
+    switch role {
+    case .door(let door): door.actuator?.topic
+    case .sensor: nil
+    case .switch(let control): control.commandTopic
+    case .slider(let control): control.commandTopic
+    case .button(let control): control.press.topic
+    }
+  }
+
+  /// Every link that reading or commanding the device needs.
+  package var links: Set<LinkID> {
+    let indicators = availability + [door?.obstruction].compactMap { $0 }
+    let topics = (sources + indicators.map(\.source)).map(\.topic) + [commandTopic, request?.topic]
+    return Set(topics.compactMap { $0?.link })
+  }
+
+  /// The state that `text` stands for, or nil if it is none of this device's.
+  package func value(of text: String) -> String? {
+    switch role {
+    case .door(let door): door.states.meaning(of: text)?.rawValue
+    case .sensor(let sensor): sensor.value(of: text)
+    case .switch(let control): control.states.meaning(of: text).map { $0 ? "on" : "off" }
+    case .slider(let control): control.value(of: text)
+    case .button: nil
+    }
+  }
+
+  /// What to change when a payload is not understood.
+  var payloadAdvice: String {
+    switch role {
+    case .door: "set state_open and state_closed to its words, or json_path if it sends JSON"
+    case .switch: "set payload_on and payload_off to its words"
+    case .slider(let slider):
+      "it must be a number from \(slider.range.lowerBound.plainText)"
+        + " to \(slider.range.upperBound.plainText) (min, max)"
+    case .sensor, .button: "it must be text, and fit json_path or value_template"
+    }
+  }
+}

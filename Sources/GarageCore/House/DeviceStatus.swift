@@ -1,0 +1,73 @@
+import TextKit
+
+/// A device's state now.
+package enum Condition: Equatable, Sendable {
+  case known(String)
+  /// Never heard. A door is `unknown` instead.
+  case waiting
+  case unknown
+  case offline
+
+  package var value: String? {
+    if case .known(let value) = self { value } else { nil }
+  }
+
+  package var text: String {
+    switch self {
+    case .known(let value): value
+    case .waiting: "waiting"
+    case .unknown: "unknown"
+    case .offline: "offline"
+    }
+  }
+}
+
+/// Where a current reading came from. A saved one is a `SavedReading`, and never current.
+package enum Origin: Equatable, Sendable {
+  case live(Moment)
+  /// It has no known age.
+  case retained
+  case watcher(updated: Moment?)
+
+  package var updated: Moment? {
+    switch self {
+    case .live(let time): time
+    case .retained: nil
+    case .watcher(let time): time
+    }
+  }
+}
+
+/// All that is known of a device at one moment.
+package struct DeviceStatus: Equatable, Sendable {
+  package var device: Device
+  package var condition: Condition
+  /// Nil without a current state.
+  package var origin: Origin?
+  /// Nil until an availability topic has spoken.
+  package var isOnline: Bool?
+  /// When the current state was first seen.
+  package var since: Moment?
+  /// Whether the change itself was seen. If not, the state may be much older than `since`.
+  package var isSinceExact: Bool = false
+  /// The last state of a device that has no current one.
+  package var last: SavedReading?
+  package var isObstructed: Bool = false
+  /// A door that has reported movement for longer than it takes.
+  package var isStuck: Bool = false
+
+  package init(_ device: Device, _ condition: Condition, origin: Origin? = nil) {
+    self.device = device
+    self.condition = condition
+    self.origin = origin
+  }
+
+  package var name: String { device.name }
+  package var doorState: DoorState { DoorState(rawValue: condition.text) ?? .unknown }
+
+  /// Whether the state has held for `duration`; nil if nobody looked for long enough to tell.
+  package func hasHeld(for duration: Seconds, at now: Moment) -> Bool? {
+    guard let since else { return nil }
+    return since.age(at: now) >= duration ? true : (isSinceExact ? false : nil)
+  }
+}

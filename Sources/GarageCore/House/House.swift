@@ -1,0 +1,142 @@
+import TextKit
+
+/// The devices and their states. Messages and time go in, events come out.
+package struct House {
+  private struct Route {
+    enum Purpose: Equatable {
+      case availability(Int)
+      case obstruction
+      case state(Int)
+      case command
+    }
+
+    let tracker: Int
+    let purpose: Purpose
+  }
+
+  private var trackers: [Tracker] = []
+  private var positions: [String: Int] = [:]
+  private var routes: [Topic: [Route]] = [:]
+  private let hearsCommands: Bool
+  /// What to subscribe to. Availability comes first, so that a dead device's retained state is
+  /// never shown as current, even for a moment.
+  package private(set) var topics: [Topic] = []
+  /// No later than the uptime at which `advance` has something to do.
+  package private(set) var deadline: Seconds = .infinity
+
+  package init(
+    _ devices: [Device], hearsCommands: Bool = false,
+    saved: (Device) -> SavedReading? = { _ in nil }
+  ) {
+    self.hearsCommands = hearsCommands
+    replaceDevices(with: devices, saved: saved)
+  }
+
+  package var devices: [Device] { trackers.map(\.device) }
+  package var statuses: [DeviceStatus] { trackers.map(\.status) }
+
+  package func status(of name: String) -> DeviceStatus? {
+    positions[name].map { trackers[$0].status }
+  }
+
+  /// Keeps what is known of the devices that did not change. Returns the others.
+  @discardableResult
+  package mutating func replaceDevices(with devices: [Device], saved: (Device) -> SavedReading?)
+    -> [Device]
+  {
+    var changed: [Device] = []
+    trackers = devices.map { device in
+      if let old = positions[device.name].map({ trackers[$0] }), old.device == device { return old }
+      changed.append(device)
+      return Tracker(device, saved: saved(device))
+    }
+    positions = Dictionary(zip(devices.lazy.map(\.name), 0...)) { first, _ in first }
+    (routes, topics) = ([:], [])
+    for (index, device) in devices.enumerated() {
+      for (position, indicator) in device.availability.enumerated() {
+        route(indicator.source.topic, to: index, as: .availability(position))
+      }
+      route(device.door?.obstruction?.source.topic, to: index, as: .obstruction)
+    }
+    for (index, device) in devices.enumerated() {
+      for (position, source) in device.sources.enumerated() {
+        route(source.topic, to: index, as: .state(position))
+      }
+      if hearsCommands { route(device.door?.actuator?.topic, to: index, as: .command) }
+    }
+    return changed
+  }
+
+  package mutating func receive(_ message: Message, at now: Moment) -> [Event] {
+    var events: [Event] = []
+    for route in routes[message.topic] ?? [] {
+      let index = route.tracker
+      switch route.purpose {
+      case .state(let source): events += trackers[index].hearState(message, from: source, at: now)
+      case .availability(let position):
+        events += trackers[index].hearAvailability(message, from: position, at: now)
+      case .obstruction: events += trackers[index].hearObstruction(message, at: now)
+      case .command: events.append(.command(trackers[index].device, message))
+      }
+      deadline = min(deadline, trackers[index].deadline)
+    }
+    return events
+  }
+
+  /// A message on `topic` was dropped unread.
+  package mutating func miss(_ topic: Topic, at now: Moment) -> [Event] {
+    (routes[topic] ?? []).flatMap { route -> [Event] in
+      if case .state = route.purpose { trackers[route.tracker].missState(at: now) } else { [] }
+    }
+  }
+
+  /// Takes a reading that did not come as a message, such as a running watcher's.
+  package mutating func accept(_ value: String, for name: String, origin: Origin, at now: Moment)
+    -> [Event]
+  {
+    guard let index = positions[name] else { return [] }
+    defer { deadline = min(deadline, trackers[index].deadline) }
+    return trackers[index].accept(value, origin: origin, at: now)
+  }
+
+  package mutating func lose(_ link: LinkID, at now: Moment) -> [Event] {
+    trackers.indices.flatMap { trackers[$0].forget(link, at: now) }
+  }
+
+  package mutating func advance(to now: Moment) -> [Event] {
+    guard now.uptime >= deadline else { return [] }
+    let events = trackers.indices.flatMap { trackers[$0].advance(to: now) }
+    deadline = trackers.lazy.map(\.deadline).min() ?? .infinity
+    return events
+  }
+
+  /// What to publish to ask the chosen devices for their states, each request once.
+  package mutating func requests(for isChosen: (Device) -> Bool) -> [Publication] {
+    var asked: Set<Publication> = []
+    return trackers.indices.compactMap { index in
+      let device = trackers[index].device
+      guard let request = device.request, isChosen(device) else { return nil }
+      trackers[index].awaitsStoredReply = device.isReplyStored
+      return asked.insert(request).inserted ? request : nil
+    }
+  }
+
+  /// The readings to save, after noting that the current ones still hold.
+  package mutating func records(at now: Moment) -> [(device: Device, reading: SavedReading)] {
+    trackers.indices.compactMap { index in
+      trackers[index].look(at: now)
+      return trackers[index].record.map { (trackers[index].device, $0) }
+    }
+  }
+
+  /// How long a read should still listen, once the retained messages are in.
+  package func patience(needsIndicators: Bool) -> Patience {
+    trackers.lazy.map { Patience(for: $0, needsIndicators: needsIndicators) }.max() ?? .none
+  }
+
+  private mutating func route(_ topic: Topic?, to tracker: Int, as purpose: Route.Purpose) {
+    guard let topic else { return }
+    if routes[topic] == nil { topics.append(topic) }
+    routes[topic, default: []].append(Route(tracker: tracker, purpose: purpose))
+  }
+}

@@ -1,0 +1,59 @@
+import JSON
+import TextKit
+
+/// The last state that a device was seen in. It outlives the run, and never counts as current.
+package struct SavedReading: Equatable, Sendable {
+  /// After this long with nobody looking, the state may have changed and changed back.
+  package static let longestGap: Seconds = 15 * 60
+
+  package var value: String
+  package var since: Moment
+  package var isSinceExact: Bool
+  /// When somebody last knew it to be current.
+  package var seen: Moment
+  /// When the last live message came.
+  package var updated: Moment?
+
+  package init(_ value: String, since: Moment, isSinceExact: Bool = false) {
+    self.value = value
+    self.since = since
+    self.isSinceExact = isSinceExact
+    seen = since
+  }
+
+  /// The time to show. Seeing a retained message again does not make it newer.
+  package var time: Moment { updated ?? since }
+
+  /// The record after `value` was seen, where `earlier` was on file.
+  static func following(_ earlier: SavedReading?, value: String, origin: Origin, at now: Moment)
+    -> SavedReading
+  {
+    let isUnbroken = earlier.map { $0.seen.age(at: now) <= longestGap } ?? false
+    var next = SavedReading(value, since: now, isSinceExact: isUnbroken)
+    if let earlier, earlier.value == value {
+      if isUnbroken { next = earlier }
+      next.updated = earlier.time
+    }
+    next.seen = now
+    next.updated = origin.updated ?? next.updated
+    return next
+  }
+}
+
+extension SavedReading {
+  package init?(json: JSONValue, coder: MomentCoder) {
+    guard let value = json["state"]?.string, let since = coder.decode(json["since"]),
+      let seen = coder.decode(json["seen"])
+    else { return nil }
+    self.init(value, since: since, isSinceExact: json["exact"]?.bool ?? false)
+    self.seen = seen
+    updated = coder.decode(json["updated"])
+  }
+
+  package func json(coder: MomentCoder) -> JSONValue {
+    [
+      "state": .string(value), "since": coder.encode(since), "exact": .bool(isSinceExact),
+      "seen": coder.encode(seen), "updated": coder.encode(updated),
+    ]
+  }
+}

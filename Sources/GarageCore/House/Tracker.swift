@@ -1,0 +1,181 @@
+import TextKit
+
+/// What has been heard from one device.
+struct Tracker {
+  private struct Reading {
+    var value: String
+    var origin: Origin
+    /// The uptime from which silence is counted.
+    var heard: Seconds
+  }
+
+  let device: Device
+  private(set) var record: SavedReading?
+  private var reading: Reading?
+  private var availability: [Bool?]
+  private var isObstructed: Bool?
+  private var isStuck = false
+  private var hasWarned = false
+  /// Whether a state source has spoken on this connection, even nonsense.
+  private(set) var isHeard = false
+  private(set) var isHeardLive = false
+  var awaitsStoredReply = false
+
+  init(_ device: Device, saved: SavedReading?) {
+    self.device = device
+    record = saved
+    availability = device.availability.map { _ in nil }
+  }
+
+  var condition: Condition {
+    if availability.contains(false) { return .offline }
+    if let reading { return .known(reading.value) }
+    return device.kind != .door && record == nil ? .waiting : .unknown
+  }
+
+  var status: DeviceStatus {
+    var status = DeviceStatus(device, condition)
+    status.isOnline =
+      availability.contains(false) ? false : availability.contains(true) ? true : nil
+    status.isObstructed = isObstructed == true
+    if status.condition.value == nil {
+      status.last = record
+    } else {
+      status.origin = reading?.origin
+      status.since = record?.since
+      status.isSinceExact = record?.isSinceExact ?? false
+      status.isStuck = isStuck
+    }
+    return status
+  }
+
+  var hasUnheardIndicator: Bool {
+    availability.contains(nil) || (isObstructed == nil && device.door?.obstruction != nil)
+  }
+
+  /// The uptime at which time alone changes something.
+  var deadline: Seconds { min(expiry, stuckTime) }
+
+  private var expiry: Seconds {
+    guard let reading, let limit = device.expireAfter else { return .infinity }
+    return reading.heard + limit
+  }
+
+  private var stuckTime: Seconds {
+    guard case .door(let door) = device.role, !isStuck, let record,
+      condition.value.flatMap(DoorState.init)?.isMoving == true
+    else { return .infinity }
+    return record.since.uptime + door.travelTime
+  }
+
+  mutating func hearState(_ message: Message, from source: Int, at now: Moment) -> [Event] {
+    // Some brokers replay their store late, after fresher news.
+    if message.isRetained, isHeardLive { return [] }
+    let selection = device.sources[source].select(from: message.payload)
+    if selection == .nothing { return [] }
+    let isStored = message.isRetained || awaitsStoredReply
+    awaitsStoredReply = awaitsStoredReply && message.isRetained
+    guard case .text(let text) = selection, let value = device.value(of: text) else {
+      return hearNonsense(message, isStored: isStored, at: now)
+    }
+    hasWarned = false
+    isHeardLive = !isStored
+    return accept(value, origin: isStored ? .retained : .live(now), at: now)
+  }
+
+  mutating func accept(_ value: String, origin: Origin, at now: Moment) -> [Event] {
+    isHeard = true
+    return change(at: now, reportsRepeat: true) {
+      if $0.reading?.value != value { $0.isStuck = false }
+      $0.reading = Reading(
+        value: value, origin: origin, heard: origin.updated?.uptime ?? now.uptime)
+    }
+  }
+
+  mutating func hearAvailability(_ message: Message, from index: Int, at now: Moment) -> [Event] {
+    let indicator = device.availability[index]
+    let selection = indicator.source.select(from: message.payload)
+    guard case .text(let text) = selection, let isOnline = indicator.words.meaning(of: text) else {
+      if selection == .nothing { return [] }
+      return warn(of: message, "set payload_available and payload_not_available to its words")
+    }
+    return change(at: now) { $0.availability[index] = isOnline }
+  }
+
+  mutating func hearObstruction(_ message: Message, at now: Moment) -> [Event] {
+    guard let indicator = device.door?.obstruction,
+      case .text(let text) = indicator.source.select(from: message.payload)
+    else { return [] }
+    let isBlocked = indicator.words.meaning(of: text) ?? false
+    let isNews = isBlocked != (isObstructed ?? false)
+    isObstructed = isBlocked
+    guard isNews else { return [] }
+    let repeated = change(at: now, reportsRepeat: true) { _ in }
+    return repeated + (isBlocked ? [.warning("\(device.name) is obstructed")] : [])
+  }
+
+  /// A door whose message was too large to read is no longer known.
+  mutating func missState(at now: Moment) -> [Event] {
+    device.kind == .door ? change(at: now) { $0.reading = nil } : []
+  }
+
+  mutating func forget(_ link: LinkID, at now: Moment) -> [Event] {
+    guard device.links.contains(link) else { return [] }
+    return change(at: now) { tracker in
+      let device = tracker.device
+      // What we no longer hear may be "offline", so the state goes with its availability.
+      let sources = device.sources + device.availability.map(\.source)
+      if sources.contains(where: { $0.topic.link == link }) {
+        (tracker.reading, tracker.isHeard, tracker.isHeardLive) = (nil, false, false)
+        (tracker.isStuck, tracker.awaitsStoredReply) = (false, false)
+      }
+      for index in device.availability.indices
+      where device.availability[index].source.topic.link == link {
+        tracker.availability[index] = nil
+      }
+      if device.door?.obstruction?.source.topic.link == link { tracker.isObstructed = nil }
+    }
+  }
+
+  mutating func advance(to now: Moment) -> [Event] {
+    if now.uptime >= expiry { return change(at: now) { $0.reading = nil } }
+    guard now.uptime >= stuckTime else { return [] }
+    isStuck = true
+    return [.stuck(status)]
+  }
+
+  /// Notes that the current state still holds.
+  mutating func look(at now: Moment) {
+    guard let reading, condition.value != nil else { return }
+    record = .following(record, value: reading.value, origin: reading.origin, at: now)
+  }
+
+  private mutating func hearNonsense(_ message: Message, isStored: Bool, at now: Moment) -> [Event]
+  {
+    isHeard = true
+    guard device.kind == .door else { return warn(of: message, device.payloadAdvice) }
+    isHeardLive = !isStored
+    let admitsIgnorance = message.payload.elementsEqual("unknown".utf8)
+    return missState(at: now) + (admitsIgnorance ? [] : warn(of: message, device.payloadAdvice))
+  }
+
+  /// Warns once, until the device has made sense again.
+  private mutating func warn(of message: Message, _ advice: String) -> [Event] {
+    guard !hasWarned else { return [] }
+    hasWarned = true
+    let payload = message.payload.isEmpty ? "an empty payload" : message.quotedPayload
+    let topic = message.topic.name.escaped
+    return [.warning("\(device.name): cannot use \(payload) on \(topic); \(advice)")]
+  }
+
+  private mutating func change(
+    at now: Moment, reportsRepeat: Bool = false, _ edit: (inout Tracker) -> Void
+  ) -> [Event] {
+    look(at: now)
+    let (previous, previousValue) = (condition, record?.value)
+    edit(&self)
+    look(at: now)
+    guard reportsRepeat || condition != previous else { return [] }
+    return [.state(Report(status, previous: previous, previousValue: previousValue))]
+  }
+}
