@@ -15,6 +15,8 @@ let package = Package(
     .target(name: "Template", dependencies: ["JSON", "TextKit"]),
     .target(name: "CommandKit", dependencies: ["TextKit"]),
     .target(name: "Platform", dependencies: ["CLinux", "TextKit"]),
+    .target(name: "Tinkerforge", dependencies: ["TextKit"]),
+    .target(name: "ImpAgent", dependencies: ["JSON", "TextKit"]),
     .target(name: "GarageCore", dependencies: ["JSON", "Template", "TextKit"]),
     .target(name: "Mail", dependencies: ["Platform", "TextKit"]),
     .target(name: "AdafruitIO", dependencies: ["JSON", "TextKit"]),
@@ -27,6 +29,8 @@ let package = Package(
     .testTarget(name: "MailTests", dependencies: ["Mail"]),
     .testTarget(name: "AdafruitIOTests", dependencies: ["AdafruitIO"]),
     .testTarget(name: "GarageSimulatorTests", dependencies: ["GarageSimulator"]),
+    .testTarget(name: "TinkerforgeTests", dependencies: ["Tinkerforge"]),
+    .testTarget(name: "ImpAgentTests", dependencies: ["ImpAgent"]),
     .testTarget(name: "NetworkTests", dependencies: ["GarageSimulator", "Platform"]),
     .testTarget(name: "TemplateTests", dependencies: ["Template"]),
   ]
