@@ -1,0 +1,80 @@
+import JSON
+import TextKit
+
+/// The devices that a config has, for telling what is new and which names are free.
+package struct ConfiguredDevices: Sendable {
+  private var names: Set<String> = []
+  private var namesByMark: [[String]: String] = [:]
+  private var doorsByCommandTopic: [String: String] = [:]
+  /// The number that each stem last needed, so that many equal titles take linear time.
+  private var lastNumbers: [String: Int] = [:]
+
+  /// Reads the lists of a whole config. A name in any list is taken, whatever its kind.
+  package init(config: JSONValue) {
+    for member in config.members ?? [] {
+      for entry in member.value.array ?? [] {
+        if let list = DeviceList(rawValue: member.key) {
+          add((try? Preset.expand(entry, in: list)) ?? entry, to: list)
+        } else if let name = entry["name"]?.scalarText {
+          names.insert(name.lowercased())
+        }
+      }
+    }
+  }
+
+  mutating func add(_ entry: JSONValue, to list: DeviceList) {
+    guard let name = entry["name"]?.scalarText else { return }
+    names.insert(name.lowercased())
+    for mark in Self.marks(of: entry, in: list) { namesByMark[mark] = name }
+    if list == .doors, let topic = entry["command_topic"]?.string {
+      doorsByCommandTopic[topic] = name
+    }
+  }
+
+  func name(ofSameAs entry: JSONValue, in list: DeviceList) -> String? {
+    Self.marks(of: entry, in: list).lazy.compactMap { namesByMark[$0] }.first
+  }
+
+  /// Why `entry` would get round the door rules, if it would.
+  func doorClash(_ entry: JSONValue, in list: DeviceList) -> String? {
+    guard list != .doors, let topic = entry["command_topic"]?.string else { return nil }
+    return doorsByCommandTopic[topic].map { "it sends to the command topic of the door \($0)" }
+  }
+
+  /// A name that is easy to type: `garage-door`, then `garage-door-2`.
+  mutating func freeName(for title: String, in list: DeviceList) -> String {
+    let words = title.lowercased().split { !$0.isLetter && !$0.isNumber }
+    let joined = words.joined(separator: "-").unicodeScalars.filter { !$0.isControl }
+    let stem = words.isEmpty ? list.singular : String(joined.prefix(48)).trimmed { $0 == "-" }
+    var number = lastNumbers[stem] ?? 1
+    func name() -> String { number == 1 ? stem : "\(stem)-\(number)" }
+    while names.contains(name()) { number += 1 }
+    lastNumbers[stem] = number
+    return name()
+  }
+
+  /// Two entries with a mark in common are one device, whatever they are called.
+  private static func marks(of entry: JSONValue, in list: DeviceList) -> [[String]] {
+    func texts(_ key: String) -> [String] {
+      (entry[key]?.array ?? [entry[key] ?? .null]).compactMap(\.scalarText)
+    }
+    var marks: [[String]] = []
+    if let topic = entry["command_topic"]?.string {
+      let fallback = [.doors: "OPEN", .switches: "on"][list] ?? ""
+      let payloads = ["payload_toggle", "payload_open", "payload_on", "payload_press"]
+      marks.append([list.rawValue, "to", topic, payloads.flatMap(texts).first ?? fallback])
+    }
+    guard list == .doors || list == .sensors else { return marks }
+    let readers = texts("json_path") + texts("value_template").map(plainPath)
+    for topic in entry["state_topic"] == nil ? texts("name") : texts("state_topic") {
+      marks += (readers.isEmpty ? [""] : readers).map { [list.rawValue, "from", topic, $0] }
+    }
+    return marks
+  }
+
+  /// Spells a template that is only a path as `json_path` would.
+  private static func plainPath(_ template: String) -> String {
+    let bare = template.filter { !"{} \"']".contains($0) }.map { $0 == "[" ? "." : $0 }
+    return String(bare).after(prefix: "value_json.") ?? template
+  }
+}

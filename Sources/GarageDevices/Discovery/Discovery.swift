@@ -1,0 +1,54 @@
+import JSON
+import TextKit
+
+/// Gathers what devices announce about themselves, and turns it into entries for the config.
+package struct Discovery: Sendable {
+  /// Home Assistant's discovery prefix.
+  private let prefix: String
+  private var announcements: [String: [UInt8]] = [:]
+  private var homie = HomieTree()
+
+  package init(prefix: String = "homeassistant") { self.prefix = prefix }
+
+  /// What to subscribe to. It grows once a Homie device has shown its base topic.
+  package var filters: [String] {
+    ["\(prefix)/+/+/config", "\(prefix)/+/+/+/config", "+/+/$homie"] + homie.filters
+  }
+
+  /// A later message replaces an earlier one, and an empty one removes it.
+  package mutating func hear(topic: String, payload: [UInt8]) {
+    if topic.hasPrefix(prefix + "/"), topic.hasSuffix("/config") {
+      announcements[topic] = payload.isEmpty ? nil : payload
+    } else {
+      homie.hear(topic: topic, payload: payload)
+    }
+  }
+
+  /// Everything heard so far, doors first, named so as to fit in beside `configured`.
+  ///
+  /// `fault` says what the config reader has against a finding, if anything.
+  package func survey(beside configured: ConfiguredDevices, fault: (Finding) -> String?) -> Survey {
+    let parts = [HomeAssistant.survey(announcements, prefix: prefix), homie.survey()]
+    var survey = Survey(skipped: parts.flatMap(\.skipped))
+    let found = Dictionary(grouping: parts.flatMap(\.findings), by: \.list)
+    var taken = configured
+    var seen: Set<String> = []
+    for var finding in DeviceList.allCases.flatMap({ found[$0] ?? [] }) {
+      let known = taken.name(ofSameAs: finding.keys, in: finding.list)
+      // One device may announce itself twice, as during a change from one form to the other.
+      if let known, !seen.insert(known).inserted { continue }
+      finding.isConfigured = known != nil
+      finding.name = known ?? taken.freeName(for: finding.title, in: finding.list)
+      if known == nil {
+        if let reason = taken.doorClash(finding.keys, in: finding.list) ?? fault(finding) {
+          survey.skipped.append(Skipped(topic: finding.topic, reason: reason))
+          continue
+        }
+        taken.add(finding.entry, to: finding.list)
+        seen.insert(finding.name)
+      }
+      survey.findings.append(finding)
+    }
+    return survey
+  }
+}

@@ -1,0 +1,84 @@
+import JSON
+import TextKit
+
+// Only the keys named here reach the config, so `retain`, `qos` and `directional` never do.
+extension Entity {
+  var isObstructionSensor: Bool {
+    platform == "binary_sensor" && keys["value_template"] == nil
+      && keys["state_topic"]?.string?.split(separator: "/").contains("obstruction") == true
+  }
+
+  /// The keys that make this sensor a door's obstruction source.
+  var obstructionKeys: JSONValue {
+    guard let topic = try? topic("state_topic"), let word = payload("payload_on", default: "ON")
+    else { return [:] }
+    return ["obstruction_topic": topic, "payload_obstructed": .string(word)]
+  }
+
+  func door() throws(Skipped) -> Finding {
+    guard isGarageCover || deviceClass == nil || deviceClass == "door" else {
+      throw skip("a cover of class \((deviceClass ?? "").quoted) is not a garage door")
+    }
+    var finding = Finding(
+      topic: topic, list: .doors, title: title, keys: try doorState().adding(doorCommands()))
+    if keys["optimistic"] == true {
+      finding.caution = "it says that its state may be assumed and not measured"
+    } else if !isGarageCover {
+      finding.caution = "it does not say that it is a garage door or a gate"
+    }
+    return finding
+  }
+
+  /// Z-Wave JS UI announces 253 as "stop", and its driver opens the door for it.
+  private var isZWaveBarrier: Bool {
+    payload("payload_stop") == "253"
+      || keys["command_topic"]?.string?.hasSuffix("/targetState/set") == true
+  }
+
+  private func doorState() throws(Skipped) -> JSONValue {
+    let position = try topic("position_topic")
+    let (top, bottom) = (payload("position_open") ?? "100", payload("position_closed") ?? "0")
+    guard let state = try topic("state_topic") else {
+      guard let position else { throw skip("it reports no state") }
+      var keys: JSONValue = [
+        "state_topic": position, "state_open": .string(top), "state_closed": .string(bottom),
+      ]
+      keys["value_template"] = try template("position_template")
+      return keys
+    }
+    var result: JSONValue = ["state_topic": state]
+    result["value_template"] = try template("value_template")
+    for word in ["open", "closed", "opening", "closing", "stopped"] {
+      let announced = payload("state_\(word)")
+      result["state_\(word)"] = announced == word ? nil : announced.map(JSONValue.string)
+    }
+    if isZWaveBarrier {
+      result["state_stopped"] = "253"
+    } else if top == "100", bottom == "0", let position {
+      // The position only refines the state, so the door can do without one that is unreadable.
+      do {
+        result["position_template"] = try template("position_template")
+        result["position_topic"] = position
+      } catch {}
+    }
+    return result
+  }
+
+  private func doorCommands() throws(Skipped) -> JSONValue {
+    guard let topic = try topic("command_topic"),
+      let open = payload("payload_open", default: "OPEN"),
+      let close = payload("payload_close", default: "CLOSE")
+    else { return [:] }
+    var result: JSONValue = ["command_topic": topic]
+    if open == close {
+      result["payload_toggle"] = .string(open)
+    } else {
+      (result["payload_open"], result["payload_close"]) = (.string(open), .string(close))
+    }
+    // Home Assistant assumes STOP, but some controllers take any word as a press.
+    if let stop = payload("payload_stop"), !isZWaveBarrier, stop != open, stop != close {
+      result["payload_stop"] = .string(stop)
+    }
+    return result
+  }
+}

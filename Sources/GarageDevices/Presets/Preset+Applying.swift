@@ -1,0 +1,81 @@
+import JSON
+import TextKit
+
+extension Preset {
+  /// Keys that say one thing in different ways: the user's way removes the preset's.
+  private static let rivals: [String: [String]] = [
+    "payload_toggle": ["payload_open", "payload_close"],
+    "payload_open": ["payload_toggle"],
+    "payload_close": ["payload_toggle"],
+    "json_path": ["value_template"],
+    "value_template": ["json_path"],
+    "availability_topic": ["availability"],
+    "availability": ["availability_topic"],
+    "obstruction_topic": ["obstruction_path"],
+  ]
+
+  /// The entry with its preset's defaults under its own keys. A null takes a default away.
+  package static func expand(_ entry: JSONValue, in list: DeviceList) throws(PresetError)
+    -> JSONValue
+  {
+    guard let name = entry["preset"]?.scalarText else { return entry }
+    let recipe = try recipe(named: name, for: list)
+    let path = entry["json_path"]?.string
+    var expanded = recipe.keys(Address(id: try recipe.checked(entry["id"]), path: path))
+    let own = (entry.members ?? []).filter {
+      !(recipe.placesPath && path != nil && $0.key == "json_path")
+    }
+    for member in own where member.value != .null {
+      for rival in rivals[member.key] ?? [] { expanded[rival] = nil }
+    }
+    for member in own { expanded[member.key] = member.value == .null ? nil : member.value }
+    for (known, other) in [("state_closed", "state_open"), ("state_open", "state_closed")] {
+      guard expanded[other] == nil, let word = expanded[known]?.scalarText else { continue }
+      expanded[other] = recipe.opposite(of: word).map(JSONValue.string)
+    }
+    return expanded
+  }
+
+  package static func recipe(named name: String, for list: DeviceList) throws(PresetError) -> Recipe
+  {
+    guard let preset = named(name) else {
+      let advice =
+        name.nearest(in: all.map(\.name)).map { "did you mean \($0)?" }
+        ?? "`garagectl presets` lists them"
+      throw PresetError(key: "preset", description: "there is no preset \(name.quoted); \(advice)")
+    }
+    guard let recipe = preset.recipes[list] else {
+      let served = DeviceList.allCases.filter { preset.recipes[$0] != nil }.map(\.rawValue)
+      throw PresetError(
+        key: "preset",
+        description:
+          "\(preset.name) is for \(served.listed(conjunction: "and")), not \(list.rawValue)")
+    }
+    return recipe
+  }
+}
+
+extension Preset.Recipe {
+  /// The input's other word, if `word` is one of its two.
+  package func opposite(of word: String) -> String? {
+    let others = inputs.filter { $0.lowercased() != word.lowercased() }
+    return others.count == inputs.count ? nil : others.first
+  }
+
+  fileprivate func checked(_ value: JSONValue?) throws(PresetError) -> String {
+    var text = value?.scalarText ?? ""
+    while text.hasSuffix("/") { text.removeLast() }
+    let fault: String? =
+      if text.isEmpty {
+        "the preset needs an id"
+      } else if text.unicodeScalars.contains(where: { $0 == "+" || $0 == "#" || $0.isControl }) {
+        "\(text.quoted) cannot be part of a topic"
+      } else if text.split(separator: "/").count < levels {
+        "\(text.quoted) has too few parts"
+      } else {
+        nil
+      }
+    guard let fault else { return text }
+    throw PresetError(key: "id", description: "\(fault); give the \(id), such as \(example)")
+  }
+}

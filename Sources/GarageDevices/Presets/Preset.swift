@@ -1,0 +1,51 @@
+import JSON
+import TextKit
+
+/// What a make of controller says and listens to, as defaults for the keys of a config entry.
+package struct Preset: Sendable {
+  /// How the preset serves one list.
+  package struct Recipe: Sendable {
+    /// What `id` means: "base topic".
+    package let id: String
+    package let example: String
+    /// The fewest levels, parted by slashes, that `id` can have.
+    var levels: Int = 1
+    /// The two things that the input says, where only the wiring tells which one means closed.
+    package var inputs: [String] = []
+    /// What the owner must set on the device, or should know before the first command.
+    package var setUp: String?
+    /// Whether `keys` places the user's `json_path` in each of the device's kinds of message.
+    var placesPath: Bool = false
+    let keys: @Sendable (Address) -> JSONValue
+  }
+
+  /// Which device, and which of its readings, an entry means.
+  struct Address {
+    let id: String
+    /// The user's `json_path`, if it is a single one.
+    let path: String?
+
+    var levels: [String] { id.split(separator: "/").map(String.init) }
+
+    /// `id` without its last `count` levels.
+    func dropping(_ count: Int) -> String { levels.dropLast(count).joined(separator: "/") }
+  }
+
+  package let name: String
+  /// The product, as its makers call it.
+  package let title: String
+  /// What to try when the device has no current state.
+  package var whenSilent: String?
+  package let recipes: [DeviceList: Recipe]
+
+  package static func named(_ name: String) -> Preset? {
+    all.first { $0.name == name.lowercased() }
+  }
+}
+
+/// Why an entry's `preset` and `id` give no defaults.
+package struct PresetError: Error, Equatable, CustomStringConvertible {
+  /// The key to mend.
+  package let key: String
+  package let description: String
+}
