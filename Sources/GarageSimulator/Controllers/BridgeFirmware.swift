@@ -1,0 +1,83 @@
+import JSON
+
+// Doors behind a gateway or a convention.
+
+/// A Tuya opener, with `retain: true` set. Every message repeats all that the bridge remembers.
+final class ZigbeeOpener: Firmware {
+  private var trigger = false
+
+  override var reportTopics: [String] { ["zigbee2mqtt/\(id)", "zigbee2mqtt/bridge/state"] }
+  override var commandTopics: [String] { ["zigbee2mqtt/\(id)/set"] }
+
+  override func connected() {
+    retain(#"{"state":"online"}"#, on: "zigbee2mqtt/bridge/state")
+    reedChanged()
+  }
+
+  override func reedChanged() {
+    let report: JSONValue = [
+      "garage_door_contact": .bool(motor.isShut), "linkquality": 120, "trigger": .bool(trigger),
+    ]
+    retain(report.compact, on: "zigbee2mqtt/\(id)")
+  }
+
+  override func receive(_ payload: String, on topic: String) {
+    guard let wantsOpen = (try? JSONValue(parsing: Array(payload.utf8)))?["trigger"]?.bool
+    else { return }
+    trigger = wantsOpen
+    reedChanged()
+    if wantsOpen == motor.isShut { motor.press() }
+  }
+}
+
+/// Every target but 0 opens the door, even the 253 that its gateway announces as "stop".
+final class ZWaveBarrier: Firmware {
+  override var reportTopics: [String] { ["\(id)/102/0/currentState", "\(id)/status"] }
+  override var commandTopics: [String] { ["\(id)/102/0/targetState/set"] }
+
+  override func connected() {
+    retain(#"{"time":1700000000000,"value":true,"status":"Alive","nodeId":7}"#, on: "\(id)/status")
+    motionChanged()
+  }
+
+  override func motionChanged() {
+    let codes: [DoorMotor.Motion: Int] = [.closing: 252, .stopped: 253, .opening: 254, .open: 255]
+    retain(#"{"time":1700000000000,"value":\#(codes[motor.motion] ?? 0)}"#, on: reportTopics[0])
+  }
+
+  override func receive(_ payload: String, on topic: String) {
+    let value = try? JSONValue(parsing: Array(payload.utf8))
+    guard let target = (value?["value"] ?? value)?.int else { return }
+    if target == 0 { motor.close() } else { motor.open() }
+  }
+}
+
+/// An enum property. It takes only the words of its format, in their own case.
+final class HomieDoor: Firmware {
+  private var levels: [Substring] { ("homie/" + id).split(separator: "/").suffix(4) }
+  private var property: String { levels.joined(separator: "/") }
+  private var attributes: [(topic: String, value: String)] {
+    let (device, node) = (levels.prefix(2), levels.prefix(3))
+    return [
+      (device, "$homie", "4.0.0"), (device, "$name", "Simulated garage"),
+      (device, "$nodes", String(node.last ?? "")), (node, "$properties", String(levels.last ?? "")),
+      (levels[...], "$datatype", "enum"), (levels[...], "$settable", "true"),
+      (levels[...], "$format", "open,closed,opening,closing,stopped"), (device, "$state", "ready"),
+    ].map { (($0 + [$1]).joined(separator: "/"), $2) }
+  }
+
+  override var reportTopics: [String] { [property] + attributes.map(\.topic) }
+  override var commandTopics: [String] { ["\(property)/set"] }
+
+  override func connected() {
+    for (topic, value) in attributes { retain(value, on: topic) }
+    motionChanged()
+  }
+
+  override func motionChanged() { retain(motor.motion.rawValue, on: property) }
+
+  override func receive(_ payload: String, on topic: String) {
+    if payload == "open" { motor.open() }
+    if payload == "closed" { motor.close() }
+  }
+}
