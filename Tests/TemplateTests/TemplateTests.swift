@@ -143,7 +143,7 @@ struct TemplateTests {
     func times(_ count: Int, _ text: String) -> String { String(repeating: text, count: count) }
     #expect(refusal(of: times(2049, "x")) == "it is longer than 2048 bytes")
     for deep in [
-      "{{ \(times(900, "("))", times(100, "{%if value%}"), "{{ value\(times(200, "|lower")) }}",
+      "{{ \(times(900, "(")) }}", times(100, "{%if value%}"), "{{ value\(times(200, "|lower")) }}",
       "{{ \(times(100, "1 if 0 else "))1 }}",
     ] {
       #expect(refusal(of: deep) == "it is nested more than 16 deep")

@@ -15,6 +15,11 @@ package struct Device: Equatable, Sendable {
     indirect case button(Button)
   }
 
+  /// Which of several availability sources must say that the device is there.
+  package enum AvailabilityMode: String, CaseIterable, Sendable {
+    case all, any, latest
+  }
+
   package var name: String
   package var role: Role
   package var sources: [Source]
@@ -23,6 +28,9 @@ package struct Device: Equatable, Sendable {
   package var isHidden: Bool = false
   package var preset: String?
   package var availability: [Indicator] = []
+  package var availabilityMode: AvailabilityMode = .all
+  /// What to try when it has no current state, if its make is known.
+  package var silenceAdvice: String?
   /// Asks the device for its state.
   package var request: Publication?
   /// Whether the answer to `request` comes from a store, and so may be days old.

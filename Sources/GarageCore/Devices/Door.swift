@@ -36,6 +36,8 @@ package struct Door: Equatable, Sendable {
   package var states: Vocabulary<DoorState> = Vocabulary(
     DoorState.allCases.filter(\.isKnown).map { ($0.rawValue, $0) })
   package var obstruction: Indicator?
+  /// From 0 to 100, for a controller that calls a halt midway `open`.
+  package var position: Source?
   /// Whether `close` can only ever close it. Otherwise any command may be the same push button.
   package var isDirectional: Bool = false
   package var travelTime: Seconds = 25

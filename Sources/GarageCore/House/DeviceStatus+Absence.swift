@@ -11,7 +11,9 @@ extension DeviceStatus {
     guard let topic = device.sources.first?.topic else {
       return "\(device.name) has no state source"
     }
-    let advice = "check the topic, that the device retains its state, and the broker's ACLs"
+    let advice =
+      device.silenceAdvice
+      ?? "check the topic, that the device retains its state, and the broker's ACLs"
     return "\(device.name) has no current state on \(topic.name.escaped)"
       + (topic.link == .broker ? " (\(advice))" : "")
   }

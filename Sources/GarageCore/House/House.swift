@@ -6,6 +6,7 @@ package struct House {
     enum Purpose: Equatable {
       case availability(Int)
       case obstruction
+      case position
       case state(Int)
       case command
     }
@@ -57,6 +58,7 @@ package struct House {
         route(indicator.source.topic, to: index, as: .availability(position))
       }
       route(device.door?.obstruction?.source.topic, to: index, as: .obstruction)
+      route(device.door?.position?.topic, to: index, as: .position)
     }
     for (index, device) in devices.enumerated() {
       for (position, source) in device.sources.enumerated() {
@@ -76,6 +78,7 @@ package struct House {
       case .availability(let position):
         events += trackers[index].hearAvailability(message, from: position, at: now)
       case .obstruction: events += trackers[index].hearObstruction(message, at: now)
+      case .position: events += trackers[index].hearPosition(message, at: now)
       case .command: events.append(.command(trackers[index].device, message))
       }
       deadline = min(deadline, trackers[index].deadline)

@@ -13,7 +13,10 @@ struct Tracker {
   private(set) var record: SavedReading?
   private var reading: Reading?
   private var availability: [Bool?]
+  private var latestAvailability: Bool?
   private var isObstructed: Bool?
+  private var isMidway = false
+  private var saidOpen = false
   private var isStuck = false
   private var hasWarned = false
   /// Whether a state source has spoken on this connection, even nonsense.
@@ -28,15 +31,24 @@ struct Tracker {
   }
 
   var condition: Condition {
-    if availability.contains(false) { return .offline }
+    if isOnline == false { return .offline }
     if let reading { return .known(reading.value) }
     return device.kind != .door && record == nil ? .waiting : .unknown
   }
 
+  private var isOnline: Bool? {
+    let heard = availability.compactMap { $0 }
+    guard !heard.isEmpty else { return nil }
+    switch device.availabilityMode {
+    case .all: return !heard.contains(false)
+    case .any: return heard.contains(true)
+    case .latest: return latestAvailability
+    }
+  }
+
   var status: DeviceStatus {
     var status = DeviceStatus(device, condition)
-    status.isOnline =
-      availability.contains(false) ? false : availability.contains(true) ? true : nil
+    status.isOnline = isOnline
     status.isObstructed = isObstructed == true
     if status.condition.value == nil {
       status.last = record
@@ -80,7 +92,27 @@ struct Tracker {
     }
     hasWarned = false
     isHeardLive = !isStored
-    return accept(value, origin: isStored ? .retained : .live(now), at: now)
+    guard value != Condition.unknown.text else {
+      isHeard = true
+      return change(at: now) { $0.reading = nil }
+    }
+    saidOpen = value == DoorState.open.rawValue
+    let state = saidOpen && isMidway ? DoorState.stopped.rawValue : value
+    return accept(state, origin: isStored ? .retained : .live(now), at: now)
+  }
+
+  /// A live position midway waits for the state that follows it: the door may be setting off.
+  mutating func hearPosition(_ message: Message, at now: Moment) -> [Event] {
+    guard case .text(let text)? = device.door?.position?.select(from: message.payload),
+      let percent = Double(decimal: text.withoutWrapping)
+    else { return [] }
+    isMidway = percent > 0 && percent < 100
+    guard saidOpen, let reading, percent >= 100 || (isMidway && message.isRetained) else {
+      return []
+    }
+    let state = (isMidway ? DoorState.stopped : .open).rawValue
+    guard state != reading.value else { return [] }
+    return accept(state, origin: message.isRetained ? reading.origin : .live(now), at: now)
   }
 
   mutating func accept(_ value: String, origin: Origin, at now: Moment) -> [Event] {
@@ -99,7 +131,9 @@ struct Tracker {
       if selection == .nothing { return [] }
       return warn(of: message, "set payload_available and payload_not_available to its words")
     }
-    return change(at: now) { $0.availability[index] = isOnline }
+    return change(at: now) {
+      ($0.availability[index], $0.latestAvailability) = (isOnline, isOnline)
+    }
   }
 
   mutating func hearObstruction(_ message: Message, at now: Moment) -> [Event] {
@@ -128,6 +162,7 @@ struct Tracker {
       if sources.contains(where: { $0.topic.link == link }) {
         (tracker.reading, tracker.isHeard, tracker.isHeardLive) = (nil, false, false)
         (tracker.isStuck, tracker.awaitsStoredReply) = (false, false)
+        (tracker.isMidway, tracker.saidOpen) = (false, false)
       }
       for index in device.availability.indices
       where device.availability[index].source.topic.link == link {

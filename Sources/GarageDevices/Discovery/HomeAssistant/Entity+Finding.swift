@@ -48,14 +48,16 @@ extension Entity {
     if let seconds = payload("expire_after").flatMap({ Double(decimal: $0) }), seconds > 0 {
       result["expire_after"] = JSONValue(seconds)
     }
-    result["map"] = ["None": "unknown"]
+    if result["unit_of_measurement"] != nil {
+      result["map"] = ["None": "unknown", "nan": "unknown"]
+    }
     return result
   }
 
   private func binarySensor() throws(Skipped) -> JSONValue {
     let words =
       isObstructionSensor ? ("obstructed", "clear") : Self.words[deviceClass ?? ""] ?? ("on", "off")
-    var result = try sensor()
+    var result = try sensor().adding(["map": ["None": "unknown"]])
     result["map"]?[payload("payload_on") ?? "ON"] = .string(words.0)
     result["map"]?[payload("payload_off") ?? "OFF"] = .string(words.1)
     return result
