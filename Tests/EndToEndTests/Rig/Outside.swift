@@ -20,3 +20,14 @@ extension Trait where Self == ConditionTrait {
   /// Leaves a test to `make test-all`, since it needs more than Swift and Mosquitto.
   static var outside: Self { .enabled(if: Outside.folder != nil, "make test-all runs it") }
 }
+
+extension Outside {
+  /// A file of a Debian package that Tests/Outside/`list`.txt has unpacked.
+  static func file(_ path: String, from list: String) throws -> String {
+    let file = "\(folder ?? "")/\(list)/deb/\(path)"
+    guard FileManager.default.fileExists(atPath: file) else {
+      throw RigError("\(path) is not unpacked; run scripts/install-outside \(list)")
+    }
+    return file
+  }
+}
