@@ -1,0 +1,84 @@
+import TextKit
+
+/// One entry of the config's alerts: what to tell of, when, and whom.
+package struct AlertRule: Equatable, Sendable {
+  package enum Trigger: Equatable, Sendable {
+    case change
+    case state(String)
+    case limits(Limits)
+    /// Offline, silent for too long, or behind a link of its own that is down.
+    case away
+    case brokerAway
+  }
+
+  /// What stands in a rule's `device` for the broker.
+  package static let broker: String = "broker"
+
+  package var device: String
+  package var trigger: Trigger
+  package var notifiers: [String]
+  package var givenName: String?
+  /// How long the condition must last before anybody is told.
+  package var delay: Seconds = 0
+  package var repeatInterval: Seconds?
+
+  package init(device: String, _ trigger: Trigger, notify notifiers: [String]) {
+    self.device = device
+    self.trigger = trigger
+    self.notifiers = notifiers
+  }
+
+  /// The given name, or one such as `left-open`.
+  package var name: String {
+    givenName
+      ?? ([device] + condition.split(separator: " ").map(String.init)).joined(separator: "-")
+  }
+
+  /// The condition in a few words: `open`, `above 50`.
+  package var condition: String {
+    switch trigger {
+    case .change: "changes"
+    case .state(let state): state
+    case .limits(let limits): limits.text
+    case .away, .brokerAway: "offline"
+    }
+  }
+
+  /// What is remembered of a rule goes by this, so that it survives a rename or a move.
+  package var key: String {
+    ([device.lowercased(), condition.lowercased(), delay.plainText] + notifiers.sorted())
+      .joined(separator: "\t")
+  }
+}
+
+/// The numbers that a sensor should stay between.
+package struct Limits: Equatable, Sendable {
+  package var above: Double?
+  package var below: Double?
+  /// How far back inside the number must come for an all-clear.
+  package var hysteresis: Double?
+
+  package init(above: Double? = nil, below: Double? = nil, hysteresis: Double? = nil) {
+    self.above = above
+    self.below = below
+    self.hysteresis = hysteresis
+  }
+
+  var text: String {
+    [above.map { "above \($0.plainText)" }, below.map { "below \($0.plainText)" }]
+      .compactMap { $0 }.joined(separator: " or ")
+  }
+
+  /// Which limit `number` is past, in words; nil if none.
+  func breach(by number: Double) -> String? {
+    if let above, number > above { return "above \(above.plainText)" }
+    if let below, number < below { return "below \(below.plainText)" }
+    return nil
+  }
+
+  func isWellInside(_ number: Double) -> Bool {
+    let margin = { (limit: Double) in hysteresis ?? max(0.2, abs(limit) * 0.02) }
+    return above.map { number <= $0 - margin($0) } ?? true
+      && below.map { number >= $0 + margin($0) } ?? true
+  }
+}
