@@ -4,7 +4,8 @@ import PackageDescription
 let package = Package(
   name: "garagectl",
   products: [
-    .library(name: "Mosquitto", targets: ["Mosquitto"])
+    .executable(name: "garagectl", targets: ["garagectl"]),
+    .library(name: "Mosquitto", targets: ["Mosquitto"]),
   ],
   targets: [
     .systemLibrary(name: "CMosquitto", providers: [.apt(["libmosquitto-dev"])]),
@@ -23,6 +24,20 @@ let package = Package(
     .target(name: "Mail", dependencies: ["Platform", "TextKit"]),
     .target(name: "AdafruitIO", dependencies: ["JSON", "TextKit"]),
     .target(name: "GarageSimulator", dependencies: ["JSON", "Mosquitto", "Platform", "TextKit"]),
+    .target(
+      name: "GarageConfig",
+      dependencies: ["GarageCore", "GarageDevices", "JSON", "Template", "TextKit"]),
+    .target(name: "GarageViews", dependencies: ["GarageCore", "JSON", "TextKit"]),
+    .target(
+      name: "GarageRuntime",
+      dependencies: [
+        "GarageConfig", "GarageCore", "GarageViews", "JSON", "Mosquitto", "Platform", "TextKit",
+      ]),
+    .executableTarget(
+      name: "garagectl",
+      dependencies: ["CommandKit", "GarageRuntime", "GarageSimulator"],
+      // Loading the standard library as a shared object would double the time of `status`.
+      linkerSettings: [.unsafeFlags(["-static-stdlib"], .when(configuration: .release))]),
 
     .testTarget(name: "EndToEndTests", dependencies: ["CLinux", "JSON"]),
     .testTarget(name: "TextKitTests", dependencies: ["TextKit"]),

@@ -132,9 +132,9 @@ package struct House {
     }
   }
 
-  /// How long a read should still listen, once the retained messages are in.
-  package func patience(needsIndicators: Bool) -> Patience {
-    trackers.lazy.map { Patience(for: $0, needsIndicators: needsIndicators) }.max() ?? .none
+  /// How long a read should still listen for a device, once the retained messages are in.
+  package func patience(for name: String, needsIndicators: Bool) -> Patience {
+    positions[name].map { Patience(for: trackers[$0], needsIndicators: needsIndicators) } ?? .none
   }
 
   private mutating func route(_ topic: Topic?, to tracker: Int, as purpose: Route.Purpose) {

@@ -57,3 +57,41 @@ extension SavedReading {
     ]
   }
 }
+
+extension SavedReading {
+  /// What to store, given what another process has stored meanwhile.
+  package func merged(with other: SavedReading) -> SavedReading {
+    var (newer, older) = seen.uptime >= other.seen.uptime ? (self, other) : (other, self)
+    if newer.value != older.value {
+      // Somebody saw another state during what we took for one stretch.
+      if older.since.uptime > newer.since.uptime { newer.since = older.seen }
+    } else if (older.updated?.uptime ?? -.infinity) > (newer.updated?.uptime ?? -.infinity) {
+      newer.updated = older.updated
+    }
+    return newer
+  }
+}
+
+extension Device {
+  /// What a saved reading belongs to: where the state comes from and how it is read, not the name.
+  package func readingKey(linkName: (LinkID) -> String) -> String {
+    let origins = sources.map { source in
+      let place = "\(linkName(source.topic.link)) \(source.topic.name)"
+      switch source.selector {
+      case .whole: return place
+      case .paths(let paths): return "\(place) \(paths.map(\.text).joined(separator: ","))"
+      case .template(let template): return "\(place) \(template.text)"
+      }
+    }
+    let words: [String] =
+      switch role {
+      case .door(let door):
+        door.states.entries.filter { $0.payload != $0.meaning.rawValue }
+          .map { "\($0.payload)=\($0.meaning.rawValue)" }
+      case .sensor(let sensor): sensor.words.entries.map { "\($0.payload)=\($0.meaning)" }
+      case .switch(let control): control.states.entries.map(\.payload)
+      default: []
+      }
+    return ([kind.rawValue] + origins + words).joined(separator: " ")
+  }
+}

@@ -1,0 +1,68 @@
+import TextKit
+
+/// `mqtt://HOST[:PORT]`, `mqtts://HOST[:PORT]` or `unix://PATH`.
+package struct BrokerURL: Equatable, Sendable, CustomStringConvertible {
+  package enum Scheme: String, Sendable {
+    case mqtt, mqtts, unix
+  }
+
+  /// What is wrong, in words that follow "the URL". It never quotes one, which may hold a password.
+  package struct Fault: Error, Equatable {
+    package let message: String
+  }
+
+  package let scheme: Scheme
+  /// A name, an address without brackets, or a socket's path.
+  package let host: String
+  /// 0 for a Unix socket.
+  package let port: Int
+
+  package init(_ text: String) throws(Fault) {
+    let text = text.trimmed()
+    let name = text.prefix { $0 != ":" }
+    guard let scheme = Scheme(rawValue: name.lowercased()),
+      let rest = text.dropFirst(name.count).after(prefix: "://")
+    else { throw Fault(message: "must start with mqtt://, mqtts:// or unix://") }
+    self.scheme = scheme
+    guard scheme != .unix else {
+      guard rest.hasPrefix("/"), rest.utf8.count <= 107, !rest.utf8.contains(0) else {
+        throw Fault(
+          message: "needs a socket's full path of at most 107 bytes, as in unix:///run/mqtt")
+      }
+      (host, port) = (rest, 0)
+      return
+    }
+    guard !rest.contains("@") else {
+      throw Fault(message: "must not hold a login; put that into account")
+    }
+    let (host, port) = try Self.split(rest.hasSuffix("/") ? rest.dropLast() : rest[...])
+    self.host = host
+    self.port = port ?? (scheme == .mqtts ? 8883 : 1883)
+  }
+
+  /// The host and port, or the socket's path.
+  package var address: String {
+    scheme == .unix ? host.escaped : "\(host.contains(":") ? "[\(host)]" : host):\(port)"
+  }
+
+  package var description: String { "\(scheme.rawValue)://\(address)" }
+
+  private static func split(_ text: Substring) throws(Fault) -> (host: String, port: Int?) {
+    guard !text.contains(where: { "/?#".contains($0) }) else {
+      throw Fault(message: "must end after the host and port; topics belong to devices")
+    }
+    let isBracketed = text.hasPrefix("[") && text.contains("]")
+    let host = isBracketed ? text.dropFirst().prefix { $0 != "]" } : text.prefix { $0 != ":" }
+    let allowed = isBracketed ? ":.%" : "-._"
+    guard !host.isEmpty, host.count <= 253, isBracketed || text.count(where: { $0 == ":" }) < 2,
+      host.allSatisfy({ $0.isASCII && ($0.isLetter || $0.isNumber || allowed.contains($0)) })
+    else { throw Fault(message: "needs a host name or address; an IPv6 address goes in [ ]") }
+    let rest = text.dropFirst(host.count + (isBracketed ? 2 : 0))
+    guard !rest.isEmpty else { return (host.lowercased(), nil) }
+    guard let digits = rest.after(prefix: ":"), digits.allSatisfy(\.isNumber),
+      let port = Int(digits),
+      (1...65535).contains(port)
+    else { throw Fault(message: "has a bad port; use a number from 1 to 65535") }
+    return (host.lowercased(), port)
+  }
+}

@@ -1,0 +1,86 @@
+/// The keys of each kind of device. They are Home Assistant's wherever it has one.
+extension ConfigKey {
+  package static let anyDevice: [ConfigKey] = [
+    ConfigKey("name", .text, "What commands call it; unique, ignoring case"),
+    ConfigKey("title", .text, "What the dashboard calls it", default: "the name"),
+    ConfigKey("icon", .text, "A character or emoji for its tile"),
+    ConfigKey("hidden", .flag, "Leave it out of watch, unless it is named", default: "false"),
+    ConfigKey("preset", .text, "A known controller, which fills in defaults"),
+    ConfigKey("id", .text, "What the preset needs to find the device"),
+    ConfigKey("state_topic", .topic, isList: true, "Where it reports its state"),
+    ConfigKey("json_path", .jsonPath, isList: true, "Where the state is in a JSON payload"),
+    ConfigKey("value_template", .template, "A Home Assistant template that picks the state out"),
+    ConfigKey("availability_topic", .topic, "Where it says whether it is online"),
+    payloadAvailable, payloadNotAvailable,
+    ConfigKey(
+      "availability", .object(availability), isList: true,
+      "Several availability topics; it is offline when any says so"),
+    ConfigKey("request_topic", .topic, "Where to ask it for its state"),
+    ConfigKey("request_payload", .payload, "What to ask it with", default: "empty"),
+    ConfigKey("report_interval", .duration, "How often it reports by itself"),
+    ConfigKey(
+      "expire_after", .duration, "The silence after which its state is unknown",
+      default: "three report intervals"),
+  ]
+
+  package static let door: [ConfigKey] =
+    anyDevice + [
+      ConfigKey("command_topic", .topic, "Where it takes commands"),
+      ConfigKey("payload_open", .payload, "What opens it", default: "OPEN"),
+      ConfigKey("payload_close", .payload, "What closes it", default: "CLOSE"),
+      ConfigKey("payload_toggle", .payload, "One press of its button, for open, close and trigger"),
+      ConfigKey("payload_stop", .payload, "What stops it, if it has a real stop command"),
+      stateWord("open"), stateWord("closed"), stateWord("opening"), stateWord("closing"),
+      stateWord("stopped"),
+      ConfigKey(
+        "directional", .flag, "Its close command can never open it, and the reverse",
+        default: "false"),
+      ConfigKey("travel_time", .duration, "The longest that it takes, end to end", default: "25"),
+      ConfigKey("settle_time", .duration, "How long a state must hold to count", default: "2"),
+      ConfigKey("obstruction_topic", .topic, "Where it reports an obstacle"),
+      ConfigKey("payload_obstructed", .payload, "What it then says", default: "obstructed"),
+    ]
+
+  package static let sensor: [ConfigKey] =
+    anyDevice + [unit, ConfigKey("map", .words, "Words to show in place of payloads")]
+
+  package static let `switch`: [ConfigKey] =
+    anyDevice + [
+      controlTopic, ConfigKey("payload_on", .payload, "What means on", default: "on"),
+      ConfigKey("payload_off", .payload, "What means off", default: "off"),
+      ConfigKey("state_on", .payload, "What it reports when on", default: "payload_on"),
+      ConfigKey("state_off", .payload, "What it reports when off", default: "payload_off"),
+    ]
+
+  package static let slider: [ConfigKey] =
+    anyDevice + [
+      controlTopic, unit, ConfigKey("min", .number, "The lowest value", default: "0"),
+      ConfigKey("max", .number, "The highest value", default: "100"),
+      ConfigKey("step", .number, "The distance between values", default: "1"),
+    ]
+
+  package static let button: [ConfigKey] =
+    anyDevice + [
+      controlTopic, ConfigKey("payload_press", .payload, "What a press sends", default: "PRESS"),
+    ]
+
+  private static let availability = [
+    ConfigKey("topic", .topic, "Where it says whether it is online"),
+    payloadAvailable, payloadNotAvailable,
+    ConfigKey("json_path", .jsonPath, isList: true, "Where that is in a JSON payload"),
+    ConfigKey("value_template", .template, "A template that picks it out"),
+  ]
+
+  private static let payloadAvailable = ConfigKey(
+    "payload_available", .payload, "What means online", default: "online")
+  private static let payloadNotAvailable = ConfigKey(
+    "payload_not_available", .payload, "What means offline", default: "offline")
+  private static let unit = ConfigKey("unit_of_measurement", .text, "The unit to show")
+  private static let controlTopic = ConfigKey(
+    "command_topic", .topic, "Where it takes commands", default: "the state topic + /set")
+
+  private static func stateWord(_ state: String) -> ConfigKey {
+    ConfigKey(
+      "state_\(state)", .payload, isList: true, "What it says when \(state)", default: state)
+  }
+}

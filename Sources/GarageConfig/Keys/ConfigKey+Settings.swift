@@ -1,0 +1,35 @@
+/// The keys that belong to no device.
+extension ConfigKey {
+  /// The top-level keys that are no section.
+  package static let topLevel: [ConfigKey] = [
+    ConfigKey("$schema", .text, "The JSON Schema that an editor should use"),
+    ConfigKey("version", .integer(1...Config.version), "The file's format", default: "1"),
+    ConfigKey(
+      "state_dir", .file, "The folder for saved readings, the log, locks and notes",
+      default: "~/.local/state/garagectl"),
+  ]
+
+  package static let account: [ConfigKey] = [
+    ConfigKey("username", .text, "The user name"),
+    ConfigKey("password", .secret, "The password; $GARAGECTL_PASSWORD wins over all three"),
+    ConfigKey("password_file", .file, "A file whose first line is the password"),
+    ConfigKey("password_command", .arguments, "A program that prints the password"),
+  ]
+
+  package static let broker: [ConfigKey] = [
+    ConfigKey("url", .text, "mqtt://HOST[:PORT], mqtts://HOST[:PORT] or unix://PATH"),
+    ConfigKey("ca_file", .file, "The authorities to trust, as PEM", default: "the system's"),
+    ConfigKey("cert_file", .file, "A client certificate, as PEM"),
+    ConfigKey("key_file", .file, "The key of cert_file, without a passphrase"),
+    ConfigKey(
+      "keep_alive", .duration, "The time between pings; a dead link is found within twice this",
+      default: "30"),
+    ConfigKey(
+      "client_id", .text, "The start of the client id; each process adds its own end",
+      default: "garagectl"),
+    ConfigKey("protocol", .choice(["3.1.1", "5"]), "The version of MQTT", default: "3.1.1"),
+    ConfigKey(
+      "service", .choice(["adafruit"]), "A hosted broker whose rules must be kept",
+      default: "adafruit for Adafruit IO's host"),
+  ]
+}

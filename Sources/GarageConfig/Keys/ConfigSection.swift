@@ -1,0 +1,35 @@
+import GarageCore
+
+/// A top-level key that holds an object, or a list of them.
+package struct ConfigSection: Sendable {
+  package let name: String
+  package let help: String
+  package let isList: Bool
+  /// The kind of the devices in it, if it is a device list.
+  package let kind: DeviceKind?
+  // Built only for the sections that a file has, which keeps start-up short.
+  private let makeKeys: @Sendable () -> [ConfigKey]
+
+  package var keys: [ConfigKey] { makeKeys() }
+
+  init(
+    _ name: String, _ help: String, isList: Bool = false, kind: DeviceKind? = nil,
+    keys: @autoclosure @escaping @Sendable () -> [ConfigKey]
+  ) {
+    self.name = name
+    self.help = help
+    self.isList = isList || kind != nil
+    self.kind = kind
+    makeKeys = keys
+  }
+
+  package static let all: [ConfigSection] = [
+    ConfigSection("account", "The login at the broker", keys: ConfigKey.account),
+    ConfigSection("broker", "The MQTT broker", keys: ConfigKey.broker),
+    ConfigSection("doors", "Garage doors and gates", kind: .door, keys: ConfigKey.door),
+    ConfigSection("sensors", "Devices that only report", kind: .sensor, keys: ConfigKey.sensor),
+    ConfigSection("switches", "Devices that are on or off", kind: .switch, keys: ConfigKey.switch),
+    ConfigSection("sliders", "Devices that take a number", kind: .slider, keys: ConfigKey.slider),
+    ConfigSection("buttons", "Messages to send on demand", kind: .button, keys: ConfigKey.button),
+  ]
+}

@@ -1,0 +1,60 @@
+import GarageCore
+import JSON
+import TextKit
+
+/// Collects the devices of all lists, and checks what no single entry can show.
+struct DeviceList {
+  private struct Item {
+    let device: Device
+    let entry: Entry
+    /// A preset knows which message on a door's command topic is only a question.
+    let isRequestFromPreset: Bool
+  }
+
+  private var items: [Item] = []
+  private var names: Set<String> = []
+
+  mutating func add(_ written: Entry, as kind: DeviceKind) throws(ConfigProblem) {
+    let defaults = Entry(path: written.path, members: try presetDefaults(for: written, kind: kind))
+    let entry = written.filled(from: defaults.members)
+    let device = try entry.device(of: kind)
+    guard names.insert(device.name.lowercased()).inserted else {
+      throw entry.problem("name", "\(device.name.quoted) is taken; names must differ in all lists")
+    }
+    let isFromPreset = ["request_topic", "request_payload"].allSatisfy {
+      defaults[$0] != nil && defaults.text($0) == entry.text($0)
+    }
+    items.append(Item(device: device, entry: entry, isRequestFromPreset: isFromPreset))
+  }
+
+  /// The devices, once it is sure that only the door machine can reach a door.
+  func finished() throws(ConfigProblem) -> [Device] {
+    var doors: [Topic: Device] = [:]
+    for item in items {
+      if let topic = item.device.door?.actuator?.topic { doors[topic] = item.device }
+    }
+    for item in items {
+      let device = item.device
+      var aims = [
+        (key: "request_topic", topic: item.isRequestFromPreset ? nil : device.request?.topic)
+      ]
+      aims.append(("command_topic", device.kind == .door ? nil : device.commandTopic))
+      aims.append(("close_warning", device.door?.closeWarning?.signal.topic))
+      for (key, topic) in aims {
+        guard let door = topic.flatMap({ doors[$0] }) else { continue }
+        throw item.entry.problem(
+          key,
+          "is the command topic of the door \(door.name), which any message may move;"
+            + " use another topic, and open, close or trigger for the door")
+      }
+    }
+    return items.map(\.device)
+  }
+
+  private func presetDefaults(for entry: Entry, kind: DeviceKind) throws(ConfigProblem)
+    -> [JSONMember]
+  {
+    guard let name = entry.text("preset") else { return [] }
+    throw entry.problem("preset", "\(name.quoted) is not known; give the device's topics instead")
+  }
+}

@@ -1,0 +1,58 @@
+import GarageCore
+import TextKit
+
+extension Entry {
+  func door() throws(ConfigProblem) -> Door {
+    var door = Door(actuator: topic("command_topic").map(actuator))
+    door.states = try doorStates()
+    door.isDirectional = flag("directional") ?? false
+    door.travelTime = duration("travel_time") ?? door.travelTime
+    door.settleTime = duration("settle_time") ?? door.settleTime
+    door.obstruction = topic("obstruction_topic").map {
+      Indicator(Source($0), words: Vocabulary([(text("payload_obstructed") ?? "obstructed", true)]))
+    }
+    guard door.travelTime > 0 else {
+      throw problem("travel_time", "must be above 0; time the door, and add a few seconds")
+    }
+    if door.isDirectional, let payloads = door.actuator?.payloads {
+      let directed = [DoorVerb.open, .close, .stop].compactMap { payloads[$0] }
+      guard Set(directed).count == directed.count,
+        !directed.contains(where: { $0 == payloads[.trigger] })
+      else {
+        throw problem(
+          "directional", "needs a different payload for each command; a toggle has no direction")
+      }
+    }
+    return door
+  }
+
+  private func actuator(on topic: Topic) -> Door.Actuator {
+    let toggle = text("payload_toggle")
+    let payloads: [DoorVerb: String?] = [
+      .open: text("payload_open") ?? toggle ?? "OPEN",
+      .close: text("payload_close") ?? toggle ?? "CLOSE",
+      .stop: text("payload_stop"), .trigger: toggle,
+    ]
+    return Door.Actuator(topic: topic, payloads: payloads.compactMapValues { $0 })
+  }
+
+  private func doorStates() throws(ConfigProblem) -> Vocabulary<DoorState> {
+    var words: [(payload: String, meaning: DoorState)] = []
+    var unnamed: [DoorState] = []
+    for state in DoorState.allCases where state.isKnown {
+      let key = "state_" + state.rawValue
+      let payloads = texts(key)
+      if payloads.isEmpty { unnamed.append(state) }
+      for payload in payloads {
+        if let other = words.first(where: { $0.payload == payload && $0.meaning != state }) {
+          throw problem(key, "is the same as state_\(other.meaning.rawValue); they must differ")
+        }
+        words.append((payload, state))
+      }
+    }
+    let plain = unnamed.filter { state in
+      !words.contains { $0.payload.lowercased() == state.rawValue }
+    }
+    return Vocabulary(words + plain.map { ($0.rawValue, $0) })
+  }
+}

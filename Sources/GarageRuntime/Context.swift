@@ -1,0 +1,69 @@
+import GarageConfig
+import GarageCore
+import GarageViews
+import Platform
+import TextKit
+
+/// A command's surroundings: its loop, its config, the user's files and a way to speak up.
+package final class Context {
+  package let loop: EventLoop
+  package let file: ConfigFile
+  package var config: Config
+  package let places: Places
+  /// Shows a warning. A view that owns the screen replaces this.
+  package var warn: (String) -> Void = { Console.errors.line("garagectl: warning: " + $0) }
+  /// Shows a step or a message; nil without `--verbose`.
+  package var trace: ((String) -> Void)?
+
+  package private(set) lazy var log: LogFile = LogFile(path: places.log) { [unowned self] in
+    warnOfStateFolder($0)
+  }
+  package private(set) lazy var readings: ReadingStore = ReadingStore(context: self)
+  package var notes: NoteStore { NoteStore(folder: places.notes) }
+  private var hasWarnedOfStateFolder = false
+
+  package init(_ config: Config, from file: ConfigFile, loop: EventLoop) {
+    self.config = config
+    self.file = file
+    self.loop = loop
+    places = Places(stateFolder: config.stateFolder.map(file.resolve))
+  }
+
+  /// What a link leads to, for messages and for the keys of saved readings. It holds no secret.
+  package func name(of link: LinkID) -> String {
+    switch link {
+    case .broker: config.broker?.url.description ?? "the broker"
+    }
+  }
+
+  /// Makes one connection of a link.
+  func makeLink(_ link: LinkID) throws(Failure) -> any Link {
+    switch link {
+    case .broker:
+      guard let broker = config.broker else {
+        throw Failure(
+          .usage, "the config has no broker; set one with `garagectl broker mqtt://HOST`")
+      }
+      return BrokerLink(to: broker, as: config.account, context: self)
+    }
+  }
+
+  /// A full or read-only folder costs one warning, however many files it fails.
+  func warnOfStateFolder(_ error: SystemError) {
+    guard !hasWarnedOfStateFolder else { return }
+    hasWarnedOfStateFolder = true
+    warn("cannot save readings or the log in \(places.state.escaped): \(error)")
+  }
+}
+
+extension Moment {
+  package static var now: Moment { Moment(uptime: Clock.uptime, wall: Clock.wall) }
+}
+
+extension MomentCoder {
+  package static var now: MomentCoder { MomentCoder(boot: Clock.bootID, now: .now) }
+}
+
+extension Viewpoint {
+  package static var current: Viewpoint { Viewpoint(now: .now, zoneOffset: Clock.zoneOffset(at:)) }
+}

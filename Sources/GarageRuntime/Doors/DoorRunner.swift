@@ -1,0 +1,223 @@
+import GarageCore
+import Platform
+import TextKit
+
+/// Runs the door machine for one order against the real link, lock and note, without blocking the
+/// loop. It is the only way to move a door.
+package final class DoorRunner {
+  package struct Result: Equatable {
+    package let code: ExitCode
+    package let message: String
+    /// Nil if the link failed before the door's rules could be asked.
+    package let outcome: DoorOutcome?
+  }
+
+  /// How often a waiting command looks whether another process has taken the door over.
+  private static let notePollInterval: Seconds = 0.1
+
+  package let device: Device
+  private let monitor: Monitor
+  private let deadline: Seconds
+  private var machine: DoorMachine
+  private var done: ((Result) -> Void)?
+  private var read: Read?
+  private var subscriptions: [Subscription] = []
+  private var timer: EventLoop.Registration?
+  private var isStepPending = false
+  private var isDeliveryPending = false
+  /// Stands in for the saved note once that is out of reach.
+  private var noteInMemory: DoorNote?
+
+  private var context: Context { monitor.context }
+
+  /// Nothing is sent after `deadline`, an uptime. Fails if the device can never take the order.
+  package init(_ order: DoorOrder, for device: Device, on monitor: Monitor, deadline: Seconds)
+    throws(Failure)
+  {
+    let id = "\(ThisProcess.id)-\(UInt32.random(in: 0 ... .max))"
+    machine = try DoorMachine(order, for: device, id: id, deadline: deadline, now: .now)
+    self.device = device
+    self.monitor = monitor
+    self.deadline = deadline
+  }
+
+  /// What we are waiting for, and the uptime at which we will give up or go on.
+  package var progress: (text: String, end: Seconds)? {
+    guard done != nil else { return nil }
+    if let end = machine.travelEnd {
+      return (
+        "\(device.name) is \(monitor.house.status(of: device.name)?.condition.text ?? "")", end
+      )
+    }
+    switch machine.pause(at: .now) {
+    case (.warning, let end)?: return ("warning that \(device.name) is about to close", end)
+    case (.settling, let end)?: return ("letting \(device.name) settle", end)
+    case (.pressGap, let end)?: return ("waiting to press \(device.name) again", end)
+    case nil: return ("waiting for the state of \(device.name)", deadline)
+    }
+  }
+
+  /// `done` runs once, and never before this returns.
+  package func start(done: @escaping (Result) -> Void) {
+    self.done = done
+    let order = machine.order
+    // These go ahead without a state, so they must not spend all their time waiting for one.
+    let isBlind =
+      order.verb == .trigger || (order.verb == .stop && device.door?.isDirectional == true)
+    let needs = Read.Needs(
+      patience: isBlind ? (order.verb == .stop ? .none : .fresherReply) : .firstReport,
+      indicators: order.verb != .stop)
+    let spare = isBlind || order.isForced ? min(1, (deadline - Clock.uptime) / 2) : 0
+    read = Read([device], from: monitor, needs: needs, deadline: deadline - spare) { [self] in
+      read = nil
+      guard let failure = monitor.failure(of: device) else { return begin() }
+      let message = DoorOutcome.unreachable(failure.message).message(for: device, verb: order.verb)
+      finish(Result(code: failure.code, message: message, outcome: nil))
+    }
+  }
+
+  /// Stops waiting. If nothing has been sent, nothing will be.
+  package func interrupt() {
+    guard done != nil else { return }
+    read?.cancel()
+    machine.interrupt()
+    stepSoon()
+  }
+
+  private func begin() {
+    observe(monitor.house.status(of: device.name))
+    subscriptions = [
+      monitor.events.listen { [self] event in
+        switch event {
+        case .state(let report) where report.status.name == device.name: observe(report.status)
+        case .connection(let link, .down(let reason, _)) where device.links.contains(link):
+          machine.linkLost(reason)
+        default: return
+        }
+        stepSoon()
+      }
+    ]
+    step()
+  }
+
+  private func observe(_ status: DeviceStatus?) {
+    // If the broker hides whether the door is offline or obstructed, we do not know enough.
+    let indicators = device.availability + [device.door?.obstruction].compactMap { $0 }
+    let isHidden = indicators.contains { monitor.refusedTopics.contains($0.source.topic) }
+    let state = isHidden ? .unknown : status?.doorState ?? .unknown
+    machine.observe(state, isObstructed: status?.isObstructed ?? false, at: .now)
+  }
+
+  /// Lets the whole burst of messages in first: the last of them may be the one that matters.
+  private func stepSoon() {
+    guard !isStepPending else { return }
+    isStepPending = true
+    context.loop.soon { [self] in
+      isStepPending = false
+      step()
+    }
+  }
+
+  private func step() {
+    guard done != nil else { return }
+    timer?.cancel()
+    monitor.advance()
+    // A reloaded config may have given the name to another door.
+    if monitor.house.status(of: device.name)?.device != device { machine.interrupt() }
+    switch nextAction() {
+    case .wait(let time):
+      timer = context.loop.at(min(time, Clock.uptime + Self.notePollInterval)) { [self] in
+        stepSoon()
+      }
+      return
+    case .proveLink:
+      monitor.prove(device.links, patience: DoorMachine.roundTripLimit) { [self] in
+        machine.linkProved(at: .now)
+        stepSoon()
+      }
+    case .warn(let signal):
+      monitor.send(signal) { [self] delivery in
+        if delivery != .delivered { machine.linkLost("the warning could not be given") }
+      }
+      context.log.add("close \(device.name): gave the warning")
+    case .send(let command):
+      isDeliveryPending = true
+      monitor.sendUnchecked(command) { [self] delivery in
+        isDeliveryPending = false
+        machine.commandEnded(delivery)
+        stepSoon()
+      }
+      if isDeliveryPending { context.log.add("\(label): sent \(command.summary)") }
+    case .finish(let outcome):
+      let message = outcome.message(for: device, verb: machine.order.verb)
+      return finish(Result(code: outcome.code, message: message, outcome: outcome))
+    case .claim: break
+    }
+    stepSoon()
+  }
+
+  private func nextAction() -> DoorMachine.Action {
+    if var note = noteInMemory {
+      defer { noteInMemory = note }
+      let action = machine.advance(note: &note, at: .now)
+      return action == .claim ? machine.noteSaved(note: &note, at: .now) : action
+    }
+    var note = DoorNote()
+    do {
+      return try advanceWithSavedNote(&note)
+    } catch {
+      let cause = error.wouldBlock ? "a stopped garagectl holds its lock" : "\(error)"
+      let reason = "cannot use its lock and note in \(context.places.notes.escaped): \(cause)"
+      if let action = machine.noteUnavailable(reason) { return action }
+      noteInMemory = note
+      return nextAction()
+    }
+  }
+
+  /// Most steps change nothing, so each is tried without the lock first.
+  private func advanceWithSavedNote(_ note: inout DoorNote) throws(SystemError)
+    -> DoorMachine.Action
+  {
+    let (notes, door) = (context.notes, device.door ?? Door())
+    let seen = try notes.read(door)
+    var trial = machine
+    note = seen
+    var action = trial.advance(note: &note, at: .now)
+    guard note != seen else {
+      machine = trial
+      return action
+    }
+    note = seen
+    let lock = try notes.lock(door)
+    defer { lock.release() }
+    note = try notes.read(door)
+    action = machine.advance(note: &note, at: .now)
+    try notes.write(note, of: door)
+    guard action == .claim else { return action }
+    let claimed = note
+    action = machine.noteSaved(note: &note, at: .now)
+    if note != claimed { try notes.write(note, of: door) }
+    return action
+  }
+
+  private var label: String {
+    "\(machine.order.verb.rawValue) \(device.name)\(machine.order.isForced ? " --force" : "")"
+  }
+
+  private func finish(_ result: Result) {
+    let done = done
+    self.done = nil
+    timer?.cancel()
+    for subscription in subscriptions { subscription.cancel() }
+    if isDeliveryPending, let link = device.commandTopic?.link {
+      // We have given up, so the kernel must too.
+      monitor.keepers[link]?.drop(
+        because: "\(context.name(of: link)) did not acknowledge a command")
+    }
+    if !machine.order.isDryRun {
+      let code = result.code == .done ? "" : " (exit \(result.code.rawValue))"
+      context.log.add("\(label): \(result.message)\(code)", isRoutine: !machine.hasSent)
+    }
+    done?(result)
+  }
+}

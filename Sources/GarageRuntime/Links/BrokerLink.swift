@@ -1,0 +1,192 @@
+import GarageConfig
+import GarageCore
+import Mosquitto
+import Platform
+import TextKit
+
+/// One connection to an MQTT broker.
+final class BrokerLink: Link {
+  /// Mosquitto drops what it has queued for a client past 1,000 messages, and two batches'
+  /// retained messages may be on their way at once.
+  private static let batchSize = 400
+  /// How long the kernel may keep trying to deliver a command.
+  private static let deliveryPatience: Seconds = 2
+  /// Unsubscribing from what nobody listens to is a round trip that changes nothing.
+  private static let barrierFilter = "garagectl/barrier"
+
+  private let broker: Broker
+  private let account: Account
+  private let context: Context
+  private var report: ((LinkEvent) -> Void)?
+  private var dialer: BrokerDialer?
+  private var client: MosquittoClient?
+  private var registrations: [EventLoop.Registration] = []
+  private var isUp = false
+
+  private var topics: Set<String> = []
+  private var unsent: ArraySlice<String> = []
+  private var batch: (id: Int32, topics: [String])?
+  private var setUpLimit: EventLoop.Registration?
+  private var barriers: [Int32: (limit: EventLoop.Registration?, done: () -> Void)] = [:]
+  private var deliveries: [Int: (Delivery) -> Void] = [:]
+  private var sendCount = 0
+
+  init(to broker: Broker, as account: Account, context: Context) {
+    self.broker = broker
+    self.account = account
+    self.context = context
+  }
+
+  func open(topics: [String], deadline: Seconds, report: @escaping (LinkEvent) -> Void) {
+    self.report = report
+    listen(to: topics, renewing: [])
+    dialer = BrokerDialer(broker, as: account, context: context, deadline: deadline) { [self] in
+      switch $0 {
+      case .failure(let failure): end(failure)
+      case .success(let client): adopt(client, deadline: deadline)
+      }
+    }
+  }
+
+  func listen(to wanted: [String], renewing: Set<String>) {
+    let (known, waiting) = (topics, Set(unsent))
+    topics = Set(wanted)
+    unsent =
+      wanted.filter { !known.contains($0) || waiting.contains($0) || renewing.contains($0) }[...]
+    for topic in known.subtracting(topics) { attempt { try $0.unsubscribe(topic) } }
+    subscribeNextBatch()
+  }
+
+  func prove(patience: Seconds?, done: @escaping () -> Void) {
+    guard let id = attempt({ try $0.unsubscribe(Self.barrierFilter) }) else { return }
+    let limit = patience.map { patience in
+      context.loop.after(patience) { [self] in
+        end(Failure(.unreachable, "lost \(broker.url): no answer within \(patience.durationText)"))
+      }
+    }
+    barriers[id] = (limit, done)
+  }
+
+  func request(_ publication: Publication) { publish(publication) }
+
+  func sendOnce(_ publication: Publication, done: @escaping (Delivery) -> Void) {
+    // Behind unsent bytes, the library would queue it.
+    guard isUp, let client, !client.wantsWrite else {
+      return done(.notSent("the link to \(broker.url) is not ready"))
+    }
+    let socket = SocketOptions(client.descriptor)
+    socket.forbidLateDelivery(patience: Self.deliveryPatience)
+    sendCount += 1
+    let number = sendCount
+    deliveries[number] = done
+    publish(publication)
+    prove(patience: DoorMachine.roundTripLimit) { [self] in
+      deliveries[number] = nil
+      if deliveries.isEmpty { socket.allowLateDelivery() }
+      done(.delivered)
+    }
+  }
+
+  func close() {
+    report = nil
+    dialer?.cancel()
+    for registration in registrations + barriers.values.compactMap(\.limit) {
+      registration.cancel()
+    }
+    setUpLimit?.cancel()
+    // Saying goodbye would flush a command that is still waiting.
+    if deliveries.isEmpty { client?.disconnect() }
+    let undelivered = deliveries.values
+    (dialer, client, registrations, barriers, deliveries) = (nil, nil, [], [:], [:])
+    isUp = false
+    for done in undelivered { done(.uncertain) }
+  }
+
+  private func adopt(_ client: MosquittoClient, deadline: Seconds) {
+    self.client = client
+    context.trace?("logged in")
+    let socket = SocketOptions(client.descriptor)
+    let interest = { [unowned client] () -> EventLoop.Readiness in
+      socket.acknowledgeAtOnce()
+      return client.wantsWrite ? [.readable, .writable] : .readable
+    }
+    registrations = [
+      context.loop.watch(client.descriptor, for: interest) { [self] readiness in
+        handle(self.client?.process(isBroken: !readiness.isDisjoint(with: .broken)) ?? [])
+      },
+      context.loop.every(1) { [self] in handle(self.client?.keepAlive() ?? []) },
+    ]
+    setUpLimit = context.loop.at(deadline) { [self] in
+      let message = "\(broker.url) took the login, but did not answer the subscription in time"
+      end(Failure(.unreachable, message))
+    }
+    subscribeNextBatch()
+  }
+
+  private func subscribeNextBatch() {
+    guard client != nil, batch == nil else { return }
+    let next = Array(unsent.prefix(Self.batchSize))
+    unsent = unsent.dropFirst(next.count)
+    if !next.isEmpty {
+      context.trace?("subscribing to \(next.joined(separator: ", ").escaped)")
+      batch = attempt { try $0.subscribe(next) }.map { ($0, next) }
+    } else if !isUp {
+      setUpLimit?.cancel()
+      isUp = true
+      report?(.up)
+    }
+  }
+
+  private func handle(_ events: [MosquittoEvent]) {
+    for event in events {
+      switch event {
+      case .message(let message):
+        let topic = Topic(message.topic)
+        report?(
+          .message(Message(topic: topic, payload: message.payload, isRetained: message.isRetained)))
+      case .oversizeMessage(let topic, let size): report?(.oversize(Topic(topic), size: size))
+      case .subscribed(let id, let refused):
+        guard let answered = batch, answered.id == id else { continue }
+        batch = nil
+        for index in refused where index < answered.topics.count {
+          report?(.refused(Topic(answered.topics[index])))
+        }
+        subscribeNextBatch()
+      case .unsubscribed(let id):
+        let barrier = barriers.removeValue(forKey: id)
+        barrier?.limit?.cancel()
+        barrier?.done()
+      case .ended(let error): end(error)
+      case .connected: continue
+      }
+    }
+  }
+
+  private func publish(_ publication: Publication) {
+    let message = MosquittoMessage(
+      topic: publication.topic.name, payload: Array(publication.payload.utf8))
+    attempt { try $0.publish(message) }
+  }
+
+  /// Calls the client. A failure ends the link, though not under the caller's feet.
+  @discardableResult
+  private func attempt<Value>(_ call: (MosquittoClient) throws -> Value) -> Value? {
+    guard let client else { return nil }
+    do {
+      return try call(client)
+    } catch {
+      context.loop.soon { [self] in end(error as? MosquittoError ?? .closed) }
+      return nil
+    }
+  }
+
+  private func end(_ error: MosquittoError) {
+    end(error.failure(at: broker, options: MosquittoOptions(), wasConnected: true))
+  }
+
+  private func end(_ failure: Failure) {
+    let report = report
+    close()
+    report?(.down(failure))
+  }
+}

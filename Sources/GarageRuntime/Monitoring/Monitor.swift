@@ -1,0 +1,236 @@
+import GarageCore
+import Platform
+import TextKit
+
+/// Connects devices to their links, and tells observers what happens to them.
+package final class Monitor {
+  /// When a link that is down is tried again.
+  package enum Reconnection: Sendable {
+    case never
+    /// Only after its first connection worked.
+    case onceUp
+    case always
+  }
+
+  /// A message on its way in or out.
+  package enum Traffic {
+    case received(Message)
+    case sent(Publication)
+  }
+
+  package let context: Context
+  package private(set) var house: House
+  package let events: Broadcast<Event> = Broadcast()
+  package let traffic: Broadcast<Traffic> = Broadcast()
+  /// Fires once after each burst of news, when all of it has been handled.
+  package let lulls: Broadcast<Void> = Broadcast()
+
+  private let policy: Reconnection
+  private(set) var keepers: [LinkID: LinkKeeper] = [:]
+  /// The uptime at which each link that is up had sent all that it retains.
+  private(set) var caughtUp: [LinkID: Seconds] = [:]
+  private(set) var refusedTopics: Set<Topic> = []
+  private var timer: (due: Seconds, registration: EventLoop.Registration)?
+  private var isLullPending = false
+  private lazy var saver = ReadingSaver(context: context) { [unowned self] in
+    house.records(at: .now)
+  }
+
+  /// `hearsCommands` also listens on the doors' command topics.
+  package init(
+    _ devices: [Device], context: Context, reconnects: Reconnection, hearsCommands: Bool = false
+  ) {
+    self.context = context
+    policy = reconnects
+    house = House(devices, hearsCommands: hearsCommands, saved: context.readings.reading(of:))
+  }
+
+  package var links: [LinkID] { Array(keepers.keys) }
+
+  package func state(of link: LinkID) -> LinkState? { keepers[link]?.state }
+
+  /// Why one of the device's links is down.
+  package func failure(of device: Device) -> Failure? {
+    device.links.lazy.compactMap { self.keepers[$0]?.failure }.first
+  }
+
+  /// Opens the links. Each is up or down by `deadline`, an uptime.
+  package func start(deadline: Seconds = Clock.uptime + 10) {
+    if policy != .never { saver.start() }
+    updateLinks(renewing: [], deadline: deadline)
+  }
+
+  /// Saves the readings and closes the links, with no further event.
+  package func stop() {
+    saver.finish()
+    timer?.registration.cancel()
+    for keeper in keepers.values { keeper.close() }
+  }
+
+  /// Follows a changed device list on the links that are open.
+  package func replaceDevices(with devices: [Device]) {
+    saver.saveNow()
+    let changed = house.replaceDevices(with: devices, saved: context.readings.reading(of:))
+    updateLinks(renewing: Set(House(changed).topics), deadline: Clock.uptime + 10)
+    let names = Set(changed.map(\.name))
+    request { names.contains($0.name) }
+    emit([])
+  }
+
+  package func reconnect(_ link: LinkID) { keepers[link]?.connect() }
+
+  package func disconnect(_ link: LinkID) { keepers[link]?.disconnect() }
+
+  /// Makes a round trip on each link. If one is down, or goes down, `done` never runs.
+  package func prove(_ links: Set<LinkID>, patience: Seconds, done: @escaping () -> Void) {
+    var awaited = links.count
+    if links.isEmpty { return context.loop.soon(done) }
+    for link in links {
+      openLink(link)?.prove(patience: patience) {
+        awaited -= 1
+        if awaited == 0 { done() }
+      }
+    }
+  }
+
+  /// Sends a message once, now or never. It refuses a door's command topic.
+  package func send(_ publication: Publication, done: @escaping (Delivery) -> Void = { _ in }) {
+    guard !context.config.devices.contains(where: { $0.door?.actuator?.topic == publication.topic })
+    else { return done(.notSent("only open, close, stop and trigger may use a door's topic")) }
+    sendUnchecked(publication, done: done)
+  }
+
+  /// Takes a reading that did not come as a message, such as a running watcher's.
+  package func accept(_ value: String, for name: String, origin: Origin) {
+    emit(house.accept(value, for: name, origin: origin, at: .now))
+  }
+
+  /// Tells the observers of events, whoever made them.
+  package func emit(_ news: [Event]) {
+    for event in news {
+      if case .state(let report) = event { saver.note(report) }
+      events.send(event)
+    }
+    guard !isLullPending else { return }
+    isLullPending = true
+    context.loop.soon { [self] in
+      isLullPending = false
+      scheduleExpiry()
+      lulls.send(())
+    }
+  }
+
+  /// Lets states expire now, rather than when the timer comes round.
+  package func advance() {
+    let news = house.advance(to: .now)
+    if !news.isEmpty { emit(news) }
+  }
+
+  /// For `send`, and for the door runner alone.
+  func sendUnchecked(_ publication: Publication, done: @escaping (Delivery) -> Void) {
+    let id = publication.topic.link
+    guard let link = openLink(id) else {
+      return done(.notSent("\(context.name(of: id)) is not connected"))
+    }
+    var isRefused = false
+    link.sendOnce(publication) { delivery in
+      if case .notSent = delivery { isRefused = true }
+      done(delivery)
+    }
+    // Only now, since output can block and the write must not wait.
+    if !isRefused { noteSent(publication) }
+  }
+
+  private func openLink(_ id: LinkID) -> (any Link)? {
+    keepers[id].flatMap { $0.state == .up ? $0.link : nil }
+  }
+
+  private func updateLinks(renewing: Set<Topic>, deadline: Seconds) {
+    let needed = house.devices.reduce(into: Set<LinkID>()) { $0.formUnion($1.links) }
+    for id in keepers.keys where !needed.contains(id) { keepers.removeValue(forKey: id)?.close() }
+    for id in needed {
+      let topics = house.topics.filter { $0.link == id }.map(\.name)
+      if let keeper = keepers[id] {
+        keeper.topics = topics
+        keeper.link?.listen(
+          to: topics, renewing: Set(renewing.filter { $0.link == id }.map(\.name)))
+        continue
+      }
+      let keeper = LinkKeeper(
+        id, context: context, policy: policy, onState: { [unowned self] in change(id, to: $0) },
+        onEvent: { [unowned self] in handle($0) })
+      keepers[id] = keeper
+      keeper.topics = topics
+      keeper.connect(deadline: deadline)
+    }
+  }
+
+  private func change(_ id: LinkID, to state: LinkState) {
+    caughtUp[id] = nil
+    guard case .down = state else {
+      emit([.connection(id, state)])
+      guard state == .up else { return }
+      request { $0.request?.topic.link == id }
+      openLink(id)?.prove(patience: nil) { [self] in
+        caughtUp[id] = Clock.uptime
+        emit([])
+      }
+      return
+    }
+    refusedTopics = refusedTopics.filter { $0.link != id }
+    let forgotten = house.lose(id, at: .now)
+    emit([.connection(id, state)] + forgotten)
+  }
+
+  private func handle(_ event: LinkEvent) {
+    switch event {
+    case .message(let message):
+      context.trace?(
+        "got \(message.quotedPayload) on \(message.topic.name.escaped)"
+          + (message.isRetained ? " (retained)" : ""))
+      traffic.send(.received(message))
+      let news = house.receive(message, at: .now)
+      emit(news)
+      askThoseWhoAreBack(news)
+    case .oversize(let topic, let size):
+      let warning =
+        "dropped a payload of \(size) bytes on \(topic.name.escaped); the limit is 256 KiB"
+      emit([.warning(warning)] + house.miss(topic, at: .now))
+    case .refused(let topic):
+      refusedTopics.insert(topic)
+      emit([.warning("the broker refused a subscription to \(topic.name.escaped); check its ACLs")])
+    case .warning(let text): emit([.warning(text)])
+    case .up, .down: break
+    }
+  }
+
+  /// A device that was offline missed our request.
+  private func askThoseWhoAreBack(_ news: [Event]) {
+    for case .state(let report) in news where report.previous == .offline && !report.isRepeat {
+      request { $0.name == report.status.name }
+    }
+  }
+
+  private func request(of isChosen: (Device) -> Bool) {
+    for request in house.requests(for: isChosen) {
+      guard let link = openLink(request.topic.link) else { continue }
+      link.request(request)
+      noteSent(request)
+    }
+  }
+
+  private func noteSent(_ publication: Publication) {
+    context.trace?("sent \(publication.summary)")
+    traffic.send(.sent(publication))
+  }
+
+  private func scheduleExpiry() {
+    guard house.deadline < timer?.due ?? .infinity else { return }
+    timer?.registration.cancel()
+    let registration = context.loop.at(house.deadline) { [self] in
+      timer = nil
+      emit(house.advance(to: .now))
+    }
+    timer = (house.deadline, registration)
+  }
+}

@@ -1,0 +1,88 @@
+import GarageCore
+import Platform
+import TextKit
+
+/// Waits until nothing more can be learned about some devices. The monitor then has their states,
+/// or the failures of their links.
+package final class Read {
+  /// What the caller wants to know.
+  package struct Needs {
+    /// The most that it is worth waiting for.
+    package var patience: Patience
+    /// Whether to allow for a late word on availability and obstruction too.
+    package var indicators: Bool
+
+    package init(patience: Patience = .firstReport, indicators: Bool = false) {
+      self.patience = patience
+      self.indicators = indicators
+    }
+  }
+
+  private let monitor: Monitor
+  private let devices: [(name: String, links: Set<LinkID>)]
+  private let needs: Needs
+  private let deadline: Seconds
+  private var done: (() -> Void)?
+  private var subscription: Subscription?
+  private var timer: EventLoop.Registration?
+
+  /// The deadline that a read of `devices` gets when the user names none.
+  package static func defaultTimeout(for devices: [Device]) -> Seconds {
+    5 + 1.5 * (devices.compactMap(\.reportInterval).max() ?? 0)
+  }
+
+  /// `done` runs once, by `deadline` if the links were given the same, and never before this returns.
+  @discardableResult
+  package init(
+    _ devices: [Device], from monitor: Monitor, needs: Needs = Needs(), deadline: Seconds,
+    done: @escaping () -> Void
+  ) {
+    self.monitor = monitor
+    self.devices = devices.map { ($0.name, $0.links) }
+    self.needs = needs
+    self.deadline = deadline
+    self.done = done
+    subscription = monitor.lulls.listen { [self] in check() }
+    monitor.context.loop.soon { [self] in check() }
+  }
+
+  package func cancel() {
+    done = nil
+    subscription?.cancel()
+    timer?.cancel()
+  }
+
+  private func check() {
+    guard let done else { return }
+    timer?.cancel()
+    // A link that is still connecting reports by its own deadline, and says why it failed.
+    if devices.contains(where: { $0.links.contains { monitor.state(of: $0) == .connecting } }) {
+      return
+    }
+    let end = min(deadline, devices.lazy.map(end).max() ?? 0)
+    guard Clock.uptime >= end else {
+      timer = monitor.context.loop.at(end) { [self] in check() }
+      return
+    }
+    cancel()
+    done()
+  }
+
+  /// The uptime until which one device is worth listening for.
+  private func end(for device: (name: String, links: Set<LinkID>)) -> Seconds {
+    guard device.links.allSatisfy({ monitor.state(of: $0) == .up }) else { return 0 }
+    let house = monitor.house
+    let times = device.links.compactMap { monitor.caughtUp[$0] }
+    guard times.count == device.links.count else {
+      return house.patience(for: device.name, needsIndicators: true) == .none ? 0 : .infinity
+    }
+    let caughtUp = times.max() ?? 0
+    switch min(needs.patience, house.patience(for: device.name, needsIndicators: needs.indicators))
+    {
+    case .none: return 0
+    case .lateBroker: return caughtUp + 0.3
+    case .fresherReply: return caughtUp + 1
+    case .firstReport: return .infinity
+    }
+  }
+}

@@ -1,0 +1,66 @@
+import GarageConfig
+import GarageCore
+import JSON
+import Platform
+import TextKit
+
+/// The config's place on disk.
+package struct ConfigFile: Equatable, Sendable {
+  package let path: String
+
+  /// `chosen` is the value of `--config`.
+  package init(chosen: String?) {
+    let home = ThisProcess.home
+    if let given = chosen ?? ThisProcess.variable("GARAGECTL_CONFIG") {
+      path = Path.absolute(given, from: ThisProcess.workingFolder, home: home)
+    } else {
+      path = (Places.xdgFolder("XDG_CONFIG_HOME") ?? "\(home)/.config/garagectl") + "/config.json"
+    }
+  }
+
+  package var exists: Bool { File.info(path) != nil }
+
+  /// The full form of a path that the config names.
+  package func resolve(_ named: String) -> String {
+    Path.absolute(named, from: Path.folder(of: path), home: ThisProcess.home)
+  }
+
+  /// The config, and its warnings as lines for the user.
+  package func load() throws(Failure) -> (config: Config, warnings: [String]) {
+    try check(try document())
+  }
+
+  package func check(_ document: JSONDocument) throws(Failure) -> (
+    config: Config, warnings: [String]
+  ) {
+    do {
+      let config = try Config(document.root)
+      return (config, config.warnings.map { $0.text(in: path, document) })
+    } catch {
+      throw Failure(.usage, error.text(in: path, document))
+    }
+  }
+
+  package func document() throws(Failure) -> JSONDocument {
+    let bytes: [UInt8]
+    do {
+      bytes = try File.read(path, limit: JSONDocument.maximumSize)
+    } catch {
+      throw Failure(.usage, reason(for: error))
+    }
+    do {
+      return try JSONDocument(bytes: bytes)
+    } catch {
+      throw Failure(.usage, "\(path.escaped), \(error)")
+    }
+  }
+
+  private func reason(for error: SystemError) -> String {
+    if error.isMissingFile {
+      return "there is no config at \(path.escaped); make one with `garagectl init`,"
+        + " or try `garagectl demo`"
+    }
+    let limit = "it is larger than \(JSONDocument.maximumSize >> 20) MiB; is this the right file?"
+    return "cannot read the config \(path.escaped): \(error.isTooLarge ? limit : "\(error)")"
+  }
+}

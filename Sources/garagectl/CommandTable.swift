@@ -1,0 +1,65 @@
+import CommandKit
+import GarageCore
+import GarageRuntime
+import Mosquitto
+import Platform
+
+/// One command: its help and options, and its body.
+protocol Verb {
+  static var command: Command { get }
+  static func run(_ call: Call) throws(Failure) -> ExitCode
+}
+
+/// All the commands, as help lists them.
+enum CommandTable {
+  static let version = "1.0.0"
+
+  private static var groups: [(title: String, verbs: [any Verb.Type])] {
+    [
+      ("Look", [Watch.self, Status.self, Is.self, Wait.self, Log.self]),
+      ("Act", [Open.self, Close.self, Stop.self, Trigger.self]),
+    ]
+  }
+
+  static var program: Program {
+    Program(
+      name: "garagectl", version: version,
+      summary: "Watch and move garage doors and home sensors over MQTT",
+      groups: groups.map { CommandGroup($0.title, $0.verbs.map { $0.command }) },
+      globalOptions: [.config, .verbose])
+  }
+
+  static func run(_ arguments: [String]) -> Int32 {
+    let request: Request
+    do {
+      request = try program.parse(arguments)
+    } catch {
+      complain(error.message)
+      return error.exitCode
+    }
+    switch request {
+    case .help(let text): Console.output.line(text)
+    case .version:
+      Console.output.line("garagectl \(version) (libmosquitto \(MosquittoClient.libraryVersion))")
+    case .completion(let query):
+      for word in query.answer(list: Call(query.invocation).names(in:)) {
+        Console.output.line(word)
+      }
+    case .run(let invocation): return run(invocation).rawValue
+    }
+    return 0
+  }
+
+  private static func run(_ invocation: Invocation) -> ExitCode {
+    let verb = groups.lazy.flatMap(\.verbs).first { $0.command.name == invocation.path.first }
+    do {
+      return try verb?.run(Call(invocation)) ?? .usage
+    } catch {
+      complain(error.message)
+      return error.code
+    }
+  }
+}
+
+/// Says what went wrong, on standard error.
+func complain(_ message: String) { Console.errors.line("garagectl: " + message) }

@@ -1,0 +1,71 @@
+import CommandKit
+import GarageCore
+import GarageRuntime
+import Platform
+import TextKit
+
+/// One run of a command: what was typed, and the way to its surroundings.
+struct Call {
+  let invocation: Invocation
+  let loop = EventLoop()
+  /// The uptime from which `--timeout` counts.
+  let start = Clock.uptime
+
+  init(_ invocation: Invocation) { self.invocation = invocation }
+
+  var operands: [String] { invocation.operands }
+  var file: ConfigFile { ConfigFile(chosen: invocation.value(of: .config)) }
+
+  func has(_ option: Option) -> Bool { invocation.has(option) }
+
+  func duration(_ option: Option) throws(Failure) -> Seconds? {
+    guard let text = invocation.value(of: option) else { return nil }
+    guard let duration = Seconds(duration: text) else {
+      throw Failure(.usage, "\(option.flag) cannot be \(text.quoted); \(Seconds.durationAdvice)")
+    }
+    return duration
+  }
+
+  /// `--timeout`, or else what a read of `devices` needs.
+  func timeout(for devices: [Device]) throws(Failure) -> Seconds {
+    let timeout = try duration(.timeout) ?? Read.defaultTimeout(for: devices)
+    guard timeout > 0 else { throw Failure(.usage, "--timeout must be above 0") }
+    return timeout
+  }
+
+  /// Loads the config, and shows its warnings.
+  func context() throws(Failure) -> Context {
+    let file = file
+    let (config, warnings) = try file.load()
+    let context = Context(config, from: file, loop: loop)
+    if has(.verbose) {
+      context.trace = { [start] in
+        Console.errors.line("[\(Int((Clock.uptime - start) * 1000)) ms] \($0)")
+      }
+    }
+    context.trace?("read \(file.path.escaped)")
+    for warning in warnings { context.warn(warning) }
+    return context
+  }
+
+  /// The words of a completion list. A config that cannot be read gives none.
+  func names(in list: String) -> [String] {
+    let devices = (try? file.load().config.devices) ?? []
+    return devices.filter { list == "devices" || list == $0.kind.rawValue }.map(\.name)
+  }
+}
+
+extension Option {
+  static let config = Option(
+    "config", value: "FILE", help: "Use this config file", completion: .files)
+  static let verbose = Option("verbose", short: "v", help: "Show each step and message")
+  static let json = Option("json", help: "Print JSON")
+  static let timeout = Option(
+    "timeout", value: "D",
+    help: "Give up connecting and reading after this long (5 s, more for a slow reporter)")
+}
+
+extension Completion {
+  static let devices = Completion.list("devices")
+  static let doors = Completion.list(DeviceKind.door.rawValue)
+}

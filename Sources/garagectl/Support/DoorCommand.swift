@@ -1,0 +1,107 @@
+import CommandKit
+import GarageConfig
+import GarageCore
+import GarageRuntime
+import Platform
+import TextKit
+
+/// What `open`, `close`, `stop` and `trigger` share: they differ only in their order.
+struct DoorCommand {
+  static let doors = Operand(
+    "DOOR", .many, help: "The doors; may be left out when there is one", completion: .doors)
+  static let options: [Option] = [.allDoors, .force, .noWait, .dryRun, .timeout]
+
+  private let call: Call
+  private let context: Context
+  var order: DoorOrder
+
+  init(_ verb: DoorVerb, _ call: Call, in context: Context) {
+    self.call = call
+    self.context = context
+    order = DoorOrder(verb)
+    order.isForced = call.has(.force)
+    order.waits = !call.has(.noWait)
+    order.isDryRun = call.has(.dryRun)
+  }
+
+  /// Runs `open`, `close` or `stop` on the doors that the command line names.
+  static func run(_ verb: DoorVerb, _ call: Call) throws(Failure) -> ExitCode {
+    let command = DoorCommand(verb, call, in: try call.context())
+    return try command.run(on: try command.chosenDoors(), report: show).map(\.code).max() ?? .done
+  }
+
+  static func show(_ result: DoorRunner.Result) {
+    if result.code == .done {
+      Console.output.line(result.message)
+    } else {
+      complain(result.message)
+    }
+  }
+
+  /// Moves the doors side by side, and reports each as it ends.
+  func run(on doors: [Device], report: @escaping (DoorRunner.Result) -> Void) throws(Failure)
+    -> [DoorRunner.Result]
+  {
+    let deadline = Clock.uptime + (try call.timeout(for: doors))
+    let monitor = Monitor(doors, context: context, reconnects: .onceUp)
+    var runners: [DoorRunner] = []
+    for door in doors {
+      runners.append(try DoorRunner(order, for: door, on: monitor, deadline: deadline))
+    }
+
+    let countdown = Countdown(on: call.loop, isWanted: context.trace == nil) {
+      let waits = runners.compactMap(\.progress)
+      return waits.isEmpty
+        ? nil : (waits.map(\.text).joined(separator: ", "), waits.map(\.end).max())
+    }
+    monitor.showWarnings(clearing: countdown)
+    let signals = call.loop.on(Signal.ending) { _ in for runner in runners { runner.interrupt() } }
+    var results: [DoorRunner.Result] = []
+    monitor.start(deadline: deadline)
+    for runner in runners {
+      runner.start { result in
+        countdown.clear()
+        report(result)
+        results.append(result)
+      }
+    }
+    call.loop.run { results.count == runners.count }
+    countdown.finish()
+    monitor.stop()
+    signals.cancel()
+    return results
+  }
+
+  private func chosenDoors() throws(Failure) -> [Device] {
+    let (config, verb) = (context.config, order.verb.rawValue)
+    guard call.operands.isEmpty else {
+      guard !call.has(.allDoors) else { throw Failure(.usage, "give names or --all, not both") }
+      return try config.devices(named: call.operands)
+    }
+    let doors = config.doors
+    guard !doors.isEmpty else {
+      throw Failure(.usage, "the config has no doors; add one with `garagectl add door NAME`")
+    }
+    guard call.has(.allDoors) || doors.count == 1 else {
+      let names = doors.prefix(8).map(\.name).listed()
+      throw Failure(.usage, "say which door to \(verb) (\(names)), or use --all")
+    }
+    // One door that can only be watched must not keep --all from the others.
+    let able = doors.filter { (try? order.command(for: $0)) != nil }
+    guard !able.isEmpty else { return doors }
+    for door in doors {
+      do { _ = try order.command(for: door) } catch { context.warn("left out: \(error.message)") }
+    }
+    return able
+  }
+}
+
+extension Option {
+  static let allDoors = Option("all", help: "Every door that can take the command")
+  static let force = Option(
+    "force",
+    help: "Send open or close even without a known state, past an obstruction, after failed closes"
+      + " or from midway. Use it only when you can see the door")
+  static let noWait = Option("no-wait", help: "End once the command is sent, without confirmation")
+  static let dryRun = Option("dry-run", help: "Say what would be sent, and send nothing")
+}

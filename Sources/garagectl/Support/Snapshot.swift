@@ -1,0 +1,49 @@
+import GarageCore
+import GarageRuntime
+import Platform
+import TextKit
+
+/// The states of some devices, read once. All commands that ask and end get theirs here.
+struct Snapshot {
+  let statuses: [DeviceStatus]
+  /// Why a device could not be asked, by its name.
+  let failures: [String: Failure]
+
+  init(of devices: [Device], for call: Call, in context: Context) throws(Failure) {
+    let deadline = call.start + (try call.timeout(for: devices))
+    let monitor = Monitor(devices, context: context, reconnects: .never)
+    let subject = devices.count == 1 ? devices[0].name : "\(devices.count) devices"
+    let countdown = Countdown(on: call.loop, isWanted: context.trace == nil) {
+      ("waiting for \(subject)", deadline)
+    }
+    monitor.showWarnings(clearing: countdown)
+    monitor.start(deadline: deadline)
+    call.loop.wait { done in Read(devices, from: monitor, deadline: deadline) { done(()) } }
+    countdown.finish()
+    monitor.advance()
+    statuses = monitor.house.statuses
+    var failures: [String: Failure] = [:]
+    for status in statuses where status.condition.value == nil {
+      failures[status.name] = monitor.failure(of: status.device)
+    }
+    self.failures = failures
+    monitor.stop()
+    for message in Set(failures.values.map(\.message)) { context.log.add(message, isRoutine: true) }
+  }
+
+  /// Why a device has no current state, with the exit code for that.
+  func failure(of status: DeviceStatus) -> Failure? {
+    failures[status.name] ?? status.absence.map { Failure(.noState, $0) }
+  }
+}
+
+extension Monitor {
+  /// Sends warnings to standard error, for the commands that print no events.
+  func showWarnings(clearing countdown: Countdown) {
+    events.listen { [context] event in
+      guard case .warning(let text) = event else { return }
+      countdown.clear()
+      context.warn(text)
+    }
+  }
+}

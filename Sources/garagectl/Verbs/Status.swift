@@ -1,0 +1,70 @@
+import CommandKit
+import GarageCore
+import GarageRuntime
+import GarageViews
+import Platform
+
+enum Status: Verb {
+  private static let cached = Option("cached", help: "Print the saved readings, without connecting")
+
+  static let command = Command(
+    "status", summary: "Print the current states",
+    discussion: """
+      With one name it prints the state alone, otherwise a table. It exits 3 if a named device, or \
+      with no names any door that has a state source, has no current state.
+      """,
+    operands: [Operand("NAME", .many, help: "The devices; all if left out", completion: .devices)],
+    options: [.json, cached, .timeout],
+    examples: [
+      Example("garagectl status", "Show every device"),
+      Example("garagectl status left", "Print closed, open, or another of its states"),
+    ])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    let context = try call.context()
+    let isNamed = !call.operands.isEmpty
+    let devices =
+      isNamed
+      ? try context.config.devices(named: call.operands)
+      : context.config.devices.filter { $0.kind == .door || !$0.sources.isEmpty }
+    if devices.isEmpty { context.warn("the config has no devices; add one with `garagectl add`") }
+    if call.has(cached) { return try showSaved(devices, call, in: context) }
+
+    let snapshot = try Snapshot(of: devices, for: call, in: context)
+    // A script that reads one word must not mistake a broker's absence for an answer.
+    if call.operands.count != 1 || call.has(.json) || snapshot.failures.isEmpty {
+      show(StatusView(snapshot.statuses, from: .current), call)
+    }
+    var failures: [Failure] = []
+    for status in snapshot.statuses {
+      let matters = isNamed || (status.device.kind == .door && !status.device.sources.isEmpty)
+      let failure = matters ? snapshot.failure(of: status) : snapshot.failures[status.name]
+      if let failure { failures.append(failure) }
+    }
+    var said: Set<String> = []
+    for failure in failures where said.count < 10 && said.insert(failure.message).inserted {
+      complain(failure.message)
+    }
+    return failures.map(\.code).max() ?? .done
+  }
+
+  private static func showSaved(_ devices: [Device], _ call: Call, in context: Context)
+    throws(Failure) -> ExitCode
+  {
+    let statuses = House(devices, saved: context.readings.reading(of:)).statuses
+    show(StatusView(statuses, from: .current, isCached: true), call)
+    guard statuses.contains(where: { $0.last != nil }) else {
+      throw Failure(.noState, "no reading is saved yet; run status without --cached")
+    }
+    return .done
+  }
+
+  private static func show(_ view: StatusView, _ call: Call) {
+    if call.has(.json) {
+      Console.output.line(view.json.compact)
+    } else {
+      let lines = call.operands.count == 1 ? view.words : Table.lines(view.rows)
+      Console.output.line(lines.joined(separator: "\n"))
+    }
+  }
+}

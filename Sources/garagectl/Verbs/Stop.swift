@@ -1,0 +1,16 @@
+import CommandKit
+import GarageCore
+
+enum Stop: Verb {
+  static let command = Command(
+    "stop", summary: "Stop a moving door",
+    discussion: """
+      Needs the door's payload_stop. It is sent only while the door reports movement, and once a \
+      movement, since to many controllers any word is a press that would start the door again. \
+      A directional door gets it unless it is known to be at rest.
+      """,
+    operands: [DoorCommand.doors], options: DoorCommand.options,
+    examples: [Example("garagectl stop left", "Stop the door named left")])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode { try DoorCommand.run(.stop, call) }
+}

@@ -1,0 +1,38 @@
+import CommandKit
+import GarageCore
+import GarageRuntime
+import Platform
+
+enum Trigger: Verb {
+  private static let again = Option(
+    "again", help: "Press a moving door, as its remote would, at least 2 s after the last press")
+
+  static let command = Command(
+    "trigger", summary: "Press a door's button once",
+    discussion: """
+      One press of the door's payload_toggle, with no target: the door goes whichever way it \
+      would for its remote. Exit 0 means that the broker has the press, not that the door moved. \
+      Prefer open and close for a door that reports its state.
+      """,
+    operands: [Operand("NAME", help: "The door", completion: .devices)],
+    options: [again, .force, .noWait, .dryRun, .timeout],
+    examples: [Example("garagectl trigger gate", "Press the gate's button")])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    let context = try call.context()
+    return try press(try context.config.device(named: call.operands[0]), call, in: context)
+  }
+
+  private static func press(_ door: Device, _ call: Call, in context: Context) throws(Failure)
+    -> ExitCode
+  {
+    var command = DoorCommand(.trigger, call, in: context)
+    command.order.pressesAgain = call.has(again)
+    let result = try command.run(on: [door], report: DoorCommand.show)[0]
+    guard result.outcome?.isRefusedForMoving == true, !command.order.pressesAgain,
+      Prompt.isPossible, Prompt.confirm("Press it anyway?", default: false)
+    else { return result.code }
+    command.order.pressesAgain = true
+    return try command.run(on: [door], report: DoorCommand.show)[0].code
+  }
+}

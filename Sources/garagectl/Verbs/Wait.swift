@@ -1,0 +1,59 @@
+import CommandKit
+import GarageCore
+import GarageRuntime
+import Platform
+import TextKit
+
+enum Wait: Verb {
+  private static let timeout = Option(
+    "timeout", value: "D", help: "Give up after this long, and exit 1; for ever if left out")
+
+  static let command = Command(
+    "wait", summary: "Wait until a state holds",
+    discussion:
+      "Exits 4 if the first connection fails. After that it reconnects and keeps waiting.",
+    operands: StateQuestion.operands, options: [timeout],
+    examples: [Example("garagectl wait left closed --timeout 2m", "Wait up to two minutes")])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    let context = try call.context()
+    let question = try StateQuestion(call, config: context.config)
+    let (device, loop) = (question.device, call.loop)
+    let limit = call.has(timeout) ? try call.timeout(for: []) : nil
+    let monitor = Monitor([device], context: context, reconnects: .onceUp)
+    var state: String { monitor.house.statuses[0].condition.text.escaped }
+    let countdown = Countdown(on: loop, isWanted: context.trace == nil) {
+      ("\(device.name) is \(state), waiting for \(question.state)", limit.map { call.start + $0 })
+    }
+    defer {
+      countdown.finish()
+      monitor.stop()
+    }
+    monitor.showWarnings(clearing: countdown)
+    let firstDeadline = call.start + (limit ?? Read.defaultTimeout(for: []))
+    monitor.start(deadline: firstDeadline)
+    loop.wait { done in
+      Read([device], from: monitor, needs: .init(patience: .lateBroker), deadline: firstDeadline) {
+        done(())
+      }
+    }
+    if let failure = monitor.failure(of: device), !monitor.willRetry(device) { throw failure }
+
+    var isOver = question.isAnswered(by: monitor.house.statuses[0])
+    var isLate = false
+    monitor.events.listen { event in
+      if case .state(let report) = event, question.isAnswered(by: report.status) { isOver = true }
+    }
+    if let limit { loop.at(call.start + limit) { isLate = true } }
+    loop.run { isOver || isLate }
+    if isOver { return .done }
+    let waited = (limit ?? 0).durationText
+    throw Failure(.no, "\(device.name) is \(state), not \(question.state.escaped), after \(waited)")
+  }
+}
+
+extension Monitor {
+  fileprivate func willRetry(_ device: Device) -> Bool {
+    device.links.allSatisfy { if case .down(_, nil) = state(of: $0) { false } else { true } }
+  }
+}

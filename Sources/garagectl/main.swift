@@ -1,0 +1,4 @@
+import Platform
+
+Console.prepare()
+ThisProcess.exit(CommandTable.run(Array(CommandLine.arguments.dropFirst())))
