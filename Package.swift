@@ -39,7 +39,8 @@ let package = Package(
       // Loading the standard library as a shared object would double the time of `status`.
       linkerSettings: [.unsafeFlags(["-static-stdlib"], .when(configuration: .release))]),
 
-    .testTarget(name: "EndToEndTests", dependencies: ["CLinux", "JSON"]),
+    .testTarget(
+      name: "EndToEndTests", dependencies: ["CLinux", "GarageSimulator", "JSON", "Platform"]),
     .testTarget(name: "TextKitTests", dependencies: ["TextKit"]),
     .testTarget(name: "JSONTests", dependencies: ["JSON"]),
     .testTarget(name: "CommandKitTests", dependencies: ["CommandKit"]),
