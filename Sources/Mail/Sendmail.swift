@@ -3,14 +3,33 @@ import TextKit
 
 /// Hands mail to the machine's `sendmail` program.
 package enum Sendmail {
+  package struct Failure: Equatable, Sendable {
+    /// The cause and the way out.
+    package let reason: String
+    /// Whether another try would fail in the same way.
+    package var isLasting: Bool = true
+  }
+
+  /// The codes of sysexits.h for bad usage, data, user, permission and set-up.
+  private static let lastingCodes: [Int32] = [64, 65, 67, 77, 78]
+
   /// `done` gets nil once sendmail has taken the message, or else the cause and the way out. It
   /// never runs before this returns.
   package static func send(
     _ message: MailMessage, timeout: Seconds = 30, on loop: EventLoop,
     done: @escaping (_ failure: String?) -> Void
   ) {
+    attempt(message, timeout: timeout, on: loop) { done($0?.reason) }
+  }
+
+  /// As `send`, for a caller that may try again.
+  package static func attempt(
+    _ message: MailMessage, timeout: Seconds, on loop: EventLoop, done: @escaping (Failure?) -> Void
+  ) {
     guard let program = ChildProcess.locate("sendmail") else {
-      return loop.soon { done("there is no sendmail program; install one, such as msmtp-mta") }
+      return loop.soon {
+        done(Failure(reason: "there is no sendmail program; install one, such as msmtp-mta"))
+      }
     }
     do {
       try ChildProcess(
@@ -19,10 +38,12 @@ package enum Sendmail {
       ) { result in
         let said = String(decoding: result.errors, as: UTF8.self).trimmed()
         let detail = said.isEmpty ? "check its set-up" : "it said \(said.clipped(to: 300).escaped)"
-        done(result.failure.map { "sendmail \($0); \(detail)" })
+        let isLasting = lastingCodes.contains { result.ending == .exited($0) }
+        done(
+          result.failure.map { Failure(reason: "sendmail \($0); \(detail)", isLasting: isLasting) })
       }
     } catch {
-      loop.soon { done("cannot run \(program.escaped): \(error)") }
+      loop.soon { done(Failure(reason: "cannot run \(program.escaped): \(error)")) }
     }
   }
 }
