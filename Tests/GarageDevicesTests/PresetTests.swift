@@ -55,7 +55,7 @@ struct PresetTests {
   @Test(
     arguments: [
       (["preset": "ratgod", "id": "g"], "did you mean ratgdo?"),
-      (["preset": "ratgdo"], "needs an id; give the base topic, such as home/Garage"),
+      (["preset": "ratgdo"], "it is missing; give the base topic, such as home/Garage"),
       (["preset": "ratgdo", "id": "home/#"], "cannot be part of a topic"),
       (["preset": "esphome", "id": "garage"], "too few parts; give the node/object_id"),
     ] as [(JSONValue, String)])

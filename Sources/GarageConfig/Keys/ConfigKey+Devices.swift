@@ -15,6 +15,9 @@ extension ConfigKey {
     ConfigKey(
       "availability", .object(availability), isList: true,
       "Several availability topics; it is offline when any says so"),
+    ConfigKey(
+      "availability_mode", .choice(["all", "any", "latest"]),
+      "Which of them must say online; for a door, always all", default: "all"),
     ConfigKey("request_topic", .topic, "Where to ask it for its state"),
     ConfigKey("request_payload", .payload, "What to ask it with", default: "empty"),
     ConfigKey("report_interval", .duration, "How often it reports by itself"),
@@ -31,13 +34,16 @@ extension ConfigKey {
       ConfigKey("payload_toggle", .payload, "One press of its button, for open, close and trigger"),
       ConfigKey("payload_stop", .payload, "What stops it, if it has a real stop command"),
       stateWord("open"), stateWord("closed"), stateWord("opening"), stateWord("closing"),
-      stateWord("stopped"),
+      stateWord("stopped"), stateWord("unknown"),
+      ConfigKey("position_topic", .topic, "Where it reports 0 to 100; open but midway is stopped"),
+      ConfigKey("position_template", .template, "A template that picks the position out"),
       ConfigKey(
         "directional", .flag, "Its close command can never open it, and the reverse",
         default: "false"),
       ConfigKey("travel_time", .duration, "The longest that it takes, end to end", default: "25"),
       ConfigKey("settle_time", .duration, "How long a state must hold to count", default: "2"),
       ConfigKey("obstruction_topic", .topic, "Where it reports an obstacle"),
+      ConfigKey("obstruction_path", .jsonPath, "Where that is in a JSON payload"),
       ConfigKey("payload_obstructed", .payload, "What it then says", default: "obstructed"),
     ]
 

@@ -15,14 +15,13 @@ struct DeviceList {
   private var names: Set<String> = []
 
   mutating func add(_ written: Entry, as kind: DeviceKind) throws(ConfigProblem) {
-    let defaults = Entry(path: written.path, members: try presetDefaults(for: written, kind: kind))
-    let entry = written.filled(from: defaults.members)
+    let entry = try written.withPreset(for: kind)
     let device = try entry.device(of: kind)
     guard names.insert(device.name.lowercased()).inserted else {
       throw entry.problem("name", "\(device.name.quoted) is taken; names must differ in all lists")
     }
     let isFromPreset = ["request_topic", "request_payload"].allSatisfy {
-      defaults[$0] != nil && defaults.text($0) == entry.text($0)
+      written[$0] == nil && entry[$0] != nil
     }
     items.append(Item(device: device, entry: entry, isRequestFromPreset: isFromPreset))
   }
@@ -49,12 +48,5 @@ struct DeviceList {
       }
     }
     return items.map(\.device)
-  }
-
-  private func presetDefaults(for entry: Entry, kind: DeviceKind) throws(ConfigProblem)
-    -> [JSONMember]
-  {
-    guard let name = entry.text("preset") else { return [] }
-    throw entry.problem("preset", "\(name.quoted) is not known; give the device's topics instead")
   }
 }

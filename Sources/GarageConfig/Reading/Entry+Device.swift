@@ -24,6 +24,10 @@ extension Entry {
     device.isHidden = flag("hidden") ?? false
     device.preset = text("preset")
     device.availability = try availability()
+    if kind != .door, let mode = choice("availability_mode") {
+      device.availabilityMode = Device.AvailabilityMode(rawValue: mode) ?? .all
+    }
+    device.silenceAdvice = silenceAdvice
     device.request = topic("request_topic").map {
       Publication(text("request_payload") ?? "", to: $0)
     }

@@ -1,4 +1,6 @@
 import GarageCore
+import JSON
+import Template
 import TextKit
 
 extension Entry {
@@ -9,7 +11,14 @@ extension Entry {
     door.travelTime = duration("travel_time") ?? door.travelTime
     door.settleTime = duration("settle_time") ?? door.settleTime
     door.obstruction = topic("obstruction_topic").map {
-      Indicator(Source($0), words: Vocabulary([(text("payload_obstructed") ?? "obstructed", true)]))
+      let path = text("obstruction_path").flatMap(JSONPath.init)
+      return Indicator(
+        Source($0, path.map { .paths([$0]) } ?? .whole),
+        words: Vocabulary([(text("payload_obstructed") ?? "obstructed", true)]))
+    }
+    door.position = topic("position_topic").map {
+      let template = text("position_template").flatMap { try? Template($0) }
+      return Source($0, template.map { .template($0) } ?? .whole)
     }
     guard door.travelTime > 0 else {
       throw problem("travel_time", "must be above 0; time the door, and add a few seconds")
@@ -39,10 +48,10 @@ extension Entry {
   private func doorStates() throws(ConfigProblem) -> Vocabulary<DoorState> {
     var words: [(payload: String, meaning: DoorState)] = []
     var unnamed: [DoorState] = []
-    for state in DoorState.allCases where state.isKnown {
+    for state in DoorState.allCases where state != .offline {
       let key = "state_" + state.rawValue
       let payloads = texts(key)
-      if payloads.isEmpty { unnamed.append(state) }
+      if payloads.isEmpty || state == .unknown { unnamed.append(state) }
       for payload in payloads {
         if let other = words.first(where: { $0.payload == payload && $0.meaning != state }) {
           throw problem(key, "is the same as state_\(other.meaning.rawValue); they must differ")

@@ -31,11 +31,6 @@ struct Entry {
     ConfigProblem(path + (key.map { [.key($0)] } ?? []), message)
   }
 
-  /// This entry with `defaults` for the keys that it does not have. A null takes a default away.
-  func filled(from defaults: [JSONMember]) -> Entry {
-    Entry(path: path, members: defaults + members)
-  }
-
   /// Checks each value's shape, and warns of the keys that are neither in `keys` nor `others`.
   func check(against keys: [ConfigKey], others: [String] = [], warnings: inout [ConfigProblem])
     throws(ConfigProblem)

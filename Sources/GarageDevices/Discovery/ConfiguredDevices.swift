@@ -13,7 +13,7 @@ package struct ConfiguredDevices: Sendable {
   package init(config: JSONValue) {
     for member in config.members ?? [] {
       for entry in member.value.array ?? [] {
-        if let list = DeviceList(rawValue: member.key) {
+        if let list = ConfigList(rawValue: member.key) {
           add((try? Preset.expand(entry, in: list)) ?? entry, to: list)
         } else if let name = entry["name"]?.scalarText {
           names.insert(name.lowercased())
@@ -22,7 +22,7 @@ package struct ConfiguredDevices: Sendable {
     }
   }
 
-  mutating func add(_ entry: JSONValue, to list: DeviceList) {
+  mutating func add(_ entry: JSONValue, to list: ConfigList) {
     guard let name = entry["name"]?.scalarText else { return }
     names.insert(name.lowercased())
     for mark in Self.marks(of: entry, in: list) { namesByMark[mark] = name }
@@ -31,18 +31,18 @@ package struct ConfiguredDevices: Sendable {
     }
   }
 
-  func name(ofSameAs entry: JSONValue, in list: DeviceList) -> String? {
+  func name(ofSameAs entry: JSONValue, in list: ConfigList) -> String? {
     Self.marks(of: entry, in: list).lazy.compactMap { namesByMark[$0] }.first
   }
 
   /// Why `entry` would get round the door rules, if it would.
-  func doorClash(_ entry: JSONValue, in list: DeviceList) -> String? {
+  func doorClash(_ entry: JSONValue, in list: ConfigList) -> String? {
     guard list != .doors, let topic = entry["command_topic"]?.string else { return nil }
     return doorsByCommandTopic[topic].map { "it sends to the command topic of the door \($0)" }
   }
 
   /// A name that is easy to type: `garage-door`, then `garage-door-2`.
-  mutating func freeName(for title: String, in list: DeviceList) -> String {
+  mutating func freeName(for title: String, in list: ConfigList) -> String {
     let words = title.lowercased().split { !$0.isLetter && !$0.isNumber }
     let joined = words.joined(separator: "-").unicodeScalars.filter { !$0.isControl }
     let stem = words.isEmpty ? list.singular : String(joined.prefix(48)).trimmed { $0 == "-" }
@@ -54,7 +54,7 @@ package struct ConfiguredDevices: Sendable {
   }
 
   /// Two entries with a mark in common are one device, whatever they are called.
-  private static func marks(of entry: JSONValue, in list: DeviceList) -> [[String]] {
+  private static func marks(of entry: JSONValue, in list: ConfigList) -> [[String]] {
     func texts(_ key: String) -> [String] {
       (entry[key]?.array ?? [entry[key] ?? .null]).compactMap(\.scalarText)
     }

@@ -33,7 +33,7 @@ package struct Discovery: Sendable {
     let found = Dictionary(grouping: parts.flatMap(\.findings), by: \.list)
     var taken = configured
     var seen: Set<String> = []
-    for var finding in DeviceList.allCases.flatMap({ found[$0] ?? [] }) {
+    for var finding in ConfigList.allCases.flatMap({ found[$0] ?? [] }) {
       let known = taken.name(ofSameAs: finding.keys, in: finding.list)
       // One device may announce itself twice, as during a change from one form to the other.
       if let known, !seen.insert(known).inserted { continue }

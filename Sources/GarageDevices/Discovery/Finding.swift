@@ -4,7 +4,7 @@ import JSON
 package struct Finding: Equatable, Sendable {
   /// Where it was announced.
   package let topic: String
-  package let list: DeviceList
+  package let list: ConfigList
   /// What its owner calls it.
   package let title: String
   /// Its config keys, but for `name` and `title`.

@@ -68,7 +68,7 @@ struct HomieTree: Sendable {
       attributes["\(topic)/$name"] ?? property,
     ])
     let isSettable = attributes["\(topic)/$settable"] == "true"
-    func finding(_ list: DeviceList, _ keys: JSONValue) -> Finding {
+    func finding(_ list: ConfigList, _ keys: JSONValue) -> Finding {
       var keys = Preset.homieReports(.init(id: topic, path: nil), in: list).adding(keys)
       if isSettable, list != .sensors { keys["command_topic"] = "\(topic)/set" }
       if list == .buttons { keys["state_topic"] = nil }

@@ -15,7 +15,7 @@ extension Preset {
   ]
 
   /// The entry with its preset's defaults under its own keys. A null takes a default away.
-  package static func expand(_ entry: JSONValue, in list: DeviceList) throws(PresetError)
+  package static func expand(_ entry: JSONValue, in list: ConfigList) throws(PresetError)
     -> JSONValue
   {
     guard let name = entry["preset"]?.scalarText else { return entry }
@@ -36,7 +36,7 @@ extension Preset {
     return expanded
   }
 
-  package static func recipe(named name: String, for list: DeviceList) throws(PresetError) -> Recipe
+  package static func recipe(named name: String, for list: ConfigList) throws(PresetError) -> Recipe
   {
     guard let preset = named(name) else {
       let advice =
@@ -45,7 +45,7 @@ extension Preset {
       throw PresetError(key: "preset", description: "there is no preset \(name.quoted); \(advice)")
     }
     guard let recipe = preset.recipes[list] else {
-      let served = DeviceList.allCases.filter { preset.recipes[$0] != nil }.map(\.rawValue)
+      let served = ConfigList.allCases.filter { preset.recipes[$0] != nil }.map(\.rawValue)
       throw PresetError(
         key: "preset",
         description:
@@ -67,7 +67,7 @@ extension Preset.Recipe {
     while text.hasSuffix("/") { text.removeLast() }
     let fault: String? =
       if text.isEmpty {
-        "the preset needs an id"
+        "it is missing"
       } else if text.unicodeScalars.contains(where: { $0 == "+" || $0 == "#" || $0.isControl }) {
         "\(text.quoted) cannot be part of a topic"
       } else if text.split(separator: "/").count < levels {

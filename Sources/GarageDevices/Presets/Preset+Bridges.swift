@@ -94,7 +94,7 @@ extension Preset {
   }
 
   /// A sleeping sensor keeps its value. A sleeping door would act on a command when it wakes.
-  static func homieReports(_ address: Address, in list: DeviceList) -> JSONValue {
+  static func homieReports(_ address: Address, in list: ConfigList) -> JSONValue {
     let topic = Address(id: homieTopic(address), path: nil)
     let awake = list == .sensors ? ["ready", "alert", "sleeping"] : ["ready", "alert"]
     let tests = awake.map { "'online' if value == '\($0)' else " }.joined()

@@ -36,7 +36,7 @@ package struct Preset: Sendable {
   package let title: String
   /// What to try when the device has no current state.
   package var whenSilent: String?
-  package let recipes: [DeviceList: Recipe]
+  package let recipes: [ConfigList: Recipe]
 
   package static func named(_ name: String) -> Preset? {
     all.first { $0.name == name.lowercased() }

@@ -13,7 +13,7 @@ extension Entity {
   ]
 
   func finding() throws(Skipped) -> Finding {
-    func finding(_ list: DeviceList, _ keys: JSONValue) -> Finding {
+    func finding(_ list: ConfigList, _ keys: JSONValue) -> Finding {
       Finding(topic: topic, list: list, title: title, keys: keys)
     }
     var found: Finding

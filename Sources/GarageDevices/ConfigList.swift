@@ -1,5 +1,5 @@
 /// A list of devices in the config, by its key there.
-package enum DeviceList: String, CaseIterable, Sendable {
+package enum ConfigList: String, CaseIterable, Sendable {
   case doors, sensors, switches, sliders, buttons, scenes
 
   /// What one entry of the list is called.
