@@ -7,11 +7,14 @@ import TextKit
 /// One run of a command: what was typed, and the way to its surroundings.
 struct Call {
   let invocation: Invocation
-  let loop = EventLoop()
+  let loop: EventLoop
   /// The uptime from which `--timeout` counts.
   let start = Clock.uptime
 
-  init(_ invocation: Invocation) { self.invocation = invocation }
+  init(_ invocation: Invocation, loop: EventLoop = EventLoop()) {
+    self.invocation = invocation
+    self.loop = loop
+  }
 
   var operands: [String] { invocation.operands }
   var file: ConfigFile { ConfigFile(chosen: invocation.value(of: .config)) }

@@ -1,0 +1,68 @@
+import JSON
+import TextKit
+
+/// Some simulated devices, and the lists of a config that fits them.
+package struct SimulatedHome {
+  package private(set) var devices: [any SimulatedDevice] = []
+  package private(set) var config: JSONValue = [:]
+
+  package init() {}
+
+  /// One of each kind, on topics below `prefix`.
+  package init(prefix: String, travelTime: Seconds) {
+    let timing = Self.timing(travelTime)
+    add(
+      ReportingDoor(base: "\(prefix)/left", travelTime: travelTime), to: "doors",
+      ["name": "left", "title": "Left door", "payload_stop": "STOP", "directional": true], timing)
+    add(
+      ReedDoor(base: "\(prefix)/right", travelTime: travelTime), to: "doors",
+      ["name": "right", "title": "Right door", "payload_toggle": "PRESS"], timing)
+    add(
+      SimulatedSensor.thermometer(topic: "\(prefix)/temperature"), to: "sensors",
+      ["name": "temperature", "title": "Temperature", "unit_of_measurement": "°C"])
+    add(
+      SimulatedSensor.motionDetector(topic: "\(prefix)/porch"), to: "sensors",
+      ["name": "porch", "title": "Porch"])
+    add(
+      SimulatedControl.onOffSwitch(topic: "\(prefix)/light"), to: "switches",
+      ["name": "light", "title": "Light"])
+    add(
+      SimulatedControl.slider(topic: "\(prefix)/fan"), to: "sliders",
+      ["name": "fan", "title": "Fan", "unit_of_measurement": "%"])
+    add(
+      SimulatedControl.button(topic: "\(prefix)/bell"), to: "buttons",
+      ["name": "bell", "title": "Bell"])
+  }
+
+  /// One door of a known make.
+  package init(_ controller: SimulatedController, id: String, travelTime: Seconds) {
+    devices = [controller.device(id: id, travelTime: travelTime)]
+    var entry: JSONValue = ["name": "main", "preset": .string(controller.name), "id": .string(id)]
+    if let closed = controller.closedInput {
+      entry["state_closed"] = .string(closed)
+      entry["state_open"] = JSONValue(["ON": "OFF", "1": "0", "true": "false"][closed])
+    }
+    list(entry, in: "doors")
+  }
+
+  /// The keys of a door that takes `travelTime`, with room to spare.
+  static func timing(_ travelTime: Seconds) -> JSONValue {
+    ["travel_time": JSONValue((travelTime * 1.5 + 2).rounded(.up)), "settle_time": 1]
+  }
+
+  /// Adds an entry, made of all `parts`, to one of the config's lists.
+  package mutating func list(_ parts: JSONValue..., in section: String) {
+    config[section] = .array(
+      (config[section]?.array ?? []) + [.object(parts.flatMap { $0.members ?? [] })])
+  }
+
+  private mutating func add(
+    _ device: any SimulatedDevice, to section: String, _ entry: JSONValue, _ more: JSONValue = [:]
+  ) {
+    devices.append(device)
+    var topics: JSONValue = [:]
+    topics["state_topic"] = device.reportTopics.first.map(JSONValue.string)
+    topics["command_topic"] = device.commandTopics.first.map(JSONValue.string)
+    list(entry, topics, more, in: section)
+  }
+}

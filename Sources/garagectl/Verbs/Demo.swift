@@ -1,0 +1,86 @@
+import CommandKit
+import GarageConfig
+import GarageCore
+import GarageSimulator
+import JSON
+import Mosquitto
+import Platform
+import TextKit
+
+enum Demo: Verb {
+  private static let patience: Seconds = 30
+  /// Flags that are handed on to `watch`.
+  private static let views = [Option("plain", help: "Print lines, even on a terminal"), .json]
+
+  static let command = Command(
+    "demo", summary: "Try it all on a pretend garage",
+    discussion: """
+      Starts a private Mosquitto on loopback and simulated devices, and watches them. It touches \
+      none of your files, and leaves nothing behind.
+      """,
+    options: views + [Simulate.travelTime],
+    examples: [Example("garagectl demo", "Watch it here, and command it from a second terminal")])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    let home = SimulatedHome(prefix: "garage", travelTime: try Simulate.travelTime(call))
+    let stage = Stage(home, on: call.loop)
+    let folder: ScratchFolder
+    do { folder = try ScratchFolder(prefix: "garagectl-demo-") } catch {
+      throw Failure(.usage, "cannot make a temporary folder: \(error); check $TMPDIR")
+    }
+    defer { folder.remove() }
+    let broker: PrivateBroker
+    do { broker = try PrivateBroker(in: folder.path, patience: patience, on: call.loop) } catch {
+      throw Failure(.unreachable, error.message)
+    }
+    defer { broker.stop() }
+
+    let path = "\(folder.path)/config.json"
+    try start(stage, port: broker.port, writing: path)
+    guard !stage.isInterrupted else { return .done }
+    Console.errors.line(instructions(config: path))
+    let flags = (views + [.verbose]).filter(call.has).map(\.flag)
+    guard
+      case .run(let watch) = try? CommandTable.program.parse(["watch", "--config", path] + flags)
+    else { throw Failure(.usage, "use one of --plain and --json") }
+    return try Watch.run(Call(watch, loop: call.loop))
+  }
+
+  private static func start(_ stage: Stage, port: Int, writing path: String) throws(Failure) {
+    var config = stage.home.config
+    config["broker"] = ["url": "mqtt://127.0.0.1:\(port)"]
+    config["state_dir"] = "state"
+    let broker: Broker?
+    do {
+      try File.replace(path, with: Array((config.pretty + "\n").utf8), durably: false)
+      broker = try Config(config).broker
+    } catch {
+      throw Failure(.usage, "cannot write the demo's config \(path.escaped): \(error)")
+    }
+    var options = MosquittoOptions()
+    // The devices must outlast a Ctrl-Z.
+    options.keepAlive = 65535
+    if let broker { try stage.start(on: broker, options: options, timeout: patience) }
+  }
+
+  private static func instructions(config: String) -> String {
+    let isInstalled =
+      ChildProcess.locate("garagectl").map(Path.followingLinks) == ThisProcess.executable
+    let program = isInstalled ? "garagectl" : shellWord(ThisProcess.executable)
+    return """
+      This is a pretend garage. To command it, type this in a second terminal:
+
+        export GARAGECTL_CONFIG=\(shellWord(config))
+        \(program) open left
+        \(program) status
+
+      Ctrl-C ends the demo.
+
+      """
+  }
+
+  private static func shellWord(_ text: String) -> String {
+    if text.allSatisfy({ $0.isLetter || $0.isNumber || "/._-".contains($0) }) { return text }
+    return "'" + text.escaped.map { $0 == "'" ? #"'\''"# : String($0) }.joined() + "'"
+  }
+}

@@ -1,0 +1,105 @@
+import CommandKit
+import GarageConfig
+import GarageCore
+import GarageRuntime
+import GarageSimulator
+import JSON
+import Mosquitto
+import Platform
+import TextKit
+
+enum Simulate: Verb {
+  static let travelTime = Option(
+    "travel-time", value: "D", help: "How long a door takes, end to end (6 s)")
+  private static let prefix = Option(
+    "prefix", value: "TOPIC", help: "Put the topics below this (simulated)")
+  private static let preset = Option(
+    "preset", value: "NAME", help: "Simulate one door of this make instead",
+    completion: .words(SimulatedController.all.map(\.name)))
+  private static let id = Option("id", value: "ID", help: "The id of the preset's door")
+
+  static let command = Command(
+    "simulate", summary: "Run pretend devices, to try scripts on",
+    discussion: """
+      Runs doors, sensors and controls on the broker until it is stopped, and prints a config that \
+      fits them. It refuses topics that already hold a value, and clears its own when it ends. \
+      If your config names the same broker, its login and certificates are used.
+      """,
+    operands: [Operand("URL", help: "The broker")],
+    options: [prefix, preset, id, travelTime, .timeout],
+    examples: [
+      Example("garagectl simulate mqtt://localhost > sim.json", "Then use --config sim.json"),
+      Example("garagectl simulate mqtt://localhost --preset ratgdo", "Act as a ratgdo"),
+    ])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    let stage = Stage(try home(call), on: call.loop)
+    stage.narrate = { Console.errors.line($0) }
+    let (broker, options) = try login(at: call.operands[0], call)
+    try stage.start(on: broker, options: options, timeout: try call.timeout(for: []))
+    if !stage.isInterrupted {
+      let head = settings(for: broker, options: options)
+      Console.output.line(JSONValue.object(head + (stage.home.config.members ?? [])).pretty)
+      Console.errors.line("Simulating until Ctrl-C.")
+    }
+    call.loop.run { stage.isInterrupted || stage.hasEnded }
+    try stage.stop()
+    return .done
+  }
+
+  static func travelTime(_ call: Call) throws(Failure) -> Seconds {
+    let time = try call.duration(travelTime) ?? 6
+    guard time > 0, time <= 3600 else {
+      throw Failure(.usage, "\(travelTime.flag) must be above 0, and at most an hour")
+    }
+    return time
+  }
+
+  private static func home(_ call: Call) throws(Failure) -> SimulatedHome {
+    let travel = try travelTime(call)
+    guard let name = call.invocation.value(of: preset) else {
+      guard !call.has(id) else { throw Failure(.usage, "--id needs --preset; else use --prefix") }
+      return SimulatedHome(prefix: try topic(prefix, call) ?? "simulated", travelTime: travel)
+    }
+    guard !call.has(prefix) else { throw Failure(.usage, "a preset takes --id, not --prefix") }
+    guard let make = SimulatedController.all.first(where: { $0.name == name.lowercased() }) else {
+      let names = SimulatedController.all.map(\.name)
+      throw Failure(.usage, "cannot simulate \(name.quoted); use \(names.listed())")
+    }
+    return SimulatedHome(make, id: try topic(id, call) ?? make.defaultID, travelTime: travel)
+  }
+
+  private static func topic(_ option: Option, _ call: Call) throws(Failure) -> String? {
+    let text = call.invocation.value(of: option)
+    if let fault = text.flatMap(Topic.fault) { throw Failure(.usage, "\(option.flag) \(fault)") }
+    return text
+  }
+
+  /// The user's login goes only to the broker that it is for.
+  private static func login(at text: String, _ call: Call) throws(Failure) -> (
+    Broker, MosquittoOptions
+  ) {
+    let url: BrokerURL
+    do { url = try BrokerURL(text) } catch { throw Failure(.usage, "the URL \(error.message)") }
+    let context = call.has(.config) || call.file.exists ? try call.context() : nil
+    guard let context, let broker = context.config.broker, broker.url == url else {
+      return (Broker(url: url), MosquittoOptions(for: Broker(url: url), file: call.file))
+    }
+    let account = context.config.account
+    var options = MosquittoOptions(for: broker, file: call.file)
+    options.username = account.username
+    options.password = try call.loop.wait { account.fetchPassword(context: context, done: $0) }
+      .get()
+    return (broker, options)
+  }
+
+  /// The password is left out: $GARAGECTL_PASSWORD can give it.
+  private static func settings(for broker: Broker, options: MosquittoOptions) -> [JSONMember] {
+    var entry: JSONValue = ["url": .string(broker.url.description)]
+    entry["ca_file"] = options.tls?.caFile.map(JSONValue.string)
+    entry["cert_file"] = options.tls?.certificateFile.map(JSONValue.string)
+    entry["key_file"] = options.tls?.keyFile.map(JSONValue.string)
+    let account = options.username.map { JSONMember("account", ["username": .string($0)]) }
+    return [account, JSONMember("broker", entry)].compactMap { $0 }
+  }
+}
