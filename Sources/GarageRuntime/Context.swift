@@ -8,16 +8,20 @@ import TextKit
 package final class Context {
   package let loop: EventLoop
   package let file: ConfigFile
-  package var config: Config
-  package let places: Places
+  package var config: Config {
+    didSet {
+      guard config.stateFolder != oldValue.stateFolder else { return }
+      places = Places(stateFolder: config.stateFolder.map(file.resolve))
+      readings = ReadingStore(context: self)
+    }
+  }
+  package private(set) var places: Places
   /// Shows a warning. A view that owns the screen replaces this.
   package var warn: (String) -> Void = { Console.errors.line("garagectl: warning: " + $0) }
   /// Shows a step or a message; nil without `--verbose`.
   package var trace: ((String) -> Void)?
 
-  package private(set) lazy var log: LogFile = LogFile(path: places.log) { [unowned self] in
-    warnOfStateFolder($0)
-  }
+  package var log: LogFile { LogFile(path: places.log, onFailure: warnOfStateFolder) }
   package private(set) lazy var readings: ReadingStore = ReadingStore(context: self)
   package var notes: NoteStore { NoteStore(folder: places.notes) }
   private var hasWarnedOfStateFolder = false

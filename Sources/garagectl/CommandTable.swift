@@ -18,6 +18,7 @@ enum CommandTable {
     [
       ("Look", [Watch.self, Status.self, Is.self, Wait.self, Log.self]),
       ("Act", [Open.self, Close.self, Stop.self, Trigger.self]),
+      ("Change the lists", [List.self, Add.self, Edit.self, Remove.self, Move.self]),
       ("Try", [Demo.self, Simulate.self]),
     ]
   }

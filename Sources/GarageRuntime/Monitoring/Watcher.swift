@@ -1,9 +1,13 @@
+import GarageConfig
 import GarageCore
 import Platform
+import TextKit
 
 /// All that `watch` does besides showing: it keeps the links, the log and the saved readings.
 package final class Watcher {
   package let monitor: Monitor
+  /// Fires when a changed config is in `context`, and the monitor has its devices.
+  package let reloads: Broadcast<Config> = Broadcast()
   /// The devices that the user named, in lower case. With none, all that are not hidden are shown.
   private let names: Set<String>
   private let logger: EventLogger
@@ -33,6 +37,9 @@ package final class Watcher {
     let loop = monitor.context.loop
     loop.on(Signal.ending) { [self] _ in stop() }
     monitor.start()
+    ConfigFollower(monitor.context.file, on: loop, adopt: adopt) { [self] in
+      monitor.emit([.warning($0)])
+    }
     let needs = Read.Needs(patience: .lateBroker)
     Read(monitor.house.devices, from: monitor, needs: needs, deadline: Clock.uptime + 10) {
       [self] in
@@ -44,4 +51,28 @@ package final class Watcher {
   }
 
   package func stop() { isStopped = true }
+
+  private func adopt(_ config: Config, warnings: [String]) throws(Failure) {
+    let context = monitor.context
+    let old = context.config
+    guard config != old else { return }
+    let devices = config.devices.filter { names.isEmpty || names.contains($0.name.lowercased()) }
+    if config.broker == nil, devices.contains(where: { $0.links.contains(.broker) }) {
+      throw Failure(.usage, "\(context.file.path.escaped) has no broker")
+    }
+    let gone = monitor.house.devices.filter { device in
+      !names.isEmpty && !devices.contains { $0.name.lowercased() == device.name.lowercased() }
+    }
+    if config.broker != old.broker || config.account != old.account {
+      // What was heard belongs to the old broker, and is saved under its name.
+      monitor.disconnect(.broker)
+      monitor.replaceDevices(with: monitor.house.devices.filter { !$0.links.contains(.broker) })
+    }
+    context.config = config
+    monitor.replaceDevices(with: devices)
+    context.trace?("followed a change of \(context.file.path.escaped)")
+    let news = zip(config.warnings, warnings).filter { !old.warnings.contains($0.0) }.map(\.1)
+    monitor.emit((news + gone.map { "\($0.name) is no longer in the config" }).map(Event.warning))
+    reloads.send(config)
+  }
 }

@@ -10,6 +10,8 @@ public enum File {
     public let permissions: UInt32
     public let modified: Seconds
     public let isFolder: Bool
+    /// Not a folder, pipe or device.
+    public let isRegular: Bool
   }
 
   /// Fails with `isTooLarge` past `limit`.
@@ -66,7 +68,7 @@ public enum File {
     return Info(
       inode: UInt64(status.st_ino), size: Int(status.st_size), permissions: status.st_mode & 0o777,
       modified: Seconds(status.st_mtim.tv_sec) + Seconds(status.st_mtim.tv_nsec) / 1e9,
-      isFolder: status.st_mode & S_IFMT == S_IFDIR)
+      isFolder: status.st_mode & S_IFMT == S_IFDIR, isRegular: status.st_mode & S_IFMT == S_IFREG)
   }
 
   /// Makes a folder and its parents, for the user alone.

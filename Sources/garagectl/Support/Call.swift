@@ -1,4 +1,5 @@
 import CommandKit
+import GarageConfig
 import GarageCore
 import GarageRuntime
 import Platform
@@ -53,6 +54,9 @@ struct Call {
 
   /// The words of a completion list. A config that cannot be read gives none.
   func names(in list: String) -> [String] {
+    if Completion.list(list) == .entries {
+      return ListItem.all(in: (try? file.document().root) ?? .null).map(\.name)
+    }
     let devices = (try? file.load().config.devices) ?? []
     return devices.filter { list == "devices" || list == $0.kind.rawValue }.map(\.name)
   }
@@ -70,5 +74,7 @@ extension Option {
 
 extension Completion {
   static let devices = Completion.list("devices")
+  /// The items of all lists, devices or not.
+  static let entries = Completion.list("entries")
   static let doors = Completion.list(DeviceKind.door.rawValue)
 }

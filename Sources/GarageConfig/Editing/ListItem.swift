@@ -1,0 +1,52 @@
+import GarageCore
+import JSON
+import TextKit
+
+/// An item of one of the config's lists, as it is written. It need not be valid, so that an edit
+/// can mend it.
+package struct ListItem: Sendable {
+  package let section: ConfigSection
+  package let index: Int
+  package let path: [JSONStep]
+  package let value: JSONValue
+
+  package static func all(in root: JSONValue) -> [ListItem] {
+    ConfigSection.all.filter(\.isList).flatMap { section in
+      Entry(path: [], members: root.members ?? []).entries(section.name).enumerated().map {
+        ListItem(section: section, index: $0, path: $1.path, value: .object($1.members))
+      }
+    }
+  }
+
+  /// Finds an item by its name, ignoring case, or by its `position`.
+  package init(_ name: String, in root: JSONValue) throws(Failure) {
+    let (all, wanted) = (Self.all(in: root), name.trimmed().lowercased())
+    let named = all.filter { $0.name.lowercased() == wanted }
+    guard named.count < 2 else {
+      throw Failure(
+        .usage, "\(name.quoted) has several entries; use \(named.map(\.position).listed())")
+    }
+    guard let item = named.first ?? all.first(where: { $0.position == wanted }) else {
+      let hint = name.nearest(in: all.map(\.name)).map { "did you mean \($0.escaped)?" }
+      throw Failure(.usage, "there is no \(name.quoted); \(hint ?? "see `garagectl list`")")
+    }
+    self = item
+  }
+
+  private init(section: ConfigSection, index: Int, path: [JSONStep], value: JSONValue) {
+    self.section = section
+    self.index = index
+    self.path = path
+    self.value = value
+  }
+
+  package var name: String { value["name"]?.scalarText?.trimmed() ?? position }
+
+  /// `alert:2`, for an item with no name, or none of its own.
+  package var position: String { "\(section.singular):\(index + 1)" }
+}
+
+extension ConfigSection {
+  /// What one item of the list is called.
+  package var singular: String { String(name.dropLast(name.hasSuffix("ches") ? 2 : 1)) }
+}

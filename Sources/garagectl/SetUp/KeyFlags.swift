@@ -1,0 +1,115 @@
+import CommandKit
+import GarageConfig
+import GarageCore
+import GarageDevices
+import JSON
+import Platform
+import TextKit
+
+/// Some keys of the config as flags: `state_topic` is `--state-topic`, and the `host` of a `relay`
+/// is `--relay-host`.
+struct KeyFlags {
+  private struct Flag {
+    let path: [String]
+    let key: ConfigKey
+
+    var name: String { String(path.joined(separator: "-").map { $0 == "_" ? "-" : $0 }) }
+  }
+
+  private let flags: [Flag]
+
+  /// Of two keys with one name, the first counts.
+  init(_ keys: [ConfigKey]) {
+    var seen: Set<String> = []
+    flags = keys.flatMap { key -> [Flag] in
+      guard case .object(let inner) = key.shape, !key.isList else {
+        return [Flag(path: [key.name], key: key)]
+      }
+      return [Flag(path: [key.name], key: key)]
+        + inner.map { Flag(path: [key.name, $0.name], key: $0) }
+    }.filter { seen.insert($0.name).inserted }
+  }
+
+  var options: [Option] { flags.map(Self.option) }
+
+  /// `--unset KEY`.
+  var unset: Option {
+    Option(
+      "unset", value: "KEY", help: "Remove a key, so that its default counts", isRepeatable: true,
+      completion: .words(flags.map { $0.path.joined(separator: ".") }))
+  }
+
+  /// What the command line sets and unsets.
+  func changes(in call: Call) throws(Failure) -> [KeyChange] {
+    var changes: [KeyChange] = []
+    for name in call.invocation.values(of: unset) {
+      changes.append(KeyChange(try path(ofKey: name), nil))
+    }
+    for flag in flags {
+      var texts = call.invocation.values(of: Self.option(for: flag))
+      guard !texts.isEmpty else { continue }
+      switch flag.key.shape {
+      case .secret where texts == ["-"]:
+        texts = [try Secret.read(flag.key.name.capitalizedFirst)]
+      case .file: texts = texts.map(Self.anchored)
+      default: break
+      }
+      changes.append(KeyChange(flag.path.map(JSONStep.key), flag.key.value(typed: texts)))
+    }
+    return changes
+  }
+
+  /// The path of a key, written as in the file or as its flag.
+  func path(ofKey name: String) throws(Failure) -> [JSONStep] {
+    let wanted = String(name.drop { $0 == "-" }.map { $0 == "_" || $0 == "." ? "-" : $0 })
+    guard let flag = flags.first(where: { $0.name == wanted }) else {
+      let hint = name.nearest(in: flags.map { $0.path.joined(separator: ".") })
+      throw Failure(
+        .usage,
+        "it has no key \(name.quoted); \(hint.map { "did you mean \($0)?" } ?? "see --help")")
+    }
+    return flag.path.map(JSONStep.key)
+  }
+
+  /// A typed path starts at the working folder, but a saved one beside the config.
+  static func anchored(_ path: String) -> String {
+    path.isEmpty || path.hasPrefix("~/")
+      ? path : Path.absolute(path, from: ThisProcess.workingFolder, home: ThisProcess.home)
+  }
+
+  private static func option(for flag: Flag) -> Option {
+    let key = flag.key
+    let help = key.help + (key.fallback.map { " (default: \($0))" } ?? "")
+    var option = Option(flag.name, value: "TEXT", help: help, isRepeatable: key.isList)
+    switch key.shape {
+    case .topic: option.valueName = "TOPIC"
+    case .jsonPath: option.valueName = "PATH"
+    case .duration: option.valueName = "D"
+    case .number, .integer: option.valueName = "N"
+    case .object: option.valueName = "JSON"
+    case .arguments: option.valueName = "COMMAND"
+    case .words: (option.valueName, option.isRepeatable) = ("PAYLOAD=WORD", true)
+    case .file: (option.valueName, option.completion) = ("FILE", .files)
+    case .choice(let words): (option.valueName, option.completion) = ("WORD", .words(words))
+    case .secret: option.help += "; - reads it from standard input"
+    case .flag:
+      (option.valueName, option.impliedValue) = ("BOOL", "true")
+      option.completion = .words(["true", "false"])
+    default: break
+    }
+    if key.name == "preset" { option.completion = .words(Preset.all.map(\.name)) }
+    return option
+  }
+}
+
+/// A secret that stays out of the shell's history and the process list.
+enum Secret {
+  /// Asks on a terminal, without showing it. Otherwise it is the next line of standard input.
+  static func read(_ question: String) throws(Failure) -> String {
+    let line = Console.input.isTerminal ? Prompt.secret(question) : Prompt.readLine()
+    guard let secret = line?.trimmed({ $0 == "\u{FEFF}" }), !secret.isEmpty else {
+      throw Failure(.usage, "no \(question.lowercased()) came on standard input; nothing was saved")
+    }
+    return secret
+  }
+}

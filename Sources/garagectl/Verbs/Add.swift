@@ -1,0 +1,96 @@
+import CommandKit
+import GarageConfig
+import GarageCore
+import GarageRuntime
+import JSON
+import Platform
+import TextKit
+
+enum Add: Verb {
+  static let command = Command(
+    "add", summary: "Add a door, a sensor or another entry",
+    discussion: """
+      Every key of the config is a flag: state_topic is --state-topic. For the flags of one kind, \
+      see `garagectl add KIND --help`. Nothing is sent to the device.
+      """,
+    examples: ["door", "sensor"].flatMap { examples[$0] ?? [] },
+    subcommands: ConfigSection.all.filter(\.isList).map(command(for:)), needsSubcommand: true)
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    guard let section = ConfigSection.all.first(where: { $0.singular == call.invocation.path[1] })
+    else { return .usage }
+    let name = KeyChange([.key(section.keys[0].name)], .string(call.operands[0].trimmed()))
+    let entry = try entry(from: [name] + flags(for: section).changes(in: call))
+    let config = try save(entry, in: section, for: call)
+    if config.broker == nil, config.devices.contains(where: { $0.links.contains(.broker) }) {
+      Console.errors.line("There is no broker yet; set one with `garagectl broker mqtt://HOST`.")
+    }
+    return .done
+  }
+
+  /// Saves one entry, and says so.
+  @discardableResult
+  static func save(_ entry: JSONValue, in section: ConfigSection, for call: Call)
+    throws(Failure) -> Config
+  {
+    var added: ListItem?
+    let config = try call.file.edit { document in
+      try document.append(entry, to: [.key(section.name)])
+      added = ListItem.all(in: document.root).last { $0.section.name == section.name }
+    }
+    if let added { Console.output.line("added \(added.label)") }
+    return config
+  }
+
+  private static func entry(from changes: [KeyChange]) throws(Failure) -> JSONValue {
+    do {
+      var document = try JSONDocument(bytes: Array("{}".utf8))
+      try document.apply(changes, at: [])
+      return document.root
+    } catch {
+      throw Failure(.usage, "not saved: \(error.message)")
+    }
+  }
+
+  /// The first key is the operand.
+  private static func flags(for section: ConfigSection) -> KeyFlags {
+    KeyFlags(Array(section.keys.dropFirst()))
+  }
+
+  private static func command(for section: ConfigSection) -> Command {
+    let key = section.keys[0]
+    return Command(
+      section.singular, summary: section.help,
+      operands: [
+        Operand(
+          key.name.uppercased(), help: key.help,
+          completion: key.name == "name" ? .nothing : .devices)
+      ],
+      options: flags(for: section).options,
+      examples: examples[section.singular] ?? [
+        Example("garagectl add \(section.singular) --help", "See its flags")
+      ])
+  }
+
+  private static let examples: [String: [Example]] = [
+    "door": [
+      Example("garagectl add door left --preset ratgdo --id home/Garage", "A known controller"),
+      Example(
+        "garagectl add door right --state-topic garage/state --command-topic garage/set",
+        "Any other, by its topics"),
+    ],
+    "sensor": [
+      Example(
+        "garagectl add sensor heat --state-topic tele/SENSOR --json-path DS18B20.Temperature",
+        "One value of a JSON report")
+    ],
+    "switch": [Example("garagectl add switch lamp --state-topic home/lamp", "Uses home/lamp/set")],
+    "slider": [Example("garagectl add slider fan --state-topic home/fan --max 5", "From 0 to 5")],
+    "button": [Example("garagectl add button bell --command-topic home/bell", "Sends PRESS")],
+  ]
+}
+
+extension ListItem {
+  /// `door left`, or `alert:2`.
+  var label: String { name == position ? name : "\(section.singular) \(name.escaped)" }
+}

@@ -1,0 +1,60 @@
+import CommandKit
+import GarageConfig
+import GarageCore
+import JSON
+import Platform
+import TextKit
+
+enum Edit: Verb {
+  private static let without = Option(
+    "without", value: "KEY", help: "Switch off a key that the preset fills in", isRepeatable: true)
+
+  static let command = Command(
+    "edit", summary: "Change an entry's keys",
+    discussion: """
+      Takes the flags of `garagectl add` for the entry's kind, and leaves its other keys alone. \
+      A running watch follows the change.
+      """,
+    operands: [.entry], options: [everyFlag.unset, without] + everyFlag.options,
+    examples: [
+      Example("garagectl edit left --travel-time 18", "Set one key"),
+      Example("garagectl edit left --name north --unset icon", "Rename it, and remove a key"),
+    ])
+
+  private static var everyFlag: KeyFlags {
+    KeyFlags(ConfigSection.all.filter(\.isList).flatMap(\.keys))
+  }
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    let found = try ListItem(call.operands[0], in: try call.file.document().root)
+    let flags = KeyFlags(found.section.keys)
+    let own = flags.options.map(\.name)
+    if let foreign = everyFlag.options.first(where: { call.has($0) && !own.contains($0.name) }) {
+      let kind = found.section.singular
+      throw Failure(
+        .usage, "\(found.label) has no \(foreign.flag); see `garagectl add \(kind) --help`")
+    }
+    var changes = try flags.changes(in: call)
+    for key in call.invocation.values(of: without) {
+      changes.append(KeyChange(try flags.path(ofKey: key), .null))
+    }
+    guard !changes.isEmpty else {
+      throw Failure(.usage, "say what to change, as in --title TEXT; see `garagectl edit --help`")
+    }
+    try call.file.edit { document in
+      // Another edit may have moved it since we looked.
+      let item = try ListItem(call.operands[0], in: document.root)
+      if let name = changes.last(where: { $0.path == ["name"] })?.value?.string?.trimmed() {
+        try document.rename(item, to: name)
+      }
+      try document.apply(changes, at: item.path)
+    }
+    Console.output.line("changed \(found.label)")
+    return .done
+  }
+}
+
+extension Operand {
+  static let entry = Operand(
+    "NAME", help: "The entry, as `garagectl list` shows it", completion: .entries)
+}

@@ -1,0 +1,71 @@
+import CommandKit
+import GarageConfig
+import GarageCore
+import GarageViews
+import JSON
+import Platform
+import TextKit
+
+enum List: Verb {
+  static let command = Command(
+    "list", summary: "Show what the config holds",
+    discussion: "It does not connect, and never shows a secret.",
+    operands: [
+      Operand(
+        "WHAT", .optional, help: "One list, such as doors, or one entry's name",
+        completion: .entries)
+    ],
+    options: [.json],
+    examples: [
+      Example("garagectl list", "Show every entry"),
+      Example("garagectl list left", "Show the keys of one"),
+    ])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    let context = try call.context()
+    let root = try call.file.document().root
+    var items = ListItem.all(in: root)
+    var isOne = false
+    if let what = call.operands.first {
+      let section = ConfigSection.all.first { $0.isList && [$0.name, $0.singular].contains(what) }
+      if let section, what == section.name || !items.contains(where: { $0.name == what }) {
+        items.removeAll { $0.section.name != section.name }
+      } else {
+        (items, isOne) = ([try ListItem(what, in: root)], true)
+      }
+    }
+    let keys = Dictionary(ConfigSection.all.map { ($0.name, $0.keys) }) { first, _ in first }
+    let shown = items.map { ($0, ConfigKey.masking($0.value, keys: keys[$0.section.name] ?? [])) }
+    if call.has(.json) {
+      let lists = ConfigSection.all.filter(\.isList).map { section in
+        JSONMember(
+          section.name, .array(shown.filter { $0.0.section.name == section.name }.map(\.1)))
+      }
+      Console.output.line(JSONValue.object(lists).compact)
+    } else if isOne {
+      show(shown[0].1)
+    } else if items.isEmpty {
+      context.warn("there is nothing to list; see `garagectl add --help`")
+    } else {
+      let rows = shown.map { [$0.name.escaped, $0.section.singular, summary(of: $1)] }
+      Console.output.line(Table.lines([["NAME", "KIND", "KEYS"]] + rows).joined(separator: "\n"))
+    }
+    return .done
+  }
+
+  /// Prints an object as a key a line.
+  static func show(_ object: JSONValue) {
+    let rows = (object.members ?? []).map { [$0.key, text(of: $0.value)] }
+    Console.output.line(Table.lines(rows).joined(separator: "\n"))
+  }
+
+  private static func summary(of entry: JSONValue) -> String {
+    let members = (entry.members ?? []).filter { $0.key != "name" }
+    let first = members.prefix(3).map { "\($0.key)=\(text(of: $0.value).clipped(to: 48))" }
+    return (first + (members.count > 3 ? ["…"] : [])).joined(separator: " ")
+  }
+
+  private static func text(of value: JSONValue) -> String {
+    value.scalarText?.escaped ?? value.compact
+  }
+}

@@ -1,0 +1,38 @@
+import CommandKit
+import GarageConfig
+import GarageCore
+import JSON
+import Platform
+
+enum Move: Verb {
+  private static let before = Option(
+    "before", value: "OTHER", help: "Put it just before this one", completion: .entries)
+  private static let after = Option(
+    "after", value: "OTHER", help: "Put it just after this one", completion: .entries)
+
+  static let command = Command(
+    "move", summary: "Change the order of a list",
+    discussion: "Tables and the dashboard follow this order. No door moves.",
+    operands: [.entry], options: [before, after],
+    examples: [Example("garagectl move right --before left", "Show the right door first")])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    let place = call.has(before) ? before : after
+    guard call.has(before) != call.has(after), let otherName = call.invocation.value(of: place)
+    else { throw Failure(.usage, "move needs either --before OTHER or --after OTHER") }
+    var report = ""
+    try call.file.edit { document in
+      let item = try ListItem(call.operands[0], in: document.root)
+      let other = try ListItem(otherName, in: document.root)
+      guard item.section.name == other.section.name, item.index != other.index else {
+        throw Failure(
+          .usage, "\(item.label) can move only next to another \(item.section.singular)")
+      }
+      let destination = other.index - (item.index < other.index ? 1 : 0) + (call.has(after) ? 1 : 0)
+      try document.move(in: [.key(item.section.name)], from: item.index, to: destination)
+      report = "put \(item.label) \(place.name) \(other.name.escaped)"
+    }
+    Console.output.line(report)
+    return .done
+  }
+}

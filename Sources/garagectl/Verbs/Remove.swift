@@ -1,0 +1,23 @@
+import CommandKit
+import GarageConfig
+import GarageCore
+import JSON
+import Platform
+
+enum Remove: Verb {
+  static let command = Command(
+    "remove", summary: "Remove an entry",
+    discussion: "It is refused while an alert or another entry still names it.",
+    operands: [.entry], examples: [Example("garagectl remove porch", "Forget the porch sensor")])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    var label = ""
+    try call.file.edit { document in
+      let item = try ListItem(call.operands[0], in: document.root)
+      label = item.label
+      try document.remove(at: item.path)
+    }
+    Console.output.line("removed \(label)")
+    return .done
+  }
+}

@@ -1,0 +1,134 @@
+import Foundation
+import JSON
+import Testing
+
+extension Home {
+  /// The config as it is on disk.
+  var saved: JSONValue {
+    get throws { try JSONDocument(bytes: Array(read(configFile).utf8)).root }
+  }
+
+  /// Runs a command line whose words hold no spaces.
+  @discardableResult
+  func type(
+    _ line: String, input: String = "", exits code: Int32 = 0,
+    sourceLocation: SourceLocation = #_sourceLocation
+  ) throws -> Child {
+    try run(
+      line.components(separatedBy: " "), input: input, exits: code, sourceLocation: sourceLocation)
+  }
+}
+
+@Suite(.endToEnd) struct ListEditingTests {
+  private static let handWritten = """
+    {
+      // mine
+      "future": { "x": 1 },
+      "sensors": [
+        { "name": "porch", "colour": "red" }, // by the step
+        { "name": "shed" },
+      ],
+    }
+
+    """
+
+  private func home(with text: String = handWritten) throws -> Home {
+    let home = try Home()
+    try write(text, to: home.configFile)
+    return home
+  }
+
+  private func names(in home: Home) throws -> [String] {
+    try home.saved["sensors"]?.array?.compactMap { $0["name"]?.string } ?? []
+  }
+
+  @Test func flagsBecomeKeysOfTheRightType() throws {
+    let home = try Home()
+    try home.type(
+      "add door left --state-topic a --state-topic b --command-topic c --directional"
+        + " --travel-time 18 --settle-time 500ms --payload-open 01")
+    try home.type("add sensor reed --map 0=shut --map 1=ajar")
+    let door: JSONValue = [
+      "name": "left", "state_topic": ["a", "b"], "command_topic": "c", "payload_open": "01",
+      "directional": true, "travel_time": 18, "settle_time": "500ms",
+    ]
+    #expect(try home.saved["doors"] == [door])
+    #expect(try home.saved["sensors"]?[0]?["map"] == ["0": "shut", "1": "ajar"])
+    let mode = try FileManager.default.attributesOfItem(atPath: home.configFile)[.posixPermissions]
+    #expect(mode as? Int == 0o600)
+  }
+
+  @Test func editsThatUndoEachOtherLeaveTheFileAsItWas() throws {
+    let home = try home()
+    for line in ["add sensor loft", "move porch --after loft", "edit PORCH --title Step"] {
+      try home.type(line)
+    }
+    #expect(try names(in: home) == ["shed", "loft", "porch"])
+    #expect(try home.type("list porch").output == "name   porch\ntitle  Step\n")
+    for line in ["edit porch --unset title", "move porch --before shed", "remove loft"] {
+      try home.type(line)
+    }
+    #expect(try read(home.configFile) == Self.handWritten)
+  }
+
+  @Test(arguments: [
+    ("add switch PORCH", "is taken"), ("edit shed --name porch", "is taken"),
+    ("add door left", "needs a state_topic"), ("add sensor a --state-topic a/#", "wildcard"),
+    ("edit shed --expire-after soon", "sensor \"shed\": expire_after cannot be \"soon\""),
+    ("edit shed --travel-time 5", "has no --travel-time"), ("edit shed", "say what to change"),
+    ("edit shed --unset titel", "did you mean title?"), ("remove prch", "did you mean porch?"),
+    ("add sensor a\nb", "control character"), ("move shed", "--before"),
+    ("add sensr a", "did you mean sensor?"), ("add sensor a --tilte b", "did you mean --title?"),
+  ])
+  func aBadEditIsExplainedAndChangesNothing(line: String, words: String) throws {
+    let home = try home()
+    #expect(try home.type(line, exits: 2).errors.contains(words))
+    #expect(try read(home.configFile) == Self.handWritten)
+  }
+
+  @Test(arguments: [#"{"sensors": ["#, #"{"version": 2}"#, "[]"])
+  func aFileThatCannotBeReadIsNeverOverwritten(text: String) throws {
+    let home = try home(with: text)
+    #expect(try home.type("add sensor a", exits: 2).errors.contains("config.json, line 1"))
+    #expect(try read(home.configFile) == text)
+  }
+
+  @Test func anEditCanMendABadValue() throws {
+    let home = try home(with: #"{"sensors": [{"name": "a", "state_topic": "a/+"}]}"#)
+    try home.type("list", exits: 2)
+    try home.type("edit a --state-topic a/b")
+    #expect(try home.type("list --json").json["sensors"] == [["name": "a", "state_topic": "a/b"]])
+  }
+
+  @Test func aRenamedSensorKeepsItsTopic() throws {
+    let home = try home()
+    try home.type("edit shed --name hut")
+    #expect(try home.saved["sensors"]?[1] == ["name": "hut", "state_topic": "shed"])
+  }
+
+  @Test func twelveEditsAtOnceLoseNothing() throws {
+    let home = try Home()
+    let wanted = (1...12).map { "s\($0)" }
+    for child in try wanted.map({ try home.start("add", "sensor", $0) }) {
+      try child.expect(exit: 0)
+    }
+    #expect(try names(in: home).sorted() == wanted.sorted())
+  }
+
+  @Test func anEditWritesThroughASymlink() throws {
+    let home = try home()
+    let link = "\(home.path)/link.json"
+    try FileManager.default.createSymbolicLink(atPath: link, withDestinationPath: home.configFile)
+    try home.type("remove porch --config link.json")
+    #expect(try names(in: home) == ["shed"])
+    #expect(try FileManager.default.destinationOfSymbolicLink(atPath: link) == home.configFile)
+  }
+
+  @Test func onlyAPlainWritableFileIsReplaced() throws {
+    let home = try home()
+    mkfifo("\(home.path)/pipe", 0o600)
+    #expect(try home.type("add sensor a --config pipe", exits: 2).errors.contains("plain file"))
+    chmod(home.configFile, 0o400)
+    #expect(try home.type("add sensor a", exits: 2).errors.contains("read-only"))
+  }
+}
