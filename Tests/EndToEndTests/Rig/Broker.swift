@@ -44,6 +44,13 @@ final class Broker {
       .map { String($0.1) }.filter { !$0.hasPrefix("rig-") }
   }
 
+  /// Waits until the product has been sent all that is retained, `count` times in all.
+  func expectRead(count: Int = 1) throws {
+    try waitUntil("read \(count) of the retained messages") {
+      log.lines.count { $0.contains("Received UNSUBSCRIBE") && !$0.contains("from rig-") } >= count
+    }
+  }
+
   /// A new client. A `session` name should start with `rig-`.
   func client(session: String? = nil) throws -> Client {
     try Client(port: rigPort, session: session)

@@ -67,6 +67,14 @@ final class Child: Sendable, CustomStringConvertible {
   /// How long it ran, or has run so far.
   var duration: Double { (ending.value?.time ?? now) - started }
 
+  /// The seconds for which it has kept a processor busy.
+  var processorTime: Double {
+    get throws {
+      let fields = try Self.run(["cat", "/proc/\(id)/stat"]).split(separator: " ")
+      return fields[13...14].compactMap { Double($0) }.reduce(0, +) / 100
+    }
+  }
+
   var description: String {
     let state = exitCode.map { "exited \($0)" } ?? "is running"
     return

@@ -36,6 +36,13 @@ final class Socket: Sendable {
     return socket
   }
 
+  /// The kernel's view of every connection to a port, those of ended processes too.
+  static func connections(toPort port: Int) throws -> [(isPending: Bool, unsentBytes: Int)] {
+    try Child.run(["cat", "/proc/net/tcp"]).lines.map { $0.split(separator: " ") }
+      .filter { $0[2] == String(format: "0100007F:%04X", port) }
+      .map { ($0[3] == "02", Int($0[4].prefix(8), radix: 16) ?? 0) }
+  }
+
   var port: Int {
     var address = sockaddr_in()
     var length = socklen_t(MemoryLayout<sockaddr_in>.size)

@@ -1,0 +1,49 @@
+import Foundation
+import JSON
+import Testing
+
+/// Every way to reach a broker carries a read and a command.
+@Suite(.endToEnd) struct TransportTests {
+  @Test(arguments: ["3.1.1", "5"], ["mqtt://127.0.0.1:", "mqtt://localhost:", "unix://"])
+  func opensADoor(version: String, start: String) throws {
+    let home = try Home(broker: .init(users: ["garage": "pass word"]))
+    let (door, broker) = try (home.door(), home.broker)
+    try home.configure(
+      [
+        "account": ["username": "garage", "password": "pass word"],
+        "broker": ["protocol": .string(version)], "doors": [door.entry()],
+      ], url: start + (start == "unix://" ? broker.socketPath : String(broker.port)))
+    try home.run("open", "left")
+    #expect(try door.presses == ["OPEN"])
+    #expect(
+      broker.log.contains(version == "5" ? "(p5, c1, k30, u'garage')" : "(p2, c1, k30, u'garage')"))
+  }
+
+  @Test(
+    arguments: [
+      ["password_file": "~/password"], ["password_command": "cat ~/password"],
+    ] as [JSONValue])
+  func findsThePassword(source: JSONValue) throws {
+    let home = try Home(broker: .init(users: ["garage": "secret"]))
+    try write("secret\n", to: "\(home.path)/password")
+    try home.configure([
+      "account": source.merging(["username": "garage"]), "doors": [home.door().entry()],
+    ])
+    #expect(try home.run("status", "left").output == "closed\n")
+  }
+
+  @Test func processesWithOneClientIDDoNotThrowEachOtherOff() throws {
+    let home = try Home()
+    try home.configure([
+      "broker": ["client_id": "a-rather-long-garage-prefix"], "doors": [home.door().entry()],
+    ])
+    let watcher = try home.watch()
+    let readers = try (1...20).map { _ in try home.start("status", "left", "--timeout", "50") }
+    for reader in readers { #expect(try reader.expect(exit: 0).output == "closed\n") }
+    try waitUntil("the broker's log") { try home.broker.clientIDs.count >= 21 }
+    let ids = try home.broker.clientIDs
+    #expect(Set(ids).count == 21 && ids.count == 21)
+    #expect(ids.allSatisfy { $0.hasPrefix("a-rather") && $0.count <= 23 })
+    #expect(try !watcher.connections.contains("down"))
+  }
+}
