@@ -38,9 +38,12 @@ final class Socket: Sendable {
 
   /// The kernel's view of every connection to a port, those of ended processes too.
   static func connections(toPort port: Int) throws -> [(isPending: Bool, unsentBytes: Int)] {
-    try Child.run(["cat", "/proc/net/tcp"]).lines.map { $0.split(separator: " ") }
-      .filter { $0[2] == String(format: "0100007F:%04X", port) }
-      .map { ($0[3] == "02", Int($0[4].prefix(8), radix: 16) ?? 0) }
+    let peer = String(format: "0100007F:%04X", port)
+    return try Child.run(["cat", "/proc/net/tcp"]).lines.compactMap { line in
+      let fields: [Substring] = line.split(separator: " ")
+      guard fields[2] == peer else { return nil }
+      return (fields[3] == "02", Int(fields[4].prefix(8), radix: 16) ?? 0)
+    }
   }
 
   var port: Int {

@@ -1,0 +1,1 @@
+"""Long runs against the release build: benchmark, chaos, fuzzing and soak."""

@@ -1,0 +1,55 @@
+"""How rows are declared and timed."""
+
+import os
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Result:
+    """`figure` is what the `target`, if there is one, is an upper limit for."""
+
+    work: str
+    ours: str
+    beside: str
+    figure: float
+    target: float | None = None
+    unit: str = "×"
+
+
+Row = Callable[[Path], Iterator[Result]]
+ROWS: list[Row] = []
+
+
+def row(function: Row) -> Row:
+    """Adds a function that takes an empty folder and yields results."""
+    ROWS.append(function)
+    return function
+
+
+def median_times(*commands: Sequence[str], runs: int = 200) -> list[float]:
+    """Milliseconds from spawn to exit. The commands take turns, so load hits them alike."""
+    times: list[list[float]] = [[] for _ in commands]
+    quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    environment = {"PATH": "/usr/bin:/bin", "HOME": "/nonexistent"}
+    for _ in range(runs + 2):
+        for command, samples in zip(commands, times, strict=True):
+            start = time.perf_counter()
+            child = os.posix_spawnp(command[0], list(command), environment, file_actions=quiet)
+            if os.waitpid(child, 0)[1] != 0:
+                raise RuntimeError(f"failed: {' '.join(command)}")
+            samples.append(time.perf_counter() - start)
+    return [statistics.median(samples[2:]) * 1000 for samples in times]
+
+
+def peak_megabytes(command: Sequence[str]) -> float:
+    run = subprocess.run(["time", "-f", "%M", *command], capture_output=True, check=True)
+    return int(run.stderr.split()[-1]) * 1024 / 1e6
+
+
+def timed(work: str, ours: float, other: str, theirs: float, target: float | None = None) -> Result:
+    return Result(work, f"{ours:.1f} ms", f"{other}: {theirs:.1f} ms", ours / theirs, target)

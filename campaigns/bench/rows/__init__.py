@@ -1,0 +1,1 @@
+"""Each function here that is marked `@row` adds to the benchmark's table."""

@@ -1,0 +1,1 @@
+"""Door commands under faults. docs/reliability.md describes the campaign."""
