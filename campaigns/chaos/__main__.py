@@ -143,7 +143,7 @@ def verdict(results: dict[str, Counter[str]], commands: int) -> int:
             problems.append(f"garagectl did wrong {wrongs} times")
         elif counts["commands"] < commands or not counts["presses"]:
             problems.append("too few commands ran in the time allowed, or none pressed")
-    print(*problems or ["No door moved wrongly."], sep="\n")
+    print(*problems or ["The campaign passed."], sep="\n")
     return 1 if problems else 0
 
 

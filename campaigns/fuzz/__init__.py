@@ -1,0 +1,1 @@
+"""libFuzzer on each parser. docs/reliability.md describes the campaign."""
