@@ -55,8 +55,8 @@ import Testing
     }
     try showing(authority.issue()).run("open", "left")
     let messages = try [home(options), showing(Authority().issue())].map(failure)
-    #expect(messages[0] != messages[1])
-    #expect(messages.allSatisfy { $0.contains("cert") }, "\(messages)")
+    // The broker's reason is lost if its hang-up overtakes our login, but the hint must not be.
+    #expect(messages.allSatisfy { $0.contains("client certificate") }, "\(messages)")
   }
 
   @Test func aConnectThatIsStillPendingCompletesWithoutSpinning() throws {

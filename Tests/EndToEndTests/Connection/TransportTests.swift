@@ -21,7 +21,7 @@ import Testing
 
   @Test(
     arguments: [
-      ["password_file": "~/password"], ["password_command": "cat ~/password"],
+      ["password_file": "~/password"], ["password_command": ["echo", "secret"]],
     ] as [JSONValue])
   func findsThePassword(source: JSONValue) throws {
     let home = try Home(broker: .init(users: ["garage": "secret"]))

@@ -3,6 +3,8 @@ import Testing
 
 /// Door rule 7: nothing keeps, repeats or delays a command.
 @Suite(.endToEnd) struct OnceAndNowTests {
+  /// Tells a command from any other packet.
+  private static let payloadSize = 500
   let home: Home
 
   init() throws { home = try Home() }
@@ -35,20 +37,14 @@ import Testing
 
   @Test(arguments: [nil, SIGKILL, SIGINT])
   func theKernelDoesNotDeliverACommandLate(signal: Int32?) throws {
-    let (door, proxy) = try (home.door(), home.proxy())
-    // The outage starts with the last answer that the command waits for.
-    proxy.intercept { packet, _ in
-      if packet.kind == .unsuback { proxy.setLosingPackets(true) }
-      return .pass
-    }
-    try home.configure(["doors": [door.entry(["travel_time": 2])]], url: proxy.url)
-    let command = try home.start("open", "left")
-    try waitUntil("the command to be stuck in the kernel") {
-      try hasUnsentData(for: proxy) || !command.isRunning
+    let door = try home.door()
+    // A slow machine may need one more round trip than usual, and then sends nothing.
+    let (command, proxy) = try waitFor("a command to be stuck in the kernel") {
+      try stuckCommand(to: door)
     }
     if let signal { command.signal(signal) }
-    #expect(try command.wait() != 0, "\(command)")
-    #expect(try !hasUnsentData(for: proxy))
+    try command.expect(exit: signal == SIGKILL ? 137 : 6)
+    #expect(try !kernelHoldsCommand(for: proxy))
     proxy.setLosingPackets(false)
     #expect(try door.presses == [])
   }
@@ -78,8 +74,23 @@ import Testing
     #expect(try door.presses == [])
   }
 
-  /// A FIN alone counts as one byte.
-  private func hasUnsentData(for proxy: Proxy) throws -> Bool {
-    try Socket.connections(toPort: proxy.port).contains { $0.unsentBytes > 1 }
+  /// Starts an outage with the last answer that a command waits for.
+  private func stuckCommand(to door: ScriptedDoor) throws -> (Child, Proxy)? {
+    let (proxy, answers) = (try home.proxy(), Shared(0))
+    proxy.intercept { packet, _ in
+      if packet.kind == .unsuback { answers.update { $0 += 1 } }
+      if answers.value == 2 { proxy.setLosingPackets(true) }
+      return .pass
+    }
+    let payload = String(repeating: "P", count: Self.payloadSize)
+    try home.configure(
+      ["doors": [door.entry(["payload_open": .string(payload), "travel_time": 3])]], url: proxy.url)
+    let command = try home.start("open", "left")
+    try waitUntil("the send") { try kernelHoldsCommand(for: proxy) || !command.isRunning }
+    return command.isRunning ? (command, proxy) : nil
+  }
+
+  private func kernelHoldsCommand(for proxy: Proxy) throws -> Bool {
+    try Socket.connections(toPort: proxy.port).contains { $0.unsentBytes > Self.payloadSize }
   }
 }

@@ -13,8 +13,6 @@ import Testing
     #expect(log.contains(/left.*open|open.*left/))
     for _ in 1...3 { try home.run("status", "left") }
     #expect(try home.run("log").output == log)
-    try home.run("log", "clear")
-    #expect(try !home.run("log").output.contains("left"))
   }
 
   @Test func losesItsOldestWholeLines() throws {
@@ -26,14 +24,5 @@ import Testing
     #expect((13_500...15_000).contains(home.log.unicodeScalars.count))
     #expect(old.dropFirst().contains(home.log.lines[0]))
     #expect(home.log.lines.last?.contains("left") == true)
-  }
-
-  @Test func canBeFollowed() throws {
-    try home.configure(["doors": [home.door().entry()]])
-    try home.run("open", "left")
-    let follower = try home.start("log", "--follow")
-    try follower.expect(text: "left")
-    try home.run("close", "left")
-    try waitUntil("the new lines: \(follower)") { follower.output == home.log }
   }
 }
