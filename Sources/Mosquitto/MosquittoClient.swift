@@ -82,7 +82,7 @@ public final class MosquittoClient {
         throw knownCause ?? (connectErrno == ECONNREFUSED ? .system(connectErrno) : .closed)
       }
     } catch {
-      end(knownCause ?? (socketError == 0 ? error : .system(socketError)))
+      end(knownCause ?? (socketError == 0 ? error : MosquittoError(errno: socketError)))
     }
     return takeEvents()
   }

@@ -43,7 +43,7 @@ public enum MosquittoError: Error, Equatable, Sendable {
 extension MosquittoError {
   init(code: Int32, errno: Int32) {
     switch mosq_err_t(code) {
-    case MOSQ_ERR_ERRNO: self = errno == 0 ? .closed : .system(errno)
+    case MOSQ_ERR_ERRNO: self.init(errno: errno)
     case MOSQ_ERR_EAI: self = .lookUpFailed
     case MOSQ_ERR_NO_CONN, MOSQ_ERR_CONN_LOST: self = .closed
     case MOSQ_ERR_KEEPALIVE: self = .silent
@@ -51,6 +51,11 @@ extension MosquittoError {
     case MOSQ_ERR_PROTOCOL, MOSQ_ERR_MALFORMED_UTF8, MOSQ_ERR_MALFORMED_PACKET: self = .malformed
     default: self = .invalid(String(cString: mosquitto_strerror(code)))
     }
+  }
+
+  /// A hang-up has many names. Over TLS, the library turns each of them into EPROTO.
+  init(errno: Int32) {
+    self = [0, EPIPE, ECONNRESET, EPROTO].contains(errno) ? .closed : .system(errno)
   }
 
   /// From a CONNACK or DISCONNECT. Version 5's codes start at 128.

@@ -11,6 +11,7 @@ final class BrokerLink: Link {
   private static let batchSize = 400
   /// How long the kernel may keep trying to deliver a command.
   private static let deliveryPatience: Seconds = 2
+  private static let oldestAnswer: Seconds = 0.25
   /// Unsubscribing from what nobody listens to is a round trip that changes nothing.
   private static let barrierFilter = "garagectl/barrier"
 
@@ -58,6 +59,14 @@ final class BrokerLink: Link {
   }
 
   func prove(patience: Seconds?, done: @escaping () -> Void) {
+    roundTrip(patience: patience) { [self] in
+      // An answer that lay unread while we were held up says nothing of the link now.
+      let age = client.map { SocketOptions($0.descriptor).silence } ?? 0
+      if age > Self.oldestAnswer { prove(patience: patience, done: done) } else { done() }
+    }
+  }
+
+  private func roundTrip(patience: Seconds?, done: @escaping () -> Void) {
     guard let id = attempt({ try $0.unsubscribe(Self.barrierFilter) }) else { return }
     let limit = patience.map { patience in
       context.loop.after(patience) { [self] in
@@ -80,7 +89,7 @@ final class BrokerLink: Link {
     let number = sendCount
     deliveries[number] = done
     publish(publication)
-    prove(patience: DoorMachine.roundTripLimit) { [self] in
+    roundTrip(patience: DoorMachine.roundTripLimit) { [self] in
       deliveries[number] = nil
       if deliveries.isEmpty { socket.allowLateDelivery() }
       done(.delivered)

@@ -14,6 +14,14 @@ public struct SocketOptions {
     return getpeername(socket, &address, &length) == 0
   }
 
+  /// How long ago the kernel last got data, however recently the process has read it.
+  public var silence: Seconds {
+    var info = tcp_info()
+    var length = socklen_t(MemoryLayout<tcp_info>.size)
+    getsockopt(socket, Int32(IPPROTO_TCP), TCP_INFO, &info, &length)
+    return Seconds(info.tcpi_last_data_recv) / 1000
+  }
+
   /// Acknowledges what comes next at once. A stock Mosquitto holds each small packet back until
   /// the last is acknowledged, which costs 40 ms. The kernel forgets this, so set it often.
   public func acknowledgeAtOnce() { set(Int32(IPPROTO_TCP), TCP_QUICKACK, Int32(1)) }
