@@ -5,7 +5,7 @@ OUTSIDE ?= $(CURDIR)/.build/outside
 # `make test ONLY=DoorRule` runs the tests whose names match.
 FILTER := $(if $(ONLY),--filter '$(ONLY)')
 
-.PHONY: build demo test test-all lint clean swift
+.PHONY: build demo test test-all bench chaos fuzz soak lint clean swift
 
 build: swift
 	@scripts/install-packages libmosquitto-dev
@@ -24,6 +24,22 @@ test-all: swift
 	@scripts/install-packages $(MOSQUITTO) openssl
 	@GARAGECTL_OUTSIDE='$(OUTSIDE)' scripts/install-outside
 	GARAGECTL_OUTSIDE='$(OUTSIDE)' swift test $(FILTER)
+
+bench: build
+	@scripts/install-packages $(MOSQUITTO) openssl python3 time
+	python3 -m campaigns.bench $(ARGS)
+
+chaos: build
+	@scripts/install-packages $(MOSQUITTO) faketime iproute2 nftables python3
+	python3 -m campaigns.chaos $(ARGS)
+
+fuzz: swift
+	@scripts/install-packages python3
+	python3 -m campaigns.fuzz $(ARGS)
+
+soak: build
+	@scripts/install-packages $(MOSQUITTO) faketime python3
+	python3 -m campaigns.soak $(ARGS)
 
 lint: swift
 	@GARAGECTL_OUTSIDE='$(OUTSIDE)' scripts/install-outside lint

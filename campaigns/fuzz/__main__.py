@@ -59,7 +59,9 @@ def build_target(name: str) -> None:
     inputs = files + [build_module(module) for module in imports(files)]
     corpus = BUILD / name / "corpus"
     corpus.mkdir(parents=True, exist_ok=True)
-    compile_if_stale(BUILD / name / "fuzzer", inputs, "-use-ld=lld", "-module-name", "Fuzz", *inputs)
+    compile_if_stale(
+        BUILD / name / "fuzzer", inputs, "-use-ld=lld", "-module-name", "Fuzz", *inputs
+    )
     for number, line in enumerate((HERE / f"targets/{name}.seeds").read_bytes().splitlines()):
         (corpus / f"seed{number}").write_bytes(codecs.escape_decode(line)[0])
     # The fuzzer cannot see into Swift's string comparisons, so it is told the parsers' words.
