@@ -44,6 +44,9 @@ let package = Package(
     .testTarget(
       name: "EndToEndTests", dependencies: ["CLinux", "GarageSimulator", "JSON", "Platform"]),
     .testTarget(name: "TextKitTests", dependencies: ["TextKit"]),
+    .testTarget(name: "GarageCoreTests", dependencies: ["GarageCore"]),
+    .testTarget(name: "GarageConfigTests", dependencies: ["GarageConfig"]),
+    .testTarget(name: "GarageViewsTests", dependencies: ["GarageViews"]),
     .testTarget(name: "JSONTests", dependencies: ["JSON"]),
     .testTarget(name: "CommandKitTests", dependencies: ["CommandKit"]),
     .testTarget(name: "GarageAlertsTests", dependencies: ["GarageAlerts"]),

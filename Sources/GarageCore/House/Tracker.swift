@@ -206,7 +206,8 @@ struct Tracker {
   private mutating func change(
     at now: Moment, reportsRepeat: Bool = false, _ edit: (inout Tracker) -> Void
   ) -> [Event] {
-    look(at: now)
+    // After a long sleep, what we hold did not hold until now for all we know.
+    if (record?.seen.age(at: now) ?? 0) <= SavedReading.longestGap { look(at: now) }
     let (previous, previousValue) = (condition, record?.value)
     edit(&self)
     look(at: now)

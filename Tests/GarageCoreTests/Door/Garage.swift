@@ -1,0 +1,94 @@
+import GarageCore
+import TextKit
+
+/// One door, its note and a hand-turned clock, with links that answer at once.
+final class Garage {
+  final class Command {
+    var machine: DoorMachine
+    var wake: Seconds = 0
+    var outcome: DoorOutcome?
+    var endedAt: Seconds?
+
+    init(_ machine: DoorMachine) { self.machine = machine }
+  }
+
+  let device: Device
+  var note = DoorNote()
+  var isLinkSilent = false
+  private(set) var now: Seconds = 0
+  /// The payloads that went out, warnings included.
+  private(set) var sent: [String] = []
+  private var state: DoorState
+  private var isObstructed: Bool
+  private var commands: [Command] = []
+  private var count = 0
+
+  init(_ state: DoorState, _ device: Device = .door(), isObstructed: Bool = false) {
+    self.state = state
+    self.device = device
+    self.isObstructed = isObstructed
+  }
+
+  @discardableResult
+  func ask(_ verb: DoorVerb, _ adjust: (inout DoorOrder) -> Void = { _ in }) throws -> Command {
+    var order = DoorOrder(verb)
+    adjust(&order)
+    count += 1
+    let command = Command(
+      try DoorMachine(order, for: device, id: "\(count)", deadline: now + 5, now: .at(now)))
+    command.machine.observe(state, isObstructed: isObstructed, at: .at(now))
+    commands.append(command)
+    run()
+    return command
+  }
+
+  func report(_ states: DoorState..., isObstructed: Bool = false) {
+    for state in states {
+      (self.state, self.isObstructed) = (state, isObstructed)
+      for command in commands {
+        command.machine.observe(state, isObstructed: isObstructed, at: .at(now))
+      }
+      run()
+    }
+  }
+
+  func pass(_ duration: Seconds) {
+    let end = now + duration
+    while let next = commands.map(\.wake).min(), next <= end {
+      now = max(now, next)
+      run()
+    }
+    now = end
+  }
+
+  func kill(_ command: Command) { commands.removeAll { $0 === command } }
+
+  /// The second round lets each command see what the others noted in the first.
+  func run() {
+    for command in commands + commands where command.outcome == nil { run(command) }
+    commands.removeAll { $0.outcome != nil }
+  }
+
+  private func run(_ command: Command) {
+    var action = command.machine.advance(note: &note, at: .at(now))
+    while true {
+      switch action {
+      case .wait(let time):
+        command.wake = time
+        return
+      case .finish(let outcome):
+        (command.outcome, command.endedAt) = (outcome, now)
+        return
+      case .claim:
+        action = command.machine.noteSaved(note: &note, at: .at(now))
+        continue
+      case .proveLink: if !isLinkSilent { command.machine.linkProved(at: .at(now)) }
+      case .warn(let signal): sent.append(signal.payload)
+      case .send(let publication):
+        sent.append(publication.payload)
+        command.machine.commandEnded(.delivered)
+      }
+      action = command.machine.advance(note: &note, at: .at(now))
+    }
+  }
+}
