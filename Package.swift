@@ -28,12 +28,15 @@ let package = Package(
     .target(name: "GarageSimulator", dependencies: ["JSON", "Mosquitto", "Platform", "TextKit"]),
     .target(
       name: "GarageConfig",
-      dependencies: ["GarageCore", "GarageDevices", "JSON", "Template", "TextKit"]),
+      dependencies: [
+        "GarageCore", "GarageDevices", "ImpAgent", "JSON", "Template", "TextKit", "Tinkerforge",
+      ]),
     .target(name: "GarageViews", dependencies: ["GarageCore", "JSON", "TextKit"]),
     .target(
       name: "GarageRuntime",
       dependencies: [
-        "GarageConfig", "GarageCore", "GarageViews", "JSON", "Mosquitto", "Platform", "TextKit",
+        "GarageConfig", "GarageCore", "GarageViews", "ImpAgent", "JSON", "Mosquitto", "Platform",
+        "TextKit", "Tinkerforge",
       ]),
     .executableTarget(
       name: "garagectl",

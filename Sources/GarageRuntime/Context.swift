@@ -37,6 +37,8 @@ package final class Context {
   package func name(of link: LinkID) -> String {
     switch link {
     case .broker: config.broker?.url.description ?? "the broker"
+    case .bricklet(let bricklet): bricklet.description
+    case .agent(let agent): agent.description
     }
   }
 
@@ -49,6 +51,8 @@ package final class Context {
           .usage, "the config has no broker; set one with `garagectl broker mqtt://HOST`")
       }
       return BrokerLink(to: broker, as: config.account, context: self)
+    case .bricklet(let bricklet): return TinkerforgeLink(to: bricklet, context: self)
+    case .agent(let agent): return try AgentLink(to: agent, context: self)
     }
   }
 

@@ -1,5 +1,5 @@
 /// An `http://` or `https://` URL, read only as far as to tell where it leads.
-public struct WebAddress: Equatable, Sendable {
+public struct WebAddress: Hashable, Sendable {
   public let text: String
   public let isSecure: Bool
   /// In lower case, without a port or brackets. Unlike `text`, it holds no secret.

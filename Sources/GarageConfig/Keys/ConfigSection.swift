@@ -31,5 +31,6 @@ package struct ConfigSection: Sendable {
     ConfigSection("switches", "Devices that are on or off", kind: .switch, keys: ConfigKey.switch),
     ConfigSection("sliders", "Devices that take a number", kind: .slider, keys: ConfigKey.slider),
     ConfigSection("buttons", "Messages to send on demand", kind: .button, keys: ConfigKey.button),
+    ConfigSection("agents", "Electric Imp devices", kind: .agent, keys: ConfigKey.agent),
   ]
 }

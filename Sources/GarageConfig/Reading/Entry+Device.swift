@@ -8,6 +8,14 @@ extension Entry {
   private static let longestName = 200
 
   func device(of kind: DeviceKind) throws(ConfigProblem) -> Device {
+    var device = kind == .agent ? Device(try agent()) : try deviceWithTopics(of: kind)
+    device.title = text("title")
+    device.icon = text("icon")
+    device.isHidden = flag("hidden") ?? false
+    return device
+  }
+
+  private func deviceWithTopics(of kind: DeviceKind) throws(ConfigProblem) -> Device {
     let name = try name()
     var topics = texts("state_topic")
     if topics.isEmpty, [.sensor, .switch, .slider].contains(kind) {
@@ -19,9 +27,7 @@ extension Entry {
     let selector = try selector()
     var device = Device(name, try role(of: kind, stateTopic: topics.first))
     if kind != .button { device.sources = topics.map { Source(Topic($0), selector) } }
-    device.title = text("title")
-    device.icon = text("icon")
-    device.isHidden = flag("hidden") ?? false
+    if kind == .door, let contact = try contactSource() { device.sources = [contact] }
     device.preset = text("preset")
     device.availability = try availability()
     if kind != .door, let mode = choice("availability_mode") {
@@ -40,7 +46,7 @@ extension Entry {
         "request_topic", "is also the state topic, so our request would pose as a state")
     }
     if kind == .door, device.sources.isEmpty, device.commandTopic == nil {
-      throw problem(nil, "needs a state_topic, a command_topic or a preset")
+      throw problem(nil, "needs a state_topic, a command_topic, a relay or a preset")
     }
     return device
   }
@@ -78,6 +84,7 @@ extension Entry {
     }
     switch kind {
     case .door: return .door(try door())
+    case .agent: return .agent(try agent())
     case .sensor:
       let words = (self["map"]?.members ?? []).map { ($0.key, $0.value.scalarText ?? "") }
       return .sensor(Sensor(unit: text("unit_of_measurement"), words: Vocabulary(words)))

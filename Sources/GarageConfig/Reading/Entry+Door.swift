@@ -5,8 +5,8 @@ import TextKit
 
 extension Entry {
   func door() throws(ConfigProblem) -> Door {
-    var door = Door(actuator: topic("command_topic").map(actuator))
-    door.states = try doorStates()
+    var door = Door(actuator: try relayActuator() ?? topic("command_topic").map(actuator))
+    door.states = if let levels = try contactStates() { levels } else { try doorStates() }
     door.isDirectional = flag("directional") ?? false
     door.travelTime = duration("travel_time") ?? door.travelTime
     door.settleTime = duration("settle_time") ?? door.settleTime

@@ -1,7 +1,7 @@
 import TextKit
 
 package enum DeviceKind: String, CaseIterable, Sendable {
-  case door, sensor, `switch`, slider, button
+  case door, sensor, `switch`, slider, button, agent
 }
 
 /// One entry of the config's device lists, checked and with its defaults filled in.
@@ -13,6 +13,7 @@ package struct Device: Equatable, Sendable {
     indirect case `switch`(Switch)
     indirect case slider(Slider)
     indirect case button(Button)
+    indirect case agent(Agent)
   }
 
   /// Which of several availability sources must say that the device is there.
@@ -51,6 +52,7 @@ package struct Device: Equatable, Sendable {
     case .switch: .switch
     case .slider: .slider
     case .button: .button
+    case .agent: .agent
     }
   }
 
@@ -69,7 +71,7 @@ package struct Device: Equatable, Sendable {
   package var commandTopic: Topic? {
     switch role {
     case .door(let door): door.actuator?.topic
-    case .sensor: nil
+    case .sensor, .agent: nil
     case .switch(let control): control.commandTopic
     case .slider(let control): control.commandTopic
     case .button(let control): control.press.topic
@@ -83,6 +85,14 @@ package struct Device: Equatable, Sendable {
     return Set(topics.compactMap { $0?.link })
   }
 
+  /// The links that knowing its state needs: a relay that is away must not hide a door's state.
+  package var sensingLinks: Set<LinkID> {
+    guard !sources.isEmpty, let link = commandTopic?.link, case .bricklet = link else {
+      return links
+    }
+    return links.subtracting([link])
+  }
+
   /// The state that `text` stands for, or nil if it is none of this device's.
   package func value(of text: String) -> String? {
     switch role {
@@ -91,6 +101,7 @@ package struct Device: Equatable, Sendable {
     case .switch(let control): control.states.meaning(of: text).map { $0 ? "on" : "off" }
     case .slider(let control): control.value(of: text)
     case .button: nil
+    case .agent: text
     }
   }
 
@@ -102,7 +113,7 @@ package struct Device: Equatable, Sendable {
     case .slider(let slider):
       "it must be a number from \(slider.range.lowerBound.plainText)"
         + " to \(slider.range.upperBound.plainText) (min, max)"
-    case .sensor, .button: "it must be text, and fit json_path or value_template"
+    case .sensor, .button, .agent: "it must be text, and fit json_path or value_template"
     }
   }
 }

@@ -55,6 +55,8 @@ package struct DeviceStatus: Equatable, Sendable {
   package var isObstructed: Bool = false
   /// A door that has reported movement for longer than it takes.
   package var isStuck: Bool = false
+  /// The values of an online agent's controls, by name.
+  package var controls: [String: String] = [:]
 
   package init(_ device: Device, _ condition: Condition, origin: Origin? = nil) {
     self.device = device

@@ -18,6 +18,7 @@ struct Tracker {
   private var isMidway = false
   private var saidOpen = false
   private var isStuck = false
+  private var controls: [String: String] = [:]
   private var hasWarned = false
   /// Whether a state source has spoken on this connection, even nonsense.
   private(set) var isHeard = false
@@ -57,6 +58,7 @@ struct Tracker {
       status.since = record?.since
       status.isSinceExact = record?.isSinceExact ?? false
       status.isStuck = isStuck
+      status.controls = controls
     }
     return status
   }
@@ -96,6 +98,7 @@ struct Tracker {
       isHeard = true
       return change(at: now) { $0.reading = nil }
     }
+    if device.kind == .agent { controls = Agent.controls(in: message.payload) }
     saidOpen = value == DoorState.open.rawValue
     let state = saidOpen && isMidway ? DoorState.stopped.rawValue : value
     return accept(state, origin: isStored ? .retained : .live(now), at: now)

@@ -3,6 +3,8 @@ import TextKit
 /// A connection over which devices are reached.
 package enum LinkID: Hashable, Sendable {
   case broker
+  indirect case bricklet(BrickletLink)
+  indirect case agent(Agent)
 }
 
 /// Where messages come from or go to. Links that do not speak MQTT name their own.

@@ -1,0 +1,30 @@
+import GarageCore
+import ImpAgent
+import TextKit
+
+extension Entry {
+  static let impCloud = "https://agent.electricimp.com"
+
+  /// No message quotes the ID or the URL, either of which may be the secret.
+  func agent() throws(ConfigProblem) -> Agent {
+    guard let id = text("agent_id")?.trimmed(), !id.isEmpty else {
+      throw problem(nil, "needs an agent_id, the last part of its agent's URL")
+    }
+    guard id.isPlainToken else {
+      throw problem("agent_id", "must be only the last part of the URL: letters, digits, - and _")
+    }
+    let url = (text("base_url") ?? Self.impCloud).trimmed { $0 == "/" || $0 == " " }
+    guard let base = WebAddress(url), !url.contains(where: { "?#".contains($0) }) else {
+      throw problem("base_url", "must be a URL such as https://HOST, without the agent's ID")
+    }
+    guard base.isSecure || base.isLoopback else {
+      throw problem("base_url", "must be https://, or the agent's ID would travel in the clear")
+    }
+    let interval = duration("poll_interval") ?? 30
+    guard interval >= 1 else { throw problem("poll_interval", "must be at least 1 second") }
+    let app = text("app")?.trimmed()
+    return Agent(
+      name: try name(), id: id, app: app?.isEmpty == true ? nil : app, base: base,
+      pollInterval: interval)
+  }
+}

@@ -1,0 +1,104 @@
+import GarageCore
+import ImpAgent
+import JSON
+import Platform
+import TextKit
+
+/// Asks an agent on one path after another, until a reply can be read.
+package final class AgentQuestion<Answer> {
+  private let agent: Agent
+  private let subject: String
+  private let deadline: Seconds
+  private let context: Context
+  private let read: ([UInt8]) -> Answer?
+  private var done: ((Result<Answer, Failure>) -> Void)?
+  private var child: ChildProcess?
+  /// The most telling of the replies so far.
+  private var lastStatus = 404
+
+  /// `done` runs once, and never before this returns.
+  @discardableResult
+  package init(
+    to agent: Agent, about subject: String, paths: [String], deadline: Seconds, context: Context,
+    read: @escaping ([UInt8]) -> Answer?, done: @escaping (Result<Answer, Failure>) -> Void
+  ) {
+    self.agent = agent
+    self.subject = subject
+    self.deadline = deadline
+    self.context = context
+    self.read = read
+    self.done = done
+    context.loop.soon { self.ask(paths[...]) }
+  }
+
+  func cancel() {
+    done = nil
+    child?.kill()
+  }
+
+  private func ask(_ paths: ArraySlice<String>) {
+    guard done != nil else { return }
+    guard let path = paths.first, let request = agent.request(path, deadline: deadline) else {
+      return fail(reasonForNoAnswer)
+    }
+    context.trace?("asking \(agent) for \(path)")
+    child = request.send(on: context.loop) { [self] result in
+      switch result {
+      case .failure(let failure): fail("cannot reach \(agent): \(failure.reason)")
+      case .success(let reply):
+        if reply.isSuccess, let answer = read(reply.body) { return finish(.success(answer)) }
+        if reply.status != 404 { lastStatus = reply.status }
+        if reply.isSuccess || reply.status == 404 { ask(paths.dropFirst()) } else { ask([]) }
+      }
+    }
+  }
+
+  private var reasonForNoAnswer: String {
+    switch lastStatus {
+    case 404: "\(agent) is not there, or does not tell its \(subject); check its agent_id"
+    case 200..<300: "\(agent) told its \(subject) in a form that is not known"
+    case 300..<400: "\(agent) answered with a redirect, which is never followed; check base_url"
+    default: "\(agent) answered with HTTP status \(lastStatus)"
+    }
+  }
+
+  private func fail(_ message: String) { finish(.failure(Failure(.unreachable, message))) }
+
+  private func finish(_ result: Result<Answer, Failure>) {
+    let done = done
+    (self.done, child) = (nil, nil)
+    done?(result)
+  }
+}
+
+extension Agent {
+  func request(_ path: String, body: String? = nil, deadline: Seconds) -> WebRequest? {
+    let timeout = max(0.1, ((deadline - Clock.uptime) * 10).rounded() / 10)
+    return WebAddress("\(base.text)/\(id)\(path)").map {
+      WebRequest(
+        $0, headers: body == nil ? [:] : ["Content-Type": "application/json"], body: body,
+        timeout: timeout)
+    }
+  }
+}
+
+extension ConfigFile {
+  package var appsPath: String { resolve("apps.json") }
+
+  /// The built-in apps, and those of `apps.json` beside the config.
+  package func apps() throws(Failure) -> AppCatalog {
+    guard File.info(appsPath) != nil else { return .builtIn }
+    do {
+      let bytes = try File.read(appsPath, limit: JSONDocument.maximumSize)
+      return try AppCatalog.builtIn.adding(JSONDocument(bytes: bytes).root)
+    } catch {
+      throw Failure(.usage, "\(appsPath.escaped): \(error)")
+    }
+  }
+
+  /// Nil for an app that is not named, or not known.
+  package func app(of agent: Agent) throws(Failure) -> AgentApp? {
+    let catalog = try apps()
+    return agent.app.flatMap { catalog[$0] }
+  }
+}
