@@ -29,18 +29,19 @@ let package = Package(
     .target(
       name: "GarageConfig",
       dependencies: [
-        "GarageCore", "GarageDevices", "ImpAgent", "JSON", "Template", "TextKit", "Tinkerforge",
+        "GarageAlerts", "GarageCore", "GarageDevices", "ImpAgent", "JSON", "Mail", "Template",
+        "TextKit", "Tinkerforge",
       ]),
-    .target(name: "GarageViews", dependencies: ["GarageCore", "JSON", "TextKit"]),
+    .target(name: "GarageViews", dependencies: ["GarageAlerts", "GarageCore", "JSON", "TextKit"]),
     .target(
       name: "GarageRuntime",
       dependencies: [
-        "GarageConfig", "GarageCore", "GarageViews", "ImpAgent", "JSON", "Mosquitto", "Platform",
-        "TextKit", "Tinkerforge",
+        "GarageAlerts", "GarageConfig", "GarageCore", "GarageGuard", "GarageViews", "ImpAgent",
+        "JSON", "Mosquitto", "Platform", "TextKit", "Tinkerforge",
       ]),
     .executableTarget(
       name: "garagectl",
-      dependencies: ["CommandKit", "GarageRuntime", "GarageSimulator"],
+      dependencies: ["CommandKit", "GarageMonitoring", "GarageRuntime", "GarageSimulator"],
       // Loading the standard library as a shared object would double the time of `status`.
       linkerSettings: [.unsafeFlags(["-static-stdlib"], .when(configuration: .release))]),
 

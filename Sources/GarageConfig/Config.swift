@@ -1,3 +1,4 @@
+import GarageAlerts
 import GarageCore
 import JSON
 import TextKit
@@ -11,6 +12,9 @@ package struct Config: Equatable, Sendable {
   package var account: Account = Account()
   package var broker: Broker?
   package var devices: [Device] = []
+  package var notifiers: [Notifier] = []
+  package var alerts: [AlertRule] = []
+  package var login: Login?
   /// `state_dir`, as it was written.
   package var stateFolder: String?
   package var warnings: [ConfigProblem] = []
@@ -41,6 +45,9 @@ package struct Config: Equatable, Sendable {
       for entry in root.entries(section.name) { try list.add(entry, as: kind) }
     }
     devices = try list.finished()
+    notifiers = try root.notifiers()
+    alerts = try root.alerts(on: devices, to: notifiers)
+    login = try root.entries("login").first?.login()
   }
 
   package var doors: [Device] { devices.filter { $0.kind == .door } }

@@ -24,6 +24,7 @@ package final class Context {
   package var log: LogFile { LogFile(path: places.log, onFailure: warnOfStateFolder) }
   package private(set) lazy var readings: ReadingStore = ReadingStore(context: self)
   package var notes: NoteStore { NoteStore(folder: places.notes) }
+  package private(set) lazy var loginGate: LoginGate = LoginGate(context: self)
   private var hasWarnedOfStateFolder = false
 
   package init(_ config: Config, from file: ConfigFile, loop: EventLoop) {

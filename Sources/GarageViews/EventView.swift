@@ -52,6 +52,7 @@ package struct EventView {
     case .connection(_, .down(let reason, let retry)):
       let delay = retry.map { (($0 - viewpoint.now.uptime) * 10).rounded() / 10 }
       return reason + (delay.map { "; trying again in \($0.durationText)" } ?? "")
+    case .alert(let notice): return notice.line
     default: return Self.warning(in: event).map { "warning: " + $0 }
     }
   }
@@ -82,6 +83,12 @@ package struct EventView {
         members.append(JSONMember("message", .string(reason)))
       }
       return members
+    case .alert(let notice):
+      return [
+        JSONMember("event", "alert"), JSONMember("type", .string(notice.kind.rawValue)),
+        JSONMember("alert", .string(notice.alert)), JSONMember("name", .string(notice.name)),
+        JSONMember("state", .string(notice.state)), JSONMember("message", .string(notice.message)),
+      ]
     default:
       return Self.warning(in: event).map {
         [JSONMember("event", "warning"), JSONMember("message", .string($0))]

@@ -1,5 +1,6 @@
 import CommandKit
 import GarageCore
+import GarageMonitoring
 import GarageRuntime
 import Mosquitto
 import Platform
@@ -19,6 +20,7 @@ enum CommandTable {
       ("Look", [Watch.self, Status.self, Is.self, Wait.self, Log.self]),
       ("Act", [Open.self, Close.self, Stop.self, Trigger.self]),
       ("Change the lists", [List.self, Add.self, Edit.self, Remove.self, Move.self]),
+      ("Guard", [Alert.self, Notifiers.self, Snooze.self, Service.self, Check.self, Metrics.self]),
       ("Try", [Demo.self, Simulate.self]),
     ]
   }
@@ -36,7 +38,12 @@ enum CommandTable {
     do {
       request = try program.parse(arguments)
     } catch {
-      complain(error.message)
+      // A monitoring plugin's caller reads only standard output.
+      if error.exitCode == Check.command.usageExitCode {
+        Console.output.line(NagiosCheck(failure: error.message).text)
+      } else {
+        complain(error.message)
+      }
       return error.exitCode
     }
     switch request {

@@ -38,7 +38,7 @@ struct Subject {
     let isReply =
       device.request != nil
       && links.upSince(for: device)?.age(at: now) ?? 0 < Self.replyWindow
-    let isLive = isNews && !isReply && report.status.origin?.updated != nil
+    let isLive = isNews && !isReply && report.isLive
     let value = report.status.condition.value
     for (index, rule) in rules.enumerated() {
       guard case .change(var watch) = watches[index] else { continue }

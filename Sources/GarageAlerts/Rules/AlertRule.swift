@@ -44,9 +44,9 @@ package struct AlertRule: Equatable, Sendable {
     }
   }
 
-  /// What is remembered of a rule goes by this, so that it survives a rename or a move.
+  /// What is remembered of a rule goes by this, so that it survives a new name or notifier.
   package var key: String {
-    ([device.lowercased(), condition.lowercased(), delay.plainText] + notifiers.sorted())
+    [device.lowercased(), condition.lowercased(), delay.plainText, repeatInterval?.plainText ?? ""]
       .joined(separator: "\t")
   }
 }

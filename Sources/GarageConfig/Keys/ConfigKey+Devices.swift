@@ -45,6 +45,7 @@ extension ConfigKey {
       ConfigKey("obstruction_topic", .topic, "Where it reports an obstacle"),
       ConfigKey("obstruction_path", .jsonPath, "Where that is in a JSON payload"),
       ConfigKey("payload_obstructed", .payload, "What it then says", default: "obstructed"),
+      closeWarning,
       relay, contact,
     ]
 

@@ -32,5 +32,12 @@ package struct ConfigSection: Sendable {
     ConfigSection("sliders", "Devices that take a number", kind: .slider, keys: ConfigKey.slider),
     ConfigSection("buttons", "Messages to send on demand", kind: .button, keys: ConfigKey.button),
     ConfigSection("agents", "Electric Imp devices", kind: .agent, keys: ConfigKey.agent),
+    notifiers, alerts,
+    ConfigSection("login", "A fingerprint before a door moves", keys: ConfigKey.login),
   ]
+
+  package static let notifiers: ConfigSection = ConfigSection(
+    "notifiers", "Ways for alerts to reach you", isList: true, keys: ConfigKey.notifier)
+  package static let alerts: ConfigSection = ConfigSection(
+    "alerts", "What a watcher tells you of", isList: true, keys: ConfigKey.alert)
 }

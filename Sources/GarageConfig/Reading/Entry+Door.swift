@@ -20,6 +20,7 @@ extension Entry {
       let template = text("position_template").flatMap { try? Template($0) }
       return Source($0, template.map { .template($0) } ?? .whole)
     }
+    door.closeWarning = try entries("close_warning").first?.closeWarning()
     guard door.travelTime > 0 else {
       throw problem("travel_time", "must be above 0; time the door, and add a few seconds")
     }

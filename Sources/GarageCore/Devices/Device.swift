@@ -81,7 +81,10 @@ package struct Device: Equatable, Sendable {
   /// Every link that reading or commanding the device needs.
   package var links: Set<LinkID> {
     let indicators = availability + [door?.obstruction].compactMap { $0 }
-    let topics = (sources + indicators.map(\.source)).map(\.topic) + [commandTopic, request?.topic]
+    let topics =
+      (sources + indicators.map(\.source)).map(\.topic) + [
+        commandTopic, request?.topic, door?.closeWarning?.signal.topic,
+      ]
     return Set(topics.compactMap { $0?.link })
   }
 

@@ -25,6 +25,8 @@ package struct Door: Equatable, Sendable {
   package struct CloseWarning: Equatable, Sendable {
     package var signal: Publication
     package var delay: Seconds
+    /// Ends the signal once the order is over.
+    package var end: Publication?
 
     package init(signal: Publication, delay: Seconds) {
       self.signal = signal

@@ -103,6 +103,16 @@ package struct DoorMachine: Sendable {
     (proof, proofAsked, linkFault) = (nil, nil, reason)
   }
 
+  /// The wait after a warning counts from when the other end has it.
+  package mutating func warningDelivered(at now: Moment) {
+    guard let end = pauses[.warning], let delay = door.closeWarning?.delay else { return }
+    pauses[.warning] = now.uptime + delay
+    extendDeadline(by: now.uptime + delay - end)
+  }
+
+  /// For time that was spent on the user, as in a login.
+  package mutating func extendDeadline(by time: Seconds) { deadline += time }
+
   package mutating func commandEnded(_ delivery: Delivery) { self.delivery = delivery }
 
   package mutating func interrupt() { isInterrupted = true }

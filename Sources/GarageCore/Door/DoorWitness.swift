@@ -72,7 +72,7 @@ package struct DoorWitness: Sendable {
     let wasClosed = state == .closed || (!state.isKnown && report.previousValue == "closed")
     state = next
     heldSince = next.isKnown && !next.isMoving ? now.uptime : .infinity
-    if wasClosed, next == .open, report.status.origin?.updated != nil {
+    if wasClosed, next == .open, report.isLive {
       leaveBottom(note: &note, at: now)
     }
     // What comes before a press's echo is older than the press.

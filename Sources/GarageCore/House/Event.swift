@@ -9,6 +9,8 @@ package enum Event: Equatable, Sendable {
   case command(Device, Message)
   case connection(LinkID, LinkState)
   case warning(String)
+  /// An alert, a reminder or an all-clear.
+  case alert(Notice)
 }
 
 /// A device's status after news of it.
@@ -25,6 +27,11 @@ package struct Report: Equatable, Sendable {
   }
 
   package var isRepeat: Bool { status.condition == previous }
+
+  /// Whether the device has said this just now.
+  package var isLive: Bool {
+    if case .live = status.origin { true } else { false }
+  }
 }
 
 package enum LinkState: Equatable, Sendable {

@@ -93,13 +93,19 @@ package struct House {
     }
   }
 
-  /// Takes a reading that did not come as a message, such as a running watcher's.
-  package mutating func accept(_ value: String, for name: String, origin: Origin, at now: Moment)
+  /// Whether a device that reports has said nothing at all on this connection.
+  package func isUnheard(_ name: String) -> Bool {
+    guard let tracker = positions[name].map({ trackers[$0] }) else { return false }
+    return !tracker.device.sources.isEmpty && !tracker.isHeard && tracker.condition != .offline
+  }
+
+  /// Takes a running watcher's reading of a device that is still unheard.
+  package mutating func adopt(_ reading: WatcherReading, for name: String, at now: Moment)
     -> [Event]
   {
     guard let index = positions[name] else { return [] }
     defer { deadline = min(deadline, trackers[index].deadline) }
-    return trackers[index].accept(value, origin: origin, at: now)
+    return trackers[index].adopt(reading, at: now)
   }
 
   package mutating func lose(_ link: LinkID, at now: Moment) -> [Event] {

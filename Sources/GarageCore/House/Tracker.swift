@@ -127,6 +127,14 @@ struct Tracker {
     }
   }
 
+  /// Takes a watcher's word, unless we have the device's own.
+  mutating func adopt(_ heard: WatcherReading, at now: Moment) -> [Event] {
+    guard !isHeard, condition != .offline else { return [] }
+    (record, isHeardLive) = (heard.record, true)
+    if heard.isObstructed, isObstructed == nil { isObstructed = true }
+    return accept(heard.record.value, origin: .watcher(updated: heard.updated), at: now)
+  }
+
   mutating func hearAvailability(_ message: Message, from index: Int, at now: Moment) -> [Event] {
     let indicator = device.availability[index]
     let selection = indicator.source.select(from: message.payload)

@@ -32,7 +32,7 @@ package struct LogFilter {
     case .stuck(let status): return ["\(status.name) is stuck \(status.condition.text)"]
     case .warning(let text):
       return admit("warning: \(text)", about: "warnings", within: Self.sensorWindow, at: now)
-    case .command, .connection(_, .connecting): return []
+    case .alert, .command, .connection(_, .connecting): return []
     case .connection(let link, let state):
       var line = "connected to \(linkName(link))"
       if case .down(let reason, _) = state { line = reason }

@@ -5,8 +5,8 @@ import TextKit
 extension Login {
   /// What to tell the user while we wait.
   package var prompt: String {
-    command?.first.map { "Waiting for \(Path.name(of: $0).escaped) to let you in" }
-      ?? "Touch the fingerprint reader"
+    command?.first.map { "waiting for \(Path.name(of: $0).escaped) to let you in" }
+      ?? "touch the fingerprint reader"
   }
 
   /// `done` gets nil to let the user in, or else the cause and the way out. It runs once, and

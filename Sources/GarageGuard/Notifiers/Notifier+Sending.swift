@@ -96,7 +96,7 @@ extension Notifier {
 
 extension ChildProcess.Result {
   /// The last line of its errors after a colon, or nothing.
-  var lastWords: String {
+  package var lastWords: String {
     let lines = String(decoding: errors, as: UTF8.self).split(whereSeparator: \.isNewline)
     return lines.last.map { ": " + $0.trimmed().clipped(to: 200).escaped } ?? ""
   }

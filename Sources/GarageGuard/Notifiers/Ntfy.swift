@@ -1,4 +1,5 @@
 import GarageAlerts
+import GarageCore
 import JSON
 import Platform
 import TextKit

@@ -1,4 +1,5 @@
 import GarageCore
+import GarageGuard
 import Platform
 import TextKit
 
@@ -17,14 +18,16 @@ package final class DoorRunner {
 
   package let device: Device
   private let monitor: Monitor
-  private let deadline: Seconds
+  private var deadline: Seconds
   private var machine: DoorMachine
   private var done: ((Result) -> Void)?
+  private var login: (ticket: LoginGate.Ticket, prompt: String, end: Seconds)?
   private var read: Read?
   private var subscriptions: [Subscription] = []
   private var timer: EventLoop.Registration?
   private var isStepPending = false
   private var isDeliveryPending = false
+  private var hasWarned = false
   /// Stands in for the saved note once that is out of reach.
   private var noteInMemory: DoorNote?
 
@@ -44,6 +47,7 @@ package final class DoorRunner {
   /// What we are waiting for, and the uptime at which we will give up or go on.
   package var progress: (text: String, end: Seconds)? {
     guard done != nil else { return nil }
+    if let login { return (login.prompt, login.end) }
     if let end = machine.travelEnd {
       return (
         "\(device.name) is \(monitor.house.status(of: device.name)?.condition.text ?? "")", end
@@ -60,6 +64,22 @@ package final class DoorRunner {
   /// `done` runs once, and never before this returns.
   package func start(done: @escaping (Result) -> Void) {
     self.done = done
+    guard let wanted = context.config.login, wanted.guards(machine.order) else {
+      return readState()
+    }
+    let asked = Clock.uptime
+    let ticket = context.loginGate.ask(for: wanted) { [self] refusal in
+      login = nil
+      if let refusal { return finish(.refused(.guarded(refusal))) }
+      let spent = Clock.uptime - asked
+      deadline += spent
+      machine.extendDeadline(by: spent)
+      readState()
+    }
+    login = (ticket, wanted.prompt, asked + wanted.timeout)
+  }
+
+  private func readState() {
     let order = machine.order
     // These go ahead without a state, so they must not spend all their time waiting for one.
     let isBlind =
@@ -79,6 +99,7 @@ package final class DoorRunner {
   /// Stops waiting. If nothing has been sent, nothing will be.
   package func interrupt() {
     guard done != nil else { return }
+    if let login { context.loginGate.cancel(login.ticket) }
     read?.cancel()
     machine.interrupt()
     stepSoon()
@@ -136,8 +157,10 @@ package final class DoorRunner {
         stepSoon()
       }
     case .warn(let signal):
+      hasWarned = true
       monitor.send(signal) { [self] delivery in
-        if delivery != .delivered { machine.linkLost("the warning could not be given") }
+        if delivery == .delivered { return machine.warningDelivered(at: .now) }
+        machine.linkLost("the warning could not be given")
       }
       context.log.add("close \(device.name): gave the warning")
     case .send(let command):
@@ -148,9 +171,7 @@ package final class DoorRunner {
         stepSoon()
       }
       if isDeliveryPending { context.log.add("\(label): sent \(command.summary)") }
-    case .finish(let outcome):
-      let message = outcome.message(for: device, verb: machine.order.verb)
-      return finish(Result(code: outcome.code, message: message, outcome: outcome))
+    case .finish(let outcome): return finish(outcome)
     case .claim: break
     }
     stepSoon()
@@ -204,6 +225,11 @@ package final class DoorRunner {
     "\(machine.order.verb.rawValue) \(device.name)\(machine.order.isForced ? " --force" : "")"
   }
 
+  private func finish(_ outcome: DoorOutcome) {
+    let message = outcome.message(for: device, verb: machine.order.verb)
+    finish(Result(code: outcome.code, message: message, outcome: outcome))
+  }
+
   private func finish(_ result: Result) {
     let done = done
     self.done = nil
@@ -218,6 +244,10 @@ package final class DoorRunner {
       let code = result.code == .done ? "" : " (exit \(result.code.rawValue))"
       context.log.add("\(label): \(result.message)\(code)", isRoutine: !machine.hasSent)
     }
-    done?(result)
+    if hasWarned, let end = device.door?.closeWarning?.end {
+      monitor.send(end) { _ in done?(result) }
+    } else {
+      done?(result)
+    }
   }
 }

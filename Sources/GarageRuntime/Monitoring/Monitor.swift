@@ -82,7 +82,7 @@ package final class Monitor {
   package func disconnect(_ link: LinkID) { keepers[link]?.disconnect() }
 
   /// Makes a round trip on each link. If one is down, or goes down, `done` never runs.
-  package func prove(_ links: Set<LinkID>, patience: Seconds, done: @escaping () -> Void) {
+  package func prove(_ links: Set<LinkID>, patience: Seconds?, done: @escaping () -> Void) {
     var awaited = links.count
     if links.isEmpty { return context.loop.soon(done) }
     for link in links {
@@ -100,9 +100,8 @@ package final class Monitor {
     sendUnchecked(publication, done: done)
   }
 
-  /// Takes a reading that did not come as a message, such as a running watcher's.
-  package func accept(_ value: String, for name: String, origin: Origin) {
-    emit(house.accept(value, for: name, origin: origin, at: .now))
+  func adopt(_ reading: WatcherReading, for name: String) {
+    emit(house.adopt(reading, for: name, at: .now))
   }
 
   /// Tells the observers of events, whoever made them.

@@ -25,6 +25,8 @@ package final class Read {
   private var done: (() -> Void)?
   private var subscription: Subscription?
   private var timer: EventLoop.Registration?
+  private var hasAskedWatchers = false
+  private var awaitsWatchers = false
 
   /// The deadline that a read of `devices` gets when the user names none.
   package static func defaultTimeout(for devices: [Device]) -> Seconds {
@@ -59,6 +61,7 @@ package final class Read {
     if devices.contains(where: { $0.links.contains { monitor.state(of: $0) == .connecting } }) {
       return
     }
+    askWatchers()
     let end = min(deadline, devices.lazy.map(end).max() ?? 0)
     guard Clock.uptime >= end else {
       timer = monitor.context.loop.at(end) { [self] in check() }
@@ -66,6 +69,22 @@ package final class Read {
     }
     cancel()
     done()
+  }
+
+  /// Once the broker has sent all that it retains, a running watcher may know the rest.
+  private func askWatchers() {
+    guard !hasAskedWatchers, needs.patience != .none, monitor.caughtUp[.broker] != nil else {
+      return
+    }
+    hasAskedWatchers = true
+    let unheard = devices.filter { monitor.house.isUnheard($0.name) }
+      .compactMap { monitor.house.status(of: $0.name)?.device }
+      .filter { $0.sources.allSatisfy { $0.topic.link == .broker } }
+    guard !unheard.isEmpty else { return }
+    awaitsWatchers = monitor.askWatchers(about: unheard) { [self] in
+      awaitsWatchers = false
+      check()
+    }
   }
 
   /// The uptime until which one device is worth listening for.
@@ -76,6 +95,7 @@ package final class Read {
     guard times.count == device.links.count else {
       return house.patience(for: device.name, needsIndicators: true) == .none ? 0 : .infinity
     }
+    if awaitsWatchers, house.isUnheard(device.name) { return .infinity }
     let caughtUp = times.max() ?? 0
     switch min(needs.patience, house.patience(for: device.name, needsIndicators: needs.indicators))
     {

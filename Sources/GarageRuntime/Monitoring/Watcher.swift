@@ -3,7 +3,8 @@ import GarageCore
 import Platform
 import TextKit
 
-/// All that `watch` does besides showing: it keeps the links, the log and the saved readings.
+/// All that `watch` does besides showing: it keeps the links, the log and the saved readings, and
+/// stands guard.
 package final class Watcher {
   package let monitor: Monitor
   /// Fires when a changed config is in `context`, and the monitor has its devices.
@@ -11,18 +12,20 @@ package final class Watcher {
   /// The devices that the user named, in lower case. With none, all that are not hidden are shown.
   private let names: Set<String>
   private let logger: EventLogger
+  private let sentry: Sentry
   private var firstLookActions: [() -> Void] = []
   private var isStopped = false
 
   package init(names: [String], context: Context) throws(Failure) {
     let named = try context.config.devices(named: names)
-    let devices = names.isEmpty ? context.config.devices : named
     self.names = Set(named.map { $0.name.lowercased() })
+    let devices = context.config.devices(watchedFor: self.names)
     // A link that can never be made is a fault of the config, not an outage to sit out.
     for link in Set(devices.flatMap(\.links)) { _ = try context.makeLink(link) }
     if devices.isEmpty { context.warn("the config has no devices; add one with `garagectl add`") }
     monitor = Monitor(devices, context: context, reconnects: .always, hearsCommands: true)
     logger = EventLogger(monitor)
+    sentry = Sentry(monitor, socket: names.isEmpty ? .all : .some)
   }
 
   package func shows(_ device: Device) -> Bool {
@@ -36,6 +39,7 @@ package final class Watcher {
   package func run() {
     let loop = monitor.context.loop
     loop.on(Signal.ending) { [self] _ in stop() }
+    sentry.start()
     monitor.start()
     ConfigFollower(monitor.context.file, on: loop, adopt: adopt) { [self] in
       monitor.emit([.warning($0)])
@@ -47,6 +51,7 @@ package final class Watcher {
     }
     loop.run { isStopped }
     monitor.stop()
+    sentry.finish()
     logger.finish()
   }
 
@@ -56,12 +61,13 @@ package final class Watcher {
     let context = monitor.context
     let old = context.config
     guard config != old else { return }
-    let devices = config.devices.filter { names.isEmpty || names.contains($0.name.lowercased()) }
+    let devices = config.devices(watchedFor: names)
     if config.broker == nil, devices.contains(where: { $0.links.contains(.broker) }) {
       throw Failure(.usage, "\(context.file.path.escaped) has no broker")
     }
     let gone = monitor.house.devices.filter { device in
-      !names.isEmpty && !devices.contains { $0.name.lowercased() == device.name.lowercased() }
+      names.contains(device.name.lowercased())
+        && !devices.contains { $0.name.lowercased() == device.name.lowercased() }
     }
     if config.broker != old.broker || config.account != old.account {
       // What was heard belongs to the old broker, and is saved under its name.
@@ -74,5 +80,13 @@ package final class Watcher {
     let news = zip(config.warnings, warnings).filter { !old.warnings.contains($0.0) }.map(\.1)
     monitor.emit((news + gone.map { "\($0.name) is no longer in the config" }).map(Event.warning))
     reloads.send(config)
+  }
+}
+
+extension Config {
+  /// The devices of these names, or all. Alerts need theirs, whatever is shown.
+  fileprivate func devices(watchedFor names: Set<String>) -> [Device] {
+    let needed = names.union(alerts.map { $0.device.lowercased() })
+    return names.isEmpty ? devices : devices.filter { needed.contains($0.name.lowercased()) }
   }
 }

@@ -19,6 +19,12 @@ public enum Path {
     return path.hasPrefix("/") ? path : "\(base)/\(path)"
   }
 
+  /// The one spelling of a path that exists: no symlink, no `..`.
+  public static func canonical(_ path: String) -> String {
+    var buffer = [CChar](repeating: 0, count: Int(PATH_MAX))
+    return realpath(path, &buffer) == nil ? path : String(nulTerminated: buffer)
+  }
+
   /// Where a chain of symlinks ends, whether or not a file is there yet.
   public static func followingLinks(_ path: String) -> String {
     var current = path

@@ -4,6 +4,8 @@ import Glibc
 struct SocketAddress {
   private var bytes: [UInt8]
   private let family: Int32
+  /// Kept open while the address leads through it.
+  private var folder: Descriptor?
 
   init(_ address: Address, port: Int) throws(SystemError) {
     var hints = addrinfo()
@@ -19,7 +21,14 @@ struct SocketAddress {
 
   init(path: String) throws(SystemError) {
     family = AF_UNIX
-    bytes = withUnsafeBytes(of: sa_family_t(AF_UNIX), Array.init) + path.utf8 + [0]
+    let head = withUnsafeBytes(of: sa_family_t(AF_UNIX), Array.init)
+    bytes = head + path.utf8 + [0]
+    if bytes.count > MemoryLayout<sockaddr_un>.size {
+      // An address holds 107 bytes, and a home folder's path may be longer.
+      let opened = try Descriptor(opening: Path.folder(of: path), O_RDONLY | O_DIRECTORY)
+      folder = opened
+      bytes = head + "/proc/self/fd/\(opened.number)/\(Path.name(of: path))".utf8 + [0]
+    }
     guard bytes.count <= MemoryLayout<sockaddr_un>.size else { throw SystemError(ENAMETOOLONG) }
   }
 
@@ -48,7 +57,8 @@ struct SocketAddress {
   private func call(
     _ function: (Int32, UnsafePointer<sockaddr>?, socklen_t) -> Int32, on socket: Descriptor
   ) -> Int32 {
-    bytes.withUnsafeBytes {
+    defer { withExtendedLifetime(folder) {} }
+    return bytes.withUnsafeBytes {
       function(
         socket.number, $0.baseAddress?.assumingMemoryBound(to: sockaddr.self), socklen_t($0.count))
     }

@@ -57,7 +57,10 @@ struct Call {
     if Completion.list(list) == .entries {
       return ListItem.all(in: (try? file.document().root) ?? .null).map(\.name)
     }
-    let devices = (try? file.load().config.devices) ?? []
+    let config = (try? file.load().config) ?? Config()
+    if Completion.list(list) == .alerts { return config.alerts.map(\.name) }
+    if Completion.list(list) == .notifiers { return config.notifiers.map(\.name) }
+    let devices = config.devices
     return devices.filter { list == "devices" || list == $0.kind.rawValue }.map(\.name)
   }
 }

@@ -19,9 +19,7 @@ enum Add: Verb {
   static func run(_ call: Call) throws(Failure) -> ExitCode {
     guard let section = ConfigSection.all.first(where: { $0.singular == call.invocation.path[1] })
     else { return .usage }
-    let name = KeyChange([.key(section.keys[0].name)], .string(call.operands[0].trimmed()))
-    let entry = try entry(from: [name] + flags(for: section).changes(in: call))
-    let config = try save(entry, in: section, for: call)
+    let config = try save(try entry(for: section, from: call), in: section, for: call)
     if config.broker == nil, config.devices.contains(where: { $0.links.contains(.broker) }) {
       Console.errors.line("There is no broker yet; set one with `garagectl broker mqtt://HOST`.")
     }
@@ -42,7 +40,10 @@ enum Add: Verb {
     return config
   }
 
-  private static func entry(from changes: [KeyChange]) throws(Failure) -> JSONValue {
+  /// The entry that the operand and the flags describe.
+  static func entry(for section: ConfigSection, from call: Call) throws(Failure) -> JSONValue {
+    let name = KeyChange([.key(section.keys[0].name)], .string(call.operands[0].trimmed()))
+    let changes = try [name] + flags(for: section).changes(in: call)
     do {
       var document = try JSONDocument(bytes: Array("{}".utf8))
       try document.apply(changes, at: [])
@@ -53,7 +54,7 @@ enum Add: Verb {
   }
 
   /// The first key is the operand.
-  private static func flags(for section: ConfigSection) -> KeyFlags {
+  static func flags(for section: ConfigSection) -> KeyFlags {
     KeyFlags(Array(section.keys.dropFirst()))
   }
 

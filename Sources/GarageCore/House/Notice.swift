@@ -1,4 +1,3 @@
-import GarageCore
 import JSON
 import TextKit
 
@@ -36,6 +35,9 @@ package struct Notice: Equatable, Sendable {
 
   package var isUrgent: Bool { kind == .alert || kind == .reminder }
 
+  /// The line for the log and for `watch`.
+  package var line: String { "\(kind == .clear ? "all clear" : kind.rawValue): \(message)" }
+
   package var title: String {
     let lead: String =
       switch kind {
@@ -65,7 +67,7 @@ package struct Notice: Equatable, Sendable {
 }
 
 extension Notice {
-  init?(json: JSONValue, coder: MomentCoder) {
+  package init?(json: JSONValue, coder: MomentCoder) {
     guard let kind = json["kind"]?.string.flatMap(Kind.init), let alert = json["alert"]?.string,
       let name = json["name"]?.string, let state = json["state"]?.string,
       let message = json["message"]?.string, let time = coder.decode(json["time"])
@@ -75,7 +77,7 @@ extension Notice {
     since = coder.decode(json["since"])
   }
 
-  func json(coder: MomentCoder) -> JSONValue {
+  package func json(coder: MomentCoder) -> JSONValue {
     [
       "kind": .string(kind.rawValue), "alert": .string(alert), "name": .string(name),
       "state": .string(state), "previous": JSONValue(previous), "message": .string(message),

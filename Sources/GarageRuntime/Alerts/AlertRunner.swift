@@ -1,0 +1,196 @@
+import GarageAlerts
+import GarageCore
+import JSON
+import Platform
+import TextKit
+
+/// Runs a watcher's alerts. Every watcher of a config shows them; the one on duty also delivers,
+/// logs and remembers them.
+final class AlertRunner {
+  /// How often in a minute the memory is saved with nothing to tell, to spare an SD card.
+  private static let quietSavesAllowed = 10
+  /// How long the end waits for the deliveries that are under way.
+  private static let partingPatience: Seconds = 1
+
+  private let monitor: Monitor
+  private var places: Places
+  private var store: AlertStore
+  private var duty: Duty
+  private var isOnDuty = false
+  /// With no lock to be had, being told twice is better than not being told.
+  private var isLockless = false
+  private var loaded: (rules: [AlertRule], devices: [Device]) = ([], [])
+  private var engine = AlertEngine()
+  private var outbox = Outbox()
+  private var fresh: [Notice] = []
+  private var isChanged = false
+  private var saved: JSONValue?
+  private var quietSaves = 0
+  private var snoozeFile: File.Info?
+  private var timer: EventLoop.Registration?
+  private var ticks: [EventLoop.Registration] = []
+
+  private var context: Context { monitor.context }
+
+  init(_ monitor: Monitor) {
+    self.monitor = monitor
+    places = monitor.context.places
+    store = AlertStore(monitor.context)
+    duty = Duty(store.dutyLock)
+    monitor.events.listen { [self] event in
+      if engine.observe(event, at: .now), !loaded.rules.isEmpty { advance() }
+    }
+    monitor.lulls.listen { [self] in act() }
+  }
+
+  func start() {
+    ticks = [
+      context.loop.every(1) { [self] in tick() },
+      context.loop.every(60) { [self] in
+        quietSaves = 0
+        save()
+      },
+    ]
+    tick()
+  }
+
+  func finish() {
+    for registration in ticks { registration.cancel() }
+    ticks = []
+    timer?.cancel()
+    var isLate = false
+    context.loop.after(Self.partingPatience) { isLate = true }
+    context.loop.run { isLate || !outbox.isBusy }
+    save()
+    duty.release()
+  }
+
+  private func tick() {
+    followConfig()
+    guard !loaded.rules.isEmpty else { return }
+    checkDuty()
+    if !isOnDuty || isLockless { claimDuty() }
+    readSnoozes()
+    if engine.deadline <= Clock.uptime { advance() }
+    act()
+  }
+
+  private func followConfig() {
+    let config = context.config
+    if places != context.places {
+      duty.release()
+      (places, store, saved) = (context.places, AlertStore(context), nil)
+      duty = Duty(store.dutyLock)
+      // Claiming as if there had been no lock takes the memory along to the new folder.
+      isLockless = isOnDuty
+    }
+    guard loaded.rules != config.alerts || loaded.devices != config.devices else { return }
+    let memory = loaded.rules.isEmpty && !config.alerts.isEmpty ? store.memory : engine.memory
+    loaded = (config.alerts, config.devices)
+    engine.load(config.alerts, memory: memory, statuses: monitor.house.statuses, at: .now)
+    isChanged = true
+  }
+
+  private func checkDuty() {
+    guard isOnDuty, !isLockless, !duty.isHeld else { return }
+    (isOnDuty, outbox) = (false, Outbox())
+  }
+
+  private func claimDuty() {
+    do {
+      guard try duty.claim() else {
+        isLockless = false
+        return checkDuty()
+      }
+    } catch {
+      if !isLockless {
+        context.warn(
+          "cannot keep alerts in \(context.places.shared.escaped): \(error);"
+            + " a restart or a second watcher will repeat them")
+      }
+      (isOnDuty, isLockless) = (true, true)
+      return
+    }
+    defer { (isOnDuty, isLockless, isChanged, saved) = (true, false, true, nil) }
+    guard !isOnDuty else { return }
+    if store.isDamaged {
+      try? File.move(store.ledger, to: store.ledger + ".damaged")
+      context.warn("\(store.ledger.escaped) was damaged, and is set aside; alerts start afresh")
+    }
+    // What the last one on duty had told is what counts, not what we have shown meanwhile.
+    engine.load(loaded.rules, memory: store.memory, statuses: monitor.house.statuses, at: .now)
+    outbox = store.outbox
+  }
+
+  private func readSnoozes() {
+    let info = File.info(store.snoozeFile)
+    if info != snoozeFile { (snoozeFile, engine.snoozes) = (info, store.snoozes) }
+  }
+
+  private func advance() {
+    isChanged = true
+    guard engine.deadline <= Clock.uptime else { return }
+    readSnoozes()
+    fresh += engine.advance(to: .now)
+  }
+
+  /// Saves first, then starts the notifiers, and only then shows and logs.
+  private func act() {
+    guard !ticks.isEmpty else { return }
+    followConfig()
+    guard isChanged || outbox.deadline <= Clock.uptime else { return }
+    let notices = fresh
+    (fresh, isChanged) = ([], false)
+    if !notices.isEmpty || !outbox.parcels.isEmpty { checkDuty() }
+    let complaints = isOnDuty ? notices.flatMap { outbox.add($0, id: Notice.newID()) } : []
+    let parcels = outbox.takeDue(at: .now)
+    save(isQuiet: notices.isEmpty && parcels.isEmpty)
+    for parcel in parcels { send(parcel) }
+
+    for notice in notices where notice.kind != .change {
+      monitor.emit([.alert(notice)])
+      if isOnDuty { context.log.add(notice.line) }
+    }
+    for complaint in complaints { monitor.emit([.warning(complaint)]) }
+    timer?.cancel()
+    let due = min(engine.deadline, outbox.deadline)
+    guard due < .infinity else { return }
+    timer = context.loop.at(due) { [self] in
+      advance()
+      act()
+    }
+  }
+
+  private func send(_ parcel: Outbox.Parcel) {
+    let finish = { [self] (receipt: Receipt) in
+      if let line = outbox.finish(parcel, receipt, at: .now) { monitor.emit([.warning(line)]) }
+      save()
+      isChanged = true
+      act()
+    }
+    guard let notifier = notifier(named: parcel.notifier) else {
+      return context.loop.soon { finish(.rejected("it is no longer in the config")) }
+    }
+    context.send(parcel.notice, id: parcel.id, by: notifier, done: finish)
+  }
+
+  private func notifier(named name: String) -> Notifier? {
+    context.config.notifiers.first { $0.name == name }
+  }
+
+  private func save(isQuiet: Bool = false) {
+    guard isOnDuty, !isQuiet || quietSaves < Self.quietSavesAllowed else { return }
+    let json: JSONValue = [
+      "version": 1, "memory": engine.memory.json(coder: .now),
+      "outbox": outbox.json(coder: .now) { notifier(named: $0)?.mayRepeat ?? false },
+    ]
+    guard json != saved, duty.isHeld else { return }
+    if isQuiet { quietSaves += 1 }
+    do {
+      try store.save(json)
+      saved = json
+    } catch {
+      context.warnOfStateFolder(error)
+    }
+  }
+}

@@ -1,0 +1,26 @@
+import GarageAlerts
+import GarageCore
+import GarageGuard
+import GarageViews
+import Platform
+import TextKit
+
+extension Context {
+  /// Makes one try to deliver `notice`. `done` runs once, and never before this returns.
+  package func send(
+    _ notice: Notice, id: String = Notice.newID(), by notifier: Notifier,
+    done: @escaping (Receipt) -> Void
+  ) {
+    var notifier = notifier
+    if case .command(let arguments) = notifier.channel {
+      notifier.channel = .command(file.resolve(command: arguments))
+    }
+    trace?("telling \(notifier.name): \(notice.message)")
+    let stamp = { (time: Seconds) in Timestamp(time, offset: Clock.zoneOffset(at: time)).iso }
+    notifier.send(notice, id: id, at: .now, stamp: stamp, on: loop, done: done)
+  }
+}
+
+extension Notice {
+  package static func newID() -> String { UInt64.random(in: 0 ... .max).padded(to: 13, radix: 36) }
+}

@@ -1,0 +1,42 @@
+import GarageCore
+import JSON
+import Platform
+import TextKit
+
+extension Monitor {
+  /// A watcher that takes longer is stopped, or its link is dead.
+  private static let watcherPatience: Seconds = 1
+
+  /// Asks the watchers of this config for the devices' states. Ask only once subscribed: then
+  /// nothing can fall between what a watcher has heard and what we hear.
+  ///
+  /// Returns false if there is no watcher. Otherwise `done` runs once, and later.
+  func askWatchers(about devices: [Device], done: @escaping () -> Void) -> Bool {
+    let streams = WatcherSocket.allCases.compactMap {
+      try? ByteStream(path: $0.path(in: context), on: context.loop)
+    }
+    guard !streams.isEmpty else { return false }
+    context.trace?("asking the watcher about \(devices.map(\.name).joined(separator: ", "))")
+    let keys = devices.map { $0.readingKey(linkName: context.name(of:)) }
+    let connection = caughtUp[.broker]
+    var awaited = streams.count
+    for stream in streams {
+      stream.readJSON(patience: Self.watcherPatience, on: context.loop) { [self] answer in
+        stream.close()
+        let readings = Dictionary((answer?.members ?? []).map { ($0.key, $0.value) }) { $1 }
+        for (device, key) in zip(devices, keys)
+        where caughtUp[.broker] == connection
+          && house.status(of: device.name)?.device == device
+        {
+          guard let reading = readings[key].flatMap({ WatcherReading(json: $0, coder: .now) })
+          else { continue }
+          adopt(reading, for: device.name)
+        }
+        awaited -= 1
+        if awaited == 0 { done() }
+      }
+      stream.send(line: .array(keys.map(JSONValue.string)))
+    }
+    return true
+  }
+}

@@ -1,0 +1,50 @@
+import GarageCore
+import JSON
+import Platform
+import TextKit
+
+/// Where a watcher hands out its readings. The asker sends a line with a JSON list of reading
+/// keys. After a round trip on their links, the watcher answers with a line that maps those keys
+/// that have a current state to their readings.
+package enum WatcherSocket: String, CaseIterable {
+  /// A watcher of every device.
+  case all
+  /// One that was given names, and so must not keep the other from its place.
+  case some
+
+  static let longestLine = 16 << 20
+
+  func path(in context: Context) -> String {
+    "\(context.places.shared)/watchers/\(context.file.digest)-\(rawValue).sock"
+  }
+
+  /// Whether a watcher of this config has its socket open.
+  package static func isServed(in context: Context) -> Bool {
+    allCases.contains { (try? ByteStream(path: $0.path(in: context), on: context.loop)) != nil }
+  }
+}
+
+extension ByteStream {
+  /// Reads one line of JSON. `done` gets nil if none comes within `patience`. It runs once.
+  func readJSON(patience: Seconds, on loop: EventLoop, done: @escaping (JSONValue?) -> Void) {
+    var bytes: [UInt8] = []
+    var timer: EventLoop.Registration?
+    let finish = { (value: JSONValue?) in
+      guard let pending = timer else { return }
+      pending.cancel()
+      timer = nil
+      done(value)
+    }
+    timer = loop.after(patience) { finish(nil) }
+    start { chunk in
+      guard timer != nil else { return }
+      bytes += chunk
+      if bytes.count > WatcherSocket.longestLine { return finish(nil) }
+      if chunk.last == UInt8(ascii: "\n") { finish(try? JSONValue(parsing: bytes)) }
+    } ended: { _ in
+      finish(nil)
+    }
+  }
+
+  func send(line value: JSONValue) { send(Array((value.compact + "\n").utf8)) }
+}

@@ -1,0 +1,48 @@
+import TextKit
+
+/// A job that one process has at a time. It passes on when that process ends, or is stopped, as by
+/// Ctrl-Z.
+public final class Duty {
+  private let path: String
+  private var held: (lock: FileLock, inode: UInt64?)?
+
+  /// `path` is the lock's file.
+  public init(_ path: String) { self.path = path }
+
+  /// Ask before each act: the duty may have passed on while we were stopped.
+  public var isHeld: Bool {
+    if let held, File.info(path)?.inode != held.inode { self.held = nil }
+    return held != nil
+  }
+
+  /// Takes the duty if it is free, and returns whether we have it. It never waits.
+  public func claim() throws(SystemError) -> Bool {
+    if isHeld { return true }
+    do throws(SystemError) {
+      let turn = try FileLock(path + ".turn", patience: 0)
+      defer { turn.release() }
+      // A stopped process cannot let go, so it keeps a lock on a file that is no longer there.
+      if isHolderStopped { File.remove(path) }
+      held = (try FileLock(path, patience: 0), File.info(path)?.inode)
+      try? File.replace(path + ".pid", with: Array("\(ThisProcess.id)".utf8), durably: false)
+      return true
+    } catch {
+      if error.wouldBlock { return false }
+      throw error
+    }
+  }
+
+  public func release() {
+    if isHeld { File.remove(path + ".pid") }
+    held = nil
+  }
+
+  private var isHolderStopped: Bool {
+    guard let text = try? File.read(path + ".pid", limit: 16),
+      let id = Int32(String(decoding: text, as: UTF8.self)),
+      let status = try? File.read("/proc/\(id)/stat", limit: 4096),
+      let nameEnd = status.lastIndex(of: UInt8(ascii: ")"))
+    else { return false }
+    return status[nameEnd...].dropFirst(2).first == UInt8(ascii: "T")
+  }
+}

@@ -1,0 +1,126 @@
+import CommandKit
+import GarageAlerts
+import GarageConfig
+import GarageCore
+import GarageRuntime
+import GarageViews
+import JSON
+import Platform
+import TextKit
+
+enum Alert: Verb {
+  private static let section = ConfigSection.alerts
+
+  static let command = Command(
+    "alert", summary: "Add, list, remove and test alerts",
+    discussion: """
+      Alerts run inside `garagectl watch`; `garagectl service install` keeps one running. An alert \
+      goes out once for each time that its condition holds, with reminders if you ask for them, and \
+      an all-clear. With no state and no limit, it tells of every change.
+      """,
+    options: [.json],
+    examples: [
+      Example("garagectl alert add left --state open --for 10m --repeat 30m", "A door left open"),
+      Example("garagectl alert add freezer --above -12 --for 5m", "A number past a limit"),
+      Example("garagectl alert add broker --for 5m", "The broker is away"),
+    ],
+    subcommands: [
+      Command(
+        "add", summary: "Add an alert",
+        operands: [Operand("DEVICE", help: "The device, or broker", completion: .devices)],
+        options: Add.flags(for: section).options),
+      Command(
+        "list", summary: "List the alerts, and which are raised or snoozed", options: [.json]),
+      Command(
+        "remove", summary: "Remove an alert",
+        operands: [Operand("NAME", help: "The alert, as list shows it", completion: .alerts)]),
+      Command(
+        "test", summary: "Send a test notice now; exit 4 if a notifier fails",
+        operands: [
+          Operand(
+            "NAME", .optional, help: "An alert, device or notifier; every notifier if left out",
+            completion: .alerts)
+        ]),
+    ])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    switch call.invocation.path.last {
+    case "add": try add(call)
+    case "remove": try remove(call)
+    case "test": return try test(call)
+    default: try list(call)
+    }
+    return .done
+  }
+
+  private static func add(_ call: Call) throws(Failure) {
+    let entry = try Add.entry(for: section, from: call)
+    let config = try call.file.edit { document in
+      try document.append(entry, to: [.key(section.name)])
+      guard let rules = try? Config(document.root).alerts, let new = rules.last,
+        let twin = rules.dropLast().first(where: {
+          $0.key == new.key && $0.notifiers == new.notifiers
+        })
+      else { return }
+      throw Failure(.usage, "not saved: the alert \(twin.name) already says that")
+    }
+    Console.output.line("added alert \(config.alerts.last?.name ?? "")")
+    if config.notifiers.isEmpty {
+      Console.errors.line(
+        "It goes only to the log until you add a notifier: garagectl notifier add")
+    }
+    if !WatcherSocket.isServed(in: Context(config, from: call.file, loop: call.loop)) {
+      Console.errors.line("Alerts need a running watcher: garagectl service install")
+    }
+  }
+
+  private static func remove(_ call: Call) throws(Failure) {
+    var name = call.operands[0]
+    try call.file.edit { document in
+      let items = ListItem.all(in: document.root).filter { $0.section.name == section.name }
+      // By its position, one can be removed that keeps the config from being read.
+      var index = items.firstIndex { $0.position == name || "\($0.index + 1)" == name }
+      if index == nil {
+        let config = try call.file.check(document).config
+        let rules = try config.alerts(named: name)
+        guard rules.count == 1 else {
+          throw Failure(.usage, "say which alert to remove: \(rules.map(\.name).listed())")
+        }
+        (name, index) = (rules[0].name, config.alerts.firstIndex(of: rules[0]))
+      }
+      if let index { try document.remove(at: items[index].path) }
+    }
+    Console.output.line("removed alert \(name)")
+  }
+
+  private static func list(_ call: Call) throws(Failure) {
+    let context = try call.context()
+    let store = AlertStore(context)
+    let view = AlertListView(
+      context.config.alerts, memory: store.memory, snoozes: store.snoozes, from: .current)
+    if call.has(.json) {
+      Console.output.line(view.json.compact)
+    } else if context.config.alerts.isEmpty {
+      Console.errors.line("There are no alerts; add one with `garagectl alert add DEVICE`.")
+    } else {
+      Console.output.line(Table.lines(view.rows).joined(separator: "\n"))
+      if !WatcherSocket.isServed(in: context) {
+        context.warn("no watcher is running, so no alert goes out; run `garagectl service install`")
+      }
+    }
+  }
+
+  private static func test(_ call: Call) throws(Failure) -> ExitCode {
+    let context = try call.context()
+    let config = context.config
+    guard let name = call.operands.first else {
+      return try Notifiers.test(config.notifiers, in: context)
+    }
+    if (try? config.alerts(named: name)) == nil, let notifier = config.notifier(named: name) {
+      return try Notifiers.test([notifier], in: context)
+    }
+    let rules = try config.alerts(named: name)
+    let told = config.notifiers.filter { rules.flatMap(\.notifiers).contains($0.name) }
+    return try Notifiers.test(told, of: rules[0], in: context)
+  }
+}

@@ -1,0 +1,59 @@
+import CommandKit
+import GarageCore
+import GarageMonitoring
+import GarageRuntime
+import Platform
+
+enum Check: Verb {
+  private static let warning = Option(
+    "warning", short: "w", value: "D", help: "Warn of a door that has been open this long")
+  private static let critical = Option(
+    "critical", short: "c", value: "D", help: "A door that has been open this long is critical")
+  private static let timeout = Option(
+    Option.timeout.name, short: "t", value: "D", help: Option.timeout.help)
+
+  static let command = Command(
+    "check", summary: "Say how long a door has been open, as a Nagios or Icinga plugin",
+    discussion: """
+      Prints one line with performance data, and exits 0 for OK, 1 for WARNING, 2 for CRITICAL and \
+      3 for UNKNOWN: no current state, no broker, or bad usage. With neither -w nor -c, they are \
+      10m and 30m. Any state but closed counts as open.
+
+      To know since when, somebody must look at least every 15 minutes: this check, or a watcher.
+      """,
+    operands: [
+      Operand("NAME", .many, help: "The devices; every door if left out", completion: .devices)
+    ],
+    options: [warning, critical, timeout],
+    examples: [Example("garagectl check left -w 10m -c 1h", "Check one door")],
+    usageExitCode: NagiosCheck.Level.unknown.rawValue)
+
+  static func run(_ call: Call) -> ExitCode {
+    let check: NagiosCheck
+    do { check = try self.check(call) } catch { check = NagiosCheck(failure: error.message) }
+    Console.output.line(check.text)
+    // Here alone the numbers are Nagios's.
+    return ExitCode(rawValue: check.level.rawValue) ?? .noState
+  }
+
+  private static func check(_ call: Call) throws(Failure) -> NagiosCheck {
+    let limits = NagiosCheck.Thresholds(
+      warning: try call.duration(warning), critical: try call.duration(critical))
+    if let warning = limits.warning, let critical = limits.critical, warning > critical {
+      throw Failure(.usage, "-w must not be longer than -c")
+    }
+    let context = try call.context()
+    let devices =
+      call.operands.isEmpty
+      ? context.config.doors.filter { !$0.sources.isEmpty }
+      : try context.config.devices(named: call.operands)
+    guard !devices.isEmpty else {
+      throw Failure(.usage, "the config has no door that reports its state; name a device")
+    }
+    let snapshot = try Snapshot(of: devices, for: call, in: context)
+    if snapshot.failures.count == devices.count, let failure = snapshot.failures[devices[0].name] {
+      throw failure
+    }
+    return NagiosCheck(snapshot.statuses, limits, at: .now)
+  }
+}

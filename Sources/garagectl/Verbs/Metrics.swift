@@ -1,0 +1,59 @@
+import CommandKit
+import GarageCore
+import GarageMonitoring
+import GarageRuntime
+import Platform
+
+enum Metrics: Verb {
+  private static let output = Option(
+    "output", short: "o", value: "FILE", help: "Replace this file in one step, readable by all",
+    completion: .files)
+
+  static let command = Command(
+    "metrics", summary: "Print the current states for Prometheus",
+    discussion: """
+      What is not known has no sample. If a link is down, it still writes, with garagectl_up 0, and \
+      exits 4.
+      """,
+    operands: [Operand("NAME", .many, help: "The devices; all if left out", completion: .devices)],
+    options: [output, .timeout],
+    examples: [
+      Example(
+        "garagectl metrics --output /var/lib/prometheus/node-exporter/garage.prom",
+        "Feed node_exporter's textfile collector")
+    ])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    let context = try call.context()
+    let devices =
+      call.operands.isEmpty
+      ? context.config.devices.filter { !$0.sources.isEmpty }
+      : try context.config.devices(named: call.operands)
+    let snapshot = try Snapshot(of: devices, for: call, in: context)
+    let failure = devices.lazy.compactMap { snapshot.failures[$0.name] }.first
+    let text = PrometheusText(snapshot.statuses, isConnected: failure == nil, at: .now).text
+    if let path = call.invocation.value(of: output), path != "-" {
+      try write(text, to: path)
+    } else {
+      Console.output.write(text.utf8)
+    }
+    if let failure { throw failure }
+    return .done
+  }
+
+  private static func write(_ text: String, to path: String) throws(Failure) {
+    guard File.info(path)?.isRegular != false else {
+      throw Failure(.usage, "\(path.escaped) is not a plain file; give --output a file's name")
+    }
+    guard File.info(Path.folder(of: path))?.isFolder == true else {
+      throw Failure(.usage, "there is no folder \(Path.folder(of: path).escaped); make it first")
+    }
+    do {
+      let lock = try FileLock(Places.lock(for: path), patience: 2)
+      defer { lock.release() }
+      try File.replace(path, with: Array(text.utf8), permissions: 0o644, durably: false)
+    } catch {
+      throw Failure(.usage, "cannot write \(path.escaped): \(error)")
+    }
+  }
+}

@@ -1,0 +1,112 @@
+import CommandKit
+import GarageAlerts
+import GarageConfig
+import GarageCore
+import GarageRuntime
+import GarageViews
+import JSON
+import Platform
+import TextKit
+
+enum Notifiers: Verb {
+  private static let section = ConfigSection.notifiers
+
+  static let command = Command(
+    "notifier", summary: "Add, list and remove the ways in which alerts reach you",
+    discussion: """
+      A command gets GARAGECTL_EVENT (change, alert, reminder or clear), GARAGECTL_NAME, \
+      GARAGECTL_STATE, GARAGECTL_PREVIOUS and GARAGECTL_MESSAGE, and the event as JSON on its \
+      input. It is run again only if it exits 75.
+      """,
+    options: [.json],
+    examples: [
+      Example("garagectl notifier add phone --type ntfy --url https://ntfy.sh/TOPIC", "Your phone"),
+      Example("garagectl notifier add hook --type command --command ~/bin/tell", "A script"),
+    ],
+    subcommands: [
+      Command(
+        "add", summary: "Add a notifier", operands: [Operand("NAME", help: "What alerts call it")],
+        options: Add.flags(for: section).options),
+      Command("list", summary: "List the notifiers, and what waits for them", options: [.json]),
+      Command(
+        "remove", summary: "Remove a notifier that no alert names",
+        operands: [Operand("NAME", help: "The notifier", completion: .notifiers)]),
+    ])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    switch call.invocation.path.last {
+    case "add": try add(call)
+    case "remove": try remove(call)
+    default: try list(call)
+    }
+    return .done
+  }
+
+  /// Sends each a test notice, side by side. Its state is `test`, so that no hook acts on it.
+  static func test(_ notifiers: [Notifier], of rule: AlertRule? = nil, in context: Context)
+    throws(Failure) -> ExitCode
+  {
+    guard !notifiers.isEmpty else {
+      throw Failure(.usage, "there is no notifier to tell; add one with `garagectl notifier add`")
+    }
+    var notice = Notice(
+      .alert, alert: rule?.name ?? "test", name: rule?.device ?? "garagectl", state: "test",
+      message: "this is a test" + (rule.map { " of the alert \($0.name)" } ?? ""), time: .now)
+    notice.isTest = true
+    var codes: [ExitCode] = []
+    for notifier in notifiers {
+      context.send(notice, by: notifier) { receipt in
+        codes.append(receipt == .delivered ? .done : .unreachable)
+        if let failure = receipt.failure { return complain("\(notifier.name): \(failure)") }
+        Console.output.line("\(notifier.name): sent")
+      }
+    }
+    context.loop.run { codes.count == notifiers.count }
+    return codes.max() ?? .done
+  }
+
+  private static func add(_ call: Call) throws(Failure) {
+    let config = try Add.save(try Add.entry(for: section, from: call), in: section, for: call)
+    Console.errors.line("Try it with: garagectl alert test")
+    if config.notifiers.last?.type == "mail",
+      Service.isOutdated(for: Context(config, from: call.file, loop: call.loop))
+    {
+      Console.errors.line("Run `garagectl service install` again, so that it may send mail.")
+    }
+  }
+
+  private static func remove(_ call: Call) throws(Failure) {
+    let wanted = call.operands[0].trimmed()
+    try call.file.edit { document in
+      let isWanted = { (name: String?) in name?.trimmed().lowercased() == wanted.lowercased() }
+      let items = ListItem.all(in: document.root)
+      guard let item = items.first(where: { $0.section.name == section.name && isWanted($0.name) })
+      else {
+        throw Failure(
+          .usage, "there is no notifier \(wanted.quoted); see `garagectl notifier list`")
+      }
+      let user = items.first { item in
+        let named = item.value["notify"].map { $0.array ?? [$0] } ?? []
+        return named.contains { isWanted($0.scalarText) }
+      }
+      if let user {
+        throw Failure(
+          .usage, "\(user.label) still notifies \(item.name.escaped); edit or remove it first")
+      }
+      try document.remove(at: item.path)
+    }
+    Console.output.line("removed notifier \(wanted.escaped)")
+  }
+
+  private static func list(_ call: Call) throws(Failure) {
+    let context = try call.context()
+    let view = NotifierListView(context.config.notifiers, outbox: AlertStore(context).outbox)
+    if call.has(.json) {
+      Console.output.line(view.json.compact)
+    } else if context.config.notifiers.isEmpty {
+      Console.errors.line("There are no notifiers; add one with `garagectl notifier add NAME`.")
+    } else {
+      Console.output.line(Table.lines(view.rows).joined(separator: "\n"))
+    }
+  }
+}

@@ -1,0 +1,45 @@
+import CommandKit
+import GarageAlerts
+import GarageConfig
+import GarageCore
+import GarageRuntime
+import Platform
+import TextKit
+
+enum Snooze: Verb {
+  static let command = Command(
+    "snooze", summary: "Keep an alert quiet for a while",
+    discussion: """
+      An alert or reminder that falls due meanwhile comes at the end, if it still holds. Changes are \
+      dropped. The all-clear of an alert that has gone out still comes.
+      """,
+    operands: [
+      Operand("NAME", help: "An alert, or a device for all its alerts", completion: .alerts),
+      Operand("D", help: "How long; 0 or off ends a snooze"),
+    ],
+    examples: [Example("garagectl snooze left 2h", "Work in the garage in peace")])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    let context = try call.context()
+    let rules = try context.config.alerts(named: call.operands[0])
+    let text = call.operands[1]
+    guard let length = text.lowercased() == "off" ? 0 : Seconds(duration: text) else {
+      throw Failure(.usage, "a snooze cannot last \(text.quoted); \(Seconds.durationAdvice)")
+    }
+    do {
+      try AlertStore(context).snooze(rules, for: length)
+    } catch {
+      throw Failure(.usage, "cannot save the snooze in \(context.places.shared.escaped): \(error)")
+    }
+    let names = rules.map(\.name).listed(conjunction: "and").escaped
+    let line = length > 0 ? "snoozed \(names) for \(length.durationText)" : "woke \(names)"
+    context.log.add(line)
+    Console.output.line(line)
+    return .done
+  }
+}
+
+extension Completion {
+  static let alerts = Completion.list("alerts")
+  static let notifiers = Completion.list("notifiers")
+}
