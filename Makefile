@@ -5,16 +5,36 @@ OUTSIDE ?= $(CURDIR)/.build/outside
 # `make test ONLY=DoorRule` runs the tests whose names match.
 FILTER := $(if $(ONLY),--filter '$(ONLY)')
 
-.PHONY: build demo test test-all bench chaos fuzz soak lint clean swift
+PREFIX ?= /usr/local
+DIST ?= dist
+PROGRAM := .build/release/garagectl
+
+.PHONY: build install uninstall deb test-install test-fresh
+.PHONY: demo test test-all bench chaos fuzz soak lint clean swift
 
 build: swift
 	@scripts/install-packages libmosquitto-dev
 	swift build -c release
+	@touch $(PROGRAM)
 
 demo: swift
 	@scripts/install-packages $(MOSQUITTO)
-	swift build -c release
-	.build/release/garagectl demo
+	@$(MAKE) --no-print-directory build
+	$(PROGRAM) demo
+
+# Built only when it is out of date, since sudo's PATH often has no Swift.
+$(PROGRAM): Package.swift $(shell find Sources -type f)
+	@$(MAKE) --no-print-directory build
+
+install: $(PROGRAM)
+	packaging/files install '$(DESTDIR)$(PREFIX)' $(PROGRAM)
+
+uninstall:
+	packaging/files uninstall '$(DESTDIR)$(PREFIX)'
+
+deb: $(PROGRAM)
+	@scripts/install-packages dpkg-dev git
+	packaging/deb $(PROGRAM) '$(DIST)'
 
 test: swift
 	@scripts/install-packages $(MOSQUITTO) openssl
@@ -24,6 +44,15 @@ test-all: swift
 	@scripts/install-packages $(MOSQUITTO) openssl
 	@GARAGECTL_OUTSIDE='$(OUTSIDE)' scripts/install-outside
 	GARAGECTL_OUTSIDE='$(OUTSIDE)' swift test $(FILTER)
+
+test-install: swift
+	@scripts/install-packages $(MOSQUITTO) lintian
+	Tests/Installation/package
+	Tests/Installation/library
+
+test-fresh:
+	@scripts/install-packages debootstrap
+	Tests/Installation/fresh-debian
 
 bench: build
 	@scripts/install-packages $(MOSQUITTO) openssl python3 time
@@ -43,10 +72,10 @@ soak: build
 
 lint: swift
 	@GARAGECTL_OUTSIDE='$(OUTSIDE)' scripts/install-outside lint
-	PATH='$(OUTSIDE)/lint/pypi/bin':"$$PATH" scripts/lint
+	PATH='$(OUTSIDE)/lint/pypi/bin:$(OUTSIDE)/lint/conda/bin':"$$PATH" scripts/lint
 
 clean:
-	rm -rf .build
+	rm -rf .build dist
 
 swift:
 	@command -v swift >/dev/null || { \
