@@ -20,6 +20,7 @@ enum CommandTable {
       ("Look", [Watch.self, Status.self, Is.self, Wait.self, Log.self]),
       ("Act", [Open.self, Close.self, Stop.self, Trigger.self]),
       ("Change the lists", [List.self, Add.self, Edit.self, Remove.self, Move.self]),
+      ("Find devices", [Discover.self, Presets.self]),
       ("Guard", [Alert.self, Notifiers.self, Snooze.self, Service.self, Check.self, Metrics.self]),
       ("Try", [Demo.self, Simulate.self]),
     ]

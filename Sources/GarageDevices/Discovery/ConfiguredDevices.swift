@@ -6,6 +6,7 @@ package struct ConfiguredDevices: Sendable {
   private var names: Set<String> = []
   private var namesByMark: [[String]: String] = [:]
   private var doorsByCommandTopic: [String: String] = [:]
+  private var othersByTopic: [String: String] = [:]
   /// The number that each stem last needed, so that many equal titles take linear time.
   private var lastNumbers: [String: Int] = [:]
 
@@ -26,9 +27,12 @@ package struct ConfiguredDevices: Sendable {
     guard let name = entry["name"]?.scalarText else { return }
     names.insert(name.lowercased())
     for mark in Self.marks(of: entry, in: list) { namesByMark[mark] = name }
-    if list == .doors, let topic = entry["command_topic"]?.string {
-      doorsByCommandTopic[topic] = name
-    }
+    guard let topic = entry["command_topic"]?.string else { return }
+    if list == .doors { doorsByCommandTopic[topic] = name } else { othersByTopic[topic] = name }
+  }
+
+  package func has(_ finding: Finding) -> Bool {
+    name(ofSameAs: finding.keys, in: finding.list) != nil
   }
 
   func name(ofSameAs entry: JSONValue, in list: ConfigList) -> String? {
@@ -37,7 +41,12 @@ package struct ConfiguredDevices: Sendable {
 
   /// Why `entry` would get round the door rules, if it would.
   func doorClash(_ entry: JSONValue, in list: ConfigList) -> String? {
-    guard list != .doors, let topic = entry["command_topic"]?.string else { return nil }
+    guard let topic = entry["command_topic"]?.string else { return nil }
+    guard list != .doors else {
+      return othersByTopic[topic].map {
+        "\($0) sends to this door's command topic; remove it first"
+      }
+    }
     return doorsByCommandTopic[topic].map { "it sends to the command topic of the door \($0)" }
   }
 

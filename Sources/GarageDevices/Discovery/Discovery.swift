@@ -6,6 +6,7 @@ package struct Discovery: Sendable {
   /// Home Assistant's discovery prefix.
   private let prefix: String
   private var announcements: [String: [UInt8]] = [:]
+  private var oversize: Set<String> = []
   private var homie = HomieTree()
 
   package init(prefix: String = "homeassistant") { self.prefix = prefix }
@@ -24,12 +25,16 @@ package struct Discovery: Sendable {
     }
   }
 
+  /// A message on `topic` was too large to read.
+  package mutating func miss(topic: String) { oversize.insert(topic) }
+
   /// Everything heard so far, doors first, named so as to fit in beside `configured`.
   ///
   /// `fault` says what the config reader has against a finding, if anything.
   package func survey(beside configured: ConfiguredDevices, fault: (Finding) -> String?) -> Survey {
     let parts = [HomeAssistant.survey(announcements, prefix: prefix), homie.survey()]
     var survey = Survey(skipped: parts.flatMap(\.skipped))
+    survey.skipped += oversize.sorted().map { Skipped(topic: $0, reason: "it is too large") }
     let found = Dictionary(grouping: parts.flatMap(\.findings), by: \.list)
     var taken = configured
     var seen: Set<String> = []

@@ -36,16 +36,21 @@ extension Preset {
     return expanded
   }
 
-  package static func recipe(named name: String, for list: ConfigList) throws(PresetError) -> Recipe
-  {
-    guard let preset = named(name) else {
+  package init(named name: String) throws(PresetError) {
+    guard let preset = Self.named(name) else {
       let advice =
-        name.nearest(in: all.map(\.name)).map { "did you mean \($0)?" }
+        name.nearest(in: Self.all.map(\.name)).map { "did you mean \($0)?" }
         ?? "`garagectl presets` lists them"
       throw PresetError(key: "preset", description: "there is no preset \(name.quoted); \(advice)")
     }
+    self = preset
+  }
+
+  package static func recipe(named name: String, for list: ConfigList) throws(PresetError) -> Recipe
+  {
+    let preset = try Preset(named: name)
     guard let recipe = preset.recipes[list] else {
-      let served = ConfigList.allCases.filter { preset.recipes[$0] != nil }.map(\.rawValue)
+      let served = preset.uses.map(\.list.rawValue)
       throw PresetError(
         key: "preset",
         description:
@@ -56,6 +61,9 @@ extension Preset {
 }
 
 extension Preset.Recipe {
+  /// The defaults for the example id.
+  package var exampleKeys: JSONValue { keys(Preset.Address(id: example, path: nil)) }
+
   /// The input's other word, if `word` is one of its two.
   package func opposite(of word: String) -> String? {
     let others = inputs.filter { $0.lowercased() != word.lowercased() }

@@ -38,6 +38,13 @@ package struct Preset: Sendable {
   package var whenSilent: String?
   package let recipes: [ConfigList: Recipe]
 
+  package typealias Use = (preset: Preset, list: ConfigList, recipe: Recipe)
+
+  /// The lists that it serves, doors first.
+  package var uses: [Use] {
+    ConfigList.allCases.compactMap { list in recipes[list].map { (self, list, $0) } }
+  }
+
   package static func named(_ name: String) -> Preset? {
     all.first { $0.name == name.lowercased() }
   }

@@ -19,16 +19,24 @@ extension JSONDocument {
     guard item.value.members != nil, let member = nested.members?.first else {
       throw failure("an object is needed here; write it as { … }", at: item)
     }
-    try add(member.value, as: member.key, to: item)
+    try add([member.value], as: member.key, to: item)
   }
 
   /// Adds `value` to the end of the list at `path`, making the list if there is none.
   public mutating func append(_ value: JSONValue, to path: [JSONStep]) throws(JSONError) {
-    guard let list = item(at: path), list.value != .null else { return try set([value], at: path) }
+    try append(contentsOf: [value], to: path)
+  }
+
+  /// Adds many values in one pass over the file.
+  public mutating func append(contentsOf values: [JSONValue], to path: [JSONStep]) throws(JSONError)
+  {
+    guard let list = item(at: path), list.value != .null else {
+      return try set(.array(values), at: path)
+    }
     guard list.value.array != nil else {
       throw failure("a list is needed here; write it as [ … ]", at: list)
     }
-    try add(value, as: nil, to: list)
+    try add(values, as: nil, to: list)
   }
 
   /// Removes what is at `path`, if anything is, with the comments in it and beside it. Those on
@@ -58,13 +66,13 @@ extension JSONDocument {
     return found.count > path.count ? found.last : nil
   }
 
-  private mutating func add(_ value: JSONValue, as key: String?, to parent: Reader.Item)
+  private mutating func add(_ values: [JSONValue], as key: String?, to parent: Reader.Item)
     throws(JSONError)
   {
     let style = Style(of: text, root: items(along: [])[0].span)
     var container = Container(parent.span, in: text)
     let isRoot = parent.value == root
-    if parent.span.children.isEmpty, isRoot || key == nil && value.members != nil {
+    if parent.span.children.isEmpty, isRoot || key == nil && values.first?.members != nil {
       container.unfold(indent: text.indent(at: parent.span.start), by: style.unit)
     }
     var body: [UInt8] = []
@@ -73,8 +81,9 @@ extension JSONDocument {
       body += ": ".utf8
     }
     let sibling = key == nil ? parent.span.children.last : nil
-    body += style.write(value, indent: container.indentOfNextItem, like: sibling)
-    container.append(body)
+    for value in values {
+      container.append(body + style.write(value, indent: container.indentOfNextItem, like: sibling))
+    }
     try replace(parent.span.value, with: container.text)
   }
 

@@ -1,6 +1,7 @@
 import CommandKit
 import GarageConfig
 import GarageCore
+import GarageDevices
 import GarageRuntime
 import Platform
 import TextKit
@@ -57,6 +58,7 @@ struct Call {
     if Completion.list(list) == .entries {
       return ListItem.all(in: (try? file.document().root) ?? .null).map(\.name)
     }
+    if list == "presets" { return Preset.all.map(\.name) }
     let config = (try? file.load().config) ?? Config()
     if Completion.list(list) == .alerts { return config.alerts.map(\.name) }
     if Completion.list(list) == .notifiers { return config.notifiers.map(\.name) }

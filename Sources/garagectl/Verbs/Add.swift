@@ -11,7 +11,7 @@ enum Add: Verb {
     "add", summary: "Add a door, a sensor or another entry",
     discussion: """
       Every key of the config is a flag: state_topic is --state-topic. For the flags of one kind, \
-      see `garagectl add KIND --help`. Nothing is sent to the device.
+      see `garagectl add KIND --help`. No command is sent to the device.
       """,
     examples: ["door", "sensor"].flatMap { examples[$0] ?? [] },
     subcommands: ConfigSection.all.filter(\.isList).map(command(for:)), needsSubcommand: true)
@@ -31,12 +31,14 @@ enum Add: Verb {
   static func save(_ entry: JSONValue, in section: ConfigSection, for call: Call)
     throws(Failure) -> Config
   {
+    let entry = try Wiring(of: entry, in: section, for: call)?.settled() ?? entry
     var added: ListItem?
     let config = try call.file.edit { document in
       try document.append(entry, to: [.key(section.name)])
       added = ListItem.all(in: document.root).last { $0.section.name == section.name }
     }
     if let added { Console.output.line("added \(added.label)") }
+    if let advice = section.recipe(of: entry)?.setUp { Console.errors.line(advice) }
     return config
   }
 

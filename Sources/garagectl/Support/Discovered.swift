@@ -1,0 +1,129 @@
+import GarageCore
+import GarageDevices
+import GarageRuntime
+import GarageViews
+import JSON
+import Platform
+import TextKit
+
+/// The outcome of one look for devices, for `discover` and `init` to show and to save.
+struct Discovered {
+  /// A large home has hundreds of entities of no use here. `--verbose` lists them all.
+  private static let mostSkipsShown = 20
+
+  private let call: Call
+  private let context: Context
+  private let survey: Survey
+  private let statuses: [String: DeviceStatus]
+  private var added: [Finding] = []
+
+  init(_ call: Call, prefix: String? = nil, listening: Seconds = 0) throws(Failure) {
+    self.call = call
+    context = try call.context()
+    let written = try call.file.document().root
+    let deadline = Clock.uptime + listening + (try call.timeout(for: []))
+    (survey, statuses) = try Explorer(context: context, deadline: deadline)
+      .explore(prefix: prefix ?? "homeassistant", listening: listening, beside: written)
+  }
+
+  /// What `--add` saves when no name is given.
+  var offered: [Finding] { survey.findings.filter { !$0.isConfigured && $0.caution == nil } }
+
+  /// Saves the devices of these names, or all that are offered.
+  mutating func add(_ names: [String]) throws(Failure) {
+    let chosen = names.isEmpty ? offered : try named(names).filter { !$0.isConfigured }
+    guard !chosen.isEmpty else { return }
+    var fresh = chosen
+    try call.file.edit { document in
+      // Another run may have saved some of them since we looked.
+      let configured = ConfiguredDevices(config: document.root)
+      fresh = chosen.filter { !configured.has($0) }
+      for list in ConfigList.allCases {
+        let entries = fresh.filter { $0.list == list }.map(\.entry)
+        if !entries.isEmpty { try document.append(contentsOf: entries, to: [.key(list.rawValue)]) }
+      }
+    }
+    added = fresh
+    for finding in fresh {
+      if let caution = finding.caution { context.warn("\(finding.name): \(caution)") }
+    }
+  }
+
+  var json: JSONValue {
+    let saved = Set(added.map(\.name))
+    let devices = survey.findings.map { finding -> JSONValue in
+      [
+        "name": .string(finding.name), "kind": .string(finding.list.singular),
+        "title": .string(finding.title), "state": JSONValue(status(of: finding)?.condition.text),
+        "configured": .bool(finding.isConfigured || saved.contains(finding.name)),
+        "added": .bool(saved.contains(finding.name)), "warning": JSONValue(finding.caution),
+        "topic": .string(finding.topic), "config": finding.entry,
+      ]
+    }
+    let skipped = survey.skipped.map { skip -> JSONValue in
+      ["topic": .string(skip.topic), "reason": .string(skip.reason)]
+    }
+    return ["devices": .array(devices), "skipped": .array(skipped)]
+  }
+
+  func showTable() {
+    guard !survey.findings.isEmpty else { return }
+    let rows = survey.findings.map { finding in
+      let note =
+        finding.isConfigured ? "in the config" : finding.caution.map { _ in "only by name" }
+      return [
+        finding.name, finding.list.singular, status(of: finding)?.stateText ?? "-", note ?? "",
+      ]
+    }
+    Console.output.line(
+      Table.lines([["NAME", "KIND", "STATE", "NOTE"]] + rows).joined(separator: "\n"))
+  }
+
+  /// What was saved, what was left and why, and what to do next.
+  func showSummary(suggestsAdding: Bool) {
+    if !added.isEmpty {
+      Console.output.line(
+        added.map { "added \($0.list.singular) \($0.name)" }.joined(separator: "\n"))
+    }
+    var notes: [String] = []
+    if call.operands.isEmpty {
+      let limit = call.has(.verbose) ? .max : Self.mostSkipsShown
+      notes = survey.skipped.prefix(limit).map {
+        "Skipped \($0.topic.escaped): \($0.reason.escaped)"
+      }
+      if survey.skipped.count > limit {
+        notes.append("Skipped \(survey.skipped.count - limit) more; --verbose lists them.")
+      }
+      for finding in survey.findings where !finding.isConfigured {
+        if let caution = finding.caution {
+          notes.append("\(finding.name) is added only by name: \(caution).")
+        }
+      }
+    }
+    if survey.findings.isEmpty {
+      notes.append("No device announces itself here. `garagectl presets` lists others to add.")
+    } else if suggestsAdding, !offered.isEmpty {
+      notes.append("`garagectl discover --add` saves what is new, or those that you name.")
+    } else if !suggestsAdding, added.isEmpty {
+      notes.append("There is nothing new to add.")
+    }
+    if !notes.isEmpty { Console.errors.line(notes.joined(separator: "\n")) }
+  }
+
+  /// Nil for a device that has no state to report.
+  private func status(of finding: Finding) -> DeviceStatus? {
+    statuses[finding.name].flatMap { $0.device.sources.isEmpty ? nil : $0 }
+  }
+
+  private func named(_ names: [String]) throws(Failure) -> [Finding] {
+    let wanted = Set(names.map { $0.lowercased() })
+    let found = survey.findings.filter { wanted.contains($0.name.lowercased()) }
+    guard let missing = wanted.subtracting(found.map { $0.name.lowercased() }).min() else {
+      return found
+    }
+    let hint = missing.nearest(in: survey.findings.lazy.map(\.name)).map { "did you mean \($0)?" }
+    throw Failure(
+      .usage, "nothing was found as \(missing.quoted); \(hint ?? "`garagectl discover` lists them")"
+    )
+  }
+}

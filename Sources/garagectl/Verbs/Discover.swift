@@ -1,0 +1,46 @@
+import CommandKit
+import GarageCore
+import GarageDevices
+import GarageRuntime
+import Platform
+import TextKit
+
+enum Discover: Verb {
+  private static let add = Option("add", help: "Save the devices that are named, or all")
+  private static let listen = Option(
+    "listen", value: "D", help: "Also wait this long for announcements that are not retained")
+  private static let prefix = Option(
+    "prefix", value: "TOPIC", help: "Home Assistant's discovery prefix (homeassistant)")
+
+  static let command = Command(
+    "discover", summary: "Find devices that announce themselves",
+    discussion: """
+      Reads Home Assistant and Homie 4 announcements, and shows each device with its present \
+      state. It publishes nothing. What might move a door past the door rules, such as a button on \
+      a door's controller, is added only by name.
+      """,
+    operands: [Operand("NAME", .many, help: "With --add, the devices to save")],
+    options: [add, .json, listen, prefix, .timeout],
+    examples: [
+      Example("garagectl discover", "See what is there"),
+      Example("garagectl discover --add", "Save all that is new"),
+      Example("garagectl discover --add garage-door", "Save one device"),
+    ])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    guard call.operands.isEmpty || call.has(add) else {
+      throw Failure(.usage, "names go with --add, as in `garagectl discover --add NAME`")
+    }
+    let prefix = call.invocation.value(of: prefix)
+    if let fault = prefix.flatMap(Topic.fault) { throw Failure(.usage, "--prefix \(fault)") }
+    var found = try Discovered(call, prefix: prefix, listening: try call.duration(listen) ?? 0)
+    if call.has(add) { try found.add(call.operands) }
+    if call.has(.json) {
+      Console.output.line(found.json.compact)
+    } else {
+      if !call.has(add) { found.showTable() }
+      found.showSummary(suggestsAdding: !call.has(add))
+    }
+    return .done
+  }
+}
