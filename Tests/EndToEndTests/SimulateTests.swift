@@ -37,6 +37,14 @@ extension Home {
       ])
   }
 
+  @Test(.needsCurl) func withoutABrokerItRunsABrickdAndAnAgent() throws {
+    let home = try Home()
+    let simulator = try home.simulate("--brickd-port", String(Socket.reserved().port))
+    try home.run("open", "gate", "--timeout", "50")
+    #expect(try home.run("status", "clock", "--timeout", "50").output == "online\n")
+    #expect(simulator.errors.lines.last == "got a pulse of 1500 ms on channel 0 of the relay")
+  }
+
   @Test(arguments: [SIGINT, SIGTERM, SIGKILL])
   func itLeavesNoValueBehind(signal: Int32) throws {
     let home = try Home()

@@ -22,7 +22,7 @@ extension Entry {
     let pulse = BrickletLink.payload(pulse: time)
     return Door.Actuator(
       topic: try relay.channel(as: .relay, beside: nil),
-      payloads: [.open: pulse, .close: pulse, .trigger: pulse])
+      payloads: [.open: pulse, .close: pulse, .trigger: pulse], pressTime: time)
   }
 
   func contactSource() throws(ConfigProblem) -> Source? {

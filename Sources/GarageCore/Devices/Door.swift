@@ -14,8 +14,11 @@ package struct Door: Equatable, Sendable {
   package struct Actuator: Equatable, Sendable {
     package var topic: Topic
     package var payloads: [DoorVerb: String]
+    /// How long a press holds the button down, where that is known.
+    package var pressTime: Seconds
 
-    package init(topic: Topic, payloads: [DoorVerb: String]) {
+    package init(topic: Topic, payloads: [DoorVerb: String], pressTime: Seconds = 0) {
+      self.pressTime = pressTime
       self.topic = topic
       self.payloads = payloads
     }

@@ -77,7 +77,8 @@ extension DoorMachine {
   /// A remote ignores presses that follow each other closely. Of two `--again` at once, one goes.
   private mutating func awaitPressGap(note: DoorNote, at now: Moment) -> Action? {
     guard order.pressesAgain, !order.isDryRun, let last = note.last else { return nil }
-    let due = last.time.uptime + Self.pressGap
+    // A pulse that comes before the last has ended only makes that one longer.
+    let due = last.time.uptime + max(Self.pressGap, (door.actuator?.pressTime ?? 0) + 0.5)
     guard now.uptime < due else { return nil }
     if let granted = pauses[.pressGap], granted < due {
       return finish(.refused(.busy(with: last.verb, for: max(due, last.end) - now.uptime)))

@@ -46,7 +46,7 @@ final class DoorLookout {
       let (seen, asked) = (note, Clock.uptime)
       trial.settle(provedFrom: asked, note: &note, at: .now)
       guard note != seen else { return }
-      monitor.prove(device.links, patience: DoorMachine.roundTripLimit) { [self] in
+      monitor.prove(device.sensingLinks, patience: DoorMachine.roundTripLimit) { [self] in
         update(device) { $0.settle(provedFrom: asked, note: &$1, at: .now) }
       }
     }

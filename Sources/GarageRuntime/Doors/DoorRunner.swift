@@ -33,6 +33,9 @@ package final class DoorRunner {
 
   private var context: Context { monitor.context }
 
+  /// Once a relay has given its pulse, only the door's state matters.
+  private var neededLinks: Set<LinkID> { machine.hasSent ? device.sensingLinks : device.links }
+
   /// Nothing is sent after `deadline`, an uptime. Fails if the device can never take the order.
   package init(_ order: DoorOrder, for device: Device, on monitor: Monitor, deadline: Seconds)
     throws(Failure)
@@ -57,7 +60,10 @@ package final class DoorRunner {
     case (.warning, let end)?: return ("warning that \(device.name) is about to close", end)
     case (.settling, let end)?: return ("letting \(device.name) settle", end)
     case (.pressGap, let end)?: return ("waiting to press \(device.name) again", end)
-    case nil: return ("waiting for the state of \(device.name)", deadline)
+    case nil:
+      let pending = device.links.first { monitor.state(of: $0) == .connecting }
+      if let pending { return ("connecting to \(context.name(of: pending))", deadline) }
+      return ("waiting for the state of \(device.name)", deadline)
     }
   }
 
@@ -111,7 +117,7 @@ package final class DoorRunner {
       monitor.events.listen { [self] event in
         switch event {
         case .state(let report) where report.status.name == device.name: observe(report.status)
-        case .connection(let link, .down(let reason, _)) where device.links.contains(link):
+        case .connection(let link, .down(let reason, _)) where neededLinks.contains(link):
           machine.linkLost(reason)
         default: return
         }
@@ -152,7 +158,7 @@ package final class DoorRunner {
       }
       return
     case .proveLink:
-      monitor.prove(device.links, patience: DoorMachine.roundTripLimit) { [self] in
+      monitor.prove(neededLinks, patience: DoorMachine.roundTripLimit) { [self] in
         machine.linkProved(at: .now)
         stepSoon()
       }

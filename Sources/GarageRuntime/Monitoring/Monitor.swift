@@ -26,6 +26,7 @@ package final class Monitor {
   package let lulls: Broadcast<Void> = Broadcast()
 
   private let policy: Reconnection
+  private let onlyReads: Bool
   private(set) var keepers: [LinkID: LinkKeeper] = [:]
   /// The uptime at which each link that is up had sent all that it retains.
   private(set) var caughtUp: [LinkID: Seconds] = [:]
@@ -36,11 +37,13 @@ package final class Monitor {
     house.records(at: .now)
   }
 
-  /// `hearsCommands` also listens on the doors' command topics.
+  /// `hearsCommands` also listens on the doors' command topics. `onlyReads` leaves their relays alone.
   package init(
-    _ devices: [Device], context: Context, reconnects: Reconnection, hearsCommands: Bool = false
+    _ devices: [Device], context: Context, reconnects: Reconnection, hearsCommands: Bool = false,
+    onlyReads: Bool = false
   ) {
     self.context = context
+    self.onlyReads = onlyReads
     policy = reconnects
     house = House(devices, hearsCommands: hearsCommands, saved: context.readings.reading(of:))
   }
@@ -49,9 +52,13 @@ package final class Monitor {
 
   package func state(of link: LinkID) -> LinkState? { keepers[link]?.state }
 
+  package func links(of device: Device) -> Set<LinkID> {
+    onlyReads ? device.sensingLinks : device.links
+  }
+
   /// Why one of the device's links is down.
   package func failure(of device: Device) -> Failure? {
-    device.links.lazy.compactMap { self.keepers[$0]?.failure }.first
+    links(of: device).lazy.compactMap { self.keepers[$0]?.failure }.first
   }
 
   /// Opens the links. Each is up or down by `deadline`, an uptime.
@@ -145,7 +152,7 @@ package final class Monitor {
   }
 
   private func updateLinks(renewing: Set<Topic>, deadline: Seconds) {
-    let needed = house.devices.reduce(into: Set<LinkID>()) { $0.formUnion($1.links) }
+    let needed = house.devices.reduce(into: Set<LinkID>()) { $0.formUnion(links(of: $1)) }
     for id in keepers.keys where !needed.contains(id) { keepers.removeValue(forKey: id)?.close() }
     for id in needed {
       let topics = house.topics.filter { $0.link == id }.map(\.name)

@@ -40,7 +40,7 @@ package final class Read {
     done: @escaping () -> Void
   ) {
     self.monitor = monitor
-    self.devices = devices.map { ($0.name, $0.links) }
+    self.devices = devices.map { ($0.name, monitor.links(of: $0)) }
     self.needs = needs
     self.deadline = deadline
     self.done = done

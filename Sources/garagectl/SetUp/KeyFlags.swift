@@ -6,14 +6,15 @@ import JSON
 import Platform
 import TextKit
 
-/// Some keys of the config as flags: `state_topic` is `--state-topic`, and the `host` of a `relay`
-/// is `--relay-host`.
+/// Some keys of the config as flags: `state_topic` is `--state-topic`, and the `uid` of a `contact`
+/// is `--contact-uid`. A relay's keys need no prefix.
 struct KeyFlags {
   private struct Flag {
     let path: [String]
     let key: ConfigKey
 
-    var name: String { String(path.joined(separator: "-").map { $0 == "_" ? "-" : $0 }) }
+    var fullName: String { String(path.joined(separator: "-").map { $0 == "_" ? "-" : $0 }) }
+    var name: String { fullName.after(prefix: "relay-") ?? fullName }
   }
 
   private let flags: [Flag]
@@ -62,7 +63,7 @@ struct KeyFlags {
   /// The path of a key, written as in the file or as its flag.
   func path(ofKey name: String) throws(Failure) -> [JSONStep] {
     let wanted = String(name.drop { $0 == "-" }.map { $0 == "_" || $0 == "." ? "-" : $0 })
-    guard let flag = flags.first(where: { $0.name == wanted }) else {
+    guard let flag = flags.first(where: { $0.name == wanted || $0.fullName == wanted }) else {
       let hint = name.nearest(in: flags.map { $0.path.joined(separator: ".") })
       throw Failure(
         .usage,

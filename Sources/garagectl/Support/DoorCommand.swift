@@ -38,8 +38,21 @@ struct DoorCommand {
     }
   }
 
-  /// Moves the doors side by side, and reports each as it ends.
+  /// Moves the doors side by side, and reports each as it ends. On a terminal, a door whose
+  /// Bricklet could not be reached is offered another try.
   func run(on doors: [Device], report: @escaping (DoorRunner.Result) -> Void) throws(Failure)
+    -> [DoorRunner.Result]
+  {
+    while true {
+      let results = try attempt(on: doors, report: report)
+      guard doors.count == 1, doors[0].links != [.broker], results[0].code == .unreachable,
+        Prompt.isPossible, Prompt.confirm("Try again?", default: false)
+      else { return results }
+    }
+  }
+
+  private func attempt(on doors: [Device], report: @escaping (DoorRunner.Result) -> Void)
+    throws(Failure)
     -> [DoorRunner.Result]
   {
     let deadline = Clock.uptime + (try call.timeout(for: doors))

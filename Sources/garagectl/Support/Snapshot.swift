@@ -11,7 +11,7 @@ struct Snapshot {
 
   init(of devices: [Device], for call: Call, in context: Context) throws(Failure) {
     let deadline = call.start + (try call.timeout(for: devices))
-    let monitor = Monitor(devices, context: context, reconnects: .never)
+    let monitor = Monitor(devices, context: context, reconnects: .never, onlyReads: true)
     let subject = devices.count == 1 ? devices[0].name : "\(devices.count) devices"
     let countdown = Countdown(on: call.loop, isWanted: context.trace == nil) {
       ("waiting for \(subject)", deadline)

@@ -27,6 +27,16 @@ final class Stage {
   /// Whether the devices on the broker have stopped, for good or ill.
   var hasEnded: Bool { outcome != nil }
 
+  /// Adds the devices that need no broker.
+  func startServers(brickdPort: Int = 0, travelTime: Seconds) throws(Failure) {
+    do {
+      try home.addBrickd(port: brickdPort, travelTime: travelTime, on: loop, narrate: narrate)
+      if ChildProcess.locate("curl") != nil { try home.addAgent(on: loop, narrate: narrate) }
+    } catch {
+      throw Failure(.usage, "cannot listen on loopback: \(error)")
+    }
+  }
+
   /// Returns once the devices are on the broker, or a signal has come.
   func start(on broker: Broker, options: MosquittoOptions, timeout: Seconds) throws(Failure) {
     let place = Simulation.Broker(host: broker.url.host, port: broker.url.port, options: options)

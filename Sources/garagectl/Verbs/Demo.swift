@@ -22,8 +22,9 @@ enum Demo: Verb {
     examples: [Example("garagectl demo", "Watch it here, and command it from a second terminal")])
 
   static func run(_ call: Call) throws(Failure) -> ExitCode {
-    let home = SimulatedHome(prefix: "garage", travelTime: try Simulate.travelTime(call))
-    let stage = Stage(home, on: call.loop)
+    let travel = try Simulate.travelTime(call)
+    let stage = Stage(SimulatedHome(prefix: "garage", travelTime: travel), on: call.loop)
+    try stage.startServers(travelTime: travel)
     let folder: ScratchFolder
     do { folder = try ScratchFolder(prefix: "garagectl-demo-") } catch {
       throw Failure(.usage, "cannot make a temporary folder: \(error); check $TMPDIR")

@@ -17,6 +17,8 @@ enum Simulate: Verb {
     "preset", value: "NAME", help: "Simulate one door of this make instead",
     completion: .words(SimulatedController.all.map(\.name)))
   private static let id = Option("id", value: "ID", help: "The id of the preset's door")
+  private static let brickdPort = Option(
+    "brickd-port", value: "N", help: "Where the brickd listens (any free port)")
 
   static let command = Command(
     "simulate", summary: "Run pretend devices, to try scripts on",
@@ -24,9 +26,13 @@ enum Simulate: Verb {
       Runs doors, sensors and controls on the broker until it is stopped, and prints a config that \
       fits them. It refuses topics that already hold a value, and clears its own when it ends. \
       If your config names the same broker, its login and certificates are used.
+
+      It also runs a Tinkerforge brickd with a door, and an Electric Imp agent, both on loopback.
       """,
-    operands: [Operand("URL", help: "The broker")],
-    options: [prefix, preset, id, travelTime, .timeout],
+    operands: [
+      Operand("URL", .optional, help: "The broker; without one, only brickd and the agent run")
+    ],
+    options: [prefix, preset, id, brickdPort, travelTime, .timeout],
     examples: [
       Example("garagectl simulate mqtt://localhost > sim.json", "Then use --config sim.json"),
       Example("garagectl simulate mqtt://localhost --preset ratgdo", "Act as a ratgdo"),
@@ -35,10 +41,16 @@ enum Simulate: Verb {
   static func run(_ call: Call) throws(Failure) -> ExitCode {
     let stage = Stage(try home(call), on: call.loop)
     stage.narrate = { Console.errors.line($0) }
-    let (broker, options) = try login(at: call.operands[0], call)
-    try stage.start(on: broker, options: options, timeout: try call.timeout(for: []))
+    if !call.has(preset) {
+      try stage.startServers(brickdPort: try port(call), travelTime: try travelTime(call))
+    }
+    var head: [JSONMember] = []
+    if let url = call.operands.first {
+      let (broker, options) = try login(at: url, call)
+      try stage.start(on: broker, options: options, timeout: try call.timeout(for: []))
+      head = settings(for: broker, options: options)
+    }
     if !stage.isInterrupted {
-      let head = settings(for: broker, options: options)
       Console.output.line(JSONValue.object(head + (stage.home.config.members ?? [])).pretty)
       Console.errors.line("Simulating until Ctrl-C.")
     }
@@ -55,7 +67,19 @@ enum Simulate: Verb {
     return time
   }
 
+  private static func port(_ call: Call) throws(Failure) -> Int {
+    guard let text = call.invocation.value(of: brickdPort) else { return 0 }
+    guard let port = UInt16(text), port > 0 else {
+      throw Failure(.usage, "\(brickdPort.flag) cannot be \(text.quoted); use 1 to 65535")
+    }
+    return Int(port)
+  }
+
   private static func home(_ call: Call) throws(Failure) -> SimulatedHome {
+    guard !call.operands.isEmpty else {
+      guard let stray = [prefix, preset, id].first(where: call.has) else { return SimulatedHome() }
+      throw Failure(.usage, "\(stray.flag) needs a broker's URL, such as mqtt://localhost")
+    }
     let travel = try travelTime(call)
     guard let name = call.invocation.value(of: preset) else {
       guard !call.has(id) else { throw Failure(.usage, "--id needs --preset; else use --prefix") }

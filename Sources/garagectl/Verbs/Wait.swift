@@ -20,7 +20,7 @@ enum Wait: Verb {
     let question = try StateQuestion(call, config: context.config)
     let (device, loop) = (question.device, call.loop)
     let limit = call.has(timeout) ? try call.timeout(for: []) : nil
-    let monitor = Monitor([device], context: context, reconnects: .onceUp)
+    let monitor = Monitor([device], context: context, reconnects: .onceUp, onlyReads: true)
     var state: String { monitor.house.statuses[0].condition.text.escaped }
     let countdown = Countdown(on: loop, isWanted: context.trace == nil) {
       ("\(device.name) is \(state), waiting for \(question.state)", limit.map { call.start + $0 })
@@ -54,6 +54,6 @@ enum Wait: Verb {
 
 extension Monitor {
   fileprivate func willRetry(_ device: Device) -> Bool {
-    device.links.allSatisfy { if case .down(_, nil) = state(of: $0) { false } else { true } }
+    links(of: device).allSatisfy { if case .down(_, nil) = state(of: $0) { false } else { true } }
   }
 }

@@ -1,0 +1,37 @@
+import JSON
+import Platform
+import TextKit
+
+/// The devices that need no broker. Each is a server on loopback; port 0 takes any that is free.
+extension SimulatedHome {
+  /// A door named gate, on a brickd with a relay and a contact.
+  package mutating func addBrickd(
+    port: Int, travelTime: Seconds, on loop: EventLoop, narrate: @escaping (String) -> Void
+  ) throws(SystemError) {
+    let motor = DoorMotor(travelTime: travelTime)
+    let relay = SimulatedBricklet(.relay2, uid: "Gh4", wiredTo: motor)
+    let contact = SimulatedBricklet(.digitalIn2, uid: "Kp7", wiredTo: motor)
+    relay.pulsed = { narrate("got a pulse of \($1) ms on channel \($0) of the relay") }
+    let brickd = try SimulatedBrickd([relay, contact], port: port, on: loop)
+    let entry: JSONValue = [
+      "name": "gate", "title": "Gate",
+      "relay": ["host": "127.0.0.1", "port": JSONValue(brickd.port), "uid": .string(relay.uid)],
+      "contact": ["uid": .string(contact.uid), "closed_when": "high"],
+    ]
+    list(entry, Self.timing(travelTime), in: "doors")
+  }
+
+  /// An Electric Imp agent named clock.
+  package mutating func addAgent(on loop: EventLoop, narrate: @escaping (String) -> Void)
+    throws(SystemError)
+  {
+    let agent = SimulatedAgent(id: "pretend-agent")
+    agent.ordered = { narrate("got \($1.quoted) on \($0) of the agent") }
+    let server = try WebServer(on: loop, answer: agent.answer)
+    list(
+      [
+        "name": "clock", "title": "Clock", "agent_id": .string(agent.id), "app": "MatrixClock",
+        "base_url": .string(server.url), "poll_interval": 2,
+      ], in: "agents")
+  }
+}
