@@ -20,16 +20,23 @@ enum Discover: Verb {
       a door's controller, is added only by name.
       """,
     operands: [Operand("NAME", .many, help: "With --add, the devices to save")],
-    options: [add, .json, listen, prefix, .timeout],
+    options: [add, .json, listen, prefix, BrickdListing.brickd, BrickdListing.secret, .timeout],
     examples: [
       Example("garagectl discover", "See what is there"),
       Example("garagectl discover --add", "Save all that is new"),
       Example("garagectl discover --add garage-door", "Save one device"),
+      Example("garagectl discover --brickd garage.local", "List Tinkerforge Bricklets"),
     ])
 
   static func run(_ call: Call) throws(Failure) -> ExitCode {
     guard call.operands.isEmpty || call.has(add) else {
       throw Failure(.usage, "names go with --add, as in `garagectl discover --add NAME`")
+    }
+    if call.has(BrickdListing.brickd) {
+      guard let stray = [add, listen, prefix].first(where: call.has) else {
+        return try BrickdListing.run(call)
+      }
+      throw Failure(.usage, "\(stray.flag) does not go with --brickd; use `garagectl add door`")
     }
     let prefix = call.invocation.value(of: prefix)
     if let fault = prefix.flatMap(Topic.fault) { throw Failure(.usage, "--prefix \(fault)") }

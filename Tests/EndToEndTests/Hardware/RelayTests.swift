@@ -187,4 +187,16 @@ import Testing
     try run.expect(exit: 0)
     #expect(try brickd.pulses == ["XYZ 0 1500"])
   }
+
+  @Test func discoverListsTheBrickletsWithoutAConfig() throws {
+    let (home, brickd) = (try Home(), try Brickd(secret: "s3cret"))
+    let command = ["discover", "--brickd", "127.0.0.1:\(brickd.port)"]
+    let found = try home.run(command + patient + ["--secret", "-", "--json"], input: "s3cret\n")
+      .json
+    let uids = found["bricklets"]?.array?.compactMap { $0["uid"]?.string }
+    #expect(uids == ["Gh4", "Kp7", "XYZ", "dX1", "io1", "io2"])
+    #expect(found["bricklets"]?[1]?["levels"] == ["high", "low", "low", "low"])
+    #expect(try home.run(command + ["--timeout", "3"], exits: 3).errors.contains("secret"))
+    #expect(try brickd.pulses.isEmpty)
+  }
 }
