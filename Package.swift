@@ -15,6 +15,7 @@ let package = Package(
     .target(name: "JSON", dependencies: ["TextKit"]),
     .target(name: "Template", dependencies: ["JSON", "TextKit"]),
     .target(name: "CommandKit", dependencies: ["TextKit"]),
+    .target(name: "TerminalKit", dependencies: ["TextKit"]),
     .target(name: "Platform", dependencies: ["CLinux", "TextKit"]),
     .target(name: "Tinkerforge", dependencies: ["TextKit"]),
     .target(name: "ImpAgent", dependencies: ["JSON", "TextKit"]),
@@ -39,9 +40,12 @@ let package = Package(
         "GarageAlerts", "GarageConfig", "GarageCore", "GarageGuard", "GarageViews", "ImpAgent",
         "JSON", "Mosquitto", "Platform", "TextKit", "Tinkerforge",
       ]),
+    .target(name: "GarageDashboard", dependencies: ["GarageViews", "TerminalKit"]),
     .executableTarget(
       name: "garagectl",
-      dependencies: ["CommandKit", "GarageMonitoring", "GarageRuntime", "GarageSimulator"],
+      dependencies: [
+        "CommandKit", "GarageDashboard", "GarageMonitoring", "GarageRuntime", "GarageSimulator",
+      ],
       // Loading the standard library as a shared object would double the time of `status`.
       linkerSettings: [.unsafeFlags(["-static-stdlib"], .when(configuration: .release))]),
 
@@ -55,6 +59,8 @@ let package = Package(
     .testTarget(name: "CommandKitTests", dependencies: ["CommandKit"]),
     .testTarget(name: "GarageAlertsTests", dependencies: ["GarageAlerts"]),
     .testTarget(name: "GarageMonitoringTests", dependencies: ["GarageMonitoring"]),
+    .testTarget(name: "TerminalKitTests", dependencies: ["TerminalKit"]),
+    .testTarget(name: "GarageDashboardTests", dependencies: ["GarageConfig", "GarageDashboard"]),
     .testTarget(name: "MailTests", dependencies: ["Mail"]),
     .testTarget(name: "AdafruitIOTests", dependencies: ["AdafruitIO"]),
     .testTarget(name: "GarageDevicesTests", dependencies: ["GarageDevices"]),

@@ -12,6 +12,7 @@ package struct Config: Equatable, Sendable {
   package var account: Account = Account()
   package var broker: Broker?
   package var devices: [Device] = []
+  package var screens: [Screen] = []
   package var notifiers: [Notifier] = []
   package var alerts: [AlertRule] = []
   package var login: Login?
@@ -45,6 +46,7 @@ package struct Config: Equatable, Sendable {
       for entry in root.entries(section.name) { try list.add(entry, as: kind) }
     }
     devices = try list.finished()
+    try readScenesAndScreens(in: root)
     notifiers = try root.notifiers()
     alerts = try root.alerts(on: devices, to: notifiers)
     login = try root.entries("login").first?.login()

@@ -4,6 +4,7 @@ extension ConfigKey {
     ConfigKey("name", .text, "What commands call it; unique, ignoring case"),
     ConfigKey("title", .text, "What the dashboard calls it", default: "the name"),
     ConfigKey("icon", .text, "A character or emoji for its tile"),
+    ConfigKey("columns", .integer(1...2), "Its tile's width", default: "2 for a door, else 1"),
     ConfigKey("hidden", .flag, "Leave it out of watch, unless it is named", default: "false"),
     ConfigKey("preset", .text, "A known controller, which fills in defaults"),
     ConfigKey("id", .text, "What the preset needs to find the device"),
@@ -71,6 +72,16 @@ extension ConfigKey {
     anyDevice + [
       controlTopic, ConfigKey("payload_press", .payload, "What a press sends", default: "PRESS"),
     ]
+
+  package static let scene: [ConfigKey] =
+    anyDevice.prefix { $0.name != "preset" } + [
+      ConfigKey("steps", .text, isList: true, "Its commands, such as close left or set lamp off")
+    ]
+
+  package static let screen: [ConfigKey] = [
+    ConfigKey("name", .text, "What its tab and --screen call it"),
+    ConfigKey("tiles", .text, isList: true, "The names of its devices and scenes, in order"),
+  ]
 
   private static let availability = [
     ConfigKey("topic", .topic, "Where it says whether it is online"),

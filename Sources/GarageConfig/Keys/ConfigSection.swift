@@ -32,10 +32,13 @@ package struct ConfigSection: Sendable {
     ConfigSection("sliders", "Devices that take a number", kind: .slider, keys: ConfigKey.slider),
     ConfigSection("buttons", "Messages to send on demand", kind: .button, keys: ConfigKey.button),
     ConfigSection("agents", "Electric Imp devices", kind: .agent, keys: ConfigKey.agent),
-    notifiers, alerts,
+    ConfigSection("scenes", "Commands to run in turn", kind: .scene, keys: ConfigKey.scene),
+    screens, notifiers, alerts,
     ConfigSection("login", "A fingerprint before a door moves", keys: ConfigKey.login),
   ]
 
+  package static let screens: ConfigSection = ConfigSection(
+    "screens", "The dashboard's tabs", isList: true, keys: ConfigKey.screen)
   package static let notifiers: ConfigSection = ConfigSection(
     "notifiers", "Ways for alerts to reach you", isList: true, keys: ConfigKey.notifier)
   package static let alerts: ConfigSection = ConfigSection(

@@ -11,6 +11,7 @@ extension Entry {
     var device = kind == .agent ? Device(try agent()) : try deviceWithTopics(of: kind)
     device.title = text("title")
     device.icon = text("icon")
+    device.columns = integer("columns")
     device.isHidden = flag("hidden") ?? false
     return device
   }
@@ -26,7 +27,9 @@ extension Entry {
     }
     let selector = try selector()
     var device = Device(name, try role(of: kind, stateTopic: topics.first))
-    if kind != .button { device.sources = topics.map { Source(Topic($0), selector) } }
+    if kind != .button, kind != .scene {
+      device.sources = topics.map { Source(Topic($0), selector) }
+    }
     if kind == .door, let contact = try contactSource() { device.sources = [contact] }
     device.preset = text("preset")
     device.availability = try availability()
@@ -84,6 +87,8 @@ extension Entry {
     }
     switch kind {
     case .door: return .door(try door())
+    // Its steps are read once all devices are known.
+    case .scene: return .scene(Scene())
     case .agent: return .agent(try agent())
     case .sensor:
       let words = (self["map"]?.members ?? []).map { ($0.key, $0.value.scalarText ?? "") }

@@ -1,7 +1,7 @@
 import TextKit
 
 package enum DeviceKind: String, CaseIterable, Sendable {
-  case door, sensor, `switch`, slider, button, agent
+  case door, sensor, `switch`, slider, button, scene, agent
 }
 
 /// One entry of the config's device lists, checked and with its defaults filled in.
@@ -13,6 +13,7 @@ package struct Device: Equatable, Sendable {
     indirect case `switch`(Switch)
     indirect case slider(Slider)
     indirect case button(Button)
+    case scene(Scene)
     indirect case agent(Agent)
   }
 
@@ -26,6 +27,8 @@ package struct Device: Equatable, Sendable {
   package var sources: [Source]
   package var title: String?
   package var icon: String?
+  /// Its tile's width.
+  package var columns: Int?
   package var isHidden: Bool = false
   package var preset: String?
   package var availability: [Indicator] = []
@@ -52,12 +55,17 @@ package struct Device: Equatable, Sendable {
     case .switch: .switch
     case .slider: .slider
     case .button: .button
+    case .scene: .scene
     case .agent: .agent
     }
   }
 
   package var door: Door? {
     if case .door(let door) = role { door } else { nil }
+  }
+
+  package var scene: Scene? {
+    if case .scene(let scene) = role { scene } else { nil }
   }
 
   package var unit: String? {
@@ -71,7 +79,7 @@ package struct Device: Equatable, Sendable {
   package var commandTopic: Topic? {
     switch role {
     case .door(let door): door.actuator?.topic
-    case .sensor, .agent: nil
+    case .sensor, .scene, .agent: nil
     case .switch(let control): control.commandTopic
     case .slider(let control): control.commandTopic
     case .button(let control): control.press.topic
@@ -103,7 +111,7 @@ package struct Device: Equatable, Sendable {
     case .sensor(let sensor): sensor.value(of: text)
     case .switch(let control): control.states.meaning(of: text).map { $0 ? "on" : "off" }
     case .slider(let control): control.value(of: text)
-    case .button: nil
+    case .button, .scene: nil
     case .agent: text
     }
   }
@@ -116,7 +124,7 @@ package struct Device: Equatable, Sendable {
     case .slider(let slider):
       "it must be a number from \(slider.range.lowerBound.plainText)"
         + " to \(slider.range.upperBound.plainText) (min, max)"
-    case .sensor, .button, .agent: "it must be text, and fit json_path or value_template"
+    case .sensor, .button, .scene, .agent: "it must be text, and fit json_path or value_template"
     }
   }
 }

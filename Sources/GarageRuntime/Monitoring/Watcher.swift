@@ -84,9 +84,12 @@ package final class Watcher {
 }
 
 extension Config {
-  /// The devices of these names, or all. Alerts need theirs, whatever is shown.
+  /// The devices of these names, or all. Alerts and scenes need theirs, whatever is shown.
   fileprivate func devices(watchedFor names: Set<String>) -> [Device] {
-    let needed = names.union(alerts.map { $0.device.lowercased() })
+    let parts = devices.filter { names.contains($0.name.lowercased()) }.flatMap {
+      $0.scene?.devices ?? []
+    }
+    let needed = names.union((alerts.map(\.device) + parts.map(\.name)).map { $0.lowercased() })
     return names.isEmpty ? devices : devices.filter { needed.contains($0.name.lowercased()) }
   }
 }

@@ -8,19 +8,34 @@ enum Trigger: Verb {
     "again", help: "Press a moving door, as its remote would, at least 2 s after the last press")
 
   static let command = Command(
-    "trigger", summary: "Press a door's button once",
+    "trigger", summary: "Press a button, run a scene, or press a door's button once",
     discussion: """
-      One press of the door's payload_toggle, with no target: the door goes whichever way it \
+      A button gets one message, and has nothing to confirm. A scene runs its steps in turn, \
+      reports each, and exits with the highest of their codes.
+
+      For a door it is one press of its payload_toggle, with no target: the door goes whichever way it \
       would for its remote. Exit 0 means that the broker has the press, not that the door moved. \
       Prefer open and close for a door that reports its state.
       """,
-    operands: [Operand("NAME", help: "The door", completion: .devices)],
+    operands: [Operand("NAME", help: "The button, scene or door", completion: .devices)],
     options: [again, .force, .noWait, .dryRun, .timeout],
-    examples: [Example("garagectl trigger gate", "Press the gate's button")])
+    examples: [
+      Example("garagectl trigger gate", "Press the gate's button"),
+      Example("garagectl trigger night", "Run the scene named night"),
+    ])
 
   static func run(_ call: Call) throws(Failure) -> ExitCode {
     let context = try call.context()
-    return try press(try context.config.device(named: call.operands[0]), call, in: context)
+    let device = try context.config.device(named: call.operands[0])
+    if device.kind == .door { return try press(device, call, in: context) }
+    guard !call.has(again), !call.has(.force) else {
+      throw Failure(.usage, "--again and --force are only for a door that you name")
+    }
+    switch device.kind {
+    case .button: return try ControlCommand(call, in: context).run(.press, on: device)
+    case .scene: return try ControlCommand(call, in: context).run(scene: device)
+    default: throw device.refusal(of: "trigger")
+    }
   }
 
   private static func press(_ door: Device, _ call: Call, in context: Context) throws(Failure)

@@ -2,31 +2,60 @@ import CommandKit
 import GarageCore
 import GarageRuntime
 import Platform
+import TerminalKit
 
 enum Watch: Verb {
   private static let plain = Option("plain", help: "Print one line an event, even on a terminal")
-  private static let all = Option("all", help: "Print repeats of a state too")
+  private static let all = Option("all", help: "Print lines, with repeats of a state too")
+  private static let screen = Option(
+    "screen", value: "NAME", help: "Start on this screen; as lines, show only its devices")
+  private static let ascii = Option("ascii", help: "Draw with ASCII characters only")
 
   static let command = Command(
     "watch", summary: "Follow changes until stopped",
-    discussion: "It reconnects for ever. While the link is down, every state is unknown.",
+    discussion: """
+      On a terminal it is a dashboard, where ? lists the keys. Otherwise it prints one line an \
+      event. It reconnects for ever. While the link is down, every state is unknown.
+      """,
     operands: [
       Operand(
         "NAME", .many, help: "The devices; all that are not hidden if left out",
         completion: .devices)
     ],
-    options: [plain, .json, all],
+    options: [plain, .json, all, screen, ascii],
     examples: [
       Example("garagectl watch", "Watch every device"),
       Example("garagectl watch --json left", "Feed one door's events to a script"),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
+  static func run(_ call: Call) throws(Failure) -> ExitCode { try run(call, greeting: nil) }
+
+  /// The dashboard shows `greeting` until it is dismissed.
+  static func run(_ call: Call, greeting: String?) throws(Failure) -> ExitCode {
     let context = try call.context()
+    let start = try call.invocation.value(of: screen).map(context.config.screen(named:))
+    guard start == nil || call.operands.isEmpty else {
+      throw Failure(.usage, "give names or --screen, not both")
+    }
+    var terminal = Capabilities(variable: ThisProcess.variable)
+    if call.has(ascii) { terminal.hasUnicode = false }
+    // --verbose would write all over the dashboard, unless it goes elsewhere.
+    let wantsLines =
+      [plain, .json, all].contains(where: call.has)
+      || (call.has(.verbose) && Console.errors.isTerminal)
+    guard !wantsLines, terminal.canDraw, FullScreen.isPossible else {
+      let watcher = try Watcher(names: start?.tiles ?? call.operands, context: context)
+      let printer = EventPrinter(watcher, isJSON: call.has(.json), showsRepeats: call.has(all))
+      watcher.run()
+      printer.flush()
+      return .done
+    }
     let watcher = try Watcher(names: call.operands, context: context)
-    let printer = EventPrinter(watcher, isJSON: call.has(.json), showsRepeats: call.has(all))
+    let session = DashboardSession(
+      watcher, screen: start?.name, hasNames: !call.operands.isEmpty, terminal)
+    if let greeting { session.notify(greeting, .plain, isLasting: true) }
     watcher.run()
-    printer.flush()
+    session.finish()
     return .done
   }
 }

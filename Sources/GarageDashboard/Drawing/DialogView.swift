@@ -1,0 +1,57 @@
+import TerminalKit
+import TextKit
+
+/// A box in the middle, with all else faded.
+struct DialogView {
+  let stopwatch: Stopwatch
+
+  func draw(_ dialog: Dialog, on frame: inout Frame) {
+    frame.fade()
+    let width = min(frame.size.width - 4, 44)
+    switch dialog {
+    case .help: drawHelp(on: &frame)
+    case .question(let question):
+      let keys = [("y", "yes"), ("n", "no")].map(KeyGuide.line(of:))
+      let body =
+        Line.wrapping(question.text, to: width, .bold) + Line.wrapping(question.detail, to: width)
+      // A yes is offered only once it would count.
+      let answers = stopwatch.isBefore(question.armed) ? Line() : keys[0] + Line("    ") + keys[1]
+      let inside = box(
+        Size(width: width, height: body.count + 4), .yellow, title: "Confirm",
+        footnote: stopwatch.countdown(to: question.end), on: &frame)
+      frame.write([Line()] + body + [Line(), answers], in: inside, .centre)
+    case .mailAddress(let field):
+      let inside = box(
+        Size(width: width, height: 3), .cyan, title: "Mail the log",
+        footnote: "Enter sends, Esc cancels", on: &frame)
+      let typed = Line(String(field.text.suffix(max(0, width - 6))))
+      frame.write(Line("To: ", .faint) + typed + Line("_", Style(.cyan, .bold)), in: inside.row(1))
+    }
+  }
+
+  /// In two columns when the screen is too low for one.
+  private func drawHelp(on frame: inout Frame) {
+    let lines = KeyGuide.all.map { hint in
+      Line(hint.key, Style(.cyan, .bold)) + Line(repeating: " ", count: 11 - hint.key.columns)
+        + Line(hint.effect)
+    }
+    let width = (lines.map(\.columns).max() ?? 0) + 1
+    let isSplit = lines.count + 2 > frame.size.height && frame.size.width >= 2 * width + 4
+    let height = isSplit ? (lines.count + 1) / 2 : lines.count
+    let inside = box(
+      Size(width: isSplit ? 2 * width : width, height: height), .cyan, title: "Keys",
+      footnote: "any key closes", on: &frame)
+    frame.write(Array(lines.prefix(height)), in: inside)
+    frame.write(Array(lines.dropFirst(height)), in: inside.inset(left: width))
+  }
+
+  private func box(
+    _ inside: Size, _ colour: Style.Colour, title: String, footnote: String, on frame: inout Frame
+  ) -> Rect {
+    let area = frame.bounds.centring(Size(width: inside.width + 4, height: inside.height + 2))
+    frame.fill(area)
+    return frame.box(
+      area, Style(colour), isHeavy: true, title: Line(title, Style(colour, .bold)),
+      footnote: Line(footnote, .faint))
+  }
+}

@@ -1,0 +1,29 @@
+import JSON
+
+package enum Pane: String, CaseIterable, Sendable {
+  case log, messages
+}
+
+/// What the dashboard remembers between runs.
+package struct Memory: Equatable, Sendable {
+  package var screen: String?
+  package var panes: Set<Pane> = []
+  /// Where the log was last mailed.
+  package var mailAddress: String = ""
+
+  /// Takes whatever of `json` makes sense.
+  package init(json: JSONValue = .null) {
+    screen = json["screen"]?.string
+    panes = Set((json["panes"]?.array ?? []).compactMap { $0.string.flatMap(Pane.init) })
+    mailAddress = json["mail"]?.string ?? ""
+  }
+
+  package var json: JSONValue {
+    [
+      "screen": JSONValue(screen), "panes": .array(shownPanes.map { .string($0.rawValue) }),
+      "mail": .string(mailAddress),
+    ]
+  }
+
+  var shownPanes: [Pane] { Pane.allCases.filter(panes.contains) }
+}

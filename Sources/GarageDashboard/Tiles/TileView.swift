@@ -1,0 +1,93 @@
+import GarageCore
+import GarageViews
+import TerminalKit
+import TextKit
+
+/// One tile: its border says what it is and how far to trust it; its inside shows the state.
+struct TileView {
+  let tile: Tile
+  let isSelected: Bool
+  let isSliding: Bool
+  let isConnected: Bool
+  let stopwatch: Stopwatch
+
+  var status: DeviceStatus { tile.status }
+  var device: Device { tile.device }
+
+  func draw(in area: Rect, on frame: inout Frame) {
+    let icon = frame.isASCII ? "" : device.tileIcon + " "
+    let border = isSelected ? Style(.cyan) : needsAttention ? Style(doorColour) : .faint
+    let title = Line(icon + tile.title, isSelected ? Style(.cyan, .bold) : .plain)
+    let inside = frame.box(
+      area, border, isHeavy: isSelected, title: title, footnote: footnote(width: area.width - 4))
+    switch device.role {
+    case .door: drawDoor(in: inside, on: &frame)
+    case _ where status.condition == .offline, _ where isAbsent:
+      frame.write(absence, in: inside.middle(absence.count))
+    case .sensor, .agent: drawSensor(in: inside, on: &frame)
+    case .switch: drawSwitch(in: inside, on: &frame)
+    case .slider(let slider): drawSlider(slider, in: inside, on: &frame)
+    case .button: drawButton(in: inside, on: &frame)
+    case .scene(let scene): drawScene(scene, in: inside, on: &frame)
+    }
+  }
+
+  var isAbsent: Bool { status.condition.value == nil && !device.sources.isEmpty }
+
+  /// In place of a state: why there is none, and the last one.
+  var absence: [Line] {
+    let word =
+      switch status.condition {
+      case .offline: Line("✗ Offline", Style(.red, .bold))
+      case .waiting: Line("… Waiting", .faint)
+      default: Line(tile.isStale && isConnected ? "! Stale" : "? Unknown", Style(.yellow, .bold))
+      }
+    let last = status.last.map { Line("was " + device.display($0.value.clipped(to: 200)), .faint) }
+    return [word] + [last].compactMap { $0 }
+  }
+
+  /// What an order is doing, or else where the state came from.
+  private func footnote(width: Int) -> Line {
+    switch tile.activity {
+    case .pending: return Line("pending…", Style(.yellow))
+    case .step: return Line("running…", Style(.yellow))
+    case .busy(let text, let end):
+      return Line(
+        "\(text)…" + (end.map { " " + stopwatch.countdown(to: $0) } ?? ""), Style(.yellow))
+    case nil: break
+    }
+    if let code = tile.outcome?.code, code != .done {
+      let text =
+        device.kind == .scene ? "failed" : code == .unconfirmed ? "unconfirmed" : "not sent"
+      return Line("✗ " + text, Style(.red, .bold))
+    }
+    if let due = firstReport, stopwatch.isBefore(due) {
+      return Line("due in " + stopwatch.countdown(to: due), .faint)
+    }
+    if let last = status.last {
+      let age = stopwatch.age(of: last.time)
+      let full = Line("saved, " + age, .faint)
+      return full.columns <= width ? full : Line("saved " + age.dropLast(" ago".count), .faint)
+    }
+    if let updated = status.origin?.updated { return Line(stopwatch.age(of: updated), .faint) }
+    if status.origin != nil { return Line("retained", .faint) }
+    return tile.outcome.map { Line("✓ " + stopwatch.age(of: $0.time), Style(.green)) } ?? Line()
+  }
+
+  /// The uptime by which a device that reports by itself will have done so.
+  private var firstReport: Seconds? {
+    guard isAbsent, isConnected, status.condition != .offline, let start = tile.listeningSince
+    else { return nil }
+    return device.reportInterval.map { start.uptime + $0 }
+  }
+
+  /// A door that is not shut stands out from across the room.
+  private var needsAttention: Bool {
+    device.kind == .door && status.doorState.isKnown && status.doorState != .closed
+  }
+}
+
+extension Rect {
+  /// This many rows, a little above the middle.
+  func middle(_ rows: Int) -> Rect { centring(Size(width: width, height: rows)) }
+}

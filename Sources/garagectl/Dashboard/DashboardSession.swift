@@ -1,0 +1,171 @@
+import GarageCore
+import GarageDashboard
+import GarageRuntime
+import GarageViews
+import Mail
+import Platform
+import TerminalKit
+import TextKit
+
+/// `watch` on a terminal. It feeds the dashboard, and does what the dashboard asks.
+final class DashboardSession {
+  private let watcher: Watcher
+  private let hasNames: Bool
+  private var dashboard: Dashboard
+  private var memory: MemoryFile
+  private var display: Display?
+  private var timer: (due: Seconds, registration: EventLoop.Registration)?
+  private var shownLog: File.Info??
+  private lazy var desk = OrderDesk(on: monitor) { [unowned self] in show($0) }
+
+  private var monitor: Monitor { watcher.monitor }
+  private var context: Context { monitor.context }
+
+  /// `screen` is the one to start on. With `hasNames`, the user chose the tiles instead.
+  init(_ watcher: Watcher, screen: String?, hasNames: Bool, _ capabilities: Capabilities) {
+    self.watcher = watcher
+    self.hasNames = hasNames
+    memory = MemoryFile(in: watcher.monitor.context.places)
+    var start = memory.saved
+    start.screen = screen ?? start.screen
+    dashboard = Dashboard(start)
+    showDevices()
+    for warning in context.config.warnings { notify(warning.text, .warning) }
+    display = Display(
+      on: context.loop, hasColour: capabilities.hasColour,
+      picture: { [unowned self] size in
+        readLog()
+        return dashboard.frame(size, isASCII: !capabilities.hasUnicode, from: .current)
+      }, handle: { [unowned self] in react(to: $0) })
+    listen()
+  }
+
+  func notify(_ text: String, _ tone: Tone, isLasting: Bool = false) {
+    dashboard.notify(text, tone, isLasting: isLasting, at: .now)
+    display?.setNeedsFrame()
+  }
+
+  /// Gives the terminal back, and says there what became of the orders that were under way.
+  func finish() {
+    timer?.registration.cancel()
+    display?.close()
+    display = nil
+    desk.finish()
+  }
+
+  private func listen() {
+    let warn = context.warn
+    context.warn = { [self] in display == nil ? warn($0) : notify($0, .warning) }
+    monitor.events.listen { [self] event in
+      dashboard.handle(event, at: .now)
+      display?.setNeedsFrame()
+    }
+    monitor.traffic.listen { [self] traffic in
+      switch traffic {
+      case .received(let message): dashboard.record(MessageRecord(received: message, at: .now))
+      case .sent(let message): dashboard.record(MessageRecord(sent: message, at: .now))
+      }
+      if dashboard.memory.panes.contains(.messages) { display?.setNeedsFrame() }
+    }
+    watcher.reloads.listen { [self] _ in showDevices() }
+    // Other processes write to the log too.
+    context.loop.every(1) { [self] in if readLog() { display?.setNeedsFrame() } }
+  }
+
+  private func showDevices() {
+    let statuses = monitor.house.statuses
+    var screens = hasNames ? [] : context.config.screens
+    if screens.isEmpty {
+      screens = [Screen("", tiles: statuses.filter { watcher.shows($0.device) }.map(\.name))]
+    }
+    dashboard.show(statuses, on: screens)
+    display?.setNeedsFrame()
+  }
+
+  /// Returns whether the pane has changed.
+  @discardableResult
+  private func readLog() -> Bool {
+    guard dashboard.memory.panes.contains(.log) else { return false }
+    let info = File.info(context.log.path)
+    guard shownLog != .some(info) else { return false }
+    shownLog = info
+    do { dashboard.showLog(try context.log.read()) } catch {
+      dashboard.showLog("cannot read \(context.log.path): \(error)")
+    }
+    return true
+  }
+
+  private func react(to event: Display.Event) {
+    switch event {
+    case .key(let key): perform(dashboard.press(key, at: .now))
+    case .suspended: dashboard.lookAway()
+    case .hungUp: watcher.stop()
+    }
+  }
+
+  private func perform(_ requests: [Dashboard.Request]) {
+    for request in requests {
+      do { try perform(request) } catch { notify(error.message, .bad) }
+    }
+    memory.save(dashboard.memory)
+    display?.setNeedsFrame()
+    guard dashboard.deadline != timer?.due ?? .infinity else { return }
+    timer?.registration.cancel()
+    let registration = context.loop.at(dashboard.deadline) { [self] in
+      timer = nil
+      perform(dashboard.advance(to: .now))
+    }
+    timer = (dashboard.deadline, registration)
+  }
+
+  private func perform(_ request: Dashboard.Request) throws(Failure) {
+    switch request {
+    case .door(let door, let order): try desk.move(door, order)
+    case .control(let device, let order): desk.control(device, order)
+    case .scene(let scene): desk.run(scene: scene)
+    case .reconnect(let link): monitor.reconnect(link)
+    case .disconnect(let link): monitor.disconnect(link)
+    case .clearLog: try clearLog()
+    case .mailLog(let address): try mailLog(to: address)
+    case .repaint: display?.repaint()
+    case .quit: watcher.stop()
+    }
+  }
+
+  private func clearLog() throws(Failure) {
+    do {
+      let lock = try FileLock(Places.lock(for: context.log.path), patience: 1)
+      defer { lock.release() }
+      try File.replace(context.log.path, with: [])
+    } catch {
+      throw Failure(.usage, "cannot clear \(context.log.path): \(error)")
+    }
+  }
+
+  private func mailLog(to text: String) throws(Failure) {
+    guard let address = MailAddress(text), let log = try? context.log.read() else {
+      throw Failure(.usage, "cannot mail the log to \(text.quoted); \(MailAddress.advice)")
+    }
+    Sendmail.send(MailMessage(to: address, subject: "garagectl log", body: log), on: context.loop) {
+      [self] in notify($0 ?? "the log was mailed to \(text)", $0 == nil ? .good : .bad)
+    }
+  }
+
+  private func show(_ news: OrderDesk.News) {
+    switch news {
+    case .progress(let device, let activity): dashboard.began(activity, on: device.name)
+    case .step(let result): report(result)
+    case .ended(let device, let result, let isLast):
+      if isLast { dashboard.ended(on: device.name, with: result.code, at: .now) }
+      // A control's tile says enough, unless its last order failed.
+      let isControl = device.kind == .switch || device.kind == .slider
+      if !isControl || (isLast && result.code != .done) { report(result, about: device.name) }
+    }
+    display?.setNeedsFrame()
+  }
+
+  private func report(_ result: DoorRunner.Result, about subject: String? = nil) {
+    guard display != nil else { return DoorCommand.show(result) }
+    dashboard.notify(result.message, result.code == .done ? .good : .bad, about: subject, at: .now)
+  }
+}

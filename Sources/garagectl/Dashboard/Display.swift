@@ -1,0 +1,87 @@
+import Platform
+import TerminalKit
+import TextKit
+
+/// The terminal as frames out and keys in. It asks for a frame only when one is due.
+final class Display {
+  typealias Picture = (frame: Frame, expiry: Seconds)
+
+  enum Event {
+    case key(Key)
+    /// The user has been away from the screen, or is about to be.
+    case suspended
+    case hungUp
+  }
+
+  private static let frameInterval: Seconds = 1.0 / 30
+
+  private let loop: EventLoop
+  private let picture: (Size) -> Picture
+  private let handle: (Event) -> Void
+  private var screen: FullScreen?
+  private var painter: Painter
+  private var parser = KeyParser()
+  private var timers: (frame: EventLoop.Registration?, keys: EventLoop.Registration?)
+  private var due = Seconds.infinity
+  private var lastFrame = -Seconds.infinity
+
+  init(
+    on loop: EventLoop, hasColour: Bool, picture: @escaping (Size) -> Picture,
+    handle: @escaping (Event) -> Void
+  ) {
+    self.loop = loop
+    self.picture = picture
+    self.handle = handle
+    painter = Painter(hasColour: hasColour)
+    screen = FullScreen(on: loop) { [weak self] in self?.react(to: $0) }
+  }
+
+  /// Something has changed. All changes until the next frame share it.
+  func setNeedsFrame() { schedule(at: 0) }
+
+  func repaint() {
+    painter.forget()
+    setNeedsFrame()
+  }
+
+  func close() {
+    timers.frame?.cancel()
+    timers.keys?.cancel()
+    screen?.close()
+    screen = nil
+  }
+
+  private func react(to event: FullScreen.Event) {
+    switch event {
+    case .input(let bytes): deliver(parser.keys(in: bytes))
+    case .invalidated: repaint()
+    case .drained: setNeedsFrame()
+    case .suspended: handle(.suspended)
+    case .hungUp: handle(.hungUp)
+    }
+  }
+
+  private func deliver(_ keys: [Key]) {
+    timers.keys?.cancel()
+    timers.keys = parser.patience.map { loop.after($0) { [self] in deliver(parser.flush()) } }
+    for key in keys { handle(.key(key)) }
+  }
+
+  private func schedule(at time: Seconds) {
+    let time = max(time, lastFrame + Self.frameInterval)
+    guard time < due else { return }
+    due = time
+    timers.frame?.cancel()
+    timers.frame = loop.at(time) { [self] in draw() }
+  }
+
+  private func draw() {
+    due = .infinity
+    guard let screen, screen.isReady else { return }
+    lastFrame = Clock.uptime
+    let size = screen.size
+    let (frame, expiry) = picture(Size(width: size.columns, height: size.rows))
+    screen.write(painter.bytes(showing: frame))
+    schedule(at: expiry)
+  }
+}

@@ -1,0 +1,107 @@
+import GarageConfig
+import GarageCore
+import JSON
+import Testing
+
+struct ControlTests {
+  private static let topic = Topic("lamp/set")
+  private let lamp = Device("lamp", .switch(Switch(commandTopic: topic, payloadOn: "ON")))
+  private let fan = Device("fan", .slider(Slider(commandTopic: topic)))
+
+  @Test(arguments: [
+    (0.0, 100.0, 1.0, "42.6", "43"), (0, 100, 5, "37", "35"), (0, 1, 0.1, "0.3", "0.3"),
+    (0, 99, 10, "99", "99"), (-20, 20, 0.5, "-3.4", "-3.5"), (0.5, 9.5, 1, "9.5", "9"),
+    (-5, 5, 1, "-0.2", "0"),
+  ])
+  func aSliderSendsItsNearestStep(
+    low: Double, high: Double, step: Double, typed: String, sent: String
+  ) throws {
+    let slider = Slider(commandTopic: Self.topic, range: low...high, step: step)
+    let device = Device("fan", .slider(slider))
+    var machine = ControlMachine(try ControlOrder(setting: typed, of: device), for: device)
+    #expect(machine.decide(from: .waiting) == .send(Publication(sent, to: Self.topic)))
+  }
+
+  @Test(arguments: ["101", "-1", "nan", "inf", "0x10", "", "on"])
+  func aSliderRefusesWhatIsNotInItsRange(text: String) {
+    #expect(throws: Failure(.usage, "fan cannot be \"\(text)\"; use a number from 0 to 100")) {
+      try ControlOrder(setting: text, of: fan)
+    }
+  }
+
+  @Test func onlyTheDeviceConfirms() {
+    var machine = ControlMachine(.toggle, for: lamp)
+    #expect(machine.decide(from: .known("off")) == .send(Publication("ON", to: Self.topic)))
+    #expect(machine.commandEnded(.delivered) == nil)
+    #expect(machine.observe(.known("off")) == nil)
+    #expect(machine.giveUp() == .unconfirmed("on", .known("off")))
+    #expect(machine.observe(.known("on")) == .confirmed("on"))
+  }
+
+  @Test func aSliderIsConfirmedWithinHalfAStep() {
+    var machine = ControlMachine(.slide(to: 50), for: fan)
+    _ = machine.decide(from: .known("0"))
+    #expect(machine.observe(.known("49")) == nil)
+    #expect(machine.observe(.known("49.8")) == .confirmed("49.8"))
+  }
+
+  @Test func aStateThatAlreadyHoldsNeedsNoReport() {
+    var machine = ControlMachine(.turn(on: true), for: lamp)
+    _ = machine.decide(from: .known("on"))
+    #expect(machine.commandEnded(.delivered) == .unchanged("on"))
+  }
+
+  @Test(arguments: [(ControlOrder.turn(on: true), Condition.offline), (.toggle, .waiting)])
+  func nothingIsSentBlind(order: ControlOrder, condition: Condition) {
+    var machine = ControlMachine(order, for: lamp)
+    #expect(machine.decide(from: condition) == .finish(.noState(condition)))
+  }
+}
+
+struct SceneTests {
+  private let start = Moment(uptime: 100, wall: 0)
+
+  private func scene(_ steps: JSONValue) throws -> Scene {
+    let config = try Config([
+      "scenes": [["name": "night", "steps": steps]],
+      "doors": [["name": "left", "state_topic": "s", "command_topic": "c"]],
+      "switches": [["name": "hall lamp"]],
+    ])
+    return try #require(try config.device(named: "night").scene)
+  }
+
+  @Test func goesOnAfterAFailureAndEndsWithTheHighestCode() throws {
+    let scene = try scene(["set Hall Lamp off", "close left"])
+    var machine = SceneMachine(scene, named: "night", timeout: 5, at: start)
+    #expect(scene.steps.map(\.label) == ["set hall lamp off", "close left"])
+    #expect(machine.next(at: start) == .run(scene.steps[0]))
+    machine.stepEnded(.unconfirmed)
+    #expect(machine.next(at: start + 10) == .run(scene.steps[1]))
+    machine.stepEnded(.done)
+    #expect(
+      machine.next(at: start + 40) == .finish(.unconfirmed, message: "night: 1 of 2 steps done"))
+  }
+
+  @Test(arguments: [true, false])
+  func movesNoDoorAfterAStallOrACancel(isStalled: Bool) throws {
+    let scene = try scene(["set hall lamp off", "close left"])
+    var machine = SceneMachine(scene, named: "night", timeout: 5, at: start)
+    _ = machine.next(at: start)
+    machine.stepEnded(.done)
+    if !isStalled { machine.interrupt() }
+    let reason = isStalled ? "the program was held up for too long" : "it was cancelled"
+    #expect(
+      machine.next(at: start + (isStalled ? 60 : 1))
+        == .finish(.refused, message: "night: 1 of 2 steps done; 1 left out, as \(reason)"))
+  }
+
+  @Test(arguments: [
+    ("close lef", "did you mean left?"), ("set left open", "use open, close, stop or trigger"),
+    ("stop left", "no payload_stop"), ("trigger night", "cannot run a scene"),
+    ("left", "write open, close"), ("set hall lamp 7", "use on, off or toggle"),
+  ])
+  func aBadStepIsAFaultOfTheConfig(step: String, advice: String) {
+    let problem = #expect(throws: ConfigProblem.self) { try scene([.string(step)]) }
+    #expect(problem?.text.contains(advice) == true)
+  }
+}
