@@ -30,14 +30,16 @@ let package = Package(
     .target(
       name: "GarageConfig",
       dependencies: [
-        "GarageAlerts", "GarageCore", "GarageDevices", "ImpAgent", "JSON", "Mail", "Template",
+        "AdafruitIO", "GarageAlerts", "GarageCore", "GarageDevices", "ImpAgent", "JSON", "Mail",
+        "Template",
         "TextKit", "Tinkerforge",
       ]),
     .target(name: "GarageViews", dependencies: ["GarageAlerts", "GarageCore", "JSON", "TextKit"]),
     .target(
       name: "GarageRuntime",
       dependencies: [
-        "GarageAlerts", "GarageConfig", "GarageCore", "GarageGuard", "GarageViews", "ImpAgent",
+        "AdafruitIO", "GarageAlerts", "GarageConfig", "GarageCore", "GarageGuard", "GarageViews",
+        "ImpAgent",
         "JSON", "Mosquitto", "Platform", "TextKit", "Tinkerforge",
       ]),
     .target(name: "GarageDashboard", dependencies: ["GarageViews", "TerminalKit"]),

@@ -11,7 +11,7 @@ package struct Allowance: Equatable, Sendable {
 
     /// The service allows 20, 100 and 30, of which an AdaBox's heartbeat takes 12. The last part
     /// is kept for commands, so that a busy status script cannot lock the user out of the door.
-    func limit(isCommand: Bool) -> Int {
+    package func limit(isCommand: Bool) -> Int {
       switch self {
       case .connection: isCommand ? 14 : 10
       case .subscription: isCommand ? 75 : 55
@@ -39,9 +39,20 @@ package struct Allowance: Equatable, Sendable {
     return granted
   }
 
-  /// How long until one more use is free.
-  package func delay(before use: Use, isCommand: Bool, now: Seconds) -> Seconds {
-    let blocking = recent(use, now: now).dropLast(use.limit(isCommand: isCommand) - 1).last
+  /// Takes all of `counts` and returns 0, or takes nothing and returns how long to wait.
+  package mutating func reserve(_ counts: [Use: Int], isCommand: Bool, now: Seconds) -> Seconds {
+    let delays = counts.filter { $1 > 0 }.map {
+      delay(before: $0, count: $1, isCommand: isCommand, now: now)
+    }
+    if let longest = delays.max(), longest > 0 { return longest }
+    for (use, count) in counts { _ = take(use, count: count, isCommand: isCommand, now: now) }
+    return 0
+  }
+
+  /// How long until `count` more uses are free.
+  package func delay(before use: Use, count: Int = 1, isCommand: Bool, now: Seconds) -> Seconds {
+    let blocking = recent(use, now: now).dropLast(max(0, use.limit(isCommand: isCommand) - count))
+      .last
     return max(
       0, pausedUntil[use, default: now] - now, blocking.map { $0 + Self.window - now } ?? 0)
   }

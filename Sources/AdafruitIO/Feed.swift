@@ -6,6 +6,14 @@ package enum Feed {
 
   package static func topic(key: String, username: String) -> String { "\(username)/feeds/\(key)" }
 
+  /// One name for all the topics that write to a feed.
+  package static func canonical(_ topic: String) -> String {
+    let levels = topic.lowercased().split(separator: "/").map(String.init)
+    guard levels.count >= 3, ["f", "feeds"].contains(levels[1]), levels.dropFirst(3).last != "get"
+    else { return topic }
+    return Self.topic(key: levels[2], username: levels[0])
+  }
+
   /// Whether `topic` is one feed or group of the account, in any of its forms, or its `/get`.
   package static func isTopic(_ topic: String, of username: String) -> Bool {
     var levels = topic.split(separator: "/", omittingEmptySubsequences: false)

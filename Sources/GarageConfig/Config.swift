@@ -40,7 +40,7 @@ package struct Config: Equatable, Sendable {
     stateFolder = root.text("state_dir")
     if let entry = root.entries("account").first { account = try Account(entry) }
     if let entry = root.entries("broker").first { broker = try Broker(entry) }
-    var list = DeviceList()
+    var list = DeviceList(account: account, broker: broker)
     for section in sections {
       guard let kind = section.kind else { continue }
       for entry in root.entries(section.name) { try list.add(entry, as: kind) }

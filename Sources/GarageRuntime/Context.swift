@@ -24,6 +24,9 @@ package final class Context {
   package var log: LogFile { LogFile(path: places.log, onFailure: warnOfStateFolder) }
   package private(set) lazy var readings: ReadingStore = ReadingStore(context: self)
   package var notes: NoteStore { NoteStore(folder: places.notes) }
+  /// Whether this process exists to move a door. Rate limits keep some room for those.
+  package var isCommanding: Bool = false
+  private(set) lazy var allowances: AllowanceStore = AllowanceStore(context: self)
   package private(set) lazy var loginGate: LoginGate = LoginGate(context: self)
   private var hasWarnedOfStateFolder = false
 
@@ -50,6 +53,9 @@ package final class Context {
       guard let broker = config.broker else {
         throw Failure(
           .usage, "the config has no broker; set one with `garagectl broker mqtt://HOST`")
+      }
+      if broker.service == .adafruit {
+        return AdafruitLink(to: broker, as: config.account, context: self)
       }
       return BrokerLink(to: broker, as: config.account, context: self)
     case .bricklet(let bricklet): return TinkerforgeLink(to: bricklet, context: self)

@@ -33,6 +33,7 @@ package struct EventView {
   package static func warning(in event: Event) -> String? {
     switch event {
     case .warning(let text): text
+    case .command: RetainedCommand(event).map { "\($0.door.name): \($0.warning)" }
     case .stuck(let status):
       "\(status.name) is stuck: still \(status.condition.text)"
         + " after \((status.device.door?.travelTime ?? 0).durationText)"

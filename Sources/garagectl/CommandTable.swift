@@ -19,10 +19,12 @@ enum CommandTable {
     [
       ("Look", [Watch.self, Status.self, Is.self, Wait.self, Log.self]),
       ("Act", [Open.self, Close.self, Stop.self, Trigger.self]),
+      ("Set up", [Init.self, AccountVerb.self, BrokerVerb.self, Doctor.self]),
       ("Change the lists", [List.self, Add.self, Edit.self, Remove.self, Move.self]),
       ("Find devices", [Discover.self, Presets.self]),
       ("Guard", [Alert.self, Notifiers.self, Snooze.self, Service.self, Check.self, Metrics.self]),
       ("Try", [Demo.self, Simulate.self]),
+      ("Install", [Completions.self, Man.self, Schema.self]),
     ]
   }
 

@@ -41,6 +41,14 @@ import Testing
     #expect(uses.map { allowance.take($0, isCommand: true, now: 5) == 1 } == delays.map { $0 == 0 })
   }
 
+  @Test func aReservationIsAllOrNothing() {
+    var allowance = Allowance()
+    #expect(allowance.reserve([.connection: 1, .subscription: 50], isCommand: false, now: 0) == 0)
+    let before = allowance
+    #expect(allowance.reserve([.connection: 1, .subscription: 6], isCommand: false, now: 2) == 60)
+    #expect(allowance == before)
+  }
+
   @Test func aNoticeStaysText() {
     #expect(Notice(payload: Array("a\n\u{1B}".utf8)).message == #"Adafruit IO says: a\n\x1b"#)
   }

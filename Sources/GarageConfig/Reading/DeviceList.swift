@@ -1,3 +1,4 @@
+import AdafruitIO
 import GarageCore
 import JSON
 import TextKit
@@ -13,10 +14,18 @@ struct DeviceList {
 
   private var items: [Item] = []
   private var names: Set<String> = []
+  private let username: String?
+  private let isAdafruit: Bool
+
+  init(account: Account, broker: Broker?) {
+    username = account.username
+    isAdafruit = broker?.service == .adafruit
+  }
 
   mutating func add(_ written: Entry, as kind: DeviceKind) throws(ConfigProblem) {
-    let entry = try written.withPreset(for: kind)
-    let device = try entry.device(of: kind)
+    let entry = try written.withPreset(for: kind, username: username)
+    var device = try entry.device(of: kind)
+    try entry.applyAdafruitRules(to: &device, account: isAdafruit ? username ?? "" : nil)
     guard names.insert(device.name.lowercased()).inserted else {
       throw entry.problem("name", "\(device.name.quoted) is taken; names must differ in all lists")
     }
@@ -30,7 +39,7 @@ struct DeviceList {
   func finished() throws(ConfigProblem) -> [Device] {
     var doors: [Topic: Device] = [:]
     for item in items {
-      if let topic = item.device.door?.actuator?.topic { doors[topic] = item.device }
+      if let topic = item.device.door?.actuator?.topic { doors[canonical(topic)] = item.device }
     }
     for item in items {
       let device = item.device
@@ -40,7 +49,7 @@ struct DeviceList {
       aims.append(("command_topic", device.kind == .door ? nil : device.commandTopic))
       aims.append(("close_warning", device.door?.closeWarning?.signal.topic))
       for (key, topic) in aims {
-        guard let door = topic.flatMap({ doors[$0] }) else { continue }
+        guard let door = topic.flatMap({ doors[canonical($0)] }) else { continue }
         throw item.entry.problem(
           key,
           "is the command topic of the door \(door.name), which any message may move;"
@@ -48,5 +57,10 @@ struct DeviceList {
       }
     }
     return items.map(\.device)
+  }
+
+  /// Adafruit IO has several topics for each feed.
+  private func canonical(_ topic: Topic) -> Topic {
+    isAdafruit ? Topic(Feed.canonical(topic.name), on: topic.link) : topic
   }
 }

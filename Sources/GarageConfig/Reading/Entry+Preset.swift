@@ -9,10 +9,17 @@ extension DeviceKind {
 
 extension Entry {
   /// This entry over the defaults of its preset, if it names one.
-  func withPreset(for kind: DeviceKind) throws(ConfigProblem) -> Entry {
+  func withPreset(for kind: DeviceKind, username: String?) throws(ConfigProblem) -> Entry {
     guard self["preset"] != nil, let list = kind.list else { return self }
+    if text("preset").flatMap(Preset.named)?.needsUsername == true,
+      username.map({ Topic.fault(in: $0) != nil }) ?? true
+    {
+      throw problem("preset", "needs your Adafruit IO user name; see `garagectl account --help`")
+    }
     do {
-      return Entry(path: path, members: try Preset.expand(.object(members), in: list).members ?? [])
+      return Entry(
+        path: path,
+        members: try Preset.expand(.object(members), in: list, username: username).members ?? [])
     } catch {
       throw problem(error.key, "cannot be used: \(error)")
     }

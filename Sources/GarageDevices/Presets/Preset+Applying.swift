@@ -15,13 +15,16 @@ extension Preset {
   ]
 
   /// The entry with its preset's defaults under its own keys. A null takes a default away.
-  package static func expand(_ entry: JSONValue, in list: ConfigList) throws(PresetError)
+  package static func expand(_ entry: JSONValue, in list: ConfigList, username: String? = nil)
+    throws(PresetError)
     -> JSONValue
   {
     guard let name = entry["preset"]?.scalarText else { return entry }
     let recipe = try recipe(named: name, for: list)
     let path = entry["json_path"]?.string
-    var expanded = recipe.keys(Address(id: try recipe.checked(entry["id"]), path: path))
+    var address = Address(id: try recipe.checked(entry["id"]), path: path)
+    if let username { address.username = username }
+    var expanded = recipe.keys(address)
     let own = (entry.members ?? []).filter {
       !(recipe.placesPath && path != nil && $0.key == "json_path")
     }
@@ -80,6 +83,8 @@ extension Preset.Recipe {
         "\(text.quoted) cannot be part of a topic"
       } else if text.split(separator: "/").count < levels {
         "\(text.quoted) has too few parts"
+      } else if !choices.isEmpty, !choices.contains(text) {
+        "\(text.quoted) is not \(choices.listed())"
       } else {
         nil
       }

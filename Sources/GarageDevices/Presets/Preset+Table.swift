@@ -4,7 +4,7 @@ extension Preset {
   /// Every preset, in the order that `presets` shows.
   package static let all: [Preset] = [
     .ratgdo, .esphome, .openGarage, .garHAge, .garadget, .tasmota, .shelly1, .shelly2,
-    .zigbee2MQTT, .zWaveJS, .homie,
+    .zigbee2MQTT, .zWaveJS, .homie, .adaBox, .adafruit,
   ]
 
   /// One item of an `availability` list.

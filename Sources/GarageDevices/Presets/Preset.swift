@@ -10,6 +10,8 @@ package struct Preset: Sendable {
     package let example: String
     /// The fewest levels, parted by slashes, that `id` can have.
     var levels: Int = 1
+    /// The only ids that there are, if it is so.
+    var choices: [String] = []
     /// The two things that the input says, where only the wiring tells which one means closed.
     package var inputs: [String] = []
     /// What the owner must set on the device, or should know before the first command.
@@ -24,6 +26,8 @@ package struct Preset: Sendable {
     let id: String
     /// The user's `json_path`, if it is a single one.
     let path: String?
+    /// The account's user name.
+    var username: String = "USER"
 
     var levels: [String] { id.split(separator: "/").map(String.init) }
 
@@ -36,6 +40,8 @@ package struct Preset: Sendable {
   package let title: String
   /// What to try when the device has no current state.
   package var whenSilent: String?
+  /// Whether its topics start with the account's user name.
+  package var needsUsername: Bool = false
   package let recipes: [ConfigList: Recipe]
 
   package typealias Use = (preset: Preset, list: ConfigList, recipe: Recipe)

@@ -12,9 +12,9 @@ final class BrokerLink: Link {
   /// How long the kernel may keep trying to deliver a command.
   private static let deliveryPatience: Seconds = 2
   private static let oldestAnswer: Seconds = 0.25
-  /// Unsubscribing from what nobody listens to is a round trip that changes nothing.
-  private static let barrierFilter = "garagectl/barrier"
 
+  /// Unsubscribing from what nobody listens to is a round trip that changes nothing.
+  private let barrierFilter: String
   private let broker: Broker
   private let account: Account
   private let context: Context
@@ -32,7 +32,11 @@ final class BrokerLink: Link {
   private var deliveries: [Int: (Delivery) -> Void] = [:]
   private var sendCount = 0
 
-  init(to broker: Broker, as account: Account, context: Context) {
+  init(
+    to broker: Broker, as account: Account, barrierFilter: String = "garagectl/barrier",
+    context: Context
+  ) {
+    self.barrierFilter = barrierFilter
     self.broker = broker
     self.account = account
     self.context = context
@@ -67,7 +71,7 @@ final class BrokerLink: Link {
   }
 
   private func roundTrip(patience: Seconds?, done: @escaping () -> Void) {
-    guard let id = attempt({ try $0.unsubscribe(Self.barrierFilter) }) else { return }
+    guard let id = attempt({ try $0.unsubscribe(barrierFilter) }) else { return }
     let limit = patience.map { patience in
       context.loop.after(patience) { [self] in
         end(Failure(.unreachable, "lost \(broker.url): no answer within \(patience.durationText)"))
@@ -79,6 +83,17 @@ final class BrokerLink: Link {
   func request(_ publication: Publication) { publish(publication) }
 
   func sendOnce(_ publication: Publication, done: @escaping (Delivery) -> Void) {
+    sendOnce(publication, isRetained: false, done: done)
+  }
+
+  /// The only retained message that we ever send. Those who listen get it as an empty one.
+  func clearRetained(on topic: Topic, done: @escaping (Delivery) -> Void) {
+    sendOnce(Publication("", to: topic), isRetained: true, done: done)
+  }
+
+  private func sendOnce(
+    _ publication: Publication, isRetained: Bool, done: @escaping (Delivery) -> Void
+  ) {
     // Behind unsent bytes, the library would queue it.
     guard isUp, let client, !client.wantsWrite else {
       return done(.notSent("the link to \(broker.url) is not ready"))
@@ -88,7 +103,7 @@ final class BrokerLink: Link {
     sendCount += 1
     let number = sendCount
     deliveries[number] = done
-    publish(publication)
+    publish(publication, isRetained: isRetained)
     roundTrip(patience: DoorMachine.roundTripLimit) { [self] in
       deliveries[number] = nil
       if deliveries.isEmpty { socket.allowLateDelivery() }
@@ -171,9 +186,10 @@ final class BrokerLink: Link {
     }
   }
 
-  private func publish(_ publication: Publication) {
+  private func publish(_ publication: Publication, isRetained: Bool = false) {
     let message = MosquittoMessage(
-      topic: publication.topic.name, payload: Array(publication.payload.utf8))
+      topic: publication.topic.name, payload: Array(publication.payload.utf8),
+      isRetained: isRetained)
     attempt { try $0.publish(message) }
   }
 

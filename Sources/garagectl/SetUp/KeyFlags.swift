@@ -18,9 +18,11 @@ struct KeyFlags {
   }
 
   private let flags: [Flag]
+  private let withoutFlag: [String]
 
   /// Of two keys with one name, the first counts.
-  init(_ keys: [ConfigKey]) {
+  init(_ keys: [ConfigKey], withoutFlag: [String] = []) {
+    self.withoutFlag = withoutFlag
     var seen: Set<String> = []
     flags = keys.flatMap { key -> [Flag] in
       guard case .object(let inner) = key.shape, !key.isList else {
@@ -31,7 +33,7 @@ struct KeyFlags {
     }.filter { seen.insert($0.name).inserted }
   }
 
-  var options: [Option] { flags.map(Self.option) }
+  var options: [Option] { flags.filter { !withoutFlag.contains($0.name) }.map(Self.option) }
 
   /// `--unset KEY`.
   var unset: Option {

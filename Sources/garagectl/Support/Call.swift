@@ -11,7 +11,12 @@ struct Call {
   let invocation: Invocation
   let loop: EventLoop
   /// The uptime from which `--timeout` counts.
-  let start = Clock.uptime
+  var start: Seconds { stopwatch.start }
+  private let stopwatch = Stopwatch()
+
+  private final class Stopwatch {
+    var start = Clock.uptime
+  }
 
   init(_ invocation: Invocation, loop: EventLoop = EventLoop()) {
     self.invocation = invocation
@@ -20,6 +25,9 @@ struct Call {
 
   var operands: [String] { invocation.operands }
   var file: ConfigFile { ConfigFile(chosen: invocation.value(of: .config)) }
+
+  /// Leaves out of `--timeout` the time that the user has taken to answer.
+  func restartClock() { stopwatch.start = Clock.uptime }
 
   func has(_ option: Option) -> Bool { invocation.has(option) }
 
@@ -40,16 +48,23 @@ struct Call {
 
   /// Loads the config, and shows its warnings.
   func context() throws(Failure) -> Context {
-    let file = file
+    try Init.offer(before: self)
     let (config, warnings) = try file.load()
+    let context = context(for: config)
+    context.trace?("read \(file.path.escaped)")
+    for warning in warnings { context.warn(warning) }
+    return context
+  }
+
+  /// The surroundings for a config that is at hand, saved or not.
+  func context(for config: Config) -> Context {
     let context = Context(config, from: file, loop: loop)
+    context.isCommanding = invocation.path.first.flatMap(DoorVerb.init) != nil
     if has(.verbose) {
       context.trace = { [start] in
         Console.errors.line("[\(Int((Clock.uptime - start) * 1000)) ms] \($0)")
       }
     }
-    context.trace?("read \(file.path.escaped)")
-    for warning in warnings { context.warn(warning) }
     return context
   }
 

@@ -1,26 +1,100 @@
 import CommandKit
 import GarageCore
+import GarageRuntime
+import Mail
 import Platform
 import TextKit
 
 enum Log: Verb {
+  private static let follow = Option("follow", short: "f", help: "Go on printing new entries")
+  private static let since = Option("since", value: "D", help: "Only the entries of the last D")
+
   static let command = Command(
-    "log", summary: "Print the rolling log",
+    "log", summary: "Print, clear or mail the rolling log",
     discussion: """
       The latest 15,000 characters of connections, state changes, commands, alerts and errors.
       """,
-    examples: [Example("garagectl log", "See what happened last night")])
+    options: [follow, since],
+    examples: [
+      Example("garagectl log --since 12h", "See what happened last night"),
+      Example("garagectl log --follow", "See it as it happens"),
+    ],
+    subcommands: [
+      Command(
+        "clear", summary: "Empty the log",
+        examples: [Example("garagectl log clear", "Start afresh")]),
+      Command(
+        "mail", summary: "Send the log through this machine's sendmail",
+        operands: [Operand("ADDRESS", help: "One address, or a local user")], options: [since],
+        examples: [Example("garagectl log mail me@example.org --since 1d", "Mail the last day")]),
+    ])
 
   static func run(_ call: Call) throws(Failure) -> ExitCode {
     let log = try call.context().log
-    let text: String
+    let subcommand = call.invocation.path.dropFirst().first
+    if subcommand == "clear" { return try clear(log, call) }
+    let start = try call.duration(since).map { (Clock.wall - $0).rounded(.down) }
+    let all = try lines(of: log)
+    let wanted = all.filter { line in start.map { RollingLog.time(of: line) ?? 0 >= $0 } ?? true }
+    if subcommand == "mail" { return try mail(wanted, to: call.operands[0], on: call.loop) }
+    if show(wanted), call.has(follow) { try keepShowing(log, after: all, on: call.loop) }
+    return .done
+  }
+
+  private static func lines(of log: LogFile) throws(Failure) -> [String] {
     do {
-      text = try log.read()
+      return RollingLog.lines(of: try log.read())
     } catch {
       throw Failure(.usage, "cannot read \(log.path.escaped): \(error)")
     }
-    Console.output.write(
-      text.split(separator: "\n").map { String($0).escaped + "\n" }.joined().utf8)
+  }
+
+  private static func text(of lines: [String]) -> String {
+    lines.map { $0.escaped + "\n" }.joined()
+  }
+
+  /// Returns whether somebody is still reading.
+  private static func show(_ lines: [String]) -> Bool { Console.output.write(text(of: lines).utf8) }
+
+  private static func keepShowing(_ log: LogFile, after first: [String], on loop: EventLoop)
+    throws(Failure)
+  {
+    var (shown, isOver) = (first, false)
+    loop.on(Signal.ending) { _ in isOver = true }
+    while !isOver {
+      loop.wait { done in loop.after(0.25) { done(()) } }
+      let latest = try lines(of: log)
+      guard show(RollingLog.lines(of: latest, notIn: shown)) else { return }
+      shown = latest
+    }
+  }
+
+  private static func clear(_ log: LogFile, _ call: Call) throws(Failure) -> ExitCode {
+    guard !call.has(since), !call.has(follow) else {
+      throw Failure(.usage, "log clear empties the whole log, and takes no flags")
+    }
+    do {
+      let lock = try FileLock(Places.lock(for: log.path), patience: 5)
+      defer { lock.release() }
+      try File.replace(log.path, with: [])
+    } catch {
+      throw Failure(.usage, "cannot clear \(log.path.escaped): \(error)")
+    }
+    return .done
+  }
+
+  private static func mail(_ lines: [String], to text: String, on loop: EventLoop) throws(Failure)
+    -> ExitCode
+  {
+    guard let address = MailAddress(text) else {
+      throw Failure(.usage, "cannot mail to \(text.quoted); \(MailAddress.advice)")
+    }
+    let body = lines.isEmpty ? "There are no entries.\n" : Self.text(of: lines)
+    let message = MailMessage(to: address, subject: "garagectl log", body: body)
+    if let failure = loop.wait({ done in Sendmail.send(message, on: loop, done: done) }) {
+      throw Failure(.unreachable, "the log was not mailed: \(failure)")
+    }
+    Console.output.line("handed the log to sendmail, for \(address.text)")
     return .done
   }
 }

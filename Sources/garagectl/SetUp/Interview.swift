@@ -1,0 +1,164 @@
+import CommandKit
+import GarageConfig
+import GarageCore
+import GarageDevices
+import GarageRuntime
+import GarageViews
+import JSON
+import Platform
+import TextKit
+
+/// `init` on a terminal: the broker, the login, and then the doors.
+struct Interview {
+  private let call: Call
+
+  init(_ call: Call) { self.call = call }
+
+  func run() throws(Failure) {
+    let config = try setUpBroker()
+    say("Saved \(call.file.path.escaped).")
+    if config.broker?.service == .adafruit {
+      offerAdaBox()
+    } else {
+      offerDiscovered()
+      offerDoors()
+    }
+    call.restartClock()
+    if call.invocation.path == ["init"] { try showDoors() }
+  }
+
+  private func setUpBroker() throws(Failure) -> Config {
+    var previous: Config?
+    while true {
+      let settings = try askForSettings(after: previous)
+      do throws(Failure) {
+        let config = try call.file.preview(settings.apply).config
+        previous = config
+        if let failure = try Init.tryLogin(config, call) { throw failure }
+      } catch {
+        complain(error.message)
+        if Prompt.confirm("Try again?", default: true) { continue }
+        guard error.code == .unreachable, Prompt.confirm("Save it anyway?", default: false) else {
+          throw Failure(error.code, "nothing was saved")
+        }
+      }
+      return try call.file.edit(settings.apply)
+    }
+  }
+
+  /// The answers of a `previous` try are the defaults. Every key is set or removed, so that none
+  /// is left over from another broker.
+  private func askForSettings(after previous: Config?) throws(Failure) -> ConnectionSettings {
+    func change(_ key: JSONStep, _ text: String) -> KeyChange {
+      KeyChange([key], text.isEmpty ? nil : .string(text))
+    }
+    let answer = try ask(
+      "Your MQTT broker's host or URL, or \"adafruit\" for Adafruit IO",
+      default: previous?.broker?.url.description ?? "localhost")
+    let url = ConnectionSettings.url(for: answer)
+    let broker = (try? BrokerURL(url)).map { Broker(url: $0) }
+    let isAdafruit = broker?.service == .adafruit
+    var authority = ""
+    if broker?.url.scheme == .mqtts, !isAdafruit {
+      authority = try ask(
+        "Its CA file, if the system does not trust it", default: previous?.broker?.caFile)
+    }
+    let username = try ask(
+      isAdafruit ? "Adafruit IO user name" : "User name, if it needs one",
+      default: previous?.account.username)
+    guard
+      let password = username.isEmpty
+        ? "" : Prompt.secret(isAdafruit ? "Adafruit IO key" : "Password")
+    else { throw Self.ended }
+    var settings = ConnectionSettings()
+    settings.broker = [change("url", url), change("ca_file", KeyFlags.anchored(authority))]
+    if broker?.url.scheme != .mqtts {
+      settings.broker += [change("cert_file", ""), change("key_file", "")]
+    }
+    settings.account = [
+      change("username", username), change("password", isAdafruit ? password.trimmed() : password),
+      change("password_file", ""), change("password_command", ""),
+    ]
+    return settings
+  }
+
+  private func offerAdaBox() {
+    for side in ["left", "right"]
+    where Prompt.confirm("Add the \(side) door of an AdaBox003 garage monitor?", default: true) {
+      add(["name": .string(side), "preset": "adabox", "id": .string(side)])
+    }
+  }
+
+  private func offerDiscovered() {
+    guard Prompt.confirm("Look for devices that announce themselves?", default: true)
+    else { return }
+    do {
+      var found = try Discovered(call)
+      found.showTable()
+      if !found.offered.isEmpty, Prompt.confirm("Add the new ones?", default: true) {
+        try found.add([])
+      }
+      found.showSummary(suggestsAdding: false)
+    } catch {
+      complain(error.message)
+    }
+  }
+
+  private func offerDoors() {
+    while let name = Prompt.line("Name of a door to add, or Enter to finish"), !name.isEmpty {
+      guard let entry = try? askForDoor(named: name) else { return }
+      add(entry)
+    }
+  }
+
+  private func askForDoor(named name: String) throws(Failure) -> JSONValue {
+    var entry: JSONValue = ["name": .string(name)]
+    let makes = Preset.all.filter { $0.recipes[.doors] != nil }.map(\.name)
+    say("Known controllers: \(makes.joined(separator: ", ")).")
+    while case let make = try ask("Its controller, or Enter to give its topics"), !make.isEmpty {
+      do throws(PresetError) {
+        let recipe = try Preset.recipe(named: make, for: .doors)
+        entry["preset"] = .string(make.lowercased())
+        entry["id"] = JSONValue(Prompt.line("Its \(recipe.id), such as \(recipe.example)"))
+        return entry
+      } catch {
+        complain(error.description)
+      }
+    }
+    for (key, question) in [
+      ("state_topic", "The topic on which it reports"),
+      ("command_topic", "The topic on which it takes OPEN and CLOSE, or Enter to only watch it"),
+    ] {
+      let topic = try ask(question)
+      if !topic.isEmpty { entry[key] = .string(topic) }
+    }
+    return entry
+  }
+
+  private func add(_ door: JSONValue) {
+    guard let section = ConfigSection.all.first(where: { $0.kind == .door }) else { return }
+    do { try Add.save(door, in: section, for: call) } catch { complain(error.message) }
+  }
+
+  /// It only listens: sent to a mistyped topic, even a state request could be a press.
+  private func showDoors() throws(Failure) {
+    let config = try call.file.load().config
+    var doors = config.doors.filter { !$0.sources.isEmpty }
+    guard !doors.isEmpty else { return say("Add devices later with `garagectl add`.") }
+    for index in doors.indices { doors[index].request = nil }
+    let context = call.context(for: config)
+    let snapshot = try Snapshot(of: doors, for: call, in: context)
+    say(Table.lines(StatusView(snapshot.statuses, from: .current).rows).joined(separator: "\n"))
+    let isWell = snapshot.statuses.allSatisfy { $0.condition.value != nil }
+    say(isWell ? "Next: `garagectl watch`." : "Next: `garagectl doctor` looks for the cause.")
+  }
+
+  private func ask(_ question: String, default fallback: String? = nil) throws(Failure) -> String {
+    guard let answer = Prompt.line(question, default: fallback ?? "") else { throw Self.ended }
+    return answer
+  }
+
+  private func say(_ text: String) { Console.errors.line(text) }
+
+  private static let ended = Failure(.usage, "set-up was broken off, and nothing was saved")
+}

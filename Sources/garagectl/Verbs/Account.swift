@@ -1,0 +1,44 @@
+import CommandKit
+import GarageConfig
+import GarageCore
+import JSON
+import Platform
+
+enum AccountVerb: Verb {
+  static let command = Command(
+    "account", summary: "Show or change the login",
+    discussion: "It never shows the password, and does not connect; `garagectl doctor` tries it.",
+    options: ConnectionSettings.accountFlags.options + [
+      ConnectionSettings.passwordInput, ConnectionSettings.accountFlags.unset, .json,
+    ],
+    examples: [
+      Example("garagectl account --username garage --password-stdin", "Type a new password"),
+      Example("garagectl account --password-command 'pass mqtt'", "Keep it out of the config"),
+    ])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    var settings = ConnectionSettings()
+    try settings.takeAccountFlags(of: call)
+    if !settings.account.isEmpty { try call.file.edit(settings.apply) }
+    try call.showSection("account", keys: ConfigKey.account, whenEmpty: "no login is set")
+    if ThisProcess.variable("GARAGECTL_PASSWORD") != nil {
+      Console.errors.line("$GARAGECTL_PASSWORD is set, and is used as the password.")
+    }
+    return .done
+  }
+}
+
+extension Call {
+  /// Prints one of the config's objects, without its secrets.
+  func showSection(_ name: String, keys: [ConfigKey], whenEmpty: String) throws(Failure) {
+    _ = try context()
+    let shown = ConfigKey.masking(try file.document().root[name] ?? [:], keys: keys)
+    if has(.json) {
+      Console.output.line(shown.compact)
+    } else if shown == [:] {
+      Console.output.line("\(whenEmpty); see `garagectl \(name) --help`")
+    } else {
+      List.show(shown)
+    }
+  }
+}

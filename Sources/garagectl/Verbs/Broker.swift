@@ -1,0 +1,25 @@
+import CommandKit
+import GarageConfig
+import GarageCore
+
+enum BrokerVerb: Verb {
+  static let command = Command(
+    "broker", summary: "Show or change the broker",
+    discussion: "It does not connect; `garagectl doctor` does. A running watch follows the change.",
+    operands: [Operand("URL", .optional, help: "Its URL or host, or adafruit")],
+    options: ConnectionSettings.brokerFlags.options + [
+      ConnectionSettings.brokerFlags.unset, .json,
+    ],
+    examples: [
+      Example("garagectl broker mqtt://pi.local", "Use a broker at home"),
+      Example("garagectl broker mqtts://pi.local --ca-file ca.pem", "With TLS, and your own CA"),
+    ])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    var settings = ConnectionSettings()
+    try settings.takeBrokerFlags(of: call, url: call.operands.first)
+    if !settings.broker.isEmpty { try call.file.edit(settings.apply) }
+    try call.showSection("broker", keys: ConfigKey.broker, whenEmpty: "no broker is set")
+    return .done
+  }
+}

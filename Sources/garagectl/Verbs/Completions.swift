@@ -1,0 +1,26 @@
+import CommandKit
+import GarageCore
+import Platform
+import TextKit
+
+enum Completions: Verb {
+  private static let shells = Shell.allCases.map(\.rawValue)
+
+  static let command = Command(
+    "completions", summary: "Print a shell's completion script",
+    discussion: "It completes commands, flags and the names in your config.",
+    operands: [Operand("SHELL", help: shells.listed(), completion: .words(shells))],
+    examples: [
+      Example("source <(garagectl completions bash)", "In ~/.bashrc; for zsh, after compinit"),
+      Example("garagectl completions fish | source", "In ~/.config/fish/config.fish"),
+    ])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    guard let shell = Shell(rawValue: call.operands[0]) else {
+      throw Failure(
+        .usage, "cannot complete for \(call.operands[0].quoted); use \(shells.listed())")
+    }
+    Console.output.line(CommandTable.program.completionScript(for: shell))
+    return .done
+  }
+}

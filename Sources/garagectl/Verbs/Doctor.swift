@@ -1,0 +1,103 @@
+import CommandKit
+import GarageConfig
+import GarageCore
+import GarageRuntime
+import JSON
+import Platform
+import TextKit
+
+enum Doctor: Verb {
+  private static let fix = Option(
+    "fix", help: "Clear a message that is retained on a door's command topic; the door may move")
+
+  static let command = Command(
+    "doctor", summary: "Find out why something does not work",
+    discussion: """
+      Checks the config, file modes, name look-up, TLS, the login and each device's topics, and \
+      gives a fix for each fault. It exits 1 if it finds one. Without --fix no door moves.
+      """,
+    operands: [Operand("NAME", .many, help: "The devices; all if left out", completion: .devices)],
+    options: [fix, .json, .timeout],
+    examples: [
+      Example("garagectl doctor", "Check everything"),
+      Example("garagectl doctor left --fix", "Cure a door that opens by itself"),
+    ])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    try Init.offer(before: call)
+    var all: [Diagnosis] = []
+    try examine(call) { diagnoses in
+      all += diagnoses
+      if !call.has(.json) { diagnoses.forEach(show) }
+    }
+    let faults = all.count { $0.level == .fault }
+    if call.has(.json) {
+      let checks = all.map { diagnosis -> JSONValue in
+        [
+          "level": .string(diagnosis.level.rawValue), "subject": .string(diagnosis.subject),
+          "message": .string(diagnosis.text),
+        ]
+      }
+      Console.output.line((["checks": .array(checks)] as JSONValue).compact)
+    } else {
+      Console.output.line(faults == 0 ? "No faults." : "\(faults) fault\(faults == 1 ? "" : "s").")
+    }
+    return faults == 0 ? .done : .no
+  }
+
+  private static func examine(_ call: Call, report: ([Diagnosis]) -> Void) throws(Failure) {
+    let loaded: (config: Config, warnings: [String])
+    do {
+      loaded = try call.file.load()
+    } catch {
+      return report([Diagnosis(.fault, "config", error.message)])
+    }
+    let context = call.context(for: loaded.config)
+    var devices = try context.config.devices(named: call.operands)
+    if devices.isEmpty { devices = context.config.devices }
+    let timeout = try call.timeout(for: devices)
+    report([Diagnosis(.ok, "config", "\(call.file.path.escaped) is valid")])
+    report(loaded.warnings.map { Diagnosis(.note, "config", $0) })
+    report(context.checkFiles() + context.checkPrograms())
+    let steps = context.checkBroker(deadline: call.start + (try call.timeout(for: [])))
+    report(steps)
+    if devices.isEmpty {
+      report([Diagnosis(.note, "devices", "there are none; see `garagectl add`")])
+    }
+    if steps.last?.level == .fault { devices.removeAll { $0.links.contains(.broker) } }
+
+    let countdown = Countdown(on: call.loop, isWanted: context.trace == nil) {
+      ("listening to the devices", call.start + timeout)
+    }
+    let examination = DeviceExamination(devices, context: context, deadline: call.start + timeout)
+    countdown.finish()
+    let fixable = call.has(fix) ? examination.retainedCommands : []
+    report(examination.diagnoses.filter { !fixable.map(\.warning).contains($0.text) })
+    for command in fixable { report([clear(command, in: context, timeout: timeout)]) }
+  }
+
+  private static func clear(_ command: RetainedCommand, in context: Context, timeout: Seconds)
+    -> Diagnosis
+  {
+    let name = command.door.name
+    let subject = "\(command.message.quotedPayload) on \(command.message.topic.name.escaped)"
+    Console.errors.line(
+      "Clearing the retained \(subject) sends an empty message to \(name). Some controllers take"
+        + " that as a press, so the door may move.")
+    guard !Prompt.isPossible || Prompt.confirm("Is the door clear? Send it?", default: false) else {
+      return Diagnosis(.fault, name, command.warning)
+    }
+    do {
+      try command.clear(in: context, deadline: Clock.uptime + timeout)
+      return Diagnosis(
+        .ok, name, "cleared the retained \(subject); check that the door has not moved")
+    } catch {
+      return Diagnosis(.fault, name, "could not clear the retained \(subject): \(error.message)")
+    }
+  }
+
+  private static func show(_ diagnosis: Diagnosis) {
+    let mark = [.ok: "ok   ", .note: "note "][diagnosis.level] ?? "FAULT"
+    Console.output.line("\(mark)  \(diagnosis.subject): \(diagnosis.text)")
+  }
+}

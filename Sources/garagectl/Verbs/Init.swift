@@ -1,0 +1,86 @@
+import CommandKit
+import GarageConfig
+import GarageCore
+import GarageRuntime
+import JSON
+import Platform
+import TextKit
+
+enum Init: Verb {
+  private static let broker = Option("broker", value: "URL", help: "The same as --url")
+  private static let noCheck = Option("no-check", help: "Save without trying the login")
+  private static let force = Option("force", help: "Change a config that has a broker already")
+
+  static let command = Command(
+    "init", summary: "Set up the broker, the login and your doors",
+    discussion: """
+      On a terminal it asks; given a broker by flag, it does not. It tries the login before it \
+      saves, and keeps whatever else the config holds. No door moves.
+      """,
+    options: ConnectionSettings.brokerFlags.options + [broker]
+      + ConnectionSettings.accountFlags.options
+      + [ConnectionSettings.passwordInput, noCheck, force, .timeout],
+    examples: [
+      Example("garagectl init", "Answer a few questions"),
+      Example(
+        "garagectl init --url mqtt://pi.local --username garage --password-stdin < secret",
+        "From a script"),
+      Example("garagectl init --url adafruit --username ada --password-stdin", "For Adafruit IO"),
+    ])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    let old = try call.file.documentOrBlank().root
+    var settings = ConnectionSettings()
+    try settings.takeBrokerFlags(of: call, url: call.invocation.value(of: broker))
+    try settings.takeAccountFlags(of: call)
+    let hasURL = settings.broker.contains { $0.path == ["url"] }
+    guard hasURL || (Prompt.isPossible && settings.broker.isEmpty && settings.account.isEmpty)
+    else {
+      throw Failure(.usage, "init needs --url, or else a terminal and no other setting")
+    }
+    let isTaken = old["broker"] != nil && !call.has(force)
+    let taken = "\(call.file.path.escaped) has a broker already"
+    guard hasURL else {
+      guard !isTaken || Prompt.confirm("\(taken). Set it up anew?", default: false) else {
+        return .done
+      }
+      try Interview(call).run()
+      return .done
+    }
+    let (document, config) = try call.file.preview(settings.apply)
+    guard !isTaken || document.root == old else {
+      throw Failure(.usage, "\(taken); use `garagectl broker` and `account`, or add --force")
+    }
+    if let failure = try tryLogin(config, call) {
+      throw Failure(failure.code, "\(failure.message). Nothing was saved")
+    }
+    try call.file.edit(settings.apply)
+    Console.output.line("saved \(call.file.path.escaped)")
+    if config.devices.isEmpty { Console.errors.line("Next: `garagectl add door --help`.") }
+    return .done
+  }
+
+  /// Why the settings do not get us in, if they do not.
+  static func tryLogin(_ config: Config, _ call: Call) throws(Failure) -> Failure? {
+    guard !call.has(noCheck) else { return nil }
+    let context = call.context(for: config)
+    if ThisProcess.variable("GARAGECTL_PASSWORD") != nil, config.account.password != nil {
+      context.warn("$GARAGECTL_PASSWORD is set, and is tried in place of the saved password")
+    }
+    let failure = context.tryLogin(deadline: Clock.uptime + (try call.timeout(for: [])))
+    if failure == nil { Console.errors.line("Logged in at \(context.name(of: .broker)).") }
+    return failure
+  }
+
+  /// With no config and somebody at the terminal, offers to make one.
+  static func offer(before call: Call) throws(Failure) {
+    let question = "There is no config at \(call.file.path.escaped). Set one up now?"
+    guard !call.file.exists, Prompt.isPossible, Console.output.isTerminal,
+      Prompt.confirm(question, default: true)
+    else { return }
+    try Interview(call).run()
+    // A door must not move on a command that was typed minutes ago.
+    guard ["status", "watch", "list", "doctor", "discover"].contains(call.invocation.path.first)
+    else { throw Failure(.usage, "set-up is done, and nothing was sent; give the command again") }
+  }
+}

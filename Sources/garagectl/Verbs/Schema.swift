@@ -1,0 +1,22 @@
+import CommandKit
+import GarageConfig
+import GarageCore
+import Platform
+
+enum Schema: Verb {
+  private static let markdown = Option("markdown", help: "Print a reference for people instead")
+
+  static let command = Command(
+    "schema", summary: "Print the config's JSON Schema",
+    discussion:
+      "Name the file in the config's $schema key, and an editor completes and checks keys.",
+    options: [markdown],
+    examples: [
+      Example("garagectl schema > ~/.config/garagectl/schema.json", "Save it for an editor")
+    ])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    Console.output.line(call.has(markdown) ? ConfigReference.markdown : ConfigSchema.json.pretty)
+    return .done
+  }
+}
