@@ -21,17 +21,39 @@ package struct SimulatedHome {
       SimulatedSensor.thermometer(topic: "\(prefix)/temperature"), to: "sensors",
       ["name": "temperature", "title": "Temperature", "unit_of_measurement": "°C"])
     add(
+      SimulatedSensor.powerMeter(topic: "\(prefix)/power"), to: "sensors",
+      ["name": "power", "title": "Power", "icon": "⚡", "columns": 2, "unit_of_measurement": "W"])
+    add(
       SimulatedSensor.motionDetector(topic: "\(prefix)/porch"), to: "sensors",
-      ["name": "porch", "title": "Porch"])
+      ["name": "porch", "title": "Porch", "icon": "👣"])
     add(
       SimulatedControl.onOffSwitch(topic: "\(prefix)/light"), to: "switches",
       ["name": "light", "title": "Light"])
     add(
       SimulatedControl.slider(topic: "\(prefix)/fan"), to: "sliders",
-      ["name": "fan", "title": "Fan", "unit_of_measurement": "%"])
+      ["name": "fan", "title": "Fan", "icon": "🌀", "step": 5, "unit_of_measurement": "%"])
     add(
       SimulatedControl.button(topic: "\(prefix)/bell"), to: "buttons",
       ["name": "bell", "title": "Bell"])
+    list(
+      ["name": "arrive", "title": "Arrive", "icon": "🚗", "steps": ["set light on", "open left"]],
+      in: "scenes")
+    let night: JSONValue = ["close left", "close right", "set light off"]
+    list(["name": "night", "title": "Good night", "icon": "🌙", "steps": night], in: "scenes")
+  }
+
+  /// Screens for the dashboard: one with everything, and two with a part.
+  package var screens: JSONValue {
+    func screen(_ name: String, of sections: [String]) -> JSONValue {
+      let entries = sections.flatMap { config[$0]?.array ?? [] }
+      return ["name": .string(name), "tiles": .array(entries.compactMap { $0["name"] })]
+    }
+    let house = ["sensors", "switches", "sliders", "buttons", "agents"]
+    return [
+      screen("Home", of: ["doors"] + house + ["scenes"]),
+      screen("Garage", of: ["doors", "scenes"]),
+      screen("House", of: house),
+    ]
   }
 
   /// One door of a known make.

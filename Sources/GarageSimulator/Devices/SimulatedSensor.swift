@@ -20,6 +20,15 @@ package final class SimulatedSensor: SimulatedDevice {
     return SimulatedSensor(topic: topic, readings: readings, interval: 15)
   }
 
+  /// Watts, every second, as something heavy comes on and goes off again.
+  package static func powerMeter(topic: String) -> SimulatedSensor {
+    let watts = [
+      212, 218, 209, 230, 264, 331, 402, 455, 471, 468, 440, 447, 409, 352, 301, 287, 296, 340, 377,
+      361, 298, 251, 226,
+    ]
+    return SimulatedSensor(topic: topic, readings: watts.map { String($0) }, interval: 1)
+  }
+
   /// Mostly `clear`, and now and then `motion`.
   package static func motionDetector(topic: String) -> SimulatedSensor {
     SimulatedSensor(topic: topic, readings: ["clear", "clear", "clear", "motion"], interval: 10)

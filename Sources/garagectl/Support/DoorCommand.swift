@@ -56,33 +56,12 @@ struct DoorCommand {
     -> [DoorRunner.Result]
   {
     let deadline = Clock.uptime + (try call.timeout(for: doors))
-    let monitor = Monitor(doors, context: context, reconnects: .onceUp)
+    let errand = Errand(on: doors, in: context)
     var runners: [DoorRunner] = []
     for door in doors {
-      runners.append(try DoorRunner(order, for: door, on: monitor, deadline: deadline))
+      runners.append(try DoorRunner(order, for: door, on: errand.monitor, deadline: deadline))
     }
-
-    let countdown = Countdown(on: call.loop, isWanted: context.trace == nil) {
-      let waits = runners.compactMap(\.progress)
-      return waits.isEmpty
-        ? nil : (waits.map(\.text).joined(separator: ", "), waits.map(\.end).max())
-    }
-    monitor.showWarnings(clearing: countdown)
-    let signals = call.loop.on(Signal.ending) { _ in for runner in runners { runner.interrupt() } }
-    var results: [DoorRunner.Result] = []
-    monitor.start(deadline: deadline)
-    for runner in runners {
-      runner.start { result in
-        countdown.clear()
-        report(result)
-        results.append(result)
-      }
-    }
-    call.loop.run { results.count == runners.count }
-    countdown.finish()
-    monitor.stop()
-    signals.cancel()
-    return results
+    return errand.run(runners, deadline: deadline, report: report)
   }
 
   private func chosenDoors() throws(Failure) -> [Device] {

@@ -44,12 +44,14 @@ enum Demo: Verb {
     guard
       case .run(let watch) = try? CommandTable.program.parse(["watch", "--config", path] + flags)
     else { throw Failure(.usage, "use one of --plain and --json") }
-    return try Watch.run(Call(watch, loop: call.loop))
+    let greeting = "A pretend garage. For a second terminal: GARAGECTL_CONFIG=\(shellWord(path))"
+    return try Watch.run(Call(watch, loop: call.loop), greeting: greeting)
   }
 
   private static func start(_ stage: Stage, port: Int, writing path: String) throws(Failure) {
     var config = stage.home.config
     config["broker"] = ["url": "mqtt://127.0.0.1:\(port)"]
+    config["screens"] = stage.home.screens
     config["state_dir"] = "state"
     let broker: Broker?
     do {
