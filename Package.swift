@@ -42,7 +42,7 @@ let package = Package(
         "ImpAgent",
         "JSON", "Mosquitto", "Platform", "TextKit", "Tinkerforge",
       ]),
-    .target(name: "GarageDashboard", dependencies: ["GarageViews", "TerminalKit"]),
+    .target(name: "GarageDashboard", dependencies: ["GarageViews", "ImpAgent", "TerminalKit"]),
     .executableTarget(
       name: "garagectl",
       dependencies: [

@@ -1,5 +1,6 @@
 import GarageCore
 import GarageViews
+import ImpAgent
 import TerminalKit
 import TextKit
 
@@ -10,6 +11,7 @@ package struct Dashboard {
     /// The user has confirmed this.
     case door(Device, DoorOrder)
     case control(Device, ControlOrder)
+    case agent(Device, AgentOrder)
     case scene(Device)
     case reconnect(LinkID)
     case disconnect(LinkID)
@@ -20,6 +22,8 @@ package struct Dashboard {
   }
 
   package internal(set) var memory: Memory
+  /// What the agents can be told.
+  package var apps: AppCatalog = .builtIn
   var board = Board()
   var links: [LinkID: LinkState] = [:]
   var notices = Notices()
@@ -131,6 +135,7 @@ package struct Dashboard {
 
   /// A yes is for the door as it was when we asked.
   private mutating func withdrawStaleQuestion() {
+    closeStaleMenu()
     guard let question = dialog?.question, let asked = question.subject else { return }
     if let tile = board[asked.name], tile.device == asked.device,
       tile.status.condition == asked.condition, hindrance(of: tile) == nil

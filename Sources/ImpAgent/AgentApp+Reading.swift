@@ -1,7 +1,7 @@
 import JSON
 import TextKit
 
-/// What is wrong with `apps.json`, and where.
+/// What is wrong with `apps.json`, or with what is asked of an app.
 package struct AppsError: Error, Equatable, CustomStringConvertible {
   package let description: String
 }

@@ -18,10 +18,10 @@ enum CommandTable {
   private static var groups: [(title: String, verbs: [any Verb.Type])] {
     [
       ("Look", [Watch.self, Status.self, Is.self, Wait.self, Log.self]),
-      ("Act", [Open.self, Close.self, Stop.self, Trigger.self]),
+      ("Act", [Open.self, Close.self, Stop.self, Trigger.self, SetValue.self]),
       ("Set up", [Init.self, AccountVerb.self, BrokerVerb.self, Doctor.self]),
       ("Change the lists", [List.self, Add.self, Edit.self, Remove.self, Move.self]),
-      ("Find devices", [Discover.self, Presets.self]),
+      ("Find devices", [Discover.self, Presets.self, Agents.self]),
       ("Guard", [Alert.self, Notifiers.self, Snooze.self, Service.self, Check.self, Metrics.self]),
       ("Try", [Demo.self, Simulate.self]),
       ("Install", [Completions.self, Man.self, Schema.self]),

@@ -48,8 +48,11 @@ extension Device {
       case .door: "use open, close, stop or trigger"
       case .sensor: "it only reports"
       case .switch, .slider: "use `set \(name) VALUE`"
+      case .agent: "use `set \(name) CONTROL VALUE` or `trigger \(name) ACTION`"
       default: "use `trigger \(name)`"
       }
-    return Failure(.usage, "cannot \(verb) \(name), which is a \(kind.rawValue); \(advice)")
+    return Failure(
+      .usage,
+      "cannot \(verb) \(name), which is \(kind == .agent ? "an" : "a") \(kind.rawValue); \(advice)")
   }
 }

@@ -6,6 +6,7 @@ package struct Scene: Equatable, Sendable {
     package enum Order: Equatable, Sendable {
       case door(DoorVerb)
       case control(ControlOrder)
+      case agent(AgentOrder)
     }
 
     package let device: Device
@@ -20,7 +21,14 @@ package struct Scene: Equatable, Sendable {
         throw Failure(
           .usage, "write open, close, stop or trigger and a name, or set with a name and a value")
       }
-      device = try find(words.joined(separator: " "))
+      let name = words.joined(separator: " ")
+      if verb == "set" || verb == "trigger", (try? find(name)) == nil,
+        let owner = try? find(words.dropLast().joined(separator: " ")), owner.kind == .agent
+      {
+        (device, order) = (owner, .agent(AgentOrder(words.last, value: value)))
+        return
+      }
+      device = try find(name)
       if let value {
         order = .control(try ControlOrder(setting: value, of: device))
       } else if let verb = DoorVerb(rawValue: verb), device.kind == .door {
@@ -39,6 +47,7 @@ package struct Scene: Equatable, Sendable {
       switch order {
       case .door(let verb): "\(verb.rawValue) \(device.name)"
       case .control(let order): order.label(for: device.name)
+      case .agent(let order): order.label(for: device.name)
       }
     }
   }

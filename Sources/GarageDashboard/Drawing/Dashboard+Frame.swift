@@ -29,7 +29,7 @@ extension Dashboard {
     frame.write(news, in: strip.inset(left: 1, right: 1))
     HeaderView(board: board, links: links, stopwatch: stopwatch).draw(on: &frame)
     drawFooter(on: &frame)
-    if let dialog { DialogView(stopwatch: stopwatch).draw(dialog, on: &frame) }
+    if let dialog { DialogView(stopwatch: stopwatch).draw(dialog, over: board, on: &frame) }
     return (frame, stopwatch.expiry)
   }
 
@@ -64,7 +64,7 @@ extension Dashboard {
       let isSelected = place == board.selection && focus == nil
       TileView(
         tile: tile, isSelected: isSelected, isSliding: isSelected && isSliding,
-        isConnected: isConnected(tile), stopwatch: stopwatch
+        isConnected: isConnected(tile), app: app(of: tile.device), stopwatch: stopwatch
       ).draw(in: grid.rect(of: place, in: area, firstRow: board.firstRow), on: &frame)
     }
   }

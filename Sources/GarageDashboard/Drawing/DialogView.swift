@@ -5,11 +5,13 @@ import TextKit
 struct DialogView {
   let stopwatch: Stopwatch
 
-  func draw(_ dialog: Dialog, on frame: inout Frame) {
+  func draw(_ dialog: Dialog, over board: Board, on frame: inout Frame) {
     frame.fade()
     let width = min(frame.size.width - 4, 44)
     switch dialog {
     case .help: drawHelp(on: &frame)
+    case .agent(let menu):
+      if let tile = board[menu.device.name] { draw(menu, of: tile, width: width, on: &frame) }
     case .question(let question):
       let keys = [("y", "yes"), ("n", "no")].map(KeyGuide.line(of:))
       let body =
@@ -45,7 +47,7 @@ struct DialogView {
     frame.write(Array(lines.dropFirst(height)), in: inside.inset(left: width))
   }
 
-  private func box(
+  func box(
     _ inside: Size, _ colour: Style.Colour, title: String, footnote: String, on frame: inout Frame
   ) -> Rect {
     let area = frame.bounds.centring(Size(width: inside.width + 4, height: inside.height + 2))

@@ -17,6 +17,7 @@ enum KeyGuide {
     ("C E", "clear, mail the log"),
     ("r", "retry now"),
     ("d", "disconnect, connect"),
+    ("D", "the same, for one device"),
     ("Esc", "dismiss, go back"),
     ("Ctrl-L", "redraw"),
     ("Ctrl-Z", "suspend"),
@@ -48,6 +49,9 @@ extension Dashboard {
       return [("↓↑", "scroll"), ("Esc", "back")] + own
     }
     var hints = board.selected.flatMap { hindrance(of: $0) == nil ? $0.hints : nil } ?? []
+    if !ownLinks.isEmpty {
+      hints.append(("D", ownLinks.contains(where: keepsAway) ? "connect it" : "disconnect it"))
+    }
     if links.values.contains(where: { $0 != .up }) {
       hints.append(isDisconnected ? ("d", "connect") : ("r", "retry now"))
     }
@@ -71,6 +75,7 @@ extension Tile {
     case .slider: [("+ -", "step"), ("Enter", "slide")]
     case .button: [("Enter", "press")]
     case .scene: [("Enter", "run")]
+    case .agent: [("Enter", "controls")]
     default: []
     }
   }

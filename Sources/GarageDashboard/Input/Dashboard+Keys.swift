@@ -11,7 +11,7 @@ extension Dashboard {
     let isHeld = lastKey.map { $0.key == key && now.uptime - $0.time < Self.repeatGap } ?? false
     lastKey = (key, now.uptime)
     if key == .control("l") { return [.repaint] }
-    if let dialog { return answer(dialog, with: key, at: now) }
+    if let dialog { return answer(dialog, with: key, isHeld: isHeld, at: now) }
     if let direction = Direction(key) {
       move(direction, at: now)
       return []
@@ -32,9 +32,9 @@ extension Dashboard {
     case .character("o"): return order(.open, at: now)
     case .character("c"): return order(.close, at: now)
     case .character("s"): return order(.stop, at: now)
-    case .character("r"): return links.filter { $0.value != .up }.keys.map(Request.reconnect)
-    case .character("d"):
-      return links.keys.map(isDisconnected ? Request.reconnect : Request.disconnect)
+    case .character("r"): return connect(links.filter { $0.value != .up }.keys)
+    case .character("d"): return isDisconnected ? connect(links.keys) : disconnect(links.keys)
+    case .character("D"): return toggleOwnLinks()
     case .character("E"): dialog = .mailAddress(TextField(memory.mailAddress))
     case .character("C"):
       let detail = "Its history cannot be brought back."
@@ -49,8 +49,11 @@ extension Dashboard {
     links.values.allSatisfy { if case .down(_, retry: nil) = $0 { true } else { false } }
   }
 
-  private mutating func answer(_ dialog: Dialog, with key: Key, at now: Moment) -> [Request] {
+  private mutating func answer(_ dialog: Dialog, with key: Key, isHeld: Bool, at now: Moment)
+    -> [Request]
+  {
     switch (dialog, key) {
+    case (.agent(let menu), _): return use(menu, with: key, isHeld: isHeld, at: now)
     case (.question(var question), _):
       self.dialog = question.hear(key, at: now) ? .question(question) : nil
     case (.mailAddress(let field), .enter):

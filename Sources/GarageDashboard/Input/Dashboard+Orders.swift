@@ -15,6 +15,7 @@ extension Dashboard {
       return [.control(device, .turn(on: isOn))]
     case .slider: isSliding.toggle()
     case .button: return [.control(device, .press)]
+    case .agent: openMenu(of: tile, at: now)
     case .scene(let scene) where tile.activity == nil:
       guard !scene.doorSteps.isEmpty else { return [.scene(device)] }
       let detail = "It will \(scene.doorSteps.map(\.label).listed(conjunction: "and"))."

@@ -6,6 +6,7 @@ enum Dialog {
   case help
   case question(Question)
   case mailAddress(TextField)
+  case agent(AgentMenu)
 
   var question: Question? {
     if case .question(let question) = self { question } else { nil }

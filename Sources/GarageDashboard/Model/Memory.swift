@@ -10,18 +10,22 @@ package struct Memory: Equatable, Sendable {
   package var panes: Set<Pane> = []
   /// Where the log was last mailed.
   package var mailAddress: String = ""
+  /// The Bricklets and agents that the user has disconnected.
+  var disconnected: Set<String> = []
 
   /// Takes whatever of `json` makes sense.
   package init(json: JSONValue = .null) {
     screen = json["screen"]?.string
     panes = Set((json["panes"]?.array ?? []).compactMap { $0.string.flatMap(Pane.init) })
     mailAddress = json["mail"]?.string ?? ""
+    disconnected = Set((json["disconnected"]?.array ?? []).compactMap(\.string))
   }
 
   package var json: JSONValue {
     [
       "screen": JSONValue(screen), "panes": .array(shownPanes.map { .string($0.rawValue) }),
       "mail": .string(mailAddress),
+      "disconnected": .array(disconnected.sorted().map(JSONValue.string)),
     ]
   }
 

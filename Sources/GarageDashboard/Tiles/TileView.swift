@@ -1,5 +1,6 @@
 import GarageCore
 import GarageViews
+import ImpAgent
 import TerminalKit
 import TextKit
 
@@ -9,13 +10,14 @@ struct TileView {
   let isSelected: Bool
   let isSliding: Bool
   let isConnected: Bool
+  let app: AgentApp?
   let stopwatch: Stopwatch
 
   var status: DeviceStatus { tile.status }
   var device: Device { tile.device }
 
   func draw(in area: Rect, on frame: inout Frame) {
-    let icon = frame.isASCII ? "" : device.tileIcon + " "
+    let icon = frame.isASCII ? "" : self.icon + " "
     let border = isSelected ? Style(.cyan) : needsAttention ? Style(doorColour) : .faint
     let title = Line(icon + tile.title, isSelected ? Style(.cyan, .bold) : .plain)
     let inside = frame.box(
@@ -24,7 +26,8 @@ struct TileView {
     case .door: drawDoor(in: inside, on: &frame)
     case _ where status.condition == .offline, _ where isAbsent:
       frame.write(absence, in: inside.middle(absence.count))
-    case .sensor, .agent: drawSensor(in: inside, on: &frame)
+    case .agent: drawAgent(in: inside, on: &frame)
+    case .sensor: drawSensor(in: inside, on: &frame)
     case .switch: drawSwitch(in: inside, on: &frame)
     case .slider(let slider): drawSlider(slider, in: inside, on: &frame)
     case .button: drawButton(in: inside, on: &frame)
@@ -55,6 +58,9 @@ struct TileView {
       return Line(
         "\(text)…" + (end.map { " " + stopwatch.countdown(to: $0) } ?? ""), Style(.yellow))
     case nil: break
+    }
+    if !isConnected, device.kind == .door, !isAbsent {
+      return Line("not connected", Style(.yellow))
     }
     if let code = tile.outcome?.code, code != .done {
       let text =

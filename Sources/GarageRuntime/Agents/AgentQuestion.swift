@@ -1,6 +1,4 @@
 import GarageCore
-import ImpAgent
-import JSON
 import Platform
 import TextKit
 
@@ -79,26 +77,5 @@ extension Agent {
         $0, headers: body == nil ? [:] : ["Content-Type": "application/json"], body: body,
         timeout: timeout)
     }
-  }
-}
-
-extension ConfigFile {
-  package var appsPath: String { resolve("apps.json") }
-
-  /// The built-in apps, and those of `apps.json` beside the config.
-  package func apps() throws(Failure) -> AppCatalog {
-    guard File.info(appsPath) != nil else { return .builtIn }
-    do {
-      let bytes = try File.read(appsPath, limit: JSONDocument.maximumSize)
-      return try AppCatalog.builtIn.adding(JSONDocument(bytes: bytes).root)
-    } catch {
-      throw Failure(.usage, "\(appsPath.escaped): \(error)")
-    }
-  }
-
-  /// Nil for an app that is not named, or not known.
-  package func app(of agent: Agent) throws(Failure) -> AgentApp? {
-    let catalog = try apps()
-    return agent.app.flatMap { catalog[$0] }
   }
 }

@@ -66,6 +66,7 @@ package final class SceneRunner: Runner {
   private func runner(for step: Scene.Step) throws(Failure) -> any Runner {
     switch step.order {
     case .control(let order): return ControlRunner(order, for: step.device, on: monitor, manner)
+    case .agent(let order): return try AgentRunner(order, for: step.device, on: monitor, manner)
     case .door(let verb):
       var order = DoorOrder(verb)
       (order.waits, order.isDryRun) = (manner.waits, manner.isDryRun)

@@ -24,6 +24,8 @@ package final class Monitor {
   package let traffic: Broadcast<Traffic> = Broadcast()
   /// Fires once after each burst of news, when all of it has been handled.
   package let lulls: Broadcast<Void> = Broadcast()
+  /// Chooses the links that wait for `reconnect`.
+  package var startsDisconnected: (LinkID) -> Bool = { _ in false }
 
   private let policy: Reconnection
   private let onlyReads: Bool
@@ -167,7 +169,7 @@ package final class Monitor {
         onEvent: { [unowned self] in handle($0) })
       keepers[id] = keeper
       keeper.topics = topics
-      keeper.connect(deadline: deadline)
+      if startsDisconnected(id) { keeper.disconnect() } else { keeper.connect(deadline: deadline) }
     }
   }
 

@@ -54,6 +54,7 @@ final class DashboardSession {
   }
 
   private func listen() {
+    monitor.startsDisconnected = { [self] in dashboard.keepsAway(from: $0) }
     let warn = context.warn
     context.warn = { [self] in display == nil ? warn($0) : notify($0, .warning) }
     monitor.events.listen { [self] event in
@@ -77,6 +78,9 @@ final class DashboardSession {
     var screens = hasNames ? [] : context.config.screens
     if screens.isEmpty {
       screens = [Screen("", tiles: statuses.filter { watcher.shows($0.device) }.map(\.name))]
+    }
+    if statuses.contains(where: { $0.device.kind == .agent }) {
+      dashboard.apps = (try? context.file.apps()) ?? dashboard.apps
     }
     dashboard.show(statuses, on: screens)
     display?.setNeedsFrame()
@@ -122,6 +126,7 @@ final class DashboardSession {
     switch request {
     case .door(let door, let order): try desk.move(door, order)
     case .control(let device, let order): desk.control(device, order)
+    case .agent(let device, let order): try desk.instruct(device, order)
     case .scene(let scene): desk.run(scene: scene)
     case .reconnect(let link): monitor.reconnect(link)
     case .disconnect(let link): monitor.disconnect(link)

@@ -50,6 +50,10 @@ final class OrderDesk {
     start(runner)
   }
 
+  func instruct(_ agent: Device, _ order: AgentOrder) throws(Failure) {
+    start(try AgentRunner(order, for: agent, on: monitor, Self.manner))
+  }
+
   func run(scene: Device) {
     start(SceneRunner(scene, on: monitor, Self.manner) { [self] in tell(.step($0)) })
   }
@@ -88,7 +92,7 @@ final class OrderDesk {
     for runner in runners {
       if let scene = runner as? SceneRunner {
         tell(.progress(scene.device, .step(scene.position)))
-      } else if runner is DoorRunner {
+      } else if runner is DoorRunner || runner is AgentRunner {
         tell(.progress(runner.device, .busy("waiting", until: runner.progress?.end)))
       }
     }

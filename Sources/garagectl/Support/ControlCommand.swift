@@ -3,7 +3,7 @@ import GarageCore
 import GarageRuntime
 import Platform
 
-/// What `set` shares with `trigger` of a button or a scene.
+/// What `set` shares with `trigger` of a button, an agent or a scene.
 struct ControlCommand {
   private let call: Call
   private let context: Context
@@ -18,6 +18,20 @@ struct ControlCommand {
     let errand = Errand(on: [device], in: context)
     return finish(
       errand, with: ControlRunner(order, for: device, on: errand.monitor, manner), manner)
+  }
+
+  func run(_ order: AgentOrder, on device: Device, _ agent: Agent) throws(Failure) -> ExitCode {
+    var order = order
+    let manner = try manner(for: [device])
+    let instruction = try context.file.instruction(for: order, to: agent)
+    if instruction.wipesSettings, !manner.isDryRun {
+      let question = "This wipes the settings of \(device.name). Go ahead?"
+      order.mayWipe =
+        call.has(.yes) || (Prompt.isPossible && Prompt.confirm(question, default: false))
+    }
+    let errand = Errand(on: [device], in: context)
+    return finish(
+      errand, with: try AgentRunner(order, for: device, on: errand.monitor, manner), manner)
   }
 
   func run(scene device: Device) throws(Failure) -> ExitCode {

@@ -4,14 +4,17 @@ import GarageRuntime
 
 enum SetValue: Verb {
   static let command = Command(
-    "set", summary: "Set a switch or slider, and wait until it says so",
+    "set", summary: "Set a switch, slider or agent's control, and wait until it says so",
     discussion: """
       Sends one message, never retained. Exit 0 means that the device reports the value. Exit 6 \
       means that it did not within --timeout. A slider goes to its nearest step; a value outside \
       its min and max exits 2.
       """,
     operands: [
-      Operand("NAME", help: "The switch or slider", completion: .devices),
+      Operand("NAME", help: "The switch, slider or agent", completion: .devices),
+      Operand(
+        "CONTROL", .optional, help: "An agent's control; `garagectl agent info` lists them",
+        completion: .words(["on", "off", "toggle"])),
       Operand(
         "VALUE", help: "on, off or toggle for a switch; a number for a slider",
         completion: .words(["on", "off", "toggle"])),
@@ -20,12 +23,21 @@ enum SetValue: Verb {
     examples: [
       Example("garagectl set light on", "Turn the light on"),
       Example("garagectl set fan 40", "Move the fan's slider to 40"),
+      Example("garagectl set clock brightness 7", "Set a control of an agent"),
     ])
 
   static func run(_ call: Call) throws(Failure) -> ExitCode {
     let context = try call.context()
     let device = try context.config.device(named: call.operands[0])
-    let order = try ControlOrder(setting: call.operands[1], of: device)
+    let (control, value) = (call.operands.dropFirst().dropLast().first, call.operands.last ?? "")
+    if let agent = device.agent {
+      let order = AgentOrder(control, value: value)
+      return try ControlCommand(call, in: context).run(order, on: device, agent)
+    }
+    guard control == nil else {
+      throw Failure(.usage, "only an agent has controls; use `set \(device.name) VALUE`")
+    }
+    let order = try ControlOrder(setting: value, of: device)
     return try ControlCommand(call, in: context).run(order, on: device)
   }
 }

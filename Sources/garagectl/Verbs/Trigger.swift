@@ -13,25 +13,35 @@ enum Trigger: Verb {
       A button gets one message, and has nothing to confirm. A scene runs its steps in turn, \
       reports each, and exits with the highest of their codes.
 
-      For a door it is one press of its payload_toggle, with no target: the door goes whichever way it \
-      would for its remote. Exit 0 means that the broker has the press, not that the door moved. \
+      For a door it is one press of its payload_toggle or relay, with no target: the door goes whichever way it \
+      would for its remote. Exit 0 means that the broker or relay has the press, not that the door moved. \
       Prefer open and close for a door that reports its state.
       """,
-    operands: [Operand("NAME", help: "The button, scene or door", completion: .devices)],
-    options: [again, .force, .noWait, .dryRun, .timeout],
+    operands: [
+      Operand("NAME", help: "The button, scene, agent or door", completion: .devices),
+      Operand("ACTION", .optional, help: "An agent's action; `garagectl agent info` lists them"),
+    ],
+    options: [again, .force, .yes, .noWait, .dryRun, .timeout],
     examples: [
       Example("garagectl trigger gate", "Press the gate's button"),
       Example("garagectl trigger night", "Run the scene named night"),
+      Example("garagectl trigger clock reboot", "Have an agent restart its device"),
     ])
 
   static func run(_ call: Call) throws(Failure) -> ExitCode {
     let context = try call.context()
     let device = try context.config.device(named: call.operands[0])
+    let action = call.operands.dropFirst().first
+    guard device.kind == .agent || (action == nil && !call.has(.yes)) else {
+      throw Failure(.usage, "an action and --yes are only for an agent")
+    }
     if device.kind == .door { return try press(device, call, in: context) }
     guard !call.has(again), !call.has(.force) else {
       throw Failure(.usage, "--again and --force are only for a door that you name")
     }
-    switch device.kind {
+    switch device.role {
+    case .agent(let agent):
+      return try ControlCommand(call, in: context).run(AgentOrder(action), on: device, agent)
     case .button: return try ControlCommand(call, in: context).run(.press, on: device)
     case .scene: return try ControlCommand(call, in: context).run(scene: device)
     default: throw device.refusal(of: "trigger")

@@ -1,0 +1,159 @@
+import CommandKit
+import GarageConfig
+import GarageCore
+import GarageRuntime
+import GarageViews
+import ImpAgent
+import JSON
+import Platform
+import TextKit
+
+enum Agents: Verb {
+  private static let baseURL = Option("base-url", value: "URL", help: "Where the new agents are")
+
+  static let command = Command(
+    "agent", summary: "Manage Electric Imp agents",
+    discussion: "Add one with `garagectl add agent NAME --agent-id -`, which asks for its ID.",
+    examples: [
+      Example("garagectl agent info clock", "Find out what the device named clock can do")
+    ],
+    subcommands: [
+      Command(
+        "info", summary: "Ask which app a device runs, and save it",
+        discussion: "It exits 1 if the app is not known. apps.json, beside the config, can add it.",
+        operands: [Operand("NAME", help: "The agent", completion: .list("agent"))],
+        options: [.json, .timeout],
+        examples: [Example("garagectl agent info clock", "See its app, actions and controls")]),
+      Command(
+        "apps", summary: "List the apps that are known",
+        examples: [Example("garagectl agent apps", "Check that apps.json is read")]),
+      Command(
+        "export", summary: "Print the agents that are not hidden, as Controller's sync string",
+        discussion: "It holds their IDs, which are secrets.",
+        examples: [Example("garagectl agent export > agents.txt", "Save them for another machine")]),
+      Command(
+        "import", summary: "Replace the agents with those of a sync string",
+        discussion: "It shows what changes, and asks first.",
+        operands: [
+          Operand("FILE", .optional, help: "Standard input if left out", completion: .files)
+        ],
+        options: [.yes, .dryRun, baseURL],
+        examples: [Example("garagectl agent import agents.txt", "Take over another machine's list")]
+      ),
+    ], needsSubcommand: true)
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    switch call.invocation.path.last {
+    case "info": return try info(call)
+    case "export": try export(call)
+    case "import": return try takeOver(call)
+    default:
+      let rows = try call.file.apps().apps.map {
+        [
+          $0.name, $0.code,
+          ($0.actions.map(\.name) + $0.controls.map(\.name)).joined(separator: ", "),
+        ]
+      }
+      Console.output.line(Table.lines([["APP", "CODE", "TAKES"]] + rows).joined(separator: "\n"))
+    }
+    return .done
+  }
+
+  private static func info(_ call: Call) throws(Failure) -> ExitCode {
+    let context = try call.context()
+    let device = try context.config.device(named: call.operands[0])
+    guard let agent = device.agent else {
+      throw Failure(.usage, "\(device.name) is a \(device.kind.rawValue), not an agent")
+    }
+    let apps = try call.file.apps()
+    let deadline = call.start + (try call.timeout(for: []))
+    let countdown = Countdown(on: call.loop, isWanted: context.trace == nil) {
+      ("asking \(agent)", deadline)
+    }
+    let answer = call.loop.wait {
+      AgentQuestion(
+        to: agent, about: "app", paths: AgentInfo.paths, deadline: deadline, context: context,
+        read: AgentInfo.init, done: $0)
+    }
+    countdown.finish()
+    let code = try answer.get().appCode
+    try call.file.edit {
+      try $0.set(.string(code), at: try ListItem(agent.name, in: $0.root).path + ["app"])
+    }
+    show(apps[code], code: code, of: agent.name, call)
+    return apps[code] == nil ? .no : .done
+  }
+
+  private static func show(_ app: AgentApp?, code: String, of name: String, _ call: Call) {
+    if call.has(.json) {
+      let answer: JSONValue = [
+        "name": .string(name), "code": .string(code), "app": JSONValue(app?.name),
+        "supported": .bool(app != nil),
+        "actions": .array((app?.actions ?? []).map { .string($0.name) }),
+        "controls": .array((app?.controls ?? []).map { .string($0.name) }),
+      ]
+      Console.output.line(answer.compact)
+    } else if let app {
+      let rows =
+        app.actions.map {
+          ["  trigger \(name) \($0.name)", $0.wipesSettings ? "wipes its settings" : ""]
+        }
+        + app.controls.map { ["  set \(name) \($0.name) VALUE", $0.advice] }
+      let lines = ["\(name) runs \(app.name), which is supported"] + Table.lines(rows)
+      Console.output.line(lines.joined(separator: "\n"))
+    } else {
+      Console.output.line(
+        "\(name) runs \(code), which is not supported; describe it in \(call.file.appsPath.escaped)"
+      )
+    }
+  }
+
+  private static func export(_ call: Call) throws(Failure) {
+    let apps = try call.file.apps()
+    let entries = try call.context().config.devices.filter { !$0.isHidden }.compactMap(\.agent).map
+    {
+      let code = $0.app.map { apps[$0]?.code ?? $0 } ?? ""
+      return SyncString.Entry(name: $0.name, agentID: $0.id, appCode: code.isPlainToken ? code : "")
+    }
+    Console.output.write(SyncString.text(of: entries).utf8)
+  }
+
+  private static func takeOver(_ call: Call) throws(Failure) -> ExitCode {
+    let (wanted, apps) = (try syncString(at: call.operands.first), try call.file.apps())
+    let plan = {
+      AgentImport(wanted, into: $0, apps: apps, baseURL: call.invocation.value(of: baseURL))
+    }
+    let shown = plan(try call.file.documentOrBlank().root)
+    func change(_ document: inout JSONDocument) throws {
+      guard plan(document.root) == shown else {
+        throw Failure(.usage, "the agents were changed meanwhile; nothing was saved")
+      }
+      try document.set(.array(shown.entries), at: ["agents"])
+    }
+    _ = try call.file.preview(change)
+    Console.output.line(
+      shown.changes.isEmpty ? "nothing changes" : shown.changes.joined(separator: "\n"))
+    guard !shown.changes.isEmpty, !call.has(.dryRun) else { return .done }
+    guard call.has(.yes) || (Prompt.isPossible && Prompt.confirm("Save this?", default: false))
+    else {
+      throw Failure(
+        .refused, "nothing was saved" + (Prompt.isPossible ? "" : "; add --yes to save it"))
+    }
+    try call.file.edit(change)
+    return .done
+  }
+
+  private static func syncString(at path: String?) throws(Failure) -> [SyncString.Entry] {
+    let file = path == "-" ? nil : path
+    do {
+      let bytes = try File.read(file ?? "/dev/stdin", limit: 1 << 20)
+      return try SyncString.entries(in: String(decoding: bytes, as: UTF8.self))
+    } catch {
+      throw Failure(.usage, "cannot import \(file?.escaped ?? "standard input"): \(error)")
+    }
+  }
+}
+
+extension Option {
+  static let yes = Option("yes", help: "Go ahead without asking")
+}
