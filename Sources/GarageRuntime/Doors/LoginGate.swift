@@ -9,6 +9,8 @@ package final class LoginGate {
     fileprivate var done: ((String?) -> Void)?
   }
 
+  /// Fires with what to tell the user, each time that a login starts.
+  package let prompts: Broadcast<String> = Broadcast()
   private unowned let context: Context
   private var tickets: [Ticket] = []
   private var child: ChildProcess?
@@ -25,6 +27,7 @@ package final class LoginGate {
     var login = login
     login.command = login.command.map(context.file.resolve(command:))
     context.trace?("asking for the login")
+    prompts.send(login.prompt)
     child = login.verify(on: context.loop) { [self, attempt] refusal in
       guard attempt == self.attempt else { return }
       for ticket in endAttempt() { ticket.done?(refusal) }

@@ -68,6 +68,7 @@ final class DashboardSession {
       }
       if dashboard.memory.panes.contains(.messages) { display?.setNeedsFrame() }
     }
+    context.loginGate.prompts.listen { [self] in notify($0, .warning) }
     watcher.reloads.listen { [self] _ in showDevices() }
     // Other processes write to the log too.
     context.loop.every(1) { [self] in if readLog() { display?.setNeedsFrame() } }

@@ -51,6 +51,7 @@ enum Watch: Verb {
       return .done
     }
     let watcher = try Watcher(names: call.operands, context: context)
+    try call.logIn(for: .dashboard, in: context)
     let session = DashboardSession(
       watcher, screen: start?.name, hasNames: !call.operands.isEmpty, terminal)
     if let greeting { session.notify(greeting, .plain, isLasting: true) }
