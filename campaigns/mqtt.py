@@ -3,7 +3,8 @@
 import socket
 from collections.abc import Iterable
 
-CONNECT, PUBLISH, SUBSCRIBE, UNSUBACK, PINGREQ, PINGRESP = 0x10, 0x30, 0x82, 0xB0, 0xC0, 0xD0
+CONNECT, CONNACK, PUBLISH, SUBSCRIBE = 0x10, 0x20, 0x30, 0x82
+UNSUBACK, PINGREQ, PINGRESP = 0xB0, 0xC0, 0xD0
 
 
 def packet(header: int, body: bytes = b"") -> bytes:

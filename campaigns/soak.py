@@ -72,7 +72,7 @@ def stays_flat(title: str, watch: Watch, steps: int, step: Callable[[int], None]
     # The least of a few samples, since one may fall into a save or a burst.
     early, late = sizes[steps // 10 :][:10], sizes[-10:]
     (before, had), (after, has) = (map(min, zip(*part, strict=True)) for part in (early, late))
-    is_flat = after <= before + ALLOWED_GROWTH_KIB and has <= had
+    is_flat: bool = after <= before + ALLOWED_GROWTH_KIB and has <= had
     outcome = "flat" if is_flat else "GROWS"
     stage.print_row(title, f"{before} to {after} KiB", f"{had} to {has}", outcome)
     return is_flat

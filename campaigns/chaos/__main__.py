@@ -62,7 +62,8 @@ class Campaign:
         counts = judge.judge(episode, retained, lag)
         self.counts.update(counts)
         self.counts.update(text for _, text in episode.diary)
-        if wrongs := [wrong for wrong in judge.WRONGS if counts[wrong]]:
+        wrongs = [wrong for wrong in judge.WRONGS if counts[wrong]]
+        if wrongs or self.options.verbose:
             self.stories.append(f"{', '.join(wrongs)}: {episode.story()}")
         await call("umount", str(episode.state_folder))
         shutil.rmtree(episode.folder)
@@ -103,6 +104,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1, help="of the first episode")
     parser.add_argument("--lanes", type=int, default=12, help="episodes at once")
     parser.add_argument("--only", choices=["garagectl", "no-locks", "plain-script"])
+    parser.add_argument("--verbose", action="store_true", help="tell every episode")
     parser.add_argument("--inside", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if not options.inside:
@@ -123,7 +125,7 @@ def main() -> int:
             asyncio.run(campaign.run())
             results[title] = campaign.counts
             if title == "garagectl" or options.only:
-                print(*campaign.stories[:20], sep="\n\n", flush=True)
+                print(*campaign.stories, sep="\n\n", flush=True)
 
     stage.print_header("", *results)
     others = sorted({key for counts in results.values() for key in counts} - {*judge.WRONGS})

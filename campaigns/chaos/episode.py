@@ -6,16 +6,20 @@ import random
 import signal
 import subprocess
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from campaigns import stage
+from campaigns import mqtt, stage
 from campaigns.chaos.door import TRAVEL, Door
-from campaigns.chaos.network import Network
+from campaigns.chaos.network import PRESS, Network
 
 TIMEOUT, TRAVEL_TIME, SETTLE_TIME = 2, 3, 0.15
 TARGETS = {"open": "open", "close": "closed"}
+# The moments that matter last microseconds, so a fault waits for the nth packet of some kind.
+# An answer is the kind that a sender gets last before it presses.
+CUES = [("packet", 8), ("packet", 60), ("answer", 3), ("answer", 9), ("press", 1), ("press", 2)]
 
 
 @dataclass
@@ -65,12 +69,12 @@ class Episode:
             has_one_switch=self.random.random() < 0.4,
             quirk=self.random.choices(["none", "deaf", "bounces"], [8, 1, 1])[0],
         )
-        self.network = Network(broker.port, self.count_packet)
+        self.network = Network(broker.port, self.count_packets)
         self.environment = {"HOME": str(folder), "LD_PRELOAD": subject.preload}
         self.runs: list[Run] = []
         self.diary: list[tuple[float, str]] = []
-        self.packets = 0
-        self.pending: list[tuple[int, Fault, random.Random]] = []
+        self.passed: Counter[str] = Counter()
+        self.pending: list[tuple[str, int, Fault, random.Random]] = []
         self.strikes: list[asyncio.Task[None]] = []
         self.is_striking = asyncio.Lock()
 
@@ -81,10 +85,10 @@ class Episode:
         is_watched = not self.subject.script and self.random.random() < 0.4
         watching = [asyncio.create_task(self.run(["watch", "--json"]))] if is_watched else []
         groups = self.plan()
-        # Faults come with a packet, not at a time: the moments that matter last microseconds.
         for fault in faults:
-            count = self.random.randint(1, self.random.choice([10, 10, 25, 60]))
-            self.pending.append((count, fault, random.Random(self.random.random())))
+            cue, most = self.random.choice(CUES)
+            dice = random.Random(self.random.random())
+            self.pending.append((cue, dice.randint(1, most), fault, dice))
         await asyncio.gather(*(self.run(words, after) for after, words in groups))
         self.pending = []
         await asyncio.gather(*self.strikes)
@@ -101,20 +105,22 @@ class Episode:
         is_open = self.door.state == "open"
         for _ in range(self.random.randint(2, 3)):
             usual, opposite = ("close", "open") if is_open else ("open", "close")
-            for _ in range(self.random.choice([1, 1, 2, 4])):
+            for _ in range(self.random.choice([1, 1, 1, 2, 4])):
                 verb = self.random.choices([usual, opposite, "trigger"], [8, 1, 1])[0]
                 options = self.random.choices([[], ["--no-wait"], ["--dry-run"]], [17, 2, 1])[0]
                 is_bare = verb == "trigger" and options == ["--no-wait"]
                 commands.append((moment, [verb, "door", *([] if is_bare else options)]))
-            moment += self.random.choice([0.05, 0.3, 0.8, 0.8, 1.5, TRAVEL_TIME + 0.2])
+            moment += self.random.choice([0.05, 0.3, 0.8, 1.5, TRAVEL_TIME + 0.2, TRAVEL_TIME + 2])
             is_open = not is_open
         return commands
 
-    async def count_packet(self) -> None:
-        self.packets += 1
-        due = [entry for entry in self.pending if entry[0] <= self.packets]
-        self.pending = [entry for entry in self.pending if entry[0] > self.packets]
-        for _, fault, dice in due:
+    async def count_packets(self, data: bytes) -> None:
+        answer = mqtt.CONNACK if self.subject.script else mqtt.UNSUBACK
+        for header, body in mqtt.take_packets(bytearray(data)):
+            self.passed.update(packet=1, answer=header == answer, press=len(PRESS.findall(body)))
+        due = [entry for entry in self.pending if entry[1] <= self.passed[entry[0]]]
+        self.pending = [entry for entry in self.pending if entry not in due]
+        for _, _, fault, dice in due:
             self.diary.append((time.monotonic(), f"fault {fault.__name__}"))
             self.strikes.append(asyncio.ensure_future(fault(self, dice)))
         if due:

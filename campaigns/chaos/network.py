@@ -13,7 +13,9 @@ PRESS = re.compile(rb"<[^<>]*press[^<>]*>")
 class Network:
     """It reads at once whatever the fault, so a press has left a sender when it is seen here."""
 
-    def __init__(self, broker_port: int, before_passing: Callable[[], Awaitable[None]]) -> None:
+    def __init__(
+        self, broker_port: int, before_passing: Callable[[bytes], Awaitable[None]]
+    ) -> None:
         self.broker_port, self.before_passing = broker_port, before_passing
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.port: int = self.listener.getsockname()[1]
@@ -80,7 +82,7 @@ class Network:
             while True:
                 arrival, data = await queue.get()
                 if data:
-                    await self.before_passing()
+                    await self.before_passing(data)
                 due = max(arrival + self.delay, self.frozen_until)
                 if self.beat:
                     due += -due % self.beat

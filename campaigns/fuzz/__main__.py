@@ -20,7 +20,16 @@ SOURCES = stage.PROJECT / "Sources"
 BUILD = stage.PROJECT / ".build/fuzz"
 # Given to `swift build`, these flags yield no coverage, so the modules are compiled here.
 SWIFTC = [
-    *"swiftc -O -wmo -gline-tables-only -swift-version 6 -package-name garagectl".split(),
+    *[
+        "swiftc",
+        "-O",
+        "-wmo",
+        "-gline-tables-only",
+        "-swift-version",
+        "6",
+        "-package-name",
+        "garagectl",
+    ],
     *["-parse-as-library", "-sanitize=fuzzer,address", "-I", str(BUILD)],
     *(f"-I{module_map.parent}" for module_map in SOURCES.glob("*/module.modulemap")),
 ]
