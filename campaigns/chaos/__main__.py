@@ -26,6 +26,7 @@ class Campaign:
         self.seeds = itertools.count(options.seed)
         self.counts: Counter[str] = Counter()
         self.stories: list[str] = []
+        self.slow_disk = stage.compile_c(HERE / "slow_disk.c", folder, "-shared", "-fPIC")
         self.lag = 0.0
         self.deadline = time.monotonic() + options.minutes * 60
 
@@ -53,8 +54,12 @@ class Campaign:
         await call("mount", "-t", "tmpfs", "-o", "size=128k", "chaos", str(episode.state_folder))
         dice, lag = random.Random(-seed), self.lag
         chosen = dice.sample(faults.ALL, dice.choice([1, 2, 2, 3]))
-        clock = faults.fake_clock(episode) if faults.step_clock in chosen else {}
-        await episode.play(chosen, clock)
+        if faults.step_clock in chosen:
+            faults.fake_clock(episode)
+        if dice.random() < 0.4:
+            episode.preload(self.slow_disk)
+            episode.diary.append((time.monotonic(), "fault slow_disk"))
+        await episode.play(chosen)
         lag = self.lag - lag
         await asyncio.to_thread(stage.wait_until, "the broker", broker.is_listening)
         subscription = [mqtt.subscribe(episode.door.command_topic)]

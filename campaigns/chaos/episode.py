@@ -7,7 +7,7 @@ import signal
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -78,8 +78,10 @@ class Episode:
         self.strikes: list[asyncio.Task[None]] = []
         self.is_striking = asyncio.Lock()
 
-    async def play(self, faults: list[Fault], environment: Mapping[str, str]) -> None:
-        self.environment |= environment
+    def preload(self, library: str) -> None:
+        self.environment["LD_PRELOAD"] += f" {library}"
+
+    async def play(self, faults: list[Fault]) -> None:
         serving = asyncio.create_task(self.door.serve(self.broker.port))
         await asyncio.wait_for(self.door.is_listening.wait(), 120)
         is_watched = not self.subject.script and self.random.random() < 0.4

@@ -107,11 +107,11 @@ async def step_clock(episode: Episode, dice: random.Random) -> None:
         await asyncio.sleep(0.5)
 
 
-def fake_clock(episode: Episode) -> dict[str, str]:
-    """The environment under which `step_clock` moves the wall clock of these processes alone."""
+def fake_clock(episode: Episode) -> None:
+    """Lets `step_clock` move the wall clock of the episode's processes, and of no others."""
     episode.clock_file.write_text("+0\n")
-    return {
-        "LD_PRELOAD": f"{stage.faketime_library()} {episode.subject.preload}",
+    episode.preload(str(stage.faketime_library()))
+    episode.environment |= {
         "FAKETIME_TIMESTAMP_FILE": str(episode.clock_file),
         "FAKETIME_NO_CACHE": "1",
         "FAKETIME_DONT_FAKE_MONOTONIC": "1",
