@@ -1,6 +1,13 @@
 // swift-tools-version: 6.1
 import PackageDescription
 
+// Most of the time of `status` goes into loading. Linking the Swift and C++ run-times into the
+// program halves it; libmosquitto and OpenSSL stay shared, so that they get the system's updates.
+let quickStart: [String] = [
+  "-static-stdlib", "-use-ld=lld", "-L", "\(Context.packageDirectory)/scripts/link",
+  "-Xclang-linker", "-static-libgcc", "-Xlinker", "--no-export-dynamic",
+]
+
 let package = Package(
   name: "garagectl",
   products: [
@@ -50,8 +57,7 @@ let package = Package(
       dependencies: [
         "CommandKit", "GarageDashboard", "GarageMonitoring", "GarageRuntime", "GarageSimulator",
       ],
-      // Loading the standard library as a shared object would double the time of `status`.
-      linkerSettings: [.unsafeFlags(["-static-stdlib"], .when(configuration: .release))]),
+      linkerSettings: [.unsafeFlags(quickStart, .when(configuration: .release))]),
 
     .testTarget(
       name: "EndToEndTests", dependencies: ["CLinux", "GarageSimulator", "JSON", "Platform"]),
