@@ -10,7 +10,7 @@ DIST ?= dist
 PROGRAM := .build/release/garagectl
 
 .PHONY: build install uninstall deb test-install test-fresh
-.PHONY: demo test test-all bench chaos fuzz soak lint clean swift
+.PHONY: demo test test-all bench chaos fuzz soak docs lint clean swift
 
 build: swift
 	@scripts/install-packages libmosquitto-dev
@@ -69,6 +69,11 @@ fuzz: swift
 soak: build
 	@scripts/install-packages $(MOSQUITTO) faketime python3
 	python3 -m campaigns.soak $(ARGS)
+
+# The config reference is written from the tables of keys.
+docs: swift
+	swift build
+	.build/debug/garagectl schema --markdown > docs/config.md
 
 lint: swift
 	@GARAGECTL_OUTSIDE='$(OUTSIDE)' scripts/install-outside lint

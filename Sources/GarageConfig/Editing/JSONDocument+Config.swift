@@ -33,26 +33,36 @@ extension JSONDocument {
     if isNamedAfterTopic, item.value["state_topic"] == nil, item.value["preset"] == nil {
       try set(.string(item.name), at: item.path + ["state_topic"])
     }
-    for path in references(to: item) { try set(.string(name), at: path) }
+    for mention in mentions(of: item) {
+      try set(.string(mention.before + name + mention.after), at: mention.path)
+    }
   }
 
-  private func references(to item: ListItem) -> [[JSONStep]] {
-    let keys = item.section.name == "notifiers" ? ["notify"] : ["device", "devices", "tiles"]
-    func search(_ value: JSONValue, at path: [JSONStep], isReference: Bool) -> [[JSONStep]] {
-      switch value {
-      case .string(let text):
-        isReference && text.trimmed().lowercased() == item.name.lowercased() ? [path] : []
-      case .array(let items):
-        items.enumerated().flatMap { search($1, at: path + [.index($0)], isReference: isReference) }
-      case .object(let members):
-        members.flatMap {
-          search($0.value, at: path + [.key($0.key)], isReference: keys.contains($0.key))
-        }
-      default: []
-      }
+  /// Removes an item, and its tiles. An alert or a scene is the user's to change.
+  package mutating func remove(_ item: ListItem) throws(JSONError) {
+    for mention in mentions(of: item).reversed() where mention.path.contains("tiles") {
+      try remove(at: mention.path)
     }
-    return ConfigSection.all.filter(\.isList).flatMap { section in
-      search(root[section.name] ?? .null, at: [.key(section.name)], isReference: false)
+    try remove(at: item.path)
+  }
+
+  /// Each text that names `item`, with what it has on either side of the name.
+  private func mentions(of item: ListItem) -> [(path: [JSONStep], before: String, after: String)] {
+    let places =
+      item.section.kind != nil
+      ? [("alerts", "device"), ("screens", "tiles"), ("scenes", "steps")]
+      : item.section.name == "notifiers" ? [("alerts", "notify")] : []
+    let top = Entry(path: [], members: root.members ?? [])
+    return places.flatMap { list, key in
+      top.entries(list).flatMap { $0.items(key) }.compactMap { path, value in
+        var words = (value.scalarText ?? "").split(separator: " ")[...]
+        let verb = key == "steps" ? words.popFirst() : nil
+        let setting = verb?.lowercased() == "set" ? words.popLast() : nil
+        guard words.joined(separator: " ").lowercased() == item.name.lowercased() else {
+          return nil
+        }
+        return (path, verb.map { "\($0) " } ?? "", setting.map { " \($0)" } ?? "")
+      }
     }
   }
 }

@@ -9,11 +9,16 @@ package struct ListItem: Sendable {
   package let index: Int
   package let path: [JSONStep]
   package let value: JSONValue
+  /// What the reader calls an item that has no name of its own.
+  private var impliedName: String?
 
   package static func all(in root: JSONValue) -> [ListItem] {
-    ConfigSection.all.filter(\.isList).flatMap { section in
+    let alerts = root["alerts"] == nil ? [] : (try? Config(root).alerts.map(\.name)) ?? []
+    return ConfigSection.all.filter(\.isList).flatMap { section in
       Entry(path: [], members: root.members ?? []).entries(section.name).enumerated().map {
-        ListItem(section: section, index: $0, path: $1.path, value: .object($1.members))
+        var item = ListItem(section: section, index: $0, path: $1.path, value: .object($1.members))
+        if section.name == "alerts" { item.impliedName = alerts.dropFirst($0).first }
+        return item
       }
     }
   }
@@ -40,7 +45,7 @@ package struct ListItem: Sendable {
     self.value = value
   }
 
-  package var name: String { value["name"]?.scalarText?.trimmed() ?? position }
+  package var name: String { value["name"]?.scalarText?.trimmed() ?? impliedName ?? position }
 
   /// `alert:2`, for an item with no name, or none of its own.
   package var position: String { "\(section.singular):\(index + 1)" }

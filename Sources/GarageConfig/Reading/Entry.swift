@@ -59,7 +59,7 @@ struct Entry {
     }
   }
 
-  private func items(_ key: String) -> [(path: [JSONStep], value: JSONValue)] {
+  func items(_ key: String) -> [(path: [JSONStep], value: JSONValue)] {
     guard let value = self[key] else { return [] }
     let path = path + [.key(key)]
     return value.array?.enumerated().map { (path + [.index($0)], $1) } ?? [(path, value)]

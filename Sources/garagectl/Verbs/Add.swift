@@ -90,6 +90,15 @@ enum Add: Verb {
     "switch": [Example("garagectl add switch lamp --state-topic home/lamp", "Uses home/lamp/set")],
     "slider": [Example("garagectl add slider fan --state-topic home/fan --max 5", "From 0 to 5")],
     "button": [Example("garagectl add button bell --command-topic home/bell", "Sends PRESS")],
+    "agent": [Example("garagectl add agent clock --agent-id -", "Asks for the ID")],
+    "scene": [
+      Example("garagectl add scene night --steps 'close left' --steps 'set lamp off'", "Two steps")
+    ],
+    "screen": [Example("garagectl add screen drive --tiles left --tiles lamp", "Two tiles")],
+    "notifier": [
+      Example("garagectl add notifier me --type mail --to me@example.org", "Through sendmail")
+    ],
+    "alert": [Example("garagectl add alert left --state open --for 10m", "A door left open")],
   ]
 }
 

@@ -7,7 +7,7 @@ import Platform
 enum Remove: Verb {
   static let command = Command(
     "remove", summary: "Remove an entry",
-    discussion: "It is refused while an alert or another entry still names it.",
+    discussion: "It is refused while an alert or a scene still names it.",
     operands: [.entry], examples: [Example("garagectl remove porch", "Forget the porch sensor")])
 
   static func run(_ call: Call) throws(Failure) -> ExitCode {
@@ -15,7 +15,7 @@ enum Remove: Verb {
     try call.file.edit { document in
       let item = try ListItem(call.operands[0], in: document.root)
       label = item.label
-      try document.remove(at: item.path)
+      try document.remove(item)
     }
     Console.output.line("removed \(label)")
     return .done

@@ -106,7 +106,12 @@ enum Simulate: Verb {
     let url: BrokerURL
     do { url = try BrokerURL(text) } catch { throw Failure(.usage, "the URL \(error.message)") }
     let context = call.has(.config) || call.file.exists ? try call.context() : nil
-    guard let context, let broker = context.config.broker, broker.url == url else {
+    let known = context?.config.broker.flatMap { $0.url == url ? $0 : nil }
+    guard (known ?? Broker(url: url)).service != .adafruit else {
+      throw Failure(
+        .usage, "Adafruit IO would ban the account for these topics; use another broker")
+    }
+    guard let context, let broker = known else {
       return (Broker(url: url), MosquittoOptions(for: Broker(url: url), file: call.file))
     }
     let account = context.config.account

@@ -106,6 +106,36 @@ extension Home {
     #expect(try home.saved["sensors"]?[1] == ["name": "hut", "state_topic": "shed"])
   }
 
+  @Test func whatNamesAnEntryFollowsItsRenaming() throws {
+    let home = try Home()
+    for line in [
+      "add switch lamp", "add notifier me --type mail --to root", "add screen all --tiles lamp",
+      "add alert lamp --state on --notify me",
+    ] {
+      try home.type(line)
+    }
+    try home.run("add", "scene", "night", "--steps", "set LAMP off")
+    try home.type("edit lamp --name bulb")
+    try home.type("edit me --name admin")
+    #expect(try home.saved["alerts"] == [["device": "bulb", "state": "on", "notify": "admin"]])
+    #expect(try home.saved["scenes"]?[0]?["steps"] == "set bulb off")
+    #expect(try home.saved["screens"]?[0]?["tiles"] == "bulb")
+    try home.type("remove bulb", exits: 2)
+    for name in ["bulb-on", "night", "bulb"] { try home.type("remove \(name)") }
+    #expect(try home.saved["screens"] == [["name": "all"]])
+  }
+
+  @Test func listNeverShowsASecret() throws {
+    let home = try home(
+      with: #"{"notifiers": [{"name": "a", "type": "desktop", "tokn": "hunter2"}]}"#)
+    try home.type(
+      "add notifier b --type ntfy --url https://ntfy.example/x --token -", input: "hunter2")
+    #expect(try home.saved["notifiers"]?[1]?["token"] == "hunter2")
+    for line in ["list", "list a", "list b", "list --json"] {
+      #expect(try !home.type(line).description.contains("hunter2"))
+    }
+  }
+
   @Test func twelveEditsAtOnceLoseNothing() throws {
     let home = try Home()
     let wanted = (1...12).map { "s\($0)" }
