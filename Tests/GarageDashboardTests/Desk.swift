@@ -52,9 +52,13 @@ struct Desk {
     tell(house.receive(message, at: now))
   }
 
-  mutating func link(_ state: LinkState) {
-    tell([.connection(.broker, state)])
-    if state != .up { tell(house.lose(.broker, at: now)) }
+  mutating func hear(_ messages: [Message]) {
+    for message in messages { tell(house.receive(message, at: now)) }
+  }
+
+  mutating func link(_ state: LinkState, to id: LinkID = .broker) {
+    tell([.connection(id, state)])
+    if state != .up { tell(house.lose(id, at: now)) }
   }
 
   /// Presses keys, each followed by `gap`.

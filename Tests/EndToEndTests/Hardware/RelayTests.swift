@@ -188,6 +188,20 @@ import Testing
     #expect(try brickd.pulses == ["XYZ 0 1500"])
   }
 
+  @Test func theDashboardRemembersThatItWasDisconnected() throws {
+    let brickd = try Brickd()
+    let home = try home(["relay": brickd.entry("XYZ")])
+    for (before, after) in [("●", "○"), ("○", "●")] {
+      let screen = try home.start("watch", terminal: .init())
+      try screen.expect(text: before)
+      screen.type("D")
+      try screen.expect(text: after)
+      screen.type("q")
+      try screen.expect(exit: 0)
+    }
+    #expect(try brickd.requests.count { $0[5] == 255 } == 2)
+  }
+
   @Test func discoverListsTheBrickletsWithoutAConfig() throws {
     let (home, brickd) = (try Home(), try Brickd(secret: "s3cret"))
     let command = ["discover", "--brickd", "127.0.0.1:\(brickd.port)"]
