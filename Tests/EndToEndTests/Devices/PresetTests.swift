@@ -5,7 +5,7 @@ import Testing
 /// Each preset against the simulator of its controller, which shares nothing with it.
 @Suite(.endToEnd) struct PresetTests {
   /// Starts the simulator, and makes its door the home's `main`.
-  private func simulate(_ preset: String, travel: String = "1", in home: Home) throws -> Child {
+  private func simulate(_ preset: String, travel: String = "0.5", in home: Home) throws -> Child {
     let simulator = try home.start(
       "simulate", try home.broker.url, "--preset", preset, "--travel-time", travel,
       "--timeout", "60")
@@ -203,10 +203,11 @@ import Testing
     ]
     let home = try Home()
     let entries = sensors.map { sensor -> JSONValue in
-      [
+      var entry: JSONValue = [
         "name": .string(sensor.id), "preset": .string(sensor.preset), "id": .string(sensor.id),
-        "json_path": JSONValue(sensor.path),
       ]
+      entry["json_path"] = sensor.path.map(JSONValue.string)
+      return entry
     }
     try home.configure(["sensors": .array(entries)])
     for sensor in sensors { try home.retain(sensor.topic, sensor.payload) }
