@@ -153,10 +153,15 @@ struct DiscoveryTests {
       at("light/lamp", ["cmd_t": "l", "dev": garage]),
       at("switch/trigger", ["cmd_t": "z/set/trigger", "dev": opener]),
       at("binary_sensor/contact", ["stat_t": "z", "dev_cla": "garage_door", "dev": opener]),
+      at("number/position", ["cmd_t": "n", "dev": garage]),
+      at("number/delay", ["cmd_t": "d", "dev": garage]),
       at("switch/pump", ["cmd_t": "p", "dev": ["ids": "other"]]),
     ]).findings
-    #expect(found.filter { $0.caution != nil }.map(\.name) == ["opener-trigger", "garage-toggle"])
-    #expect(found.count == 6)
+    #expect(
+      found.filter { $0.caution != nil }.map(\.name) == [
+        "opener-trigger", "garage-position", "garage-toggle",
+      ])
+    #expect(found.count == 8)
   }
 
   @Test(arguments: [

@@ -21,8 +21,16 @@ package struct Finding: Equatable, Sendable {
     (["name": .string(name), "title": .string(title)] as JSONValue).adding(keys)
   }
 
-  static let mayBeTheDoor: String =
-    "it belongs to a garage door's controller, and may move the door with none of the door rules"
+  /// Holds back a part of a door's controller, if it is one that could move the door.
+  mutating func holdBackBesideDoor() {
+    let words = "\(title) \(keys["command_topic"]?.string ?? "")".lowercased().split {
+      !$0.isLetter
+    }
+    guard list == .sliders ? words.contains("position") : list != .doors && list != .sensors else {
+      return
+    }
+    caution = "it is part of a door's controller, and may move the door with none of the door rules"
+  }
 }
 
 /// An announcement that gives no device.

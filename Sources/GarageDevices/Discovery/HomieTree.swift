@@ -41,9 +41,7 @@ struct HomieTree: Sendable {
       }
       // Homie has no word for a garage door, so the device's name is a sign too.
       if found.contains(where: { $0.list == .doors || Self.namesADoor($0.title) }) {
-        for index in found.indices where [.switches, .buttons].contains(found[index].list) {
-          found[index].caution = Finding.mayBeTheDoor
-        }
+        for index in found.indices { found[index].holdBackBesideDoor() }
       }
       survey.findings += found
     }

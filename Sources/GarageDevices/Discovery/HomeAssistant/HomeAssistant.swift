@@ -27,10 +27,8 @@ enum HomeAssistant {
     for entity in all {
       do {
         var finding = try entity.finding()
-        if ["switch", "button", "scene"].contains(entity.platform),
-          entity.deviceMarks.contains(where: garages.contains)
-        {
-          finding.caution = Finding.mayBeTheDoor
+        if entity.platform != "light", entity.deviceMarks.contains(where: garages.contains) {
+          finding.holdBackBesideDoor()
         }
         // With two beams on a device, nothing says which guards this door.
         if finding.list == .doors, let own = entity.deviceMarks.compactMap({ beams[$0] }).first,
