@@ -75,7 +75,9 @@ extension ConfigKey {
 
   package static let scene: [ConfigKey] =
     anyDevice.prefix { $0.name != "preset" } + [
-      ConfigKey("steps", .text, isList: true, "Its commands, such as close left or set lamp off")
+      ConfigKey("steps", .text, isList: true, "Its commands, such as close left or set lamp off"),
+      ConfigKey("command_topic", .topic, "In place of steps: where another system starts it"),
+      ConfigKey("payload_press", .payload, "What starts it there", default: "PRESS"),
     ]
 
   package static let screen: [ConfigKey] = [

@@ -24,7 +24,9 @@ struct DeviceList {
 
   mutating func add(_ written: Entry, as kind: DeviceKind) throws(ConfigProblem) {
     let entry = try written.withPreset(for: kind, username: username)
-    var device = try entry.device(of: kind)
+    // A scene that is one message passes every check that a button does.
+    let isMessage = kind == .scene && entry["command_topic"] != nil
+    var device = try entry.device(of: isMessage ? .button : kind)
     try entry.applyAdafruitRules(to: &device, account: isAdafruit ? username ?? "" : nil)
     guard names.insert(device.name.lowercased()).inserted else {
       throw entry.problem("name", "\(device.name.quoted) is taken; names must differ in all lists")

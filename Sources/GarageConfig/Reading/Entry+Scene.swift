@@ -5,10 +5,14 @@ import TextKit
 extension Config {
   /// Reads the entries that name other devices.
   mutating func readScenesAndScreens(in root: Entry) throws(ConfigProblem) {
-    for (index, entry) in zip(
-      devices.indices.filter { devices[$0].kind == .scene }, root.entries("scenes"))
-    {
-      devices[index].role = .scene(try entry.scene(in: self))
+    for entry in root.entries("scenes") {
+      let name = try entry.name()
+      guard let index = devices.firstIndex(where: { $0.name == name }) else { continue }
+      if devices[index].kind == .button {
+        devices[index] = try entry.scene(sending: devices[index])
+      } else {
+        devices[index].role = .scene(try entry.scene(in: self))
+      }
     }
     for entry in root.entries("screens") {
       var warnings = warnings
@@ -28,6 +32,18 @@ extension Config {
 }
 
 extension Entry {
+  /// A scene that another system runs, as Home Assistant's are: its one step presses `button`.
+  fileprivate func scene(sending button: Device) throws(ConfigProblem) -> Device {
+    guard self["steps"] == nil else {
+      throw problem("steps", "competes with command_topic; keep one")
+    }
+    var (scene, inner) = (button, button)
+    inner.name += " (message)"
+    let step = try? Scene.Step("trigger it") { _ in inner }
+    scene.role = .scene(Scene(steps: step.map { [$0] } ?? []))
+    return scene
+  }
+
   fileprivate func scene(in config: Config) throws(ConfigProblem) -> Scene {
     let texts = texts("steps")
     guard !texts.isEmpty else { throw problem(nil, "needs steps, such as \"close left\"") }

@@ -77,6 +77,33 @@ import Testing
     #expect(run.errors.contains("may move the door"))
   }
 
+  @Test func theControlsThatItAddsSendWhatWasAnnounced() throws {
+    let (home, _) = try furnishedHome()
+    try announce("scene/night", ["cmd_t": "c/scene", "pl_on": "dark"], in: home)
+    try announce("button/bell", ["cmd_t": "c/bell"], in: home)
+    try announce("number/fan", ["cmd_t": "c/fan", "stat_t": "fan", "max": 3], in: home)
+    try home.retain("fan", "0")
+    let listener = try home.broker.client()
+    for filter in ["c/+", "g/l/set"] { try listener.subscribe(filter) }
+    let added = try home.run("discover", "--add")
+    #expect(added.output.contains("added scene night") && !added.errors.contains("warning"))
+    try home.run("trigger", "night")
+    try home.run("trigger", "bell")
+    try home.run("set", "fan", "2", "--no-wait")
+    try home.run("set", "garage-light", "off", "--no-wait")
+    try listener.settle()
+    #expect(listener.received.map(\.text) == ["dark", "PRESS", "2", #"{"state":"OFF"}"#])
+  }
+
+  @Test func aSceneCannotBeAimedAtADoor() throws {
+    let home = try Home()
+    try home.configure([
+      "doors": [["name": "left", "command_topic": "c"]],
+      "scenes": [["name": "night", "command_topic": "c"]],
+    ])
+    #expect(try home.run("trigger", "night", exits: 2).errors.contains("the door left"))
+  }
+
   @Test func aBadAnnouncementCostsOnlyItself() throws {
     let (home, _) = try furnishedHome()
     try announce("sensor/wild", ["stat_t": "a/#"], in: home)

@@ -158,6 +158,8 @@ import Testing
     #expect(added.errors.contains("retain: true"))
     #expect(try home.run("status", exits: 3).errors.contains("retain: true"))
     #expect(try home.run("open", exits: 3).errors.contains("retain: true"))
+    let report = try home.run("doctor", exits: 1).output
+    #expect(report.contains("retain: true"))
     try home.retain("zigbee2mqtt/Side door", #"{"battery":100,"contact":true}"#)
     #expect(try state(home) == "closed")
   }

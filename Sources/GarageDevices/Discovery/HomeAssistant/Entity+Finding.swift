@@ -29,7 +29,7 @@ extension Entity {
     case "": throw skip("it names no platform")
     default: throw skip("garagectl has no kind of device for \(platform.quoted)")
     }
-    found.keys = found.keys.adding(try availability())
+    if found.list != .scenes { found.keys = found.keys.adding(try availability()) }
     if keys["enabled_by_default"] == false { found.keys["hidden"] = true }
     return found
   }
