@@ -104,6 +104,18 @@ import Testing
     #expect(try home.run("trigger", "night", exits: 2).errors.contains("the door left"))
   }
 
+  @Test func initOffersWhatItFinds() throws {
+    let (home, door) = try furnishedHome()
+    try Child.run(["rm", home.configFile])
+    let setUp = try home.start("init", terminal: Child.Terminal())
+    try setUp.answer("broker's host", "127.0.0.1:\(try home.broker.port)")
+    for question in ["User name", "announce themselves?", "Add the new ones?", "Name of a door"] {
+      try setUp.answer(question, "")
+    }
+    try setUp.expect(exit: 0)
+    #expect(try home.run("status", "garage-door").output == "closed\n" && door.presses.isEmpty)
+  }
+
   @Test func aBadAnnouncementCostsOnlyItself() throws {
     let (home, _) = try furnishedHome()
     try announce("sensor/wild", ["stat_t": "a/#"], in: home)
