@@ -38,7 +38,9 @@ import Testing
   @Test func everyDoorPresetHasASimulator() throws {
     let listed = try #require(try Home().run("presets", "--json").json["presets"]?.array)
     let doors = listed.filter { $0["kind"] == "door" }.compactMap { $0["name"]?.string }
-    #expect(Set(doors).subtracting(["adabox"]) == Set(SimulatedController.all.map(\.name)))
+    // Adafruit IO's are tested against a simulator of the service, not on a Mosquitto.
+    let onMosquitto = Set(doors).subtracting(["adabox", "adafruit"])
+    #expect(onMosquitto == Set(SimulatedController.all.map(\.name)))
   }
 
   @Test func ratgdoIsNeverQueriedAndItsBeamCounts() throws {
