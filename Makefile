@@ -18,7 +18,7 @@ build: swift
 	@touch $(PROGRAM)
 
 demo: swift
-	@scripts/install-packages $(MOSQUITTO)
+	@scripts/install-packages $(MOSQUITTO) curl
 	@$(MAKE) --no-print-directory build
 	$(PROGRAM) demo
 

@@ -93,7 +93,7 @@ extension Entry {
       above: number("above"), below: number("below"), hysteresis: number("hysteresis"))
     guard self["state"] == nil else { throw problem("state", "competes with a limit; keep one") }
     guard device.kind == .sensor || device.kind == .slider else {
-      throw problem(nil, "has a limit, but a \(device.kind.rawValue) has no number; give a state")
+      throw problem(nil, "has a limit, but \(device.kind.withArticle) has no number; give a state")
     }
     if let above = limits.above, let below = limits.below, below > above {
       throw problem("below", "must be under above, or every number would be past a limit")

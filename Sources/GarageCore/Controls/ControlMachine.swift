@@ -37,7 +37,7 @@ package struct ControlMachine: Sendable {
     case (.slide(let value), .slider(let slider)):
       target = value.plainText
       command = Publication(value.plainText, to: slider.commandTopic)
-    default: return .finish(.notSent("a \(device.kind.rawValue) cannot do that"))
+    default: return .finish(.notSent("\(device.kind.withArticle) cannot do that"))
     }
     (self.condition, hasSent) = (condition, true)
     wasThere = isAtTarget

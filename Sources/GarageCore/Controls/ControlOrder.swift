@@ -53,6 +53,6 @@ extension Device {
       }
     return Failure(
       .usage,
-      "cannot \(verb) \(name), which is \(kind == .agent ? "an" : "a") \(kind.rawValue); \(advice)")
+      "cannot \(verb) \(name), which is \(kind.withArticle); \(advice)")
   }
 }

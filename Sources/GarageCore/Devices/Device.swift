@@ -2,6 +2,9 @@ import TextKit
 
 package enum DeviceKind: String, CaseIterable, Sendable {
   case door, sensor, `switch`, slider, button, scene, agent
+
+  /// `a door`, `an agent`.
+  package var withArticle: String { (self == .agent ? "an " : "a ") + rawValue }
 }
 
 /// One entry of the config's device lists, checked and with its defaults filled in.

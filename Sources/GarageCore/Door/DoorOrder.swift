@@ -43,7 +43,7 @@ package struct DoorOrder: Equatable, Sendable {
   /// The message that carries this order out, or why `device` can never take it.
   package func command(for device: Device) throws(Failure) -> Publication {
     func refusal(_ reason: String) -> Failure { Failure(.usage, "\(device.name) \(reason)") }
-    guard let door = device.door else { throw refusal("is a \(device.kind.rawValue), not a door") }
+    guard let door = device.door else { throw refusal("is \(device.kind.withArticle), not a door") }
     guard let actuator = door.actuator else {
       throw refusal("can only be watched; give it a command_topic")
     }
@@ -55,7 +55,11 @@ package struct DoorOrder: Equatable, Sendable {
     if device.sources.isEmpty, verb != .trigger {
       throw refusal(
         "has no state source, so nothing tells which way a press would move it;"
-          + " use `garagectl trigger \(device.name)`, or give it a state_topic")
+          + " use `garagectl trigger \(device.name)`, or give it a state_topic or a contact")
+    }
+    if verb == .stop, case .bricklet = actuator.topic.link {
+      throw refusal(
+        "has a relay, which has no stop; `garagectl trigger \(device.name) --again` presses it")
     }
     guard let payload = actuator.payloads[verb] else {
       throw refusal(

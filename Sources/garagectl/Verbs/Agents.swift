@@ -63,7 +63,7 @@ enum Agents: Verb {
     let context = try call.context()
     let device = try context.config.device(named: call.operands[0])
     guard let agent = device.agent else {
-      throw Failure(.usage, "\(device.name) is a \(device.kind.rawValue), not an agent")
+      throw Failure(.usage, "\(device.name) is \(device.kind.withArticle), not an agent")
     }
     let apps = try call.file.apps()
     let deadline = call.start + (try call.timeout(for: []))

@@ -185,6 +185,20 @@ extension Trait where Self == ConditionTrait {
     #expect(Set(try read("\(cloud.home.path)/arguments").lines) == ["--disable --config -"])
   }
 
+  @Test func anAlertTellsWhenItGoesOffline() throws {
+    let hook: JSONValue = ["sh", "-c", #"echo "$GARAGECTL_EVENT $GARAGECTL_STATE" >>"$HOME/told""#]
+    let cloud = try Cloud(beside: [
+      "notifiers": [["name": "hook", "type": "command", "command": hook]],
+      "alerts": [["device": "clock", "state": "offline", "notify": ["hook"]]],
+    ])
+    try cloud.home.watch().expect("clock", "online")
+    for (isConnected, line) in [(false, "alert offline"), (true, "clear online")] {
+      try cloud.parts.with { $0.agent.isDeviceConnected = isConnected }
+      try waitUntil(line) { (try? read("\(cloud.home.path)/told"))?.lines.last == line }
+    }
+    #expect(try read("\(cloud.home.path)/told").lines.count == 2)
+  }
+
   @Test func aSceneCanUseIt() throws {
     let steps: JSONValue = ["set clock light off", "trigger clock reboot", "trigger clock reset"]
     let cloud = try Cloud(beside: ["scenes": [["name": "night", "steps": steps]]])

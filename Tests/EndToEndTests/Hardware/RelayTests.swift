@@ -122,6 +122,41 @@ import Testing
     #expect(try brickd.pulses == ["XYZ 0 1500"])
   }
 
+  @Test(arguments: [nil, SIGKILL])
+  func aPulseThatIsStuckInTheKernelDiesThere(signal: Int32?) throws {
+    func holdsPulse(_ proxy: Proxy) throws -> Bool {
+      try Socket.connections(toPort: proxy.port).contains { $0.unsentBytes == 14 }
+    }
+    // A slow machine may need one more round trip than usual, and then sends nothing.
+    let (brickd, proxy, command) = try waitFor("a stuck pulse") { () -> (Brickd, Proxy, Child)? in
+      let brickd = try Brickd()
+      let (proxy, reads) = (try Proxy(to: brickd.port), Shared(0))
+      try brickd.tamper { request, answer in
+        if request[5] == 2 { reads.update { $0 += 1 } }
+        if reads.value == 2 { proxy.setLosingPackets(true) }
+        return answer
+      }
+      let relay = brickd.entry("Gh4", ["port": JSONValue(proxy.port)])
+      let command = try home(["relay": relay]).start(["trigger", "gate"] + patient)
+      try waitUntil("the send") { try holdsPulse(proxy) || !command.isRunning }
+      return command.isRunning ? (brickd, proxy, command) : nil
+    }
+    if let signal { command.signal(signal) }
+    try command.expect(exit: signal == nil ? 6 : 137)
+    #expect(try !holdsPulse(proxy))
+    proxy.setLosingPackets(false)
+    #expect(try brickd.pulses.isEmpty)
+  }
+
+  @Test func doctorChecksTheRelayOfADoorThatReportsWithoutIt() throws {
+    let brickd = try Brickd()
+    let home = try home([
+      "relay": brickd.entry("dX1"), "contact": ["uid": "Kp7", "closed_when": "high"],
+    ])
+    #expect(try home.run(["doctor"] + patient, exits: 1).output.contains("is not a relay"))
+    #expect(try home.run("stop", exits: 2).errors.contains("--again"))
+  }
+
   @Test func unsolicitedPacketsAreIgnored() throws {
     let brickd = try Brickd()
     let callback: [UInt8] = [0xA5, 0xDF, 2, 0, 12, 8, 8, 0, 1, 0, 0, 0]
