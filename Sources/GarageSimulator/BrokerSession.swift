@@ -16,10 +16,11 @@ final class BrokerSession {
     let client = try MosquittoClient(options)
     try client.connect(host: broker.host, port: broker.port)
     self.client = client
+    let interest = { () -> EventLoop.Readiness in
+      client.wantsWrite ? [.readable, .writable] : .readable
+    }
     registrations = [
-      loop.watch(
-        client.descriptor, for: { client.wantsWrite ? [.readable, .writable] : .readable }
-      ) { readiness in
+      loop.watch(client.descriptor, for: interest) { readiness in
         client.process(isBroken: readiness.contains(.broken)).forEach(handle)
         SocketOptions(client.descriptor).acknowledgeAtOnce()
       },

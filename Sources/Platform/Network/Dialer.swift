@@ -67,7 +67,8 @@ public final class Dialer {
   private func awaitOutcome(of socket: Descriptor) {
     pendingCount += 1
     weak var watcher: EventLoop.Registration?
-    let registration = loop.watch(socket.number, for: { .writable }) { [self] _ in
+    let interest = { EventLoop.Readiness.writable }
+    let registration = loop.watch(socket.number, for: interest) { [self] _ in
       watcher?.cancel()
       pendingCount -= 1
       var code: Int32 = 0

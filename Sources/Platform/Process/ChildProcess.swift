@@ -99,7 +99,8 @@ public final class ChildProcess {
     pipe.setNonBlocking()
     var rest = input[...]
     weak var watcher: EventLoop.Registration?
-    let registration = loop.watch(pipe.number, for: { .writable }) { _ in
+    let interest = { EventLoop.Readiness.writable }
+    let registration = loop.watch(pipe.number, for: interest) { _ in
       rest = rest.dropFirst((try? pipe.writeSome(rest)) ?? rest.count)
       if rest.isEmpty { watcher?.cancel() }
     }
