@@ -70,6 +70,10 @@ import Testing
     #expect(error?.message.contains(words) == true)
   }
 
+  @Test func aPastedCodeFenceIsSkipped() throws {
+    #expect(try JSONDocument(bytes: Array("```json\n{\"a\": 1}\n```".utf8)).root == ["a": 1])
+  }
+
   @Test func anErrorNeverQuotesTheText() {
     #expect(complaint(about: #"{"password": hunter2}"#)?.description.contains("hunter") == false)
   }

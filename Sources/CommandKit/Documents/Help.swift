@@ -7,7 +7,11 @@ extension Program {
     var usages = command.needsSubcommand ? [] : [usage(of: route)]
     let subcommands = command.subcommands
     if !subcommands.isEmpty { usages.append("\(title(of: route)) COMMAND") }
-    let examples = command.examples.map { "  # \($0.effect)\n  \($0.line)" }
+    // A subcommand with no examples of its own shows those of its parent that use it.
+    let inherited = route[0].examples.filter { ($0.line + " ").hasPrefix(title(of: route) + " ") }
+    let examples = (command.examples.isEmpty ? inherited : command.examples).map {
+      "  # \($0.effect)\n  \($0.line)"
+    }
     return [
       Layout.wrap(command.summary + "."),
       "Usage: " + usages.joined(separator: "\n       "),

@@ -4,7 +4,9 @@ extension [UInt8] {
   /// A line comment ends before its line break.
   func commentEnd(at offset: Int) -> Int? {
     let (first, second) = (byte(at: offset), byte(at: offset + 1))
-    if first == .hash || (first == .slash && second == .slash) {
+    // The fence around a block that was pasted from a chat or a README counts as one.
+    let isFence = first == UInt8(ascii: "`") && has("```", at: offset)
+    if first == .hash || (first == .slash && second == .slash) || isFence {
       return self[offset...].firstIndex(where: \.isLineBreak) ?? count
     }
     guard first == .slash, second == .star else { return nil }

@@ -23,6 +23,9 @@ enum Alert: Verb {
       Example("garagectl alert add left --state open --for 10m --repeat 30m", "A door left open"),
       Example("garagectl alert add freezer --above -12 --for 5m", "A number past a limit"),
       Example("garagectl alert add broker --for 5m", "The broker is away"),
+      Example("garagectl alert list", "See their names, and which are raised"),
+      Example("garagectl alert test left-open", "See that one reaches you"),
+      Example("garagectl alert remove left-open", "Do without it"),
     ],
     subcommands: [
       Command(

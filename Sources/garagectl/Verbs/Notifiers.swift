@@ -22,6 +22,8 @@ enum Notifiers: Verb {
     examples: [
       Example("garagectl notifier add phone --type ntfy --url https://ntfy.sh/TOPIC", "Your phone"),
       Example("garagectl notifier add hook --type command --command ~/bin/tell", "A script"),
+      Example("garagectl notifier list", "See whether anything is undelivered"),
+      Example("garagectl notifier remove hook", "Do without it"),
     ],
     subcommands: [
       Command(

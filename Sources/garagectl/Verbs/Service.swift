@@ -16,6 +16,8 @@ enum Service: Verb {
     examples: [
       Example("garagectl service install", "Start the watcher now, and at every login"),
       Example("garagectl service install --print", "See the unit first"),
+      Example("garagectl service status || echo unguarded", "Speak up unless it runs"),
+      Example("garagectl service uninstall", "Do without it"),
     ],
     subcommands: [
       Command("install", summary: "Write the unit, enable it and start it", options: [print]),

@@ -75,6 +75,7 @@ import Testing
 
   @Test func fixNoticesABrokerThatIgnoresIt() throws {
     let (home, _) = try hauntedHome(.init(acl: "topic read #"))
-    #expect(try home.type("doctor --fix --timeout 30", exits: 1).output.contains("ACLs"))
+    let output = try home.type("doctor --fix --timeout 30", exits: 1).output
+    #expect(output.contains("still retained"))
   }
 }

@@ -36,7 +36,7 @@ extension Child {
     try child.answer("takes OPEN and CLOSE", door.commandTopic)
     try child.answer("Name of a door", "")
     try child.expect(exit: 0)
-    #expect(child.output.contains("refused the login") && child.output.contains("closed"))
+    #expect(child.output.contains("refused the login") && child.output.contains("Closed"))
     #expect(!child.output.contains("hunter2"))
     #expect(try home.type("status left").output == "closed\n")
     #expect(try door.presses.isEmpty)
