@@ -10,7 +10,7 @@ from aiosmtpd.smtp import SMTP
 
 
 class Printer:
-    async def handle_DATA(self, server, session, envelope):  # noqa: N802
+    async def handle_DATA(self, server, session, envelope):
         message = email.message_from_bytes(envelope.content, policy=email.policy.default)
         body = message.get_content().replace("\r\n", "\n")
         mail = {"to": envelope.rcpt_tos, "subject": message["subject"], "body": body}

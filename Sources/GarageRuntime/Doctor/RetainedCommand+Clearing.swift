@@ -39,6 +39,12 @@ extension RetainedCommand {
     let delivery = loop.wait { link.clearRetained(on: message.topic, done: $0) }
     if case .notSent(let reason) = delivery { throw Failure(.unreachable, reason) }
     context.log.add("doctor: sent an empty retained message to \(topic), for \(door.name)")
+    guard delivery == .delivered else {
+      throw Failure(
+        .unconfirmed,
+        "the link ended once the message was out, as some brokers answer a denied one; check the"
+          + " door and the ACLs")
+    }
     isRetained = false
     link.listen(to: [topic], renewing: [topic])
     try roundTrip()

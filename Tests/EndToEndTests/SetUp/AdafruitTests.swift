@@ -64,6 +64,25 @@ import Testing
     try expectNoComplaints()
   }
 
+  @Test func initOffersTheAdaBoxAndCountsDownToItsHeartbeat() throws {
+    let child = try home.start("init", "--force", "--timeout", "50", terminal: .init())
+    for (question, text) in [
+      ("broker's host", try cloud.with { $0.server?.url ?? "" }), ("User name", "ada"),
+      ("Password", "aio_key"), ("the left door", "y"), ("the right door", "n"),
+    ] {
+      try child.answer(question, text)
+    }
+    try child.expect(text: "waiting for left...")
+    try waitUntil("a heartbeat to be heard") {
+      try cloud.with { $0.publish("Closed", "left-reed") }
+      letPass(2.5)
+      return !child.isRunning
+    }
+    #expect(try child.expect(exit: 0).output.contains("Closed"))
+    #expect(try home.saved["doors"] == [["name": "left", "preset": "adabox", "id": "left"]])
+    #expect(try cloud.with(\.heard).isEmpty)
+  }
+
   @Test func aFeedIsAskedOnceAndTheReplyCountsAsRetained() throws {
     try home.type("add sensor heat --preset adafruit --id heat")
     try cloud.with { $0.publish("21", "heat") }

@@ -76,6 +76,6 @@ import Testing
   @Test func fixNoticesABrokerThatIgnoresIt() throws {
     let (home, _) = try hauntedHome(.init(acl: "topic read #"))
     let output = try home.type("doctor --fix --timeout 30", exits: 1).output
-    #expect(output.contains("still retained"))
+    #expect(output.contains("ACLs"))
   }
 }
