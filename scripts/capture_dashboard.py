@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """Takes a picture of the demo in tmux, for the README.
 
-Needs tmux, rsvg-convert, and the fonts DejaVu Sans Mono and Noto Color Emoji.
+Needs tmux, rsvg-convert, pango-view, and the fonts DejaVu Sans Mono and Noto Color Emoji.
 """
 
 import argparse
+import base64
 import html
 import re
 import subprocess
@@ -38,6 +39,14 @@ def capture(command: str, size: str, steps: list[str]) -> str:
             subprocess.run([*tmux, "kill-server"], check=False)
 
 
+def emoji(glyph: str) -> str:
+    """A data URL of the glyph, since rsvg-convert draws text without its colours."""
+    with tempfile.NamedTemporaryFile(suffix=".png") as file:
+        look = ["--font=Noto Color Emoji 48", "--background=transparent", "--margin=0"]
+        subprocess.run(["pango-view", "-q", *look, "-o", file.name, "-t", glyph], check=True)
+        return "data:image/png;base64," + base64.b64encode(file.read()).decode()
+
+
 def shapes(screen: str) -> Iterator[str]:
     colour, weight = 39, 0
     for row, line in enumerate(screen.splitlines()):
@@ -49,14 +58,17 @@ def shapes(screen: str) -> Iterator[str]:
             if not glyph:
                 continue
             fill = COLOURS.get(colour, FAINT if weight == 2 else FOREGROUND)
-            if glyph in EIGHTHS:
+            is_wide = unicodedata.east_asian_width(glyph) == "W"
+            if is_wide:
+                yield f'<image x="{x}" y="{y}" width="23" height="23" href="{emoji(glyph)}"/>'
+            elif glyph in EIGHTHS:
                 height = round(CELL_HEIGHT * (EIGHTHS.index(glyph) + 1) / 8)
                 place = f'x="{x}" y="{y + CELL_HEIGHT - height}"'
                 yield f'<rect {place} width="{CELL_WIDTH}" height="{height}" fill="{fill}"/>'
             elif glyph != " ":
                 bold = ' font-weight="bold"' if weight == 1 else ""
                 yield f'<text x="{x}" y="{y + 18}" fill="{fill}"{bold}>{html.escape(glyph)}</text>'
-            x += CELL_WIDTH * (2 if unicodedata.east_asian_width(glyph) == "W" else 1)
+            x += CELL_WIDTH * (2 if is_wide else 1)
 
 
 def main() -> None:

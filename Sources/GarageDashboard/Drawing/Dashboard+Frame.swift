@@ -10,7 +10,7 @@ extension Dashboard {
   {
     var frame = Frame(size, isASCII: isASCII)
     let stopwatch = Stopwatch(viewpoint)
-    let body = frame.bounds.inset(top: 1, bottom: 1)
+    let body = frame.bounds.inset(top: size.height > 32 ? 2 : 1, bottom: 1)
     let news = NoticeView(notices: notices, links: links, stopwatch: stopwatch)
       .lines(width: size.width - 2, most: max(2, size.height / 4))
     let (tiles, panes) = divide(body.inset(bottom: 1))

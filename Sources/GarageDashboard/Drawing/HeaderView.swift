@@ -22,8 +22,9 @@ struct HeaderView {
   /// Starts further along when the chosen tab would not fit.
   private func tabs(width: Int) -> Line {
     var tabs = board.screens.enumerated().map { index, screen in
-      index == board.screen
-        ? Line("[\(screen.name)]", Style(.cyan, .bold)) : Line(" \(screen.name) ", .faint)
+      if index == board.screen { return Line("[\(screen.name)]", Style(.cyan, .bold)) }
+      let mark = Line(board.needsAttention(screen: index) ? "!" : " ", Style(.yellow, .bold))
+      return Line(" " + screen.name, .faint) + mark
     }[...]
     while tabs.startIndex < board.screen,
       tabs[...board.screen].reduce(2, { $0 + $1.columns + 1 }) > width

@@ -9,6 +9,8 @@ struct Board {
   private(set) var screen = 0
   /// The current screen's tiles, as places in `tiles`.
   private var shown: [Int] = []
+  /// Each screen's doors, as places in `tiles`.
+  private var doors: [[Int]] = []
   /// A place in `shown`.
   private(set) var selection = 0
   private(set) var grid = Grid(widths: [], in: Size(width: 80, height: 21))
@@ -18,6 +20,8 @@ struct Board {
   var selected: Tile? { shown.indices.contains(selection) ? tile(at: selection) : nil }
 
   func tile(at place: Int) -> Tile { tiles[shown[place]] }
+
+  func needsAttention(screen: Int) -> Bool { doors[screen].contains { tiles[$0].needsAttention } }
 
   subscript(name: String) -> Tile? {
     get { positions[name].map { tiles[$0] } }
@@ -32,6 +36,9 @@ struct Board {
     }
     positions = Dictionary(zip(statuses.map(\.name), 0...)) { first, _ in first }
     self.screens = screens
+    doors = screens.map {
+      $0.tiles.compactMap { positions[$0] }.filter { tiles[$0].device.kind == .door }
+    }
     turn(to: screens.firstIndex { $0.name.lowercased() == name?.lowercased() } ?? 0)
     select(shown.firstIndex { tiles[$0].device.name == chosen } ?? 0)
   }

@@ -30,7 +30,11 @@ struct Grid {
       columns = max(least, min(size.width / width, max(needed, size.width / 50)))
       tileHeight = height
       pack(widths)
-      if rows.count <= size.height / height { return }
+      guard rows.count <= size.height / height else { continue }
+      // They take up the rows that are left over, as long as they stay wider than tall.
+      let tallest = min(12, size.width / columns / 3)
+      tileHeight = max(height, min(tallest, size.height / max(1, rows.count)))
+      return
     }
   }
 

@@ -39,6 +39,11 @@ struct Tile {
     if case .pending(let value) = activity { value } else { status.condition.value }
   }
 
+  /// A door that is not shut must stand out from across the room.
+  var needsAttention: Bool {
+    device.kind == .door && status.doorState.isKnown && status.doorState != .closed
+  }
+
   var step: Int? {
     if case .step(let place) = activity { place } else { nil }
   }

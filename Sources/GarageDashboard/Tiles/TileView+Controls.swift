@@ -11,20 +11,21 @@ extension TileView {
     let style = isPending ? Style(.yellow) : isOn ? Style(.green, .bold) : .faint
     let word = Line(isOn ? "On" : "Off", isOn || isPending ? style : .bold)
     let now = Line(isPending ? device.display(status.condition.text) + " → " : "", .faint)
-    let row = area.middle(1)
-    frame.write(now + word, in: row)
-    frame.write(Line(isOn ? "━━━●" : "○───", style), in: row, .right)
+    let large = LargeText.lines(of: tile.value ?? "", style, in: area, of: frame) ?? []
+    let block = area.middle(large.count + 1)
+    frame.write(large + [now + word], in: block)
+    frame.write(Line(isOn ? "━━━●" : "○───", style), in: block.lastRow, .right)
   }
 
   func drawSlider(_ slider: Slider, in area: Rect, on frame: inout Frame) {
     let value = tile.value ?? ""
     let block = area.height >= 5 ? area : area.middle(2)
     let rest = drawNumber(value, isPending ? Style(.yellow) : .bold, in: block, on: &frame)
-    if isSliding { frame.write(Line("◀ ▶", Style(.cyan, .bold)), in: block, .right) }
     let filled = Int(slider.fraction(at: Double(value) ?? 0) * Double(max(0, area.width - 1)) + 0.5)
     let style = Style(isPending ? .yellow : .green)
     let track =
-      Line(repeating: "━", count: filled, style) + Line("●", style)
+      Line(repeating: "━", count: filled, style)
+      + (isSliding ? Line("█", Style(.cyan)) : Line("●", style))
       + Line(repeating: "─", count: area.width - 1 - filled, .faint)
     let scale = rest.middle(2)
     frame.write(track, in: scale)
@@ -33,7 +34,12 @@ extension TileView {
   }
 
   func drawButton(in area: Rect, on frame: inout Frame) {
-    frame.write(Line("[ Press ]", actionStyle), in: area.middle(1), .centre)
+    guard area.height >= 5 else {
+      return frame.write(Line("[ Press ]", actionStyle), in: area.middle(1), .centre)
+    }
+    let face = frame.box(
+      area.centring(Size(width: 13, height: 3)), Style(actionStyle.colour, .faint))
+    frame.write(Line("Press", actionStyle), in: face, .centre)
   }
 
   /// As many of the steps as fit, with the running one marked.

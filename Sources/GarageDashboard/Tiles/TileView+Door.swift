@@ -16,12 +16,19 @@ extension TileView {
 
   func drawDoor(in area: Rect, on frame: inout Frame) {
     var text = area
-    if area.width >= 26 {
+    if area.width >= 30 {
       let width = min(area.width / 3, 2 * area.height + 5) | 1
       drawDoorway(in: area.inset(right: area.width - width), on: &frame)
       text = area.inset(left: width + 2)
     }
-    frame.write(doorWords, in: text.middle(doorWords.count))
+    var lines = doorWords
+    let state = status.condition.value ?? ""
+    if !state.isEmpty,
+      let large = LargeText.lines(of: state, Style(doorColour), in: text, of: frame)
+    {
+      lines = large + [lines.dropFirst().reduce(lines[0]) { $0 + Line(" ") + $1 }]
+    }
+    frame.write(lines, in: text.middle(lines.count))
   }
 
   private var doorWords: [Line] {

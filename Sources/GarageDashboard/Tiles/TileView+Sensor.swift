@@ -14,25 +14,25 @@ extension TileView {
     }
     let rest = drawNumber(value, .bold, in: area, on: &frame)
     let graph = Graph(tile.history.suffix(area.width))
+    frame.fill(rest.lastRow, with: "▁", .faint)
     frame.write(graph.lines(height: rest.height, Style(.blue)), in: rest, .right)
     let range = Line(graph.rangeText, .faint)
-    if rest.y == area.y + 1, range.columns + device.display(value).columns + 2 <= area.width {
-      frame.write(range, in: area, .right)
+    let isLarge = rest.y > area.y + 1
+    if range.columns + (isLarge ? 3 : 1) * device.display(value).columns + 2 <= area.width {
+      frame.write(range, in: area.row(isLarge ? 1 : 0), .right)
     }
   }
 
-  /// Draws a value with its unit, in large digits if there is room. Returns the rows below it.
+  /// Draws a value with its unit, and in large digits too if there is room. Returns the rows below.
   func drawNumber(_ value: String, _ style: Style, in area: Rect, on frame: inout Frame) -> Rect {
-    let whole = device.display(value)
-    let unit = Line(" " + whole.dropFirst(value.count).trimmed(), style)
-    guard area.height >= 5, !frame.isASCII, var rows = LargeDigits.lines(of: value, style),
-      rows[0].columns + unit.columns <= area.width
-    else {
-      frame.write(Line(whole, style), in: area)
+    let plain = Line(device.display(value), style)
+    let room = area.inset(right: plain.columns + 1)
+    guard let large = LargeText.lines(of: value, style, in: room, of: frame) else {
+      frame.write(plain, in: area)
       return area.inset(top: 1)
     }
-    rows[rows.count - 1] += unit
-    frame.write(rows, in: area)
-    return area.inset(top: rows.count)
+    frame.write(large, in: area)
+    frame.write(plain, in: area, .right)
+    return area.inset(top: large.count)
   }
 }

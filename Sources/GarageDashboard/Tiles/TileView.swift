@@ -18,7 +18,7 @@ struct TileView {
 
   func draw(in area: Rect, on frame: inout Frame) {
     let icon = frame.isASCII ? "" : self.icon + " "
-    let border = isSelected ? Style(.cyan) : needsAttention ? Style(doorColour) : .faint
+    let border = isSelected ? Style(.cyan) : tile.needsAttention ? Style(doorColour) : .faint
     let title = Line(icon + tile.title, isSelected ? Style(.cyan, .bold) : .plain)
     let inside = frame.box(
       area, border, isHeavy: isSelected, title: title, footnote: footnote(width: area.width - 4))
@@ -85,11 +85,6 @@ struct TileView {
     guard isAbsent, isConnected, status.condition != .offline, let start = tile.listeningSince
     else { return nil }
     return device.reportInterval.map { start.uptime + $0 }
-  }
-
-  /// A door that is not shut stands out from across the room.
-  private var needsAttention: Bool {
-    device.kind == .door && status.doorState.isKnown && status.doorState != .closed
   }
 }
 
