@@ -90,9 +90,7 @@ package struct Dashboard {
     if !slides.contains(where: { $0.device.name == name }) { board[name]?.activity = nil }
   }
 
-  package mutating func showLog(_ text: String) {
-    log.replace(with: text.utf8.split(separator: 0x0A).map { String(Substring($0)) })
-  }
+  package mutating func showLog(_ lines: [String]) { log.replace(with: lines) }
 
   package mutating func record(_ message: MessageRecord) { messages.append(message) }
 

@@ -9,7 +9,7 @@ struct DialogView {
     frame.fade()
     let width = min(frame.size.width - 4, 44)
     switch dialog {
-    case .help: drawHelp(on: &frame)
+    case .help(let first): drawHelp(from: first, on: &frame)
     case .agent(let menu):
       if let tile = board[menu.device.name] { draw(menu, of: tile, width: width, on: &frame) }
     case .question(let question):
@@ -31,20 +31,16 @@ struct DialogView {
     }
   }
 
-  /// In two columns when the screen is too low for one.
-  private func drawHelp(on frame: inout Frame) {
+  private func drawHelp(from first: Int, on frame: inout Frame) {
     let lines = KeyGuide.all.map { hint in
       Line(hint.key, Style(.cyan, .bold)) + Line(repeating: " ", count: 11 - hint.key.columns)
         + Line(hint.effect)
     }
-    let width = (lines.map(\.columns).max() ?? 0) + 1
-    let isSplit = lines.count + 2 > frame.size.height && frame.size.width >= 2 * width + 4
-    let height = isSplit ? (lines.count + 1) / 2 : lines.count
+    let fits = lines.count + 2 <= frame.size.height
     let inside = box(
-      Size(width: isSplit ? 2 * width : width, height: height), .cyan, title: "Keys",
-      footnote: "any key closes", on: &frame)
-    frame.write(Array(lines.prefix(height)), in: inside)
-    frame.write(Array(lines.dropFirst(height)), in: inside.inset(left: width))
+      Size(width: lines.map(\.columns).max() ?? 0, height: lines.count), .cyan, title: "Keys",
+      footnote: fits ? "Esc closes" : "↓↑ scroll, Esc closes", on: &frame)
+    frame.write(Array(lines.dropFirst(min(first, lines.count - inside.height))), in: inside)
   }
 
   func box(

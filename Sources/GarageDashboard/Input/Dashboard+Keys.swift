@@ -60,7 +60,10 @@ extension Dashboard {
       self.dialog = nil
       memory.mailAddress = field.text.trimmed()
       return memory.mailAddress.isEmpty ? [] : [.mailLog(to: memory.mailAddress)]
-    case (.help, _), (_, .escape): self.dialog = nil
+    case (.help(let first), _):
+      let last = KeyGuide.all.count - 1
+      self.dialog = Direction(key).map { .help(from: min(max(0, first + $0.rows(page: 5)), last)) }
+    case (_, .escape): self.dialog = nil
     case (.mailAddress(var field), _):
       field.edit(with: key)
       self.dialog = .mailAddress(field)
@@ -71,7 +74,7 @@ extension Dashboard {
   /// Returns whether `key` is one of those that change only what is shown.
   private mutating func changeView(with key: Key, at now: Moment) -> Bool {
     switch key {
-    case .character("?"): dialog = .help
+    case .character("?"): dialog = .help(from: 0)
     case .tab: step(by: 1)
     case .backTab: step(by: -1)
     case .character(let digit) where digit.isASCII && digit.isNumber:

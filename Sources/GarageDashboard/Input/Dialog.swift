@@ -3,7 +3,8 @@ import TextKit
 
 /// What is in front of the tiles, and has the keyboard.
 enum Dialog {
-  case help
+  /// The list of keys, from this line on.
+  case help(from: Int)
   case question(Question)
   case mailAddress(TextField)
   case agent(AgentMenu)

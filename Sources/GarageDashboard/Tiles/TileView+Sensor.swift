@@ -14,7 +14,7 @@ extension TileView {
     }
     let rest = drawNumber(value, .bold, in: area, on: &frame)
     let graph = Graph(tile.history.suffix(area.width))
-    frame.fill(rest.lastRow, with: "▁", .faint)
+    frame.fill(rest.lastRow, with: ".", .faint)
     frame.write(graph.lines(height: rest.height, Style(.blue)), in: rest, .right)
     let range = Line(graph.rangeText, .faint)
     let isLarge = rest.y > area.y + 1

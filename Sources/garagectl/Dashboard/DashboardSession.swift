@@ -2,7 +2,6 @@ import GarageCore
 import GarageDashboard
 import GarageRuntime
 import GarageViews
-import Mail
 import Platform
 import TerminalKit
 import TextKit
@@ -94,9 +93,7 @@ final class DashboardSession {
     let info = File.info(context.log.path)
     guard shownLog != .some(info) else { return false }
     shownLog = info
-    do { dashboard.showLog(try context.log.read()) } catch {
-      dashboard.showLog("cannot read \(context.log.path): \(error)")
-    }
+    do { dashboard.showLog(try context.log.lines()) } catch { dashboard.showLog([error.message]) }
     return true
   }
 
@@ -131,29 +128,19 @@ final class DashboardSession {
     case .scene(let scene): desk.run(scene: scene)
     case .reconnect(let link): monitor.reconnect(link)
     case .disconnect(let link): monitor.disconnect(link)
-    case .clearLog: try clearLog()
+    case .clearLog: try context.log.clear(patience: 1)
     case .mailLog(let address): try mailLog(to: address)
     case .repaint: display?.repaint()
     case .quit: watcher.stop()
     }
   }
 
-  private func clearLog() throws(Failure) {
-    do {
-      let lock = try FileLock(Places.lock(for: context.log.path), patience: 1)
-      defer { lock.release() }
-      try File.replace(context.log.path, with: [])
-    } catch {
-      throw Failure(.usage, "cannot clear \(context.log.path): \(error)")
-    }
-  }
-
-  private func mailLog(to text: String) throws(Failure) {
-    guard let address = MailAddress(text), let log = try? context.log.read() else {
-      throw Failure(.usage, "cannot mail the log to \(text.quoted); \(MailAddress.advice)")
-    }
-    Sendmail.send(MailMessage(to: address, subject: "garagectl log", body: log), on: context.loop) {
-      [self] in notify($0 ?? "the log was mailed to \(text)", $0 == nil ? .good : .bad)
+  private func mailLog(to address: String) throws(Failure) {
+    LogFile.mail(try context.log.lines(), to: address, on: context.loop) { [self] in
+      switch $0 {
+      case .success(let message): notify(message, .good)
+      case .failure(let failure): notify(failure.message, .bad)
+      }
     }
   }
 

@@ -1,7 +1,6 @@
 import CommandKit
 import GarageCore
 import GarageRuntime
-import Mail
 import Platform
 import TextKit
 
@@ -34,27 +33,17 @@ enum Log: Verb {
     let subcommand = call.invocation.path.dropFirst().first
     if subcommand == "clear" { return try clear(log, call) }
     let start = try call.duration(since).map { (Clock.wall - $0).rounded(.down) }
-    let all = try lines(of: log)
+    let all = try log.lines()
     let wanted = all.filter { line in start.map { RollingLog.time(of: line) ?? 0 >= $0 } ?? true }
     if subcommand == "mail" { return try mail(wanted, to: call.operands[0], on: call.loop) }
     if show(wanted), call.has(follow) { try keepShowing(log, after: all, on: call.loop) }
     return .done
   }
 
-  private static func lines(of log: LogFile) throws(Failure) -> [String] {
-    do {
-      return RollingLog.lines(of: try log.read())
-    } catch {
-      throw Failure(.usage, "cannot read \(log.path.escaped): \(error)")
-    }
-  }
-
-  private static func text(of lines: [String]) -> String {
-    lines.map { $0.escaped + "\n" }.joined()
-  }
-
   /// Returns whether somebody is still reading.
-  private static func show(_ lines: [String]) -> Bool { Console.output.write(text(of: lines).utf8) }
+  private static func show(_ lines: [String]) -> Bool {
+    Console.output.write(LogFile.text(of: lines).utf8)
+  }
 
   private static func keepShowing(_ log: LogFile, after first: [String], on loop: EventLoop)
     throws(Failure)
@@ -63,7 +52,7 @@ enum Log: Verb {
     loop.on(Signal.ending) { _ in isOver = true }
     while !isOver {
       loop.wait { done in loop.after(0.25) { done(()) } }
-      let latest = try lines(of: log)
+      let latest = try log.lines()
       guard show(RollingLog.lines(of: latest, notIn: shown)) else { return }
       shown = latest
     }
@@ -73,28 +62,15 @@ enum Log: Verb {
     guard !call.has(since), !call.has(follow) else {
       throw Failure(.usage, "log clear empties the whole log, and takes no flags")
     }
-    do {
-      let lock = try FileLock(Places.lock(for: log.path), patience: 5)
-      defer { lock.release() }
-      try File.replace(log.path, with: [])
-    } catch {
-      throw Failure(.usage, "cannot clear \(log.path.escaped): \(error)")
-    }
+    try log.clear(patience: 5)
     return .done
   }
 
   private static func mail(_ lines: [String], to text: String, on loop: EventLoop) throws(Failure)
     -> ExitCode
   {
-    guard let address = MailAddress(text) else {
-      throw Failure(.usage, "cannot mail to \(text.quoted); \(MailAddress.advice)")
-    }
-    let body = lines.isEmpty ? "There are no entries.\n" : Self.text(of: lines)
-    let message = MailMessage(to: address, subject: "garagectl log", body: body)
-    if let failure = loop.wait({ done in Sendmail.send(message, on: loop, done: done) }) {
-      throw Failure(.unreachable, "the log was not mailed: \(failure)")
-    }
-    Console.output.line("handed the log to sendmail, for \(address.text)")
+    let outcome = loop.wait { LogFile.mail(lines, to: text, on: loop, done: $0) }
+    Console.output.line(try outcome.get())
     return .done
   }
 }
