@@ -13,6 +13,8 @@ package struct Dashboard {
     case control(Device, ControlOrder)
     case agent(Device, AgentOrder)
     case scene(Device)
+    /// Send nothing more for the device's orders, and stop waiting for them.
+    case cancel(Device)
     case reconnect(LinkID)
     case disconnect(LinkID)
     case clearLog

@@ -10,6 +10,7 @@ enum KeyGuide {
     ("PgUp PgDn", "page; Home, End"),
     ("Enter", "use the tile"),
     ("o c s", "open, close, stop a door"),
+    ("x", "cancel the tile's order"),
     ("+ -", "move a slider"),
     ("Tab 1-9", "change screen"),
     ("L M", "log, MQTT messages"),
@@ -52,6 +53,7 @@ extension Dashboard {
     if !ownLinks.isEmpty {
       hints.append(("D", ownLinks.contains(where: keepsAway) ? "connect it" : "disconnect it"))
     }
+    if board.selected?.step != nil { hints = [("x", "cancel")] }
     if links.values.contains(where: { $0 != .up }) {
       hints.append(isDisconnected ? ("d", "connect") : ("r", "retry now"))
     }

@@ -32,6 +32,7 @@ extension Dashboard {
     case .character("o"): return order(.open, at: now)
     case .character("c"): return order(.close, at: now)
     case .character("s"): return order(.stop, at: now)
+    case .character("x"): return board.selected.map { [.cancel($0.device)] } ?? []
     case .character("r"): return connect(links.filter { $0.value != .up }.keys)
     case .character("d"): return isDisconnected ? connect(links.keys) : disconnect(links.keys)
     case .character("D"): return toggleOwnLinks()

@@ -32,7 +32,9 @@ struct Board {
   mutating func replace(_ statuses: [DeviceStatus], screens: [Screen], preferring name: String?) {
     let chosen = selected?.device.name
     tiles = statuses.map { status in
-      self[status.name].flatMap { $0.device == status.device ? $0 : nil } ?? Tile(status)
+      guard var tile = self[status.name], tile.device == status.device else { return Tile(status) }
+      if tile.status != status { tile.update(status) }
+      return tile
     }
     positions = Dictionary(zip(statuses.map(\.name), 0...)) { first, _ in first }
     self.screens = screens

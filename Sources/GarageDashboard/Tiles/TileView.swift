@@ -37,13 +37,21 @@ struct TileView {
 
   var isAbsent: Bool { status.condition.value == nil && !device.sources.isEmpty }
 
+  /// A door that talks nonsense is unknown too, but not for its silence.
+  private var isStale: Bool {
+    guard tile.isStale, isConnected, let last = status.last, let limit = device.expireAfter else {
+      return false
+    }
+    return last.time.age(at: stopwatch.now) >= limit
+  }
+
   /// In place of a state: why there is none, and the last one.
   var absence: [Line] {
     let word =
       switch status.condition {
       case .offline: Line("✗ Offline", Style(.red, .bold))
       case .waiting: Line("… Waiting", .faint)
-      default: Line(tile.isStale && isConnected ? "! Stale" : "? Unknown", Style(.yellow, .bold))
+      default: Line(isStale ? "! Stale" : "? Unknown", Style(.yellow, .bold))
       }
     let last = status.last.map { Line("was " + device.display($0.value.clipped(to: 200)), .faint) }
     return [word] + [last].compactMap { $0 }

@@ -17,16 +17,16 @@ package final class SimulatedSensor: SimulatedDevice {
   /// Degrees Celsius that drift up and down.
   package static func thermometer(topic: String) -> SimulatedSensor {
     let readings = ["12.4", "12.5", "12.7", "12.8", "13.1", "12.9", "12.6", "12.5"]
-    return SimulatedSensor(topic: topic, readings: readings, interval: 15)
+    return SimulatedSensor(topic: topic, readings: readings, interval: 5)
   }
 
-  /// Watts, every second, as something heavy comes on and goes off again.
+  /// Watts, as something heavy comes on and goes off again.
   package static func powerMeter(topic: String) -> SimulatedSensor {
     let watts = [
       212, 218, 209, 230, 264, 331, 402, 455, 471, 468, 440, 447, 409, 352, 301, 287, 296, 340, 377,
       361, 298, 251, 226,
     ]
-    return SimulatedSensor(topic: topic, readings: watts.map { String($0) }, interval: 1)
+    return SimulatedSensor(topic: topic, readings: watts.map { String($0) }, interval: 2)
   }
 
   /// Mostly `clear`, and now and then `motion`.

@@ -69,6 +69,7 @@ public final class FullScreen {
   private func take() {
     for watch in watches { watch.cancel() }
     guard Self.isInForeground else {
+      isOurs = false
       // A shell's `fg` sends no signal to a job that is running.
       watches = [loop.after(0.25) { [weak self] in self?.take() }]
       return

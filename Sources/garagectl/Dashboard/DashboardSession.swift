@@ -62,8 +62,11 @@ final class DashboardSession {
     }
     monitor.traffic.listen { [self] traffic in
       switch traffic {
-      case .received(let message): dashboard.record(MessageRecord(received: message, at: .now))
-      case .sent(let message): dashboard.record(MessageRecord(sent: message, at: .now))
+      case .received(let message) where message.topic.link == .broker:
+        dashboard.record(MessageRecord(received: message, at: .now))
+      case .sent(let message) where message.topic.link == .broker:
+        dashboard.record(MessageRecord(sent: message, at: .now))
+      default: return
       }
       if dashboard.memory.panes.contains(.messages) { display?.setNeedsFrame() }
     }
@@ -126,6 +129,7 @@ final class DashboardSession {
     case .control(let device, let order): desk.control(device, order)
     case .agent(let device, let order): try desk.instruct(device, order)
     case .scene(let scene): desk.run(scene: scene)
+    case .cancel(let device): desk.cancel(device)
     case .reconnect(let link): monitor.reconnect(link)
     case .disconnect(let link): monitor.disconnect(link)
     case .clearLog: try context.log.clear(patience: 1)

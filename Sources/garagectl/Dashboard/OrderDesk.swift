@@ -58,6 +58,10 @@ final class OrderDesk {
     start(SceneRunner(scene, on: monitor, Self.manner) { [self] in tell(.step($0)) })
   }
 
+  func cancel(_ device: Device) {
+    for runner in runners where runner.device.name == device.name { runner.interrupt() }
+  }
+
   /// Ends what is under way, so that its notes and log lines are complete.
   func finish() {
     for runner in runners { runner.interrupt() }

@@ -11,6 +11,8 @@ import Testing
     let home = try Home()
     let door = try home.door(state: state, .manual)
     try home.configure(config.merging(["doors": [door.entry()]]))
+    // After a crash, Swift's own handler would wait for a key.
+    home.environment["SWIFT_BACKTRACE"] = "interactive=no,symbolicate=off"
     let tmux = try Tmux(in: home)
     try tmux.enter("ulimit -c 0; stty -g >before; " + watch)
     try tmux.expect("● Connected", "retained")
@@ -69,6 +71,21 @@ import Testing
     try device.settle()
     #expect(device.texts(on: "fan/set") == ["50"])
     try waitUntil("the log") { home.log.contains("set fan 50: fan is 50") }
+  }
+
+  @Test func aSceneAsksRunsAndCanBeCancelled() throws {
+    let (home, door, tmux) = try start([
+      "buttons": [["name": "bell", "command_topic": "bell"]],
+      "scenes": [["name": "arrive", "steps": ["open left", "trigger bell"]]],
+    ])
+    try tmux.press("Left", "Enter")
+    try tmux.expect("It will open left.", "y yes")
+    try tmux.press("y")
+    try door.expectPress()
+    try tmux.expect("▶ open left", "x cancel")
+    try tmux.press("x")
+    try tmux.expect("1 left out, as it was cancelled")
+    #expect(!home.log.contains("bell"))
   }
 
   @Test func anOutageShowsAndEnds() throws {

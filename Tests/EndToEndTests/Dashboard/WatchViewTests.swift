@@ -50,6 +50,28 @@ import Testing
     #expect(try door.presses == ["OPEN"])
   }
 
+  @Test func aFrozenTerminalHoldsUpNoAlert() throws {
+    let home = try Home()
+    let door = try home.door(state: "closed", .manual)
+    let hook = try home.script("hook", #"touch "$HOME/told""#)
+    try home.configure([
+      "doors": [door.entry()],
+      "notifiers": [["name": "hook", "type": "command", "command": [.string(hook)]]],
+      "alerts": [["device": "left", "state": "open", "notify": ["hook"]]],
+    ])
+    let watch = try home.start("watch", terminal: Child.Terminal())
+    try watch.expect(text: "Closed")
+    let terminal = open("/proc/\(watch.id)/fd/1", O_WRONLY | O_NOCTTY | O_CLOEXEC)
+    defer { close(terminal) }
+    try #require(tcflow(terminal, TCOOFF) == 0)
+    try door.report("opening", "open")
+    try waitUntil("the alert") { FileManager.default.fileExists(atPath: "\(home.path)/told") }
+    #expect(try home.run("status", "left").output == "open\n")
+    #expect(!watch.output.contains("alert:"))
+    tcflow(terminal, TCOON)
+    try watch.expect(text: "alert:")
+  }
+
   @Test func namesAnUnknownScreen() throws {
     let (home, _) = try home()
     #expect(try home.run("watch", "--screen", "al", exits: 2).errors.contains("All"))
