@@ -53,11 +53,14 @@ enum TerminalModes {
       sigaltstack(&stack, nil)
     }
     var action = sigaction()
-    action.sa_flags = SA_ONSTACK
-    action.__sigaction_handler.sa_handler = { number in
+    action.sa_flags = SA_ONSTACK | SA_SIGINFO
+    action.__sigaction_handler.sa_sigaction = { number, info, context in
       TerminalModes.restore()
-      var earlier = TerminalModes.earlierActions[number] ?? sigaction()
-      sigaction(number, &earlier, nil)
+      // Swift's handler prints a backtrace. It then returns, even if no fault is going to recur.
+      if let earlier = TerminalModes.earlierActions[number], earlier.sa_flags & SA_SIGINFO != 0 {
+        earlier.__sigaction_handler.sa_sigaction?(number, info, context)
+      }
+      signal(number, SIG_DFL)
       raise(number)
     }
     for number in fatalSignals {
