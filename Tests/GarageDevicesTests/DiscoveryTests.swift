@@ -133,6 +133,18 @@ struct DiscoveryTests {
     #expect(try keys("sensor/s", sensor)["availability_mode"]?.string == saved)
   }
 
+  @Test func aSensorThatNeverSaysOffExpires() throws {
+    #expect(try keys("binary_sensor/m", ["stat_t": "s", "off_dly": 30])["expire_after"] == 30)
+  }
+
+  @Test func inheritedListsAreBounded() {
+    let topics = JSONValue.array((0...32).map { ["t": "a/\($0)"] })
+    let found = survey([
+      at("device/d", ["avty": topics, "cmps": ["s": ["p": "sensor", "stat_t": "s"]]])
+    ])
+    #expect(found.skipped.map(\.reason) == ["it has more than 32 availability topics"])
+  }
+
   @Test func eachPlatformBecomesItsKind() {
     let found = survey([
       at("light/a", ["schema": "json", "stat_t": "a", "cmd_t": "a/set"]),

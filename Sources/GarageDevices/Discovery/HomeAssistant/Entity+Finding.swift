@@ -45,9 +45,9 @@ extension Entity {
   private func sensor() throws(Skipped) -> JSONValue {
     _ = try requiredTopic("state_topic")
     var result = try state()
-    if let seconds = payload("expire_after").flatMap({ Double(decimal: $0) }), seconds > 0 {
-      result["expire_after"] = JSONValue(seconds)
-    }
+    // With an off_delay it never says "off", so its "on" must not stand for ever.
+    let limits = ["expire_after", "off_delay"].compactMap { Double(decimal: payload($0) ?? "") }
+    result["expire_after"] = limits.filter { $0 > 0 }.min().map { JSONValue($0) }
     if result["unit_of_measurement"] != nil {
       result["map"] = ["None": "unknown", "nan": "unknown"]
     }

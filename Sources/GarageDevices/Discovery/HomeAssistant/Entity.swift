@@ -4,6 +4,9 @@ import TextKit
 
 /// One entity of an announcement, with its keys in their long form.
 struct Entity {
+  /// Every component of a device inherits its lists, so their length multiplies the work.
+  private static let longestList = 32
+
   let topic: String
   let platform: String
   /// The ids in its topic: the node's, if there is one, and its own.
@@ -26,7 +29,7 @@ struct Entity {
   var deviceMarks: [String] {
     let device = Abbreviations.expand(keys["device"])
     let marks = ["identifiers", "connections"].compactMap { device[$0] }
-      .flatMap { $0.array ?? [$0] }.map { $0.scalarText ?? $0.compact }
+      .flatMap { ($0.array ?? [$0]).prefix(Self.longestList) }.map { $0.scalarText ?? $0.compact }
     return marks.isEmpty ? ids.prefix(1).map { "topic \($0)" } : marks
   }
 
@@ -84,7 +87,11 @@ struct Entity {
 
   /// The keys that say whether it is online.
   func availability() throws(Skipped) -> JSONValue {
-    var items = (keys["availability"].map { $0.array ?? [$0] } ?? []).map(Abbreviations.expand)
+    let listed = keys["availability"].map { $0.array ?? [$0] } ?? []
+    guard listed.count <= Self.longestList else {
+      throw skip("it has more than \(Self.longestList) availability topics")
+    }
+    var items = listed.map(Abbreviations.expand)
     if let topic = keys["availability_topic"] {
       var item = keys
       (item["topic"], item["value_template"]) = (topic, keys["availability_template"])
