@@ -32,11 +32,10 @@ package struct Explorer {
           + " use `garagectl add` with the preset adabox or adafruit")
     }
     var discovery = Discovery(prefix: prefix)
-    try listen(to: { discovery.filters }, lingering: listening) {
-      discovery.hear(topic: $0.topic.name, payload: $0.payload)
-    } tooLarge: {
-      discovery.miss(topic: $0.name)
-    }
+    try listen(
+      to: { discovery.filters }, lingering: listening,
+      hear: { discovery.hear(topic: $0.topic.name, payload: $0.payload) },
+      tooLarge: { discovery.miss(topic: $0.name) })
 
     var devices: [Device] = []
     let survey = discovery.survey(beside: ConfiguredDevices(config: config)) { finding in
@@ -53,10 +52,7 @@ package struct Explorer {
     var house = House(devices + context.config.devices.filter { known.contains($0.name) })
     let topics = house.topics.filter { $0.link == .broker }.map(\.name)
     if !topics.isEmpty {
-      try listen(to: { topics }) {
-        _ = house.receive($0, at: .now)
-      } tooLarge: { _ in
-      }
+      try listen(to: { topics }, hear: { _ = house.receive($0, at: .now) })
     }
     return (survey, Dictionary(house.statuses.map { ($0.name, $0) }) { first, _ in first })
   }
@@ -64,7 +60,7 @@ package struct Explorer {
   /// Takes what is retained on `filters`, and goes on for as long as that makes them grow.
   private func listen(
     to filters: () -> [String], lingering: Seconds = 0, hear: @escaping (Message) -> Void,
-    tooLarge: @escaping (Topic) -> Void
+    tooLarge: @escaping (Topic) -> Void = { _ in }
   ) throws(Failure) {
     let (loop, link) = (context.loop, try context.makeLink(.broker))
     defer { link.close() }
