@@ -79,12 +79,12 @@ def build_target(name: str) -> None:
     (BUILD / name / "words").write_text("".join(f"{json.dumps(word)}\n" for word in words))
 
 
-def fuzz(name: str, seconds: float) -> bool:
-    """Runs for so much processor time, or at most five times as long on a busy machine."""
+def fuzz(name: str, seconds: float, minutes: float) -> bool:
+    """Runs for `seconds` of processor time, unless a busy machine makes that take `minutes`."""
     folder = BUILD / name
     options = f"-dict={folder}/words -artifact_prefix={folder}/ -max_len=4096 -timeout=60".split()
     command = [f"{folder}/fuzzer", *options, "-print_final_stats=1", f"{folder}/corpus"]
-    deadline, used = time.monotonic() + 5 * seconds, 0.0
+    deadline, used = time.monotonic() + 60 * minutes, 0.0
     with (folder / "log").open("wb") as log, stage.Process(command, output=log) as process:
         while process.poll() is None:
             used = process.seconds()[0]
@@ -104,6 +104,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python3 -m campaigns.fuzz", description=__doc__)
     parser.add_argument("targets", nargs="*", metavar="TARGET", help=f"of {', '.join(known)}")
     parser.add_argument("--seconds", type=float, default=600, help="processor time for each")
+    parser.add_argument("--minutes", type=float, default=30, help="the most real time for each")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="targets at once")
     options = parser.parse_args()
     if not set(options.targets) <= set(known):
@@ -114,7 +115,7 @@ def main() -> int:
         build_target(name)
     stage.print_header("parser", "processor time", "inputs", "edges reached", "outcome")
     with ThreadPoolExecutor(options.jobs) as pool:
-        passes = list(pool.map(lambda name: fuzz(name, options.seconds), names))
+        passes = list(pool.map(lambda name: fuzz(name, options.seconds, options.minutes), names))
     return 0 if all(passes) else 1
 
 
