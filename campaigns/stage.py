@@ -113,7 +113,8 @@ def compile_c(source: Path, folder: Path, *flags: str) -> str:
 
 
 def print_row(*cells: object) -> None:
-    print("| " + " | ".join(str(cell) for cell in cells) + " |", flush=True)
+    # In one write, since several threads may print.
+    print(f"| {' | '.join(map(str, cells))} |\n", end="", flush=True)
 
 
 def print_header(*titles: str) -> None:

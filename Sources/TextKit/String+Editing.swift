@@ -45,6 +45,8 @@ extension Collection where Element == String {
 extension Double {
   /// Reads a finite decimal number. `Double.init` also takes "nan", "inf" and hexadecimal.
   public init?(decimal text: some StringProtocol) {
+    // As a concrete type it needs no look-up of generic metadata, which would slow every start.
+    let text = String(text)
     guard text.utf8.allSatisfy({ "0123456789+-.eE".utf8.contains($0) }),
       let number = Double(text), number.isFinite
     else { return nil }
