@@ -28,6 +28,8 @@ package final class Context {
   package var isCommanding: Bool = false
   private(set) lazy var allowances: AllowanceStore = AllowanceStore(context: self)
   package private(set) lazy var loginGate: LoginGate = LoginGate(context: self)
+  /// Each question to an agent is a curl, and many agents must not use up the machine.
+  private(set) lazy var agentQuestions: Turnstile = Turnstile(width: 16)
   private var hasWarnedOfStateFolder = false
 
   package init(_ config: Config, from file: ConfigFile, loop: EventLoop) {

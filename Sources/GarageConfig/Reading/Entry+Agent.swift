@@ -14,8 +14,12 @@ extension Entry {
       throw problem("agent_id", "must be only the last part of the URL: letters, digits, - and _")
     }
     let url = (text("base_url") ?? Self.impCloud).trimmed { $0 == "/" || $0 == " " }
-    guard let base = WebAddress(url), !url.contains(where: { "?#".contains($0) }) else {
-      throw problem("base_url", "must be a URL such as https://HOST, without the agent's ID")
+    // The URL is shown, as by `list`, so it must hold no secret.
+    guard let base = WebAddress(url), !url.contains(where: { "?#@".contains($0) }),
+      !url.split(separator: "/").dropFirst(2).contains(id[...])
+    else {
+      throw problem(
+        "base_url", "must be a URL such as https://HOST, without a login or the agent's ID")
     }
     guard base.isSecure || base.isLoopback else {
       throw problem("base_url", "must be https://, or the agent's ID would travel in the clear")

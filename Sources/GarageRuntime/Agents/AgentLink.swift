@@ -9,7 +9,8 @@ final class AgentLink: Link {
   private static let replyTime: Seconds = 10
 
   private let agent: Agent
-  private let app: AgentApp?
+  private var app: AgentApp?
+  private var appsFault: String?
   private let context: Context
   private var report: ((LinkEvent) -> Void)?
   private var question: AgentQuestion<AgentStatus>?
@@ -85,9 +86,20 @@ final class AgentLink: Link {
   private func poll(patience: Seconds) {
     let waiting = proofs
     proofs = []
+    followApps()
     ask(deadline: Clock.uptime + patience) { [self] status in
       deliver(status)
       for done in waiting where report != nil { done() }
+    }
+  }
+
+  private func followApps() {
+    do {
+      (app, appsFault) = (try context.file.app(of: agent), nil)
+    } catch {
+      guard error.message != appsFault else { return }
+      appsFault = error.message
+      report?(.warning("\(error.message) (\(agent.name) goes on with the last good one)"))
     }
   }
 

@@ -11,6 +11,8 @@ package final class AgentQuestion<Answer> {
   private let read: ([UInt8]) -> Answer?
   private var done: ((Result<Answer, Failure>) -> Void)?
   private var child: ChildProcess?
+  private let turn = Turnstile.Turn()
+  private var waitLimit: EventLoop.Registration?
   /// The most telling of the replies so far.
   private var lastStatus = 404
 
@@ -26,12 +28,20 @@ package final class AgentQuestion<Answer> {
     self.context = context
     self.read = read
     self.done = done
-    context.loop.soon { self.ask(paths[...]) }
+    waitLimit = context.loop.at(deadline) { [self] in
+      fail("\(agent) could not be asked in time, as other agents are slow to answer")
+    }
+    context.agentQuestions.enter(turn) { [self] in
+      waitLimit?.cancel()
+      context.loop.soon { self.ask(paths[...]) }
+    }
   }
 
   func cancel() {
     done = nil
     child?.kill()
+    waitLimit?.cancel()
+    context.agentQuestions.leave(turn)
   }
 
   private func ask(_ paths: ArraySlice<String>) {
@@ -64,7 +74,8 @@ package final class AgentQuestion<Answer> {
 
   private func finish(_ result: Result<Answer, Failure>) {
     let done = done
-    (self.done, child) = (nil, nil)
+    child = nil
+    cancel()
     done?(result)
   }
 }

@@ -57,6 +57,7 @@ final class DashboardSession {
     let warn = context.warn
     context.warn = { [self] in display == nil ? warn($0) : notify($0, .warning) }
     monitor.events.listen { [self] event in
+      if case .state(let report) = event, report.status.device.kind == .agent { readApps() }
       dashboard.handle(event, at: .now)
       display?.setNeedsFrame()
     }
@@ -82,12 +83,12 @@ final class DashboardSession {
     if screens.isEmpty {
       screens = [Screen("", tiles: statuses.filter { watcher.shows($0.device) }.map(\.name))]
     }
-    if statuses.contains(where: { $0.device.kind == .agent }) {
-      dashboard.apps = (try? context.file.apps()) ?? dashboard.apps
-    }
+    if statuses.contains(where: { $0.device.kind == .agent }) { readApps() }
     dashboard.show(statuses, on: screens)
     display?.setNeedsFrame()
   }
+
+  private func readApps() { dashboard.apps = (try? context.file.apps()) ?? dashboard.apps }
 
   /// Returns whether the pane has changed.
   @discardableResult

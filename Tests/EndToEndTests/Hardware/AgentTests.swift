@@ -177,6 +177,44 @@ extension Trait where Self == ConditionTrait {
       try cloud.run("status", "clock", "--timeout", "1", exits: 4).errors.contains("no answer"))
   }
 
+  @Test func onlySixteenAreAskedAtOnceAndAllGetTheirTurn() throws {
+    let cloud = try Cloud()
+    let clock = try #require(
+      JSONValue(parsing: Array(read(cloud.home.configFile).utf8))["agents"]?[0])
+    let agents = (1...40).map { clock.merging(["name": .string("clock\($0)")]) }
+    try write(JSONValue.object([.init("agents", .array(agents))]).pretty, to: cloud.home.configFile)
+    let curl = try #require(ChildProcess.locate("curl"))
+    let script = """
+      echo >>"$HOME/started"
+      until [ -e "$HOME/go" ]; do sleep 0.2; done
+      exec \(curl) "$@"
+      """
+    try cloud.home.script("curl", script)
+    var started: Int { (try? read("\(cloud.home.path)/started"))?.count ?? 0 }
+    let status = try cloud.home.start("status", "--timeout", "50")
+    try waitUntil("the first questions") { started >= 16 }
+    letPass(0.5)
+    #expect(started == 16)
+    try write("", to: "\(cloud.home.path)/go")
+    try status.expect(exit: 0)
+    #expect(started == 40)
+
+    try cloud.answer { _ in .silence }
+    try cloud.run("status", "--timeout", "1", exits: 4)
+  }
+
+  @Test func watchFollowsAChangedAppsFile() throws {
+    let cloud = try Cloud(["app": "F-1"])
+    let apps = cloud.home.configFile.replacing("config.json", with: "apps.json")
+    let watcher = try cloud.home.watch()
+    try watcher.expect("clock", "online")
+    try write(#"{"apps":[{"code":"F-1","name":"Feeder","state_path":"/bowl"}]}"#, to: apps)
+    try waitUntil("the new path") { try cloud.requests.contains("GET /bowl") }
+    try write(#"{"apps":[{"code":"F-1"}]}"#, to: apps)
+    try watcher.expectWarning(containing: "apps[0].name must be")
+    #expect(try watcher.states(of: "clock") == ["online"])
+  }
+
   @Test func curlIsToldNothingInItsArguments() throws {
     let cloud = try Cloud()
     let curl = try #require(ChildProcess.locate("curl"))
@@ -248,6 +286,7 @@ extension Trait where Self == ConditionTrait {
   @Test(arguments: [
     ("s3cret", "http://agent.example"), ("s3cret", "ftp://127.0.0.1/s3cret"),
     ("http://127.0.0.1/s3cret", "http://127.0.0.1"), ("", "http://127.0.0.1"),
+    ("s3cret", "http://127.0.0.1/s3cret/"), ("id", "http://me:s3cret@127.0.0.1"),
   ])
   func aBadSettingExits2AndIsNotQuoted(id: String, url: String) throws {
     let run = try Home().run("add", "agent", "a", "--agent-id", id, "--base-url", url, exits: 2)
