@@ -22,7 +22,8 @@ extension Account {
         done(.success(Self.firstLine(of: bytes)))
       case .command(let arguments):
         return try ChildProcess(
-          arguments, timeout: nil, outputLimit: Self.longestPassword, on: context.loop
+          context.file.resolve(command: arguments), timeout: nil, outputLimit: Self.longestPassword,
+          on: context.loop
         ) { result in
           // Neither its output nor its arguments are shown: either may hold the secret.
           if let failure = result.failure {

@@ -22,10 +22,12 @@ import Testing
   @Test(
     arguments: [
       ["password_file": "~/password"], ["password_command": ["echo", "secret"]],
+      ["password_command": ["~/bin/tell"]], ["password_command": ["../../bin/tell"]],
     ] as [JSONValue])
   func findsThePassword(source: JSONValue) throws {
     let home = try Home(broker: .init(users: ["garage": "secret"]))
     try write("secret\n", to: "\(home.path)/password")
+    try home.script("tell", "echo secret")
     try home.configure([
       "account": source.merging(["username": "garage"]), "doors": [home.door().entry()],
     ])
