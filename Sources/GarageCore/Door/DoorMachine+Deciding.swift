@@ -81,7 +81,7 @@ extension DoorMachine {
     let due = last.time.uptime + max(Self.pressGap, (door.actuator?.pressTime ?? 0) + 0.5)
     guard now.uptime < due else { return nil }
     if let granted = pauses[.pressGap], granted < due {
-      return finish(.refused(.busy(with: last.verb, for: max(due, last.end) - now.uptime)))
+      return finish(.refused(.pressedMeanwhile))
     }
     if pauses[.pressGap] == nil { pause(for: .pressGap, until: due, at: now) }
     return .wait(until: due)

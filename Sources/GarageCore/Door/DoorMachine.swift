@@ -93,6 +93,7 @@ package struct DoorMachine: Sendable {
     trail.append(state)
   }
 
+  /// With several links, `now` is the time of the oldest answer.
   package mutating func linkProved(at now: Moment) {
     proof = proofAsked.map { ($0, now.uptime) }
     proofAsked = nil
@@ -102,6 +103,9 @@ package struct DoorMachine: Sendable {
   package mutating func linkLost(_ reason: String) {
     (proof, proofAsked, linkFault) = (nil, nil, reason)
   }
+
+  /// A round trip that was asked for while one of the door's links was away has no answer coming.
+  package mutating func linkCameBack() { proofAsked = nil }
 
   /// The wait after a warning counts from when the other end has it.
   package mutating func warningDelivered(at now: Moment) {

@@ -23,6 +23,8 @@ package enum Refusal: Equatable, Sendable {
   /// A push button may go either way from this state.
   case unsafeFrom(DoorState)
   case alreadyToldToStop
+  /// Somebody else pressed while `--again` waited for its turn.
+  case pressedMeanwhile
   case noNote(String)
   case cancelled
   /// A guard outside the door rules, such as the login, in its own words.

@@ -28,6 +28,8 @@ package final class DoorRunner {
   private var isStepPending = false
   private var isDeliveryPending = false
   private var hasWarned = false
+  /// Tells the round trip that the machine waits for from one that it has given up.
+  private var proofCount = 0
   /// Stands in for the saved note once that is out of reach.
   private var noteInMemory: DoorNote?
 
@@ -119,6 +121,7 @@ package final class DoorRunner {
         case .state(let report) where report.status.name == device.name: observe(report.status)
         case .connection(let link, .down(let reason, _)) where neededLinks.contains(link):
           machine.linkLost(reason)
+        case .connection(let link, .up) where neededLinks.contains(link): machine.linkCameBack()
         default: return
         }
         stepSoon()
@@ -158,8 +161,11 @@ package final class DoorRunner {
       }
       return
     case .proveLink:
-      monitor.prove(neededLinks, patience: DoorMachine.roundTripLimit) { [self] in
-        machine.linkProved(at: .now)
+      proofCount += 1
+      monitor.prove(neededLinks, patience: DoorMachine.roundTripLimit) {
+        [self, proofCount] answered in
+        guard proofCount == self.proofCount else { return }
+        machine.linkProved(at: answered)
         stepSoon()
       }
     case .warn(let signal):

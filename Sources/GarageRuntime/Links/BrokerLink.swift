@@ -11,7 +11,6 @@ final class BrokerLink: Link {
   private static let batchSize = 400
   /// How long the kernel may keep trying to deliver a command.
   private static let deliveryPatience: Seconds = 2
-  private static let oldestAnswer: Seconds = 0.25
 
   /// Unsubscribing from what nobody listens to is a round trip that changes nothing.
   private let barrierFilter: String
@@ -64,9 +63,8 @@ final class BrokerLink: Link {
 
   func prove(patience: Seconds?, done: @escaping () -> Void) {
     roundTrip(patience: patience) { [self] in
-      // An answer that lay unread while we were held up says nothing of the link now.
-      let age = client.map { SocketOptions($0.descriptor).silence } ?? 0
-      if age > Self.oldestAnswer { prove(patience: patience, done: done) } else { done() }
+      let isStale = client.map { SocketOptions($0.descriptor).isLastAnswerStale } ?? false
+      if isStale { prove(patience: patience, done: done) } else { done() }
     }
   }
 

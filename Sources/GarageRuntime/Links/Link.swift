@@ -1,4 +1,5 @@
 import GarageCore
+import Platform
 import TextKit
 
 /// One connection to a broker, relay or agent. It is never opened twice, so nothing that it was
@@ -34,4 +35,9 @@ enum LinkEvent {
   case refused(Topic)
   case warning(String)
   case down(Failure)
+}
+
+extension SocketOptions {
+  /// An answer that lay unread while we were held up says nothing of the link now.
+  var isLastAnswerStale: Bool { silence > 0.25 }
 }

@@ -92,12 +92,17 @@ package final class Monitor {
 
   /// Makes a round trip on each link. If one is down, or goes down, `done` never runs.
   package func prove(_ links: Set<LinkID>, patience: Seconds?, done: @escaping () -> Void) {
-    var awaited = links.count
-    if links.isEmpty { return context.loop.soon(done) }
+    prove(links, patience: patience, oldestAnswer: { _ in done() })
+  }
+
+  /// The same, telling when the first answer came: it has aged while the others were awaited.
+  func prove(_ links: Set<LinkID>, patience: Seconds?, oldestAnswer: @escaping (Moment) -> Void) {
+    var answers: [Moment] = []
+    if links.isEmpty { return context.loop.soon { oldestAnswer(.now) } }
     for link in links {
       openLink(link)?.prove(patience: patience) {
-        awaited -= 1
-        if awaited == 0 { done() }
+        answers.append(.now)
+        if answers.count == links.count { oldestAnswer(answers[0]) }
       }
     }
   }
@@ -179,6 +184,7 @@ package final class Monitor {
       emit([.connection(id, state)])
       guard state == .up else { return }
       request { $0.request?.topic.link == id }
+      renewStates(lostWith: id)
       openLink(id)?.prove(patience: nil) { [self] in
         caughtUp[id] = Clock.uptime
         emit([])
@@ -210,6 +216,13 @@ package final class Monitor {
     case .warning(let text): emit([.warning(text)])
     case .up, .down: break
     }
+  }
+
+  /// A state is forgotten with its availability, and a link that stayed up would not repeat it.
+  private func renewStates(lostWith id: LinkID) {
+    let topics = house.devices.filter { $0.availability.contains { $0.source.topic.link == id } }
+      .flatMap(\.sources).map(\.topic).filter { $0.link != id }
+    if !topics.isEmpty { updateLinks(renewing: Set(topics), deadline: Clock.uptime + 10) }
   }
 
   /// A device that was offline missed our request.

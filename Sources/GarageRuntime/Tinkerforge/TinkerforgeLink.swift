@@ -68,7 +68,9 @@ final class TinkerforgeLink: Link {
         let payload = Array(BrickletLink.payload(isHigh: isHigh).utf8)
         report?(.message(Message(topic: target.topic(channel: channel), payload: payload)))
       }
-      if report != nil { done() }
+      guard report != nil else { return }
+      let isStale = connection?.socketOptions?.isLastAnswerStale ?? false
+      if isStale { prove(patience: patience, done: done) } else { done() }
     }
   }
 

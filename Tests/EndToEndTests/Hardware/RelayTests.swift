@@ -97,6 +97,55 @@ import Testing
     #expect(try door.presses.isEmpty)
   }
 
+  @Test func aSlowRelayIsNotPulsedOnTheBrokersOldWord() throws {
+    let (home, brickd) = (try Home(), try Brickd())
+    let door = try home.door("gate", state: "open", .manual)
+    let slow = try Proxy(to: brickd.port)
+    slow.delay(by: 0.9)
+    let relay = brickd.entry("XYZ", ["port": JSONValue(slow.port)])
+    try home.configure(["doors": [door.entry(["command_topic": .null, "relay": relay])]])
+    try home.run("close", "--no-wait", "--timeout", "8", exits: 4)
+    #expect(try brickd.pulses.isEmpty)
+  }
+
+  @Test func aSenderThatWasHeldUpAsksTheBrickletAgain() throws {
+    let brickd = try Brickd()
+    let (sender, reads) = (Shared<Child?>(nil), Shared(0))
+    try brickd.tamper { request, answer in
+      if request[5] == 2 { reads.update { $0 += 1 } }
+      guard reads.value >= 2 else { return answer }
+      guard reads.value == 2, request[5] == 2 else { return [] }
+      try? waitFor("the sender") { sender.value }.signal(SIGSTOP)
+      return answer
+    }
+    let command = try home(["relay": brickd.entry("Gh4")]).start(["trigger", "gate"] + patient)
+    sender.value = command
+    try waitUntil("the last check") { reads.value >= 2 }
+    letPass(1.5)
+    command.signal(SIGCONT)
+    try command.expect(exit: 4)
+    #expect(try brickd.pulses.isEmpty)
+  }
+
+  @Test(arguments: ["availability_topic", "obstruction_topic"])
+  func aContactConfirmsOnceTheBrokerIsBack(key: String) throws {
+    let (home, brickd) = (try Home(), try Brickd())
+    let proxy = try home.proxy()
+    var door: JSONValue = [
+      "name": "gate", "travel_time": 50, "settle_time": 2, "relay": brickd.entry("Gh4"),
+      "contact": ["uid": "Kp7", "closed_when": "high"],
+    ]
+    door[key] = "gate/other"
+    try home.configure(["doors": [door]], url: proxy.url)
+    let opening = try home.start(["open", "--verbose"] + patient)
+    try waitUntil("the door to leave") { opening.errors.contains("got \"low\"") }
+    proxy.refuse()
+    letPass(2.5)
+    proxy.restore()
+    try opening.expect(exit: 0)
+    #expect(try brickd.pulses.count == 1)
+  }
+
   @Test(
     arguments: [
       ("dX1", nil, nil, "is not a relay, but: Industrial Digital In 4"),

@@ -89,7 +89,7 @@ import Testing
     #expect(try garage.ask(.trigger).outcome == .refused(.busy(with: .trigger, for: 20)))
     let presses = try (1...2).map { _ in try garage.ask(.trigger) { $0.pressesAgain = true } }
     garage.pass(10)
-    #expect(presses.map(\.outcome?.code) == [.done, .refused])
+    #expect(presses.map(\.outcome) == [.sent, .refused(.pressedMeanwhile)])
     #expect(presses[0].endedAt == 2)
     #expect(garage.sent == ["PRESS", "PRESS"])
   }
