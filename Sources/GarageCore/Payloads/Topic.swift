@@ -17,6 +17,10 @@ package struct Topic: Hashable, Sendable {
     self.link = link
   }
 
+  package var refusal: String {
+    "the broker refused a subscription to \(name.escaped); check its ACLs"
+  }
+
   /// Why MQTT would not take `name` as one device's topic, with the way out.
   package static func fault(in name: String) -> String? {
     if name.isEmpty { return "is empty; give the device's topic" }

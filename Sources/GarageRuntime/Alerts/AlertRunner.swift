@@ -142,7 +142,7 @@ final class AlertRunner {
     let notices = fresh
     (fresh, isChanged) = ([], false)
     if !notices.isEmpty || !outbox.parcels.isEmpty { checkDuty() }
-    let complaints = isOnDuty ? notices.flatMap { outbox.add($0, id: Notice.newID()) } : []
+    let complaints = isOnDuty ? notices.flatMap { outbox.add($0, id: RandomID.next()) } : []
     let parcels = outbox.takeDue(at: .now)
     save(isQuiet: notices.isEmpty && parcels.isEmpty)
     for parcel in parcels { send(parcel) }

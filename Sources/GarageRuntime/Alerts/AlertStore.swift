@@ -43,13 +43,3 @@ package struct AlertStore {
     try? JSONValue(parsing: File.read(path, limit: Self.sizeLimit))
   }
 }
-
-extension ConfigFile {
-  /// Stands for this file in the names of others, however its path was written.
-  var digest: String { Places.digest(of: Path.canonical(path)) }
-
-  /// `arguments` with a program that is given by its path in full form.
-  func resolve(command arguments: [String]) -> [String] {
-    arguments.prefix(1).map { $0.contains("/") ? resolve($0) : $0 } + arguments.dropFirst()
-  }
-}

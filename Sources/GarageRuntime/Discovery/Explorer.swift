@@ -77,7 +77,7 @@ package struct Explorer {
         hear(message)
       case .oversize(let topic, _): tooLarge(topic)
       case .refused(let topic):
-        context.warn("the broker refused a subscription to \(topic.name.escaped); check its ACLs")
+        context.warn(topic.refusal)
       case .warning(let text): context.warn(text)
       }
     }

@@ -212,7 +212,7 @@ package final class Monitor {
       emit([.warning(warning)] + house.miss(topic, at: .now))
     case .refused(let topic):
       refusedTopics.insert(topic)
-      emit([.warning("the broker refused a subscription to \(topic.name.escaped); check its ACLs")])
+      emit([.warning(topic.refusal)])
     case .warning(let text): emit([.warning(text)])
     case .up, .down: break
     }

@@ -25,6 +25,14 @@ package struct ConfigFile: Equatable, Sendable {
     Path.absolute(named, from: Path.folder(of: path), home: ThisProcess.home)
   }
 
+  /// Stands for this file in the names of others, however its path was written.
+  var digest: String { Places.digest(of: Path.canonical(path)) }
+
+  /// `arguments` with a program that is given by its path in full form.
+  func resolve(command arguments: [String]) -> [String] {
+    arguments.prefix(1).map { $0.contains("/") ? resolve($0) : $0 } + arguments.dropFirst()
+  }
+
   /// The config, and its warnings as lines for the user.
   package func load() throws(Failure) -> (config: Config, warnings: [String]) {
     try check(try document())

@@ -28,6 +28,12 @@ public final class ChildProcess {
       case .overflowed: "wrote too much"
       }
     }
+
+    /// The last line of its errors after a colon, or nothing.
+    public var lastWords: String {
+      let lines = String(decoding: errors, as: UTF8.self).split(whereSeparator: \.isNewline)
+      return lines.last.map { ": " + $0.trimmed().clipped(to: 200).escaped } ?? ""
+    }
   }
 
   public let id: Int32

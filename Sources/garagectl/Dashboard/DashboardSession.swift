@@ -162,7 +162,7 @@ final class DashboardSession {
     display?.setNeedsFrame()
   }
 
-  private func report(_ result: DoorRunner.Result, about subject: String? = nil) {
+  private func report(_ result: OrderResult, about subject: String? = nil) {
     guard display != nil else { return DoorCommand.show(result) }
     dashboard.notify(result.message, result.code == .done ? .good : .bad, about: subject, at: .now)
   }

@@ -9,9 +9,9 @@ final class OrderDesk {
   enum News {
     case progress(Device, Activity)
     /// One step of a scene has ended.
-    case step(DoorRunner.Result)
+    case step(OrderResult)
     /// `isLast`: no later order to the device is under way.
-    case ended(Device, DoorRunner.Result, isLast: Bool)
+    case ended(Device, OrderResult, isLast: Bool)
   }
 
   /// The links are up and the states known, so nothing should take long.
@@ -82,7 +82,7 @@ final class OrderDesk {
     tellProgress()
   }
 
-  private func logLater(_ result: DoorRunner.Result, of runner: ControlRunner) {
+  private func logLater(_ result: OrderResult, of runner: ControlRunner) {
     let name = runner.device.name
     unlogged[name]?.timer.cancel()
     let timer = loop.after(Self.slideRest) { [self] in unlogged.removeValue(forKey: name)?.write() }

@@ -1,5 +1,4 @@
 import GarageCore
-import GarageGuard
 import GarageRuntime
 import Platform
 

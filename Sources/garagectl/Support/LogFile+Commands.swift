@@ -37,7 +37,7 @@ extension LogFile {
     let body = lines.isEmpty ? "There are no entries.\n" : Self.text(of: lines)
     Sendmail.send(MailMessage(to: address, subject: "garagectl log", body: body), on: loop) {
       done(
-        $0.map { .failure(Failure(.unreachable, "the log was not mailed: \($0)")) }
+        $0.map { .failure(Failure(.unreachable, "the log was not mailed: \($0.reason)")) }
           ?? .success("handed the log to sendmail, for \(address.text)"))
     }
   }

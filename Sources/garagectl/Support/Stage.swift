@@ -71,7 +71,7 @@ final class Stage {
         "\(topic.escaped) already holds a value, so a real device may be using it;"
           + " choose other topics with --prefix, or with --id for a preset")
     case .topicRefused(let topic):
-      Failure(.unreachable, "the broker refused a subscription to \(topic.escaped); check its ACLs")
+      Failure(.unreachable, Topic(topic).refusal)
     case .broker(let error): error.failure(at: broker, options: options, wasConnected: isReady)
     case .timedOut: Failure(.unreachable, "\(broker.url) did not answer in time")
     }

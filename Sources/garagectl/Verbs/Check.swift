@@ -1,7 +1,7 @@
 import CommandKit
 import GarageCore
-import GarageMonitoring
 import GarageRuntime
+import GarageViews
 import Platform
 
 enum Check: Verb {

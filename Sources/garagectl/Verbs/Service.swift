@@ -1,7 +1,7 @@
 import CommandKit
 import GarageCore
-import GarageGuard
 import GarageRuntime
+import GarageViews
 import Platform
 import TextKit
 

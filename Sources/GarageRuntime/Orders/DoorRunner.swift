@@ -1,17 +1,10 @@
 import GarageCore
-import GarageGuard
 import Platform
 import TextKit
 
 /// Runs the door machine for one order against the real link, lock and note, without blocking the
 /// loop. It is the only way to move a door.
-package final class DoorRunner {
-  package struct Result: Equatable {
-    package let code: ExitCode
-    package let message: String
-    /// Nil if the link failed before the door's rules could be asked.
-    package let outcome: DoorOutcome?
-  }
+package final class DoorRunner: Runner {
 
   /// How often a waiting command looks whether another process has taken the door over.
   private static let notePollInterval: Seconds = 0.1
@@ -20,7 +13,7 @@ package final class DoorRunner {
   private let monitor: Monitor
   private var deadline: Seconds
   private var machine: DoorMachine
-  private var done: ((Result) -> Void)?
+  private var done: ((OrderResult) -> Void)?
   private var login: (ticket: LoginGate.Ticket, prompt: String, end: Seconds)?
   private var read: Read?
   private var subscriptions: [Subscription] = []
@@ -42,8 +35,8 @@ package final class DoorRunner {
   package init(_ order: DoorOrder, for device: Device, on monitor: Monitor, deadline: Seconds)
     throws(Failure)
   {
-    let id = "\(ThisProcess.id)-\(UInt32.random(in: 0 ... .max))"
-    machine = try DoorMachine(order, for: device, id: id, deadline: deadline, now: .now)
+    machine = try DoorMachine(
+      order, for: device, id: RandomID.next(), deadline: deadline, now: .now)
     self.device = device
     self.monitor = monitor
     self.deadline = deadline
@@ -70,7 +63,7 @@ package final class DoorRunner {
   }
 
   /// `done` runs once, and never before this returns.
-  package func start(done: @escaping (Result) -> Void) {
+  package func start(done: @escaping (OrderResult) -> Void) {
     self.done = done
     guard let wanted = context.config.login, wanted.guards(machine.order) else {
       return readState()
@@ -100,7 +93,7 @@ package final class DoorRunner {
       read = nil
       guard let failure = monitor.failure(of: device) else { return begin() }
       let message = DoorOutcome.unreachable(failure.message).message(for: device, verb: order.verb)
-      finish(Result(code: failure.code, message: message, outcome: nil))
+      finish(OrderResult(code: failure.code, message: message))
     }
   }
 
@@ -239,10 +232,10 @@ package final class DoorRunner {
 
   private func finish(_ outcome: DoorOutcome) {
     let message = outcome.message(for: device, verb: machine.order.verb)
-    finish(Result(code: outcome.code, message: message, outcome: outcome))
+    finish(OrderResult(code: outcome.code, message: message, outcome: outcome))
   }
 
-  private func finish(_ result: Result) {
+  private func finish(_ result: OrderResult) {
     let done = done
     self.done = nil
     timer?.cancel()
@@ -253,8 +246,7 @@ package final class DoorRunner {
         because: "\(context.name(of: link)) did not acknowledge a command")
     }
     if !machine.order.isDryRun {
-      let code = result.code == .done ? "" : " (exit \(result.code.rawValue))"
-      context.log.add("\(label): \(result.message)\(code)", isRoutine: !machine.hasSent)
+      context.log.add(result.logLine(for: label), isRoutine: !machine.hasSent)
     }
     if hasWarned, let end = device.door?.closeWarning?.end {
       monitor.send(end) { _ in done?(result) }

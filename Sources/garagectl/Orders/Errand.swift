@@ -14,8 +14,8 @@ final class Errand {
 
   /// Runs them side by side, and reports each as it ends. `deadline` is that of the connection.
   func run(
-    _ runners: [any Runner], deadline: Seconds, report: @escaping (DoorRunner.Result) -> Void
-  ) -> [DoorRunner.Result] {
+    _ runners: [any Runner], deadline: Seconds, report: @escaping (OrderResult) -> Void
+  ) -> [OrderResult] {
     let loop = monitor.context.loop
     let countdown = Countdown(on: loop, isWanted: monitor.context.trace == nil) {
       let waits = runners.compactMap(\.progress)
@@ -25,7 +25,7 @@ final class Errand {
     self.countdown = countdown
     monitor.showWarnings(clearing: countdown)
     let signals = loop.on(Signal.ending) { _ in for runner in runners { runner.interrupt() } }
-    var results: [DoorRunner.Result] = []
+    var results: [OrderResult] = []
     monitor.start(deadline: deadline)
     for runner in runners {
       runner.start { result in

@@ -68,7 +68,7 @@ final class DoorLookout {
 
   private func witness(of device: Device) -> DoorWitness? {
     if let known = witnesses[device.name], known.device == device { return known }
-    var witness = DoorWitness(device, id: Notice.newID())
+    var witness = DoorWitness(device, id: RandomID.next())
     // A door that a reload has changed has been listened to only since then.
     let since =
       witnesses[device.name] == nil ? device.commandTopic.flatMap { upSince[$0.link] } : .now

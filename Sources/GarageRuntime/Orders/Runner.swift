@@ -9,13 +9,23 @@ package protocol Runner: AnyObject {
   var progress: (text: String, end: Seconds)? { get }
 
   /// `done` runs once, and never before this returns.
-  func start(done: @escaping (DoorRunner.Result) -> Void)
+  func start(done: @escaping (OrderResult) -> Void)
 
   /// Sends nothing more, and ends soon.
   func interrupt()
 }
 
-extension DoorRunner: Runner {}
+/// How an order ended.
+package struct OrderResult: Equatable {
+  package let code: ExitCode
+  package let message: String
+  /// What a door's rules made of it, if they could be asked.
+  package var outcome: DoorOutcome?
+
+  func logLine(for order: String) -> String {
+    "\(order): \(message)" + (code == .done ? "" : " (exit \(code.rawValue))")
+  }
+}
 
 /// What a command's flags ask of an order to a control, or of each step of a scene.
 package struct Manner: Sendable {

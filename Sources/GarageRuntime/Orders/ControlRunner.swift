@@ -12,7 +12,7 @@ package final class ControlRunner: Runner {
   private let manner: Manner
   private var machine: ControlMachine
   private var deadline: Seconds
-  private var done: ((DoorRunner.Result) -> Void)?
+  private var done: ((OrderResult) -> Void)?
   private var read: Read?
   private var subscription: Subscription?
   private var timer: EventLoop.Registration?
@@ -30,7 +30,7 @@ package final class ControlRunner: Runner {
     done == nil ? nil : ("waiting for \(device.name)", deadline)
   }
 
-  package func start(done: @escaping (DoorRunner.Result) -> Void) {
+  package func start(done: @escaping (OrderResult) -> Void) {
     self.done = done
     let needs = Read.Needs(
       patience: order == .toggle ? .firstReport : .lateBroker, indicators: true)
@@ -78,15 +78,13 @@ package final class ControlRunner: Runner {
     self.done = nil
     timer?.cancel()
     subscription?.cancel()
-    let result = DoorRunner.Result(
-      code: code ?? outcome.code, message: outcome.message(for: device), outcome: nil)
+    let result = OrderResult(
+      code: code ?? outcome.code, message: outcome.message(for: device))
     if isLogged, !manner.isDryRun { log(result) }
     done(result)
   }
 
-  package func log(_ result: DoorRunner.Result) {
-    let code = result.code == .done ? "" : " (exit \(result.code.rawValue))"
-    monitor.context.log.add(
-      "\(order.label(for: device.name)): \(result.message)\(code)", isRoutine: true)
+  package func log(_ result: OrderResult) {
+    monitor.context.log.add(result.logLine(for: order.label(for: device.name)), isRoutine: true)
   }
 }

@@ -1,3 +1,4 @@
+import Mail
 import Platform
 import TextKit
 
@@ -13,18 +14,10 @@ package enum Sendmail {
   /// The codes of sysexits.h for bad usage, data, user, permission and set-up.
   private static let lastingCodes: [Int32] = [64, 65, 67, 77, 78]
 
-  /// `done` gets nil once sendmail has taken the message, or else the cause and the way out. It
-  /// never runs before this returns.
+  /// `done` gets nil once sendmail has taken the message. It never runs before this returns.
   package static func send(
     _ message: MailMessage, timeout: Seconds = 30, on loop: EventLoop,
-    done: @escaping (_ failure: String?) -> Void
-  ) {
-    attempt(message, timeout: timeout, on: loop) { done($0?.reason) }
-  }
-
-  /// As `send`, for a caller that may try again.
-  package static func attempt(
-    _ message: MailMessage, timeout: Seconds, on loop: EventLoop, done: @escaping (Failure?) -> Void
+    done: @escaping (Failure?) -> Void
   ) {
     guard let program = ChildProcess.locate("sendmail") else {
       return loop.soon {

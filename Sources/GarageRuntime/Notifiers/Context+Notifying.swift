@@ -1,6 +1,5 @@
 import GarageAlerts
 import GarageCore
-import GarageGuard
 import GarageViews
 import Platform
 import TextKit
@@ -8,7 +7,7 @@ import TextKit
 extension Context {
   /// Makes one try to deliver `notice`. `done` runs once, and never before this returns.
   package func send(
-    _ notice: Notice, id: String = Notice.newID(), by notifier: Notifier,
+    _ notice: Notice, id: String = RandomID.next(), by notifier: Notifier,
     done: @escaping (Receipt) -> Void
   ) {
     var notifier = notifier
@@ -19,8 +18,4 @@ extension Context {
     let stamp = { (time: Seconds) in Timestamp(time, offset: Clock.zoneOffset(at: time)).iso }
     notifier.send(notice, id: id, at: .now, stamp: stamp, on: loop, done: done)
   }
-}
-
-extension Notice {
-  package static func newID() -> String { UInt64.random(in: 0 ... .max).padded(to: 13, radix: 36) }
 }

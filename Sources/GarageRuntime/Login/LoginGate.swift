@@ -1,5 +1,4 @@
 import GarageCore
-import GarageGuard
 import Platform
 
 /// Asks for the login. Those who ask at the same time, as for `close --all`, share one answer.

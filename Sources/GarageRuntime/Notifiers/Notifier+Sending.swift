@@ -48,7 +48,7 @@ extension Notifier {
       return loop.soon { done(.rejected("\(recipient.quoted): \(MailAddress.advice)")) }
     }
     let message = MailMessage(to: address, subject: subject, body: body)
-    Sendmail.attempt(message, timeout: timeout, on: loop) { failure in
+    Sendmail.send(message, timeout: timeout, on: loop) { failure in
       done(failure.map { $0.isLasting ? .rejected($0.reason) : .deferred($0.reason) } ?? .delivered)
     }
   }
@@ -91,13 +91,5 @@ extension Notifier {
       let reason = "cannot run \(program): \(error)"
       loop.soon { done(error.wouldBlock ? .deferred(reason) : .rejected(reason)) }
     }
-  }
-}
-
-extension ChildProcess.Result {
-  /// The last line of its errors after a colon, or nothing.
-  package var lastWords: String {
-    let lines = String(decoding: errors, as: UTF8.self).split(whereSeparator: \.isNewline)
-    return lines.last.map { ": " + $0.trimmed().clipped(to: 200).escaped } ?? ""
   }
 }

@@ -7,16 +7,16 @@ package final class SceneRunner: Runner {
   package let device: Device
   private let monitor: Monitor
   private let manner: Manner
-  private let report: (DoorRunner.Result) -> Void
+  private let report: (OrderResult) -> Void
   private var machine: SceneMachine
-  private var done: ((DoorRunner.Result) -> Void)?
+  private var done: ((OrderResult) -> Void)?
   /// The runner of the step that is under way.
   package private(set) var current: (any Runner)?
 
   /// `monitor` must have the scene's devices. `report` gets each step's result.
   package init(
     _ device: Device, on monitor: Monitor, _ manner: Manner,
-    report: @escaping (DoorRunner.Result) -> Void
+    report: @escaping (OrderResult) -> Void
   ) {
     self.device = device
     self.monitor = monitor
@@ -29,7 +29,7 @@ package final class SceneRunner: Runner {
   package var position: Int { machine.position }
   package var progress: (text: String, end: Seconds)? { current?.progress }
 
-  package func start(done: @escaping (DoorRunner.Result) -> Void) {
+  package func start(done: @escaping (OrderResult) -> Void) {
     self.done = done
     monitor.context.loop.soon { [self] in advance() }
   }
@@ -47,17 +47,17 @@ package final class SceneRunner: Runner {
         current = try runner(for: step)
         current?.start(done: end)
       } catch {
-        end(DoorRunner.Result(code: error.code, message: error.message, outcome: nil))
+        end(OrderResult(code: error.code, message: error.message))
       }
     case .finish(let code, let summary):
       if !manner.isDryRun { monitor.context.log.add("trigger \(summary)") }
       let message = manner.isDryRun ? "\(device.name): nothing was sent" : summary
-      done?(DoorRunner.Result(code: code, message: message, outcome: nil))
+      done?(OrderResult(code: code, message: message))
       done = nil
     }
   }
 
-  private func end(_ result: DoorRunner.Result) {
+  private func end(_ result: OrderResult) {
     machine.stepEnded(result.code)
     report(result)
     advance()

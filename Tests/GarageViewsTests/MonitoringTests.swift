@@ -1,5 +1,5 @@
 import GarageCore
-import GarageMonitoring
+import GarageViews
 import Testing
 
 private let now = Moment(uptime: 10_000, wall: 1_800_000_000)

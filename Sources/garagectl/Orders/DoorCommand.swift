@@ -30,7 +30,7 @@ struct DoorCommand {
     return try command.run(on: try command.chosenDoors(), report: show).map(\.code).max() ?? .done
   }
 
-  static func show(_ result: DoorRunner.Result) {
+  static func show(_ result: OrderResult) {
     if result.code == .done {
       Console.output.line(result.message)
     } else {
@@ -40,8 +40,8 @@ struct DoorCommand {
 
   /// Moves the doors side by side, and reports each as it ends. On a terminal, a door whose
   /// Bricklet could not be reached is offered another try.
-  func run(on doors: [Device], report: @escaping (DoorRunner.Result) -> Void) throws(Failure)
-    -> [DoorRunner.Result]
+  func run(on doors: [Device], report: @escaping (OrderResult) -> Void) throws(Failure)
+    -> [OrderResult]
   {
     while true {
       let results = try attempt(on: doors, report: report)
@@ -51,9 +51,9 @@ struct DoorCommand {
     }
   }
 
-  private func attempt(on doors: [Device], report: @escaping (DoorRunner.Result) -> Void)
+  private func attempt(on doors: [Device], report: @escaping (OrderResult) -> Void)
     throws(Failure)
-    -> [DoorRunner.Result]
+    -> [OrderResult]
   {
     let deadline = Clock.uptime + (try call.timeout(for: doors))
     let errand = Errand(on: doors, in: context)

@@ -16,7 +16,7 @@ package final class AgentRunner: Runner {
   private let manner: Manner
   private var deadline: Seconds
   private var hasSent = false
-  private var done: ((DoorRunner.Result) -> Void)?
+  private var done: ((OrderResult) -> Void)?
   private var read: Read?
   private var timer: EventLoop.Registration?
 
@@ -44,7 +44,7 @@ package final class AgentRunner: Runner {
     done == nil ? nil : ("waiting for \(device.name)", deadline)
   }
 
-  package func start(done: @escaping (DoorRunner.Result) -> Void) {
+  package func start(done: @escaping (OrderResult) -> Void) {
     self.done = done
     // A link that is already up may hold a status as old as its poll interval.
     let isStale = monitor.state(of: command.topic.link) == .up
@@ -115,10 +115,8 @@ package final class AgentRunner: Runner {
     guard let done else { return }
     self.done = nil
     timer?.cancel()
-    if !manner.isDryRun {
-      let exit = code == .done ? "" : " (exit \(code.rawValue))"
-      monitor.context.log.add("\(label): \(message)\(exit)", isRoutine: true)
-    }
-    done(DoorRunner.Result(code: code, message: message, outcome: nil))
+    let result = OrderResult(code: code, message: message)
+    if !manner.isDryRun { monitor.context.log.add(result.logLine(for: label), isRoutine: true) }
+    done(result)
   }
 }
