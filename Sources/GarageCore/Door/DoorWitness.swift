@@ -40,11 +40,13 @@ package struct DoorWitness: Sendable {
   /// The link that carries the command topic has come up.
   package mutating func startListening(at now: Moment) { listeningSince = now.uptime }
 
-  /// Somebody, perhaps garagectl, published to the command topic.
-  package mutating func hear(_ message: Message, note: inout DoorNote, at now: Moment) {
+  /// Somebody, perhaps garagectl, published to the command topic. Returns whether that is a press
+  /// of which the note knew nothing.
+  @discardableResult
+  package mutating func hear(_ message: Message, note: inout DoorNote, at now: Moment) -> Bool {
     let payload = String(decoding: message.payload, as: UTF8.self)
     guard !message.isRetained, device.request != Publication(payload, to: message.topic)
-    else { return }
+    else { return false }
     let verbs = DoorVerb.allCases.filter { door.actuator?.payloads[$0] == payload }
     if let press = note.last, lacksEcho(press) {
       let isIt = verbs.contains(press.verb) || press.id.hasPrefix(Self.foreign)
@@ -52,18 +54,19 @@ package struct DoorWitness: Sendable {
       let isOwed = press.time.uptime >= listeningSince && press.mishap != .ignored
       if isIt, isOwed || awaitsEcho(of: press, at: now) {
         echoedID = press.id
-        return
+        return false
       }
       // Anything else reached the broker before that press, which therefore has the last word.
-      if awaitsEcho(of: press, at: now) { return }
+      if awaitsEcho(of: press, at: now) { return false }
     }
     let movement = note.movement(at: now)
     if door.isDirectional {
       let isIdleStop = verbs == [.stop] && movement == nil && state.isKnown && !state.isMoving
-      if isIdleStop || verbs == [movement?.verb] { return }
+      if isIdleStop || verbs == [movement?.verb] { return false }
     }
     let verb = likelyVerb(among: verbs, isMoving: movement != nil || state.isMoving)
     echoedID = begin(verb, from: state, prefix: Self.foreign, note: &note, at: now).id
+    return true
   }
 
   package mutating func see(_ report: Report, note: inout DoorNote, at now: Moment) {

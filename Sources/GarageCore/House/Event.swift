@@ -7,6 +7,8 @@ package enum Event: Equatable, Sendable {
   case stuck(DeviceStatus)
   /// Somebody, perhaps we, published to a door's command topic.
   case command(Device, Message)
+  /// It was not this user's garagectl that did so, and the door will take it as a press.
+  case foreignPress(Device, Message)
   case connection(LinkID, LinkState)
   case warning(String)
   /// An alert, a reminder or an all-clear.

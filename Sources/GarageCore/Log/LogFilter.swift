@@ -32,7 +32,15 @@ package struct LogFilter {
     case .stuck(let status): return ["\(status.name) is stuck \(status.condition.text)"]
     case .warning(let text):
       return admit("warning: \(text)", about: "warnings", within: Self.sensorWindow, at: now)
-    case .alert, .command, .connection(_, .connecting): return []
+    case .command:
+      guard let command = RetainedCommand(event) else { return [] }
+      let warning = Event.warning("\(command.door.name): \(command.warning)")
+      return lines(for: warning, at: now, linkName: linkName)
+    case .foreignPress(let door, let message):
+      let line =
+        "\(door.name): another client sent \(message.quotedPayload) to \(message.topic.name)"
+      return admit(line, about: "presses of \(door.name)", within: Self.sensorWindow, at: now)
+    case .alert, .connection(_, .connecting): return []
     case .connection(let link, let state):
       var line = "connected to \(linkName(link))"
       if case .down(let reason, _) = state { line = reason }

@@ -26,7 +26,9 @@ final class DoorLookout {
     case .command(let device, let message):
       let asked = Publication(String(decoding: message.payload, as: UTF8.self), to: message.topic)
       guard !context.config.devices.contains(where: { $0.request == asked }) else { return }
-      update(device) { $0.hear(message, note: &$1, at: .now) }
+      var isForeign = false
+      update(device) { isForeign = $0.hear(message, note: &$1, at: .now) }
+      if isForeign { monitor.emit([.foreignPress(device, message)]) }
     case .state(let report) where report.status.device.kind == .door && !report.isRepeat:
       update(report.status.device) { $0.see(report, note: &$1, at: .now) }
       awaitRest(of: report.status.device)

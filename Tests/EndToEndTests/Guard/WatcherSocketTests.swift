@@ -125,6 +125,16 @@ import Testing
     try door.report("closing", "closed")
     try waitUntil("the door to be at rest") { try home.start("open", "--dry-run").wait() == 0 }
     #expect(try door.presses == ["PRESS"])
+    #expect(home.log.contains("left: another client sent \"PRESS\" to left/set"))
+  }
+
+  @Test func theLogNamesARetainedCommand() throws {
+    let home = try Home()
+    let door = try home.door("left", state: "closed", .manual)
+    try home.retain(door.commandTopic, "OPEN")
+    try home.configure(["doors": [door.entry()]])
+    _ = try home.watch()
+    try waitUntil("the entry") { home.log.contains("left: \"OPEN\" is retained on its command") }
   }
 
   @Test func aWallButtonOnOneReedSwitchDoesToo() throws {
@@ -145,5 +155,6 @@ import Testing
     _ = try (home.watch(), home.watch())
     for verb in ["open", "close", "open", "close"] { try home.run(verb) }
     #expect(try door.presses == ["OPEN", "CLOSE", "OPEN", "CLOSE"])
+    #expect(!home.log.contains("another client"))
   }
 }
