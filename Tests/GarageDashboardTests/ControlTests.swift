@@ -82,6 +82,14 @@ struct SceneTests {
       machine.next(at: start + 40) == .finish(.unconfirmed, message: "night: 1 of 2 steps done"))
   }
 
+  @Test func theTimeThatALoginTakesIsNoStall() throws {
+    let scene = try scene(["close left", "set hall lamp off"])
+    var machine = SceneMachine(scene, named: "night", timeout: 5, login: Login(), at: start)
+    _ = machine.next(at: start)
+    machine.stepEnded(.done)
+    #expect(machine.next(at: start + 29 + 27) == .run(scene.steps[1]))
+  }
+
   @Test(arguments: [true, false])
   func movesNoDoorAfterAStallOrACancel(isStalled: Bool) throws {
     let scene = try scene(["set hall lamp off", "close left"])

@@ -15,13 +15,17 @@ package struct SceneMachine: Sendable {
   private let name: String
   private let steps: [Scene.Step]
   private let timeout: Seconds
+  private let login: Login?
   private var codes: [ExitCode] = []
   /// The uptime after which the next step would come as a surprise.
   private var due: Seconds
   private var isInterrupted = false
 
   /// `timeout` is what each step gets to learn a state, and again to be confirmed.
-  package init(_ scene: Scene, named name: String, timeout: Seconds, at now: Moment) {
+  package init(
+    _ scene: Scene, named name: String, timeout: Seconds, login: Login? = nil, at now: Moment
+  ) {
+    self.login = login
     self.name = name
     self.timeout = timeout
     steps = scene.steps
@@ -42,7 +46,8 @@ package struct SceneMachine: Sendable {
     if now.uptime > due { return finish(because: "the program was held up for too long") }
     let step = steps[position]
     let wait = step.device.door.map {
-      $0.travelTime + $0.settleTime + ($0.closeWarning?.delay ?? 0)
+      // It may have to settle before the command, as well as after.
+      $0.travelTime + 2 * $0.settleTime + ($0.closeWarning?.delay ?? 0) + (login?.timeout ?? 0)
     }
     due = now.uptime + timeout + (wait ?? timeout) + Self.slack
     return .run(step)

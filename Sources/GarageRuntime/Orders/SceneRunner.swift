@@ -23,7 +23,8 @@ package final class SceneRunner: Runner {
     self.manner = manner
     self.report = report
     machine = SceneMachine(
-      device.scene ?? Scene(), named: device.name, timeout: manner.timeout, at: .now)
+      device.scene ?? Scene(), named: device.name, timeout: manner.timeout,
+      login: monitor.context.config.login, at: .now)
   }
 
   package var position: Int { machine.position }
