@@ -22,7 +22,13 @@ enum CommandTable {
       ("Set up", [Init.self, AccountVerb.self, BrokerVerb.self, Doctor.self]),
       ("Change the lists", [List.self, Add.self, Edit.self, Remove.self, Move.self]),
       ("Find devices", [Discover.self, Presets.self, Agents.self]),
-      ("Guard", [Alert.self, Notifiers.self, Snooze.self, Service.self, Check.self, Metrics.self]),
+      (
+        "Guard",
+        [
+          Alert.self, Notifiers.self, Snooze.self, Service.self, Check.self, Metrics.self,
+          LoginVerb.self,
+        ]
+      ),
       ("Try", [Demo.self, Simulate.self]),
       ("Install", [Completions.self, Man.self, Schema.self]),
     ]

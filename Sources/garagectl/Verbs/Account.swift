@@ -6,7 +6,7 @@ import Platform
 
 enum AccountVerb: Verb {
   static let command = Command(
-    "account", summary: "Show or change the login",
+    "account", summary: "Show or change the login at the broker",
     discussion: "It never shows the password, and does not connect; `garagectl doctor` tries it.",
     options: ConnectionSettings.accountFlags.options + [
       ConnectionSettings.passwordInput, ConnectionSettings.accountFlags.unset, .json,

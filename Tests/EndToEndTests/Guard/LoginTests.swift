@@ -26,6 +26,16 @@ import Testing
     #expect(home.log.contains("the login was refused"))
   }
 
+  @Test func itIsSetUpAndTakenAwayByCommand() throws {
+    try home.configure(["doors": [door.entry()]])
+    try home.run("login", "--command", "false", "--scope", "open")
+    #expect(try home.run("login", "--json").json == ["command": "false", "scope": "open"])
+    try home.run("open", exits: 5)
+    try home.run("login", "--scope", "opne", exits: 2)
+    #expect(try home.run("login", "--off").output.contains("nothing asks"))
+    try home.run("open")
+  }
+
   @Test func aScriptMayStillCloseOutsideItsScope() throws {
     try door.report("open")
     try configure(["command": ["false"], "scope": ["dashboard", "open", "trigger"]])

@@ -1,0 +1,37 @@
+import CommandKit
+import GarageConfig
+import GarageCore
+import JSON
+
+enum LoginVerb: Verb {
+  private static let off = Option("off", help: "Ask for none")
+  private static var flags: KeyFlags { KeyFlags(ConfigKey.login) }
+
+  static let command = Command(
+    "login", summary: "Show or change what asks for a fingerprint",
+    discussion: """
+      It guards a terminal that you have left unattended. Only the broker's ACLs guard the door. \
+      For the login at the broker, see `garagectl account`.
+      """,
+    options: flags.options + [flags.unset, off, .json],
+    examples: [
+      Example(
+        "garagectl login --type fingerprint", "Ask before the dashboard, and before a door moves"),
+      Example("garagectl login --scope dashboard --scope open", "Let scripts close the door"),
+    ])
+
+  static func run(_ call: Call) throws(Failure) -> ExitCode {
+    let changes = try flags.changes(in: call)
+    if call.has(off) {
+      guard changes.isEmpty else { throw Failure(.usage, "give --off or settings, not both") }
+      try call.file.edit { try $0.remove(at: ["login"]) }
+    } else if !changes.isEmpty {
+      try call.file.edit { try $0.apply(changes, at: ["login"]) }
+    }
+    let isOn = try call.file.load().config.login != nil
+    try call.showSection(
+      "login", keys: ConfigKey.login,
+      whenEmpty: isOn ? "a fingerprint is asked for" : "nothing asks for a login")
+    return .done
+  }
+}
