@@ -57,11 +57,16 @@ extension JSONDocument {
       top.entries(list).flatMap { $0.items(key) }.compactMap { path, value in
         var words = (value.scalarText ?? "").split(separator: " ")[...]
         let verb = key == "steps" ? words.popFirst() : nil
-        let setting = verb?.lowercased() == "set" ? words.popLast() : nil
+        // A value follows the name in `set`, and a control or action follows an agent's.
+        let extras =
+          (verb?.lowercased() == "set" ? 1 : 0)
+          + (verb != nil && item.section.kind == .agent ? 1 : 0)
+        let rest = words.suffix(extras).map { " \($0)" }.joined()
+        words = words.dropLast(extras)
         guard words.joined(separator: " ").lowercased() == item.name.lowercased() else {
           return nil
         }
-        return (path, verb.map { "\($0) " } ?? "", setting.map { " \($0)" } ?? "")
+        return (path, verb.map { "\($0) " } ?? "", rest)
       }
     }
   }

@@ -40,6 +40,9 @@ public enum File {
       unlink(draft)
       let file = try Descriptor(opening: draft, O_WRONLY | O_CREAT | O_EXCL)
       try checked { fchmod(file.number, permissions) }
+      // After a save through sudo, the file's owner must still be able to read it.
+      var old = stat()
+      if geteuid() == 0, stat(target, &old) == 0 { _ = fchown(file.number, old.st_uid, old.st_gid) }
       try Descriptor.writeAll(bytes, to: file.number)
       if durably { try checked { fsync(file.number) } }
       try move(draft, to: target)

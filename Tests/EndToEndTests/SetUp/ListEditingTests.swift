@@ -106,6 +106,24 @@ extension Home {
     #expect(try home.saved["sensors"]?[1] == ["name": "hut", "state_topic": "shed"])
   }
 
+  @Test func aScenesStepsFollowAnAgentsRenaming() throws {
+    let home = try Home()
+    try home.type("add agent clock --agent-id abc --base-url http://127.0.0.1:1")
+    try home.run(
+      "add", "scene", "night", "--steps", "set clock light off", "--steps", "trigger clock reboot")
+    try home.type("edit clock --name hall")
+    #expect(
+      try home.saved["scenes"]?[0]?["steps"] == ["set hall light off", "trigger hall reboot"])
+  }
+
+  @Test(.enabled(if: geteuid() == 0, "it needs root")) func anEditThroughSudoKeepsTheOwner() throws
+  {
+    let home = try home()
+    #expect(chown(home.configFile, 12345, 12345) == 0)
+    try home.type("add sensor loft")
+    #expect(try Child.run(["stat", "-c", "%u:%g", home.configFile]) == "12345:12345\n")
+  }
+
   @Test func whatNamesAnEntryFollowsItsRenaming() throws {
     let home = try Home()
     for line in [
