@@ -68,7 +68,7 @@ package struct Dashboard {
     case .alert(let notice):
       let tone: Tone = notice.isUrgent ? .bad : notice.kind == .clear ? .good : .warning
       notify(notice.line, tone, about: "alert \(notice.alert)", at: now)
-    case .warning, .command: break
+    case .warning, .command, .foreignPress: break
     }
   }
 
