@@ -53,10 +53,10 @@ public final class FullScreen {
     return (min(Int(size.ws_col), 1000), min(Int(size.ws_row), 500))
   }
 
-  public func write(_ bytes: [UInt8]) {
-    guard isOurs, !bytes.isEmpty else { return }
-    unwritten += bytes
-    flush()
+  /// Terminals that know the marks around a frame show it all at once.
+  public func write(frame bytes: [UInt8]) {
+    guard !bytes.isEmpty else { return }
+    write(Array(TerminalModes.frameStart.utf8) + bytes + TerminalModes.frameEnd.utf8)
   }
 
   public func close() {
@@ -65,6 +65,12 @@ public final class FullScreen {
   }
 
   private static var isInForeground: Bool { [-1, getpgrp()].contains(tcgetpgrp(0)) }
+
+  private func write(_ bytes: [UInt8]) {
+    guard isOurs else { return }
+    unwritten += bytes
+    flush()
+  }
 
   private func take() {
     for watch in watches { watch.cancel() }

@@ -5,9 +5,11 @@ import Glibc
 enum TerminalModes {
   /// The alternate screen, no cursor, no wrapping, and marks around pasted text.
   static let opening = "\u{1B}[?1049h\u{1B}[?25l\u{1B}[?7l\u{1B}[?2004h"
-  /// It begins by cancelling a sequence that may be half written.
+  static let frameStart = "\u{1B}[?2026h"
+  static let frameEnd = "\u{1B}[?2026l"
+  /// It begins by cancelling a sequence and a frame that may be half written.
   private static let closing: StaticString =
-    "\u{18}\u{1B}[0m\u{1B}[?2004l\u{1B}[?7h\u{1B}[?25h\u{1B}[?1049l"
+    "\u{18}\u{1B}[?2026l\u{1B}[0m\u{1B}[?2004l\u{1B}[?7h\u{1B}[?25h\u{1B}[?1049l"
 
   /// Those that end a program, apart from the ones that the loop turns into a clean exit.
   private static let fatalSignals = [

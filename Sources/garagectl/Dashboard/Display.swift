@@ -81,7 +81,7 @@ final class Display {
     lastFrame = Clock.uptime
     let size = screen.size
     let (frame, expiry) = picture(Size(width: size.columns, height: size.rows))
-    screen.write(painter.bytes(showing: frame))
+    screen.write(frame: painter.bytes(showing: frame))
     schedule(at: expiry)
   }
 }

@@ -14,7 +14,8 @@ import Testing
 
     try write("", to: home.path + "/there")
     let dashboard = try home.start("watch", terminal: Child.Terminal())
-    try dashboard.expect(text: "Closed")
+    // The saved reading says "Closed" too, before the door's keys work.
+    try dashboard.expect(text: "retained")
     unlink(home.path + "/there")
     dashboard.type("o")
     try dashboard.expect(text: "yes")

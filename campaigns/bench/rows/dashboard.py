@@ -18,6 +18,7 @@ from campaigns import mqtt, stage
 from campaigns.bench.measure import Result, row
 
 TILES, RATE, KEYS = 1000, 10_000, 200
+FRAME_START = b"\x1b[?2026h"
 
 
 class Screen:
@@ -26,13 +27,14 @@ class Screen:
     def __init__(self, terminal: int, process: subprocess.Popen[bytes]) -> None:
         self.terminal = terminal
         self.folder = Path(f"/proc/{process.pid}")
+        self.output = bytearray()
 
     def read(self, seconds: float, until: bytes | None = None) -> None:
-        deadline, shown = time.monotonic() + seconds, b""
+        deadline, start = time.monotonic() + seconds, len(self.output)
         while (left := deadline - time.monotonic()) > 0:
             if select.select([self.terminal], [], [], left)[0]:
-                shown = shown[-100:] + os.read(self.terminal, 1 << 16)
-                if until and until in shown:
+                self.output += os.read(self.terminal, 1 << 16)
+                if until and self.output.find(until, start) >= 0:
                     return
         if until:
             raise TimeoutError(f"the dashboard never showed {until!r}")
@@ -47,8 +49,8 @@ class Screen:
     def processor_seconds(self) -> float:
         return int((self.folder / "schedstat").read_text().split()[0]) / 1e9
 
-    def writes(self) -> int:
-        return int((self.folder / "io").read_text().split("syscw:")[1].split()[0])
+    def frames(self) -> int:
+        return self.output.count(FRAME_START)
 
 
 @contextmanager
@@ -95,20 +97,20 @@ def dashboard_flood(folder: Path) -> Iterator[Result]:
     ):
         rate = pool.submit(pour, broker.port, stop)
         try:
-            start, writes, used = time.monotonic(), screen.writes(), screen.processor_seconds()
+            start, drawn, used = time.monotonic(), screen.frames(), screen.processor_seconds()
             for _ in range(KEYS):
                 screen.read(pauses.uniform(0.1, 0.2))
                 times.append(screen.answer_time())
                 os.write(screen.terminal, b"x")
             elapsed = time.monotonic() - start
-            frames = (screen.writes() - writes) / elapsed
+            frames = (screen.frames() - drawn) / elapsed
             share = (screen.processor_seconds() - used) / elapsed * 100
         finally:
             stop.set()
     work = f"dashboard, {TILES:,} tiles, {rate.result():,.0f} messages a second: a key's answer"
     spread = f"median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms"
     yield Result(work, spread, "", statistics.quantiles(times, n=100)[98], 50, "ms (99%)")
-    yield Result("its writes to the terminal", "", "", frames, 30, "a second")
+    yield Result("its frames", "", "", frames, 30, "a second")
     yield Result("its processor time", "", "", share, None, "% of a core")
 
 
