@@ -35,14 +35,17 @@ enum CommandTable {
   }
 
   static var program: Program {
-    Program(
-      name: "garagectl", version: version,
-      summary: "Watch and move garage doors and home sensors over MQTT",
-      groups: groups.map { CommandGroup($0.title, $0.verbs.map { $0.command }) },
-      globalOptions: [.config, .verbose])
+    program(of: groups.map { CommandGroup($0.title, $0.verbs.map { $0.command }) })
   }
 
   static func run(_ arguments: [String]) -> Int32 {
+    // Building every command would add a few percent to `status`, so its own is tried alone first.
+    if let verb = verb(named: arguments.first),
+      case .run(let invocation) = try? program(of: [CommandGroup("", [verb.command])])
+        .parse(arguments)
+    {
+      return run(invocation).rawValue
+    }
     let request: Request
     do {
       request = try program.parse(arguments)
@@ -68,10 +71,20 @@ enum CommandTable {
     return 0
   }
 
+  private static func program(of groups: [CommandGroup]) -> Program {
+    Program(
+      name: "garagectl", version: version,
+      summary: "Watch and move garage doors and home sensors over MQTT", groups: groups,
+      globalOptions: [.config, .verbose])
+  }
+
+  private static func verb(named name: String?) -> (any Verb.Type)? {
+    groups.flatMap { $0.verbs }.first { $0.command.name == name }
+  }
+
   private static func run(_ invocation: Invocation) -> ExitCode {
-    let verb = groups.lazy.flatMap(\.verbs).first { $0.command.name == invocation.path.first }
     do {
-      return try verb?.run(Call(invocation)) ?? .usage
+      return try verb(named: invocation.path.first)?.run(Call(invocation)) ?? .usage
     } catch {
       complain(error.message)
       return error.code
