@@ -9,7 +9,8 @@ public struct Template: Equatable, Sendable {
     case text(String)
     /// The payload is about something else: a path is missing, or the output is empty.
     case nothing
-    /// The payload does not fit: it is not JSON or not a number, or it needs too much work.
+    /// The payload does not fit: it is not JSON or not a number, a condition meets a null, or it
+    /// needs too much work.
     case unfit
   }
 

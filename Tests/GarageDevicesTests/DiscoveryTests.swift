@@ -158,6 +158,15 @@ struct DiscoveryTests {
     #expect(found[3].keys["payload_press"] == "PRESS")
   }
 
+  @Test func aDoubtfulCoverIsHeldBackAndSoIsItsRelay() {
+    let found = survey([
+      at("cover/plain", ["stat_t": "s", "cmd_t": "c", "dev": garage]),
+      at("switch/relay", ["cmd_t": "r", "dev": garage]),
+      at("cover/hopeful", ["stat_t": "h", "dev_cla": "garage", "opt": "true"]),
+    ]).findings
+    #expect(found.map { $0.caution != nil } == [true, true, true])
+  }
+
   @Test func whatMayBeTheDoorsOwnButtonIsHeldBack() {
     let opener: JSONValue = ["name": "Opener", "cns": [["mac", "aa"]]]
     let found = survey([

@@ -158,4 +158,13 @@ struct TemplateTests {
     #expect(accepted.contains { $0.text == whole })
     #expect(accepted.allSatisfy { $0.render("1") { ["a": ["b": 1]] } != .unfit })
   }
+
+  @Test(arguments: [
+    "{% if value_json.state %}open{% else %}closed{% endif %}",
+    "{{ 'open' if value_json.state == true else 'closed' }}",
+  ])
+  func aNullChoosesNoBranch(template: String) throws {
+    #expect(try render(template, #"{"state":null}"#) == .unfit)
+    #expect(try render(template, #"{"state":false}"#) == .text("closed"))
+  }
 }

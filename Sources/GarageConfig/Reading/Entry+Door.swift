@@ -33,6 +33,11 @@ extension Entry {
           "directional", "needs a different payload for each command; a toggle has no direction")
       }
     }
+    if let actuator = door.actuator, actuator.payloads[.stop] == "253",
+      actuator.topic.name.hasSuffix("/102/0/targetState/set")
+    {
+      throw problem("payload_stop", "would open a Z-Wave door, which has no stop; remove it")
+    }
     return door
   }
 

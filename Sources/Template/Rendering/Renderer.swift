@@ -22,7 +22,7 @@ struct Renderer {
       case .text(let text): output += text
       case .output(let expression): output += try value(of: expression).printed
       case .condition(let test, let then, let otherwise):
-        output += try render(value(of: test).isTrue ? then : otherwise)
+        output += try render(holds(test) ? then : otherwise)
       }
     }
     return output
@@ -33,6 +33,13 @@ struct Renderer {
     budget -= value.printed.utf8.count
     guard budget >= 0 else { throw .unfit }
     return value
+  }
+
+  /// A null is a device that does not know, so it must not choose the branch for "no".
+  private mutating func holds(_ test: Expression) throws(Failure) -> Bool {
+    let value = try value(of: test)
+    guard value != .null else { throw .unfit }
+    return value.isTrue
   }
 
   /// Nil for a path whose last step is missing.
@@ -48,9 +55,12 @@ struct Renderer {
       guard let result = filter.applied(to: try value(of: operand)) else { throw .unfit }
       return result
     case .comparison(let left, let right, let wantsEqual):
-      return .bool(try value(of: left).isSame(as: value(of: right)) == wantsEqual)
+      let (one, other) = (try value(of: left), try value(of: right))
+      let asksForNull = [left, right].contains(.literal(.null))
+      guard asksForNull || (one != .null && other != .null) else { throw .unfit }
+      return .bool(one.isSame(as: other) == wantsEqual)
     case .choice(let test, let then, let otherwise):
-      return try lookUp(value(of: test).isTrue ? then : otherwise)
+      return try lookUp(holds(test) ? then : otherwise)
     }
   }
 

@@ -3,6 +3,10 @@ import TextKit
 
 // Only the keys named here reach the config, so `retain`, `qos` and `directional` never do.
 extension Entity {
+  var mayBeDoor: Bool {
+    isGarageCover || (platform == "cover" && [nil, "door"].contains(deviceClass))
+  }
+
   var isObstructionSensor: Bool {
     platform == "binary_sensor" && keys["value_template"] == nil
       && keys["state_topic"]?.string?.split(separator: "/").contains("obstruction") == true
@@ -16,12 +20,13 @@ extension Entity {
   }
 
   func door() throws(Skipped) -> Finding {
-    guard isGarageCover || deviceClass == nil || deviceClass == "door" else {
+    guard mayBeDoor else {
       throw skip("a cover of class \((deviceClass ?? "").quoted) is not a garage door")
     }
     var finding = Finding(
       topic: topic, list: .doors, title: title, keys: try doorState().adding(doorCommands()))
-    if keys["optimistic"] == true {
+    let optimism = keys["optimistic"]?.scalarText?.lowercased() ?? ""
+    if ["true", "yes", "on", "1", "enable"].contains(optimism) {
       finding.caution = "it says that its state may be assumed and not measured"
     } else if !isGarageCover {
       finding.caution = "it does not say that it is a garage door or a gate"

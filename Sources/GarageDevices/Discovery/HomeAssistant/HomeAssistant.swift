@@ -20,7 +20,7 @@ enum HomeAssistant {
       }
     }
     let garages = Set(
-      all.filter { $0.isGarageCover || $0.deviceClass == "garage_door" }.flatMap(\.deviceMarks))
+      all.filter { $0.mayBeDoor || $0.deviceClass == "garage_door" }.flatMap(\.deviceMarks))
     let beams = Dictionary(
       all.filter(\.isObstructionSensor).flatMap { beam in beam.deviceMarks.map { ($0, [beam]) } },
       uniquingKeysWith: { Array(($0 + $1).prefix(2)) })
