@@ -34,4 +34,23 @@ extension SimulatedHome {
         "base_url": .string(server.url), "poll_interval": 2,
       ], in: "agents")
   }
+
+  /// Adafruit IO with one account, and on it an AdaBox with two doors.
+  package mutating func addAdafruit(
+    travelTime: Seconds, on loop: EventLoop, narrate: @escaping (String) -> Void
+  ) throws(SystemError) {
+    let (username, key) = ("pretend", "pretend-key")
+    let timeline = LoopTimeline(loop)
+    let service = AdafruitService(username: username, key: key, on: timeline)
+    let server = try AdafruitServer(service, on: loop) {
+      narrate("got \($0.quoted) on \($1.escaped)")
+    }
+    let box = AdaBox(username: username, travelTime: travelTime)
+    servers += [server, AdafruitWire(box, to: service, key: key, on: timeline)]
+    config["account"] = ["username": .string(username), "password": .string(key)]
+    config["broker"] = ["url": .string(server.url), "service": "adafruit"]
+    for side: JSONValue in ["left", "right"] {
+      list(["name": side, "preset": "adabox", "id": side], in: "doors")
+    }
+  }
 }

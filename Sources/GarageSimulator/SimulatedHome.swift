@@ -4,7 +4,9 @@ import TextKit
 /// Some simulated devices, and the lists of a config that fits them.
 package struct SimulatedHome {
   package private(set) var devices: [any SimulatedDevice] = []
-  package private(set) var config: JSONValue = [:]
+  package internal(set) var config: JSONValue = [:]
+  /// What must be kept alive for as long as the home is.
+  var servers: [AnyObject] = []
 
   package init() {}
 

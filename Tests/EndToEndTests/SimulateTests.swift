@@ -45,6 +45,14 @@ extension Home {
     #expect(simulator.errors.lines.last == "got a pulse of 1500 ms on channel 0 of the relay")
   }
 
+  @Test func anAdaBoxBringsItsOwnService() throws {
+    let home = try Home()
+    try home.run("simulate", home.broker.url, "--preset", "adabox", exits: 2)
+    let simulator = try home.simulate("--preset", "adabox")
+    try home.run("open", "left", "--no-wait", "--timeout", "50")
+    #expect(simulator.errors.lines.last == #"got "1" on pretend/feeds/left-open-close"#)
+  }
+
   @Test(arguments: [SIGINT, SIGTERM, SIGKILL])
   func itLeavesNoValueBehind(signal: Int32) throws {
     let home = try Home()

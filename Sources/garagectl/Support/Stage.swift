@@ -29,11 +29,15 @@ final class Stage {
 
   /// Adds the devices that need no broker.
   func startServers(brickdPort: Int = 0, travelTime: Seconds) throws(Failure) {
-    do {
+    try listen { () throws(SystemError) in
       try home.addBrickd(port: brickdPort, travelTime: travelTime, on: loop, narrate: narrate)
       if ChildProcess.locate("curl") != nil { try home.addAgent(on: loop, narrate: narrate) }
-    } catch {
-      throw Failure(.usage, "cannot listen on loopback: \(error)")
+    }
+  }
+
+  func startAdafruit(travelTime: Seconds) throws(Failure) {
+    try listen { () throws(SystemError) in
+      try home.addAdafruit(travelTime: travelTime, on: loop, narrate: narrate)
     }
   }
 
@@ -59,6 +63,10 @@ final class Stage {
     simulation.stop()
     loop.run { hasEnded }
     try outcome?.get()
+  }
+
+  private func listen(_ start: () throws(SystemError) -> Void) throws(Failure) {
+    do { try start() } catch { throw Failure(.usage, "cannot listen on loopback: \(error)") }
   }
 
   private func failure(for fault: Simulation.Failure, at broker: Broker, options: MosquittoOptions)

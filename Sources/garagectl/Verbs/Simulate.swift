@@ -15,7 +15,9 @@ enum Simulate: Verb {
     "prefix", value: "TOPIC", help: "Put the topics below this (simulated)")
   private static let preset = Option(
     "preset", value: "NAME", help: "Simulate one door of this make instead",
-    completion: .words(SimulatedController.all.map(\.name)))
+    completion: .words(presetNames))
+  private static let adaBox = "adabox"
+  private static let presetNames = SimulatedController.all.map(\.name) + [adaBox]
   private static let id = Option("id", value: "ID", help: "The id of the preset's door")
   private static let brickdPort = Option(
     "brickd-port", value: "N", help: "Where the brickd listens (any free port)")
@@ -27,7 +29,8 @@ enum Simulate: Verb {
       fits them. It refuses topics that already hold a value, and clears its own when it ends. \
       If your config names the same broker, its login and certificates are used.
 
-      It also runs a Tinkerforge brickd with a door, and an Electric Imp agent, both on loopback.
+      It also runs a Tinkerforge brickd with a door, and an Electric Imp agent, both on loopback. \
+      The preset adabox takes no URL: it brings a pretend Adafruit IO of its own.
       """,
     operands: [
       Operand("URL", .optional, help: "The broker; without one, only brickd and the agent run")
@@ -39,9 +42,15 @@ enum Simulate: Verb {
     ])
 
   static func run(_ call: Call) throws(Failure) -> ExitCode {
-    let stage = Stage(try home(call), on: call.loop)
+    let isAdaBox = call.invocation.value(of: preset)?.lowercased() == adaBox
+    guard !isAdaBox || (call.operands.isEmpty && ![prefix, id].contains(where: call.has)) else {
+      throw Failure(.usage, "adabox brings its own server and feeds; give no URL, --prefix or --id")
+    }
+    let stage = Stage(isAdaBox ? SimulatedHome() : try home(call), on: call.loop)
     stage.narrate = { Console.errors.line($0) }
-    if !call.has(preset) {
+    if isAdaBox {
+      try stage.startAdafruit(travelTime: try travelTime(call))
+    } else if !call.has(preset) {
       try stage.startServers(brickdPort: try port(call), travelTime: try travelTime(call))
     }
     var head: [JSONMember] = []
@@ -87,8 +96,7 @@ enum Simulate: Verb {
     }
     guard !call.has(prefix) else { throw Failure(.usage, "a preset takes --id, not --prefix") }
     guard let make = SimulatedController.all.first(where: { $0.name == name.lowercased() }) else {
-      let names = SimulatedController.all.map(\.name)
-      throw Failure(.usage, "cannot simulate \(name.quoted); use \(names.listed())")
+      throw Failure(.usage, "cannot simulate \(name.quoted); use \(presetNames.listed())")
     }
     return SimulatedHome(make, id: try topic(id, call) ?? make.defaultID, travelTime: travel)
   }
