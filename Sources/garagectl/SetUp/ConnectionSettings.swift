@@ -39,6 +39,14 @@ struct ConnectionSettings {
     }
   }
 
+  /// The certificates of an earlier broker would make a URL without TLS an error.
+  mutating func dropUnnamedCertificates() {
+    guard let url = broker.last(where: { $0.path == ["url"] })?.value?.string,
+      !url.lowercased().hasPrefix("mqtts:")
+    else { return }
+    broker = ["ca_file", "cert_file", "key_file"].map { KeyChange([.key($0)], nil) } + broker
+  }
+
   var setsPassword: Bool {
     account.contains { Self.passwordKeys.contains($0.path) && $0.value != nil }
   }

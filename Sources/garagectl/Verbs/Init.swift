@@ -38,6 +38,7 @@ enum Init: Verb {
     else {
       throw Failure(.usage, "init needs --url, or else a terminal and no other setting")
     }
+    if call.has(force) { settings.dropUnnamedCertificates() }
     let isTaken = old["broker"] != nil && !call.has(force)
     let taken = "\(call.file.path.escaped) has a broker already"
     guard hasURL else {

@@ -87,6 +87,14 @@ extension Child {
     #expect(try home.type("init --url pi --no-check", exits: 2).errors.contains("--force"))
   }
 
+  @Test func forceLeavesTheOldBrokersCertificatesBehind() throws {
+    let home = try Home()
+    try home.configure([:])
+    try home.type("broker mqtts://old --ca-file ca.pem")
+    try home.type("init --url \(home.broker.url) --force --timeout 30")
+    #expect(try home.saved["broker"] == ["url": .string(home.broker.url)])
+  }
+
   @Test func accountAndBrokerShowAndChangeButNeverShowASecret() throws {
     let home = try Home()
     #expect(try home.type("broker pi.local").output == "url  mqtt://pi.local\n")
