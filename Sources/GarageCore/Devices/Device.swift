@@ -122,7 +122,9 @@ package struct Device: Equatable, Sendable {
   /// What to change when a payload is not understood.
   var payloadAdvice: String {
     switch role {
-    case .door: "set state_open and state_closed to its words, or json_path if it sends JSON"
+    case .door where sources.allSatisfy { $0.selector == .whole }:
+      "set state_open and state_closed to its words, or json_path if it sends JSON"
+    case .door: "if that holds its state, set state_open and state_closed to its words"
     case .switch: "set payload_on and payload_off to its words"
     case .slider(let slider):
       "it must be a number from \(slider.range.lowerBound.plainText)"

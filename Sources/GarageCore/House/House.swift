@@ -40,14 +40,17 @@ package struct House {
     positions[name].map { trackers[$0].status }
   }
 
-  /// Keeps what is known of the devices that did not change. Returns the others.
+  /// Keeps what is known of the devices that are read as before. Returns the others.
   @discardableResult
   package mutating func replaceDevices(with devices: [Device], saved: (Device) -> SavedReading?)
     -> [Device]
   {
     var changed: [Device] = []
     trackers = devices.map { device in
-      if let old = positions[device.name].map({ trackers[$0] }), old.device == device { return old }
+      if var old = positions[device.name].map({ trackers[$0] }), old.device.isRead(like: device) {
+        old.device = device
+        return old
+      }
       changed.append(device)
       return Tracker(device, saved: saved(device))
     }
@@ -99,7 +102,12 @@ package struct House {
     return !tracker.device.sources.isEmpty && !tracker.isHeard && tracker.condition != .offline
   }
 
-  /// Takes a running watcher's reading of a device that is still unheard.
+  /// What to tell another process that asks about a device.
+  package func sharedReading(of name: String, at now: Moment) -> WatcherReading? {
+    positions[name].flatMap { trackers[$0].shared(at: now) }
+  }
+
+  /// Takes from a running watcher's reading what the broker could not tell us.
   package mutating func adopt(_ reading: WatcherReading, for name: String, at now: Moment)
     -> [Event]
   {

@@ -9,12 +9,21 @@ struct Tracker {
     var heard: Seconds
   }
 
-  let device: Device
+  /// Words for yes and no, of which either may stand for an obstruction.
+  private static let binaryWords = ["on", "off", "1", "0", "true", "false", "yes", "no"]
+
+  /// It may change only to one that `isRead(like:)` it.
+  var device: Device
   private(set) var record: SavedReading?
   private var reading: Reading?
-  private var availability: [Bool?]
-  private var latestAvailability: Bool?
+  /// What it said live before it went offline. Only a retained message that agrees restores that.
+  private var doubted: String?
+  /// The source of a door's last retained message, and the state in it.
+  private var retainedWord: (source: Int, value: String)?
+  private var hasRetainedConflict = false
+  private var presence: Presence
   private var isObstructed: Bool?
+  private var isObstructionLive = false
   private var isMidway = false
   private var saidOpen = false
   private var isStuck = false
@@ -28,28 +37,18 @@ struct Tracker {
   init(_ device: Device, saved: SavedReading?) {
     self.device = device
     record = saved
-    availability = device.availability.map { _ in nil }
+    presence = Presence(of: device)
   }
 
   var condition: Condition {
-    if isOnline == false { return .offline }
+    if presence.isOnline == false { return .offline }
     if let reading { return .known(reading.value) }
     return device.kind != .door && record == nil ? .waiting : .unknown
   }
 
-  private var isOnline: Bool? {
-    let heard = availability.compactMap { $0 }
-    guard !heard.isEmpty else { return nil }
-    switch device.availabilityMode {
-    case .all: return !heard.contains(false)
-    case .any: return heard.contains(true)
-    case .latest: return latestAvailability
-    }
-  }
-
   var status: DeviceStatus {
     var status = DeviceStatus(device, condition)
-    status.isOnline = isOnline
+    status.isOnline = presence.isOnline
     status.isObstructed = isObstructed == true
     if status.condition.value == nil {
       status.last = record
@@ -64,7 +63,7 @@ struct Tracker {
   }
 
   var hasUnheardIndicator: Bool {
-    availability.contains(nil) || (isObstructed == nil && device.door?.obstruction != nil)
+    presence.isPartlyUnheard || (isObstructed == nil && device.door?.obstruction != nil)
   }
 
   /// The uptime at which time alone changes something.
@@ -83,14 +82,18 @@ struct Tracker {
   }
 
   mutating func hearState(_ message: Message, from source: Int, at now: Moment) -> [Event] {
-    // Some brokers replay their store late, after fresher news.
-    if message.isRetained, isHeardLive { return [] }
     let selection = device.sources[source].select(from: message.payload)
     if selection == .nothing { return [] }
+    let value: String? = if case .text(let text) = selection { device.value(of: text) } else { nil }
+    // Some brokers replay their store late, after fresher news.
+    if message.isRetained, isHeardLive, value == nil || value != doubted { return [] }
     let isStored = message.isRetained || awaitsStoredReply
-    awaitsStoredReply = awaitsStoredReply && message.isRetained
-    guard case .text(let text) = selection, let value = device.value(of: text) else {
-      return hearNonsense(message, isStored: isStored, at: now)
+    (awaitsStoredReply, doubted) = (awaitsStoredReply && message.isRetained, nil)
+    guard let value else { return hearNonsense(message, isStored: isStored, at: now) }
+    if !message.isRetained {
+      (retainedWord, hasRetainedConflict) = (nil, false)
+    } else if let events = noteConflict(value, from: source, at: now) {
+      return events
     }
     hasWarned = false
     isHeardLive = !isStored
@@ -127,12 +130,33 @@ struct Tracker {
     }
   }
 
-  /// Takes a watcher's word, unless we have the device's own.
+  /// Nil if nothing has been heard that another process could use.
+  func shared(at now: Moment) -> WatcherReading? {
+    guard isHeard || condition == .offline || isObstructed == true else { return nil }
+    var current = condition.value == nil ? nil : record
+    current?.seen = now
+    current?.updated = reading?.origin.updated
+    return WatcherReading(
+      record: current, hasLapsed: isHeard && reading == nil, offlineTopics: presence.offlineTopics,
+      isObstructed: isObstructed == true)
+  }
+
+  /// A watcher's word counts for more than what is retained, and for less than a live message.
   mutating func adopt(_ heard: WatcherReading, at now: Moment) -> [Event] {
-    guard !isHeard, condition != .offline else { return [] }
-    (record, isHeardLive) = (heard.record, true)
-    if heard.isObstructed, isObstructed == nil { isObstructed = true }
-    return accept(heard.record.value, origin: .watcher(updated: heard.updated), at: now)
+    if heard.isObstructed, !isObstructionLive { isObstructed = true }
+    if !heard.offlineTopics.isEmpty, !presence.isHeardLive {
+      return changePresence(at: now) { $0.adopt(offlineTopics: heard.offlineTopics) }
+    }
+    guard !isHeardLive, condition != .offline else { return [] }
+    if heard.hasLapsed, reading != nil {
+      (isHeard, isHeardLive) = (false, true)
+      return change(at: now) { $0.reading = nil }
+    }
+    guard let theirs = heard.record,
+      !isHeard || (theirs.updated != nil && theirs.value != reading?.value)
+    else { return [] }
+    (reading, record, isHeardLive) = (nil, theirs, true)
+    return accept(theirs.value, origin: .watcher(updated: theirs.updated), at: now)
   }
 
   mutating func hearAvailability(_ message: Message, from index: Int, at now: Moment) -> [Event] {
@@ -142,9 +166,7 @@ struct Tracker {
       if selection == .nothing { return [] }
       return warn(of: message, "set payload_available and payload_not_available to its words")
     }
-    return change(at: now) {
-      ($0.availability[index], $0.latestAvailability) = (isOnline, isOnline)
-    }
+    return changePresence(at: now) { $0.hear(isOnline, from: index, isLive: !message.isRetained) }
   }
 
   mutating func hearObstruction(_ message: Message, at now: Moment) -> [Event] {
@@ -153,7 +175,12 @@ struct Tracker {
     else { return [] }
     let isBlocked = indicator.words.meaning(of: text) ?? false
     let isNews = isBlocked != (isObstructed ?? false)
-    isObstructed = isBlocked
+    (isObstructed, isObstructionLive) = (isBlocked, !message.isRetained)
+    if indicator.words.entries.map(\.payload) == ["obstructed"],
+      Self.binaryWords.contains(text.withoutWrapping.lowercased()), !isNews
+    {
+      return warn(of: message, "set payload_obstructed to its word for an obstruction")
+    }
     guard isNews else { return [] }
     let repeated = change(at: now, reportsRepeat: true) { _ in }
     return repeated + (isBlocked ? [.warning("\(device.name) is obstructed")] : [])
@@ -173,13 +200,13 @@ struct Tracker {
       if sources.contains(where: { $0.topic.link == link }) {
         (tracker.reading, tracker.isHeard, tracker.isHeardLive) = (nil, false, false)
         (tracker.isStuck, tracker.awaitsStoredReply) = (false, false)
-        (tracker.isMidway, tracker.saidOpen) = (false, false)
+        (tracker.isMidway, tracker.saidOpen, tracker.doubted) = (false, false, nil)
+        (tracker.retainedWord, tracker.hasRetainedConflict) = (nil, false)
       }
-      for index in device.availability.indices
-      where device.availability[index].source.topic.link == link {
-        tracker.availability[index] = nil
+      tracker.presence.forget(link)
+      if device.door?.obstruction?.source.topic.link == link {
+        (tracker.isObstructed, tracker.isObstructionLive) = (nil, false)
       }
-      if device.door?.obstruction?.source.topic.link == link { tracker.isObstructed = nil }
     }
   }
 
@@ -194,6 +221,36 @@ struct Tracker {
   mutating func look(at now: Moment) {
     guard let reading, condition.value != nil else { return }
     record = .following(record, value: reading.value, origin: reading.origin, at: now)
+  }
+
+  /// A door may be moved by hand while its controller is away, so what was said live lapses.
+  private mutating func changePresence(at now: Moment, _ edit: (inout Presence) -> Void) -> [Event]
+  {
+    change(at: now) { tracker in
+      let wasOffline = tracker.condition == .offline
+      edit(&tracker.presence)
+      guard !wasOffline, tracker.condition == .offline, let reading = tracker.reading,
+        reading.origin != .retained
+      else { return }
+      tracker.doubted = tracker.saidOpen ? DoorState.open.rawValue : reading.value
+      (tracker.reading, tracker.isStuck) = (nil, false)
+    }
+  }
+
+  /// Retained messages have no age, so of two that disagree on a door neither can be believed.
+  /// Returns nil if there is no such conflict.
+  private mutating func noteConflict(_ value: String, from source: Int, at now: Moment) -> [Event]?
+  {
+    guard device.kind == .door else { return nil }
+    guard !hasRetainedConflict else { return [] }
+    defer { retainedWord = (source, value) }
+    guard let other = retainedWord, other.source != source, other.value != value else { return nil }
+    hasRetainedConflict = true
+    let topics = [other.source, source].map { device.sources[$0].topic.name.escaped }
+    let warning =
+      "\(device.name): \(topics[0]) retains \(other.value), but \(topics[1]) retains \(value);"
+      + " clear the one that is out of date"
+    return missState(at: now) + [.warning(warning)]
   }
 
   private mutating func hearNonsense(_ message: Message, isStored: Bool, at now: Moment) -> [Event]

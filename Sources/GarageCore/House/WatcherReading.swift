@@ -1,33 +1,30 @@
 import JSON
 
-/// A current state, as a running watcher hands it to another process.
+/// What a running watcher knows of a device, as it hands that to another process. The broker may
+/// have none of it, or something older.
 package struct WatcherReading: Equatable, Sendable {
-  package var record: SavedReading
-  /// When the live message came; nil if the watcher had it retained.
-  package var updated: Moment?
-  package var isObstructed: Bool
+  /// The current state. Its `updated` is nil if the watcher had it retained.
+  var record: SavedReading?
+  /// Whether what the device last said no longer holds.
+  var hasLapsed: Bool
+  var offlineTopics: [String]
+  var isObstructed: Bool
+}
 
-  /// Nil for a device with no current state.
-  package init?(_ status: DeviceStatus, at now: Moment) {
-    guard let value = status.condition.value, let since = status.since else { return nil }
-    record = SavedReading(value, since: since, isSinceExact: status.isSinceExact)
-    updated = status.origin?.updated
-    (record.seen, record.updated) = (now, updated)
-    isObstructed = status.isObstructed
-  }
-
+extension WatcherReading {
   package init?(json: JSONValue, coder: MomentCoder) {
-    guard let record = SavedReading(json: json, coder: coder),
+    guard let hasLapsed = json["lapsed"]?.bool, let offline = json["offline"]?.array,
       let isObstructed = json["obstructed"]?.bool
     else { return nil }
-    self.record = record
-    self.isObstructed = isObstructed
-    updated = record.updated
+    self.init(
+      record: json["reading"].flatMap { SavedReading(json: $0, coder: coder) },
+      hasLapsed: hasLapsed, offlineTopics: offline.compactMap(\.string), isObstructed: isObstructed)
   }
 
   package func json(coder: MomentCoder) -> JSONValue {
-    var json = record.json(coder: coder)
-    json["obstructed"] = .bool(isObstructed)
-    return json
+    [
+      "reading": record?.json(coder: coder) ?? .null, "lapsed": .bool(hasLapsed),
+      "offline": .array(offlineTopics.map(JSONValue.string)), "obstructed": .bool(isObstructed),
+    ]
   }
 }

@@ -19,6 +19,7 @@ final class AlertRunner {
   private var isOnDuty = false
   /// With no lock to be had, being told twice is better than not being told.
   private var isLockless = false
+  private var hasTriedInThisBurst = false
   private var loaded: (rules: [AlertRule], devices: [Device]) = ([], [])
   private var engine = AlertEngine()
   private var outbox = Outbox()
@@ -38,9 +39,14 @@ final class AlertRunner {
     store = AlertStore(monitor.context)
     duty = Duty(store.dutyLock)
     monitor.events.listen { [self] event in
+      if case .connection = event { duty.isHampered = monitor.isCutOff }
+      if case .state(let report) = event { stepIn(for: report.status.name) }
       if engine.observe(event, at: .now), !loaded.rules.isEmpty { advance() }
     }
-    monitor.lulls.listen { [self] in act() }
+    monitor.lulls.listen { [self] in
+      hasTriedInThisBurst = false
+      act()
+    }
   }
 
   func start() {
@@ -81,6 +87,7 @@ final class AlertRunner {
       duty.release()
       (places, store, saved) = (context.places, AlertStore(context), nil)
       duty = Duty(store.dutyLock)
+      duty.isHampered = monitor.isCutOff
       // Claiming as if there had been no lock takes the memory along to the new folder.
       isLockless = isOnDuty
     }
@@ -96,7 +103,7 @@ final class AlertRunner {
     (isOnDuty, outbox) = (false, Outbox())
   }
 
-  private func claimDuty() {
+  private func claimDuty(beforeNewsOf name: String? = nil) {
     do {
       guard try duty.claim() else {
         isLockless = false
@@ -118,8 +125,18 @@ final class AlertRunner {
       context.warn("\(store.ledger.escaped) was damaged, and is set aside; alerts start afresh")
     }
     // What the last one on duty had told is what counts, not what we have shown meanwhile.
-    engine.load(loaded.rules, memory: store.memory, statuses: monitor.house.statuses, at: .now)
+    let statuses = monitor.house.statuses.filter { $0.name != name }
+    engine.load(loaded.rules, memory: store.memory, statuses: statuses, at: .now)
     outbox = store.outbox
+  }
+
+  /// News cannot wait for the next tick if the one on duty has just gone: it may be over by then.
+  private func stepIn(for name: String) {
+    guard !isOnDuty, !hasTriedInThisBurst, !ticks.isEmpty,
+      loaded.rules.contains(where: { $0.device == name })
+    else { return }
+    hasTriedInThisBurst = true
+    claimDuty(beforeNewsOf: name)
   }
 
   private func readSnoozes() {

@@ -34,6 +34,10 @@ package final class Monitor {
   private(set) var caughtUp: [LinkID: Seconds] = [:]
   private(set) var refusedTopics: Set<Topic> = []
   private var timer: (due: Seconds, registration: EventLoop.Registration)?
+  /// The devices that watchers have been asked about, on this connection to the broker.
+  var askedAbout: Set<String> = []
+  /// Those that have come back online in this burst of news.
+  private var returned: Set<String> = []
   private var isLullPending = false
   private lazy var saver = ReadingSaver(context: context) { [unowned self] in
     house.records(at: .now)
@@ -58,6 +62,14 @@ package final class Monitor {
     onlyReads ? device.sensingLinks : device.links
   }
 
+  /// Whether another watcher may hear more: the broker is away, or the user has cut a link.
+  var isCutOff: Bool {
+    keepers.contains { id, keeper in
+      if case .down(_, retry: nil) = keeper.state { return true }
+      return id == .broker && keeper.state != .up
+    }
+  }
+
   /// Why one of the device's links is down.
   package func failure(of device: Device) -> Failure? {
     links(of: device).lazy.compactMap { self.keepers[$0]?.failure }.first
@@ -79,11 +91,18 @@ package final class Monitor {
   /// Follows a changed device list on the links that are open.
   package func replaceDevices(with devices: [Device]) {
     saver.saveNow()
+    let before = house
     let changed = house.replaceDevices(with: devices, saved: context.readings.reading(of:))
+    emit(
+      changed.compactMap { device in
+        guard let previous = before.status(of: device.name)?.condition,
+          let status = house.status(of: device.name), status.condition != previous
+        else { return nil }
+        return .state(Report(status, previous: previous, previousValue: previous.value))
+      })
     updateLinks(renewing: Set(House(changed).topics), deadline: Clock.uptime + 10)
-    let names = Set(changed.map(\.name))
+    let names = Set(devices.filter { before.status(of: $0.name)?.device != $0 }.map(\.name))
     request { names.contains($0.name) }
-    emit([])
   }
 
   package func reconnect(_ link: LinkID) { keepers[link]?.connect() }
@@ -128,6 +147,7 @@ package final class Monitor {
     isLullPending = true
     context.loop.soon { [self] in
       isLullPending = false
+      askThoseWhoAreBack()
       scheduleExpiry()
       lulls.send(())
     }
@@ -154,7 +174,7 @@ package final class Monitor {
     if !isRefused { noteSent(publication) }
   }
 
-  private func openLink(_ id: LinkID) -> (any Link)? {
+  func openLink(_ id: LinkID) -> (any Link)? {
     keepers[id].flatMap { $0.state == .up ? $0.link : nil }
   }
 
@@ -180,6 +200,7 @@ package final class Monitor {
 
   private func change(_ id: LinkID, to state: LinkState) {
     caughtUp[id] = nil
+    if id == .broker { askedAbout = [] }
     guard case .down = state else {
       emit([.connection(id, state)])
       guard state == .up else { return }
@@ -204,8 +225,10 @@ package final class Monitor {
           + (message.isRetained ? " (retained)" : ""))
       traffic.send(.received(message))
       let news = house.receive(message, at: .now)
+      for case .state(let report) in news where report.previous == .offline && !report.isRepeat {
+        returned.insert(report.status.name)
+      }
       emit(news)
-      askThoseWhoAreBack(news)
     case .oversize(let topic, let size):
       let warning =
         "dropped a payload of \(size) bytes on \(topic.name.escaped); the limit is 256 KiB"
@@ -225,11 +248,15 @@ package final class Monitor {
     if !topics.isEmpty { updateLinks(renewing: Set(topics), deadline: Clock.uptime + 10) }
   }
 
-  /// A device that was offline missed our request.
-  private func askThoseWhoAreBack(_ news: [Event]) {
-    for case .state(let report) in news where report.previous == .offline && !report.isRepeat {
-      request { $0.name == report.status.name }
-    }
+  /// A device that was offline missed our request, and the broker may vouch for its last state.
+  private func askThoseWhoAreBack() {
+    guard !returned.isEmpty else { return }
+    let names = returned
+    returned = []
+    let lapsed = names.compactMap(house.status).filter { $0.condition == .unknown }
+    let topics = Set(lapsed.flatMap(\.device.sources).map(\.topic))
+    if !topics.isEmpty { updateLinks(renewing: topics, deadline: Clock.uptime + 10) }
+    request { names.contains($0.name) }
   }
 
   private func request(of isChosen: (Device) -> Bool) {

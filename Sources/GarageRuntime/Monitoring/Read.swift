@@ -11,15 +11,20 @@ package final class Read {
     package var patience: Patience
     /// Whether to allow for a late word on availability and obstruction too.
     package var indicators: Bool
+    /// How long a device that was asked may take to correct its retained state.
+    package var replyTime: Seconds
 
-    package init(patience: Patience = .firstReport, indicators: Bool = false) {
+    package init(
+      patience: Patience = .firstReport, indicators: Bool = false, replyTime: Seconds = 1
+    ) {
+      self.replyTime = replyTime
       self.patience = patience
       self.indicators = indicators
     }
   }
 
   private let monitor: Monitor
-  private let devices: [(name: String, links: Set<LinkID>)]
+  private let devices: [(device: Device, links: Set<LinkID>)]
   private let needs: Needs
   private let deadline: Seconds
   private var done: (() -> Void)?
@@ -40,7 +45,7 @@ package final class Read {
     done: @escaping () -> Void
   ) {
     self.monitor = monitor
-    self.devices = devices.map { ($0.name, monitor.links(of: $0)) }
+    self.devices = devices.map { ($0, monitor.links(of: $0)) }
     self.needs = needs
     self.deadline = deadline
     self.done = done
@@ -61,8 +66,9 @@ package final class Read {
     if devices.contains(where: { $0.links.contains { monitor.state(of: $0) == .connecting } }) {
       return
     }
-    askWatchers()
-    let end = min(deadline, devices.lazy.map(end).max() ?? 0)
+    var end = min(deadline, devices.lazy.map(end).max() ?? 0)
+    if Clock.uptime >= end || monitor.caughtUp[.broker] != nil { askWatchers() }
+    if awaitsWatchers { end = deadline }
     guard Clock.uptime >= end else {
       timer = monitor.context.loop.at(end) { [self] in check() }
       return
@@ -71,37 +77,34 @@ package final class Read {
     done()
   }
 
-  /// Once the broker has sent all that it retains, a running watcher may know the rest.
+  /// Once the broker has had its say, a running watcher may know more, or better.
   private func askWatchers() {
-    guard !hasAskedWatchers, needs.patience != .none, monitor.caughtUp[.broker] != nil else {
-      return
-    }
+    guard !hasAskedWatchers, needs.patience != .none else { return }
     hasAskedWatchers = true
-    let unheard = devices.filter { monitor.house.isUnheard($0.name) }
-      .compactMap { monitor.house.status(of: $0.name)?.device }
-      .filter { $0.sources.allSatisfy { $0.topic.link == .broker } }
-    guard !unheard.isEmpty else { return }
-    awaitsWatchers = monitor.askWatchers(about: unheard) { [self] in
+    awaitsWatchers = monitor.askWatchers(about: devices.map(\.device)) { [self] in
       awaitsWatchers = false
       check()
     }
   }
 
   /// The uptime until which one device is worth listening for.
-  private func end(for device: (name: String, links: Set<LinkID>)) -> Seconds {
-    guard device.links.allSatisfy({ monitor.state(of: $0) == .up }) else { return 0 }
+  private func end(for device: Device, links: Set<LinkID>) -> Seconds {
+    guard links.allSatisfy({ monitor.state(of: $0) == .up }) else { return 0 }
     let house = monitor.house
-    let times = device.links.compactMap { monitor.caughtUp[$0] }
-    guard times.count == device.links.count else {
-      return house.patience(for: device.name, needsIndicators: true) == .none ? 0 : .infinity
+    let times = links.compactMap { monitor.caughtUp[$0] }
+    guard times.count == links.count else {
+      // A second source may retain something else than the first.
+      let isComplete =
+        device.sources.count <= 1
+        && house.patience(for: device.name, needsIndicators: true) == .none
+      return isComplete ? 0 : .infinity
     }
-    if awaitsWatchers, house.isUnheard(device.name) { return .infinity }
     let caughtUp = times.max() ?? 0
     switch min(needs.patience, house.patience(for: device.name, needsIndicators: needs.indicators))
     {
     case .none: return 0
     case .lateBroker: return caughtUp + 0.3
-    case .fresherReply: return caughtUp + 1
+    case .fresherReply: return caughtUp + needs.replyTime
     case .firstReport: return .infinity
     }
   }

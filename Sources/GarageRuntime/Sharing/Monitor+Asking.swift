@@ -4,30 +4,33 @@ import Platform
 import TextKit
 
 extension Monitor {
-  /// A watcher that takes longer is stopped, or its link is dead.
+  /// A watcher that takes longer hangs, or its link is dead.
   private static let watcherPatience: Seconds = 1
 
   /// Asks the watchers of this config for the devices' states. Ask only once subscribed: then
   /// nothing can fall between what a watcher has heard and what we hear.
   ///
   /// Returns false if there is no watcher. Otherwise `done` runs once, and later.
-  func askWatchers(about devices: [Device], done: @escaping () -> Void) -> Bool {
-    let streams = WatcherSocket.allCases.compactMap {
-      try? ByteStream(path: $0.path(in: context), on: context.loop)
+  func askWatchers(about candidates: [Device], done: @escaping () -> Void) -> Bool {
+    guard let connection = openLink(.broker) else { return false }
+    let devices = candidates.filter { device in
+      !device.sources.isEmpty && device.sources.allSatisfy { $0.topic.link == .broker }
+        && (!askedAbout.contains(device.name) || house.isUnheard(device.name))
     }
+    let streams = devices.isEmpty ? [] : WatcherSocket.streams(in: context)
     guard !streams.isEmpty else { return false }
     context.trace?("asking the watcher about \(devices.map(\.name).joined(separator: ", "))")
     let keys = devices.map { $0.readingKey(linkName: context.name(of:)) }
-    let connection = caughtUp[.broker]
     var awaited = streams.count
     for stream in streams {
       stream.readJSON(patience: Self.watcherPatience, on: context.loop) { [self] answer in
         stream.close()
         let readings = Dictionary((answer?.members ?? []).map { ($0.key, $0.value) }) { $1 }
         for (device, key) in zip(devices, keys)
-        where caughtUp[.broker] == connection
+        where openLink(.broker) === connection
           && house.status(of: device.name)?.device == device
         {
+          if answer != nil { askedAbout.insert(device.name) }
           guard let reading = readings[key].flatMap({ WatcherReading(json: $0, coder: .now) })
           else { continue }
           adopt(reading, for: device.name)

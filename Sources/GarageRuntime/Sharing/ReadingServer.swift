@@ -27,6 +27,9 @@ final class ReadingServer {
 
   func start() {
     tick = context.loop.every(1) { [self] in listen() }
+    monitor.events.listen { [self] in
+      if case .connection = $0 { duty.isHampered = monitor.isCutOff }
+    }
     listen()
   }
 
@@ -47,6 +50,7 @@ final class ReadingServer {
     withdraw()
     (places, path) = (context.places, socket.path(in: context))
     duty = Duty(Places.lock(for: path))
+    duty.isHampered = monitor.isCutOff
     do throws(SystemError) {
       guard try duty.claim() else { return }
       listener = try Listener(path: path, on: context.loop) { [self] in serve($0) }
@@ -59,7 +63,7 @@ final class ReadingServer {
     stream.readJSON(patience: Self.patience, on: context.loop) { [self] question in
       guard let keys = question?.array?.compactMap(\.string) else { return stream.close() }
       let wanted = Set(keys)
-      let links = Set(known(among: wanted).flatMap(\.status.device.links))
+      let links = Set(known(among: wanted).flatMap(\.device.links))
       let limit = context.loop.after(Self.patience) { stream.close() }
       // A slow answer is the asker's to give up on: it must not cost the watcher its link.
       monitor.prove(links, patience: nil) { [self] in
@@ -73,19 +77,19 @@ final class ReadingServer {
 
   private func answer(for keys: Set<String>, proved links: Set<LinkID>) -> JSONValue {
     .object(
-      known(among: keys).compactMap { key, status in
-        guard status.device.links.isSubset(of: links) else { return nil }
-        return WatcherReading(status, at: .now).map { JSONMember(key, $0.json(coder: .now)) }
-      })
+      known(among: keys).filter { $0.device.links.isSubset(of: links) }
+        .map { JSONMember($0.key, $0.reading.json(coder: .now)) })
   }
 
-  private func known(among keys: Set<String>) -> [(key: String, status: DeviceStatus)] {
-    monitor.house.statuses.compactMap { status in
-      let key = status.device.readingKey(linkName: context.name(of:))
-      let isCurrent =
-        status.condition.value != nil
-        && status.device.links.allSatisfy { monitor.state(of: $0) == .up }
-      return isCurrent && keys.contains(key) ? (key, status) : nil
+  private func known(among keys: Set<String>) -> [(
+    key: String, device: Device, reading: WatcherReading
+  )] {
+    monitor.house.devices.compactMap { device in
+      let key = device.readingKey(linkName: context.name(of:))
+      guard keys.contains(key), device.links.allSatisfy({ monitor.state(of: $0) == .up }) else {
+        return nil
+      }
+      return monitor.house.sharedReading(of: device.name, at: .now).map { (key, device, $0) }
     }
   }
 }

@@ -5,7 +5,7 @@ import TextKit
 
 /// Where a watcher hands out its readings. The asker sends a line with a JSON list of reading
 /// keys. After a round trip on their links, the watcher answers with a line that maps those keys
-/// that have a current state to their readings.
+/// of which it has heard anything to their readings.
 package enum WatcherSocket: String, CaseIterable {
   /// A watcher of every device.
   case all
@@ -16,6 +16,16 @@ package enum WatcherSocket: String, CaseIterable {
 
   func path(in context: Context) -> String {
     "\(context.places.shared)/watchers/\(context.file.digest)-\(rawValue).sock"
+  }
+
+  /// A connection to each watcher of this config that is not suspended.
+  static func streams(in context: Context) -> [ByteStream] {
+    allCases.map { $0.path(in: context) }.compactMap { path in
+      guard File.info(path) != nil, !Duty(Places.lock(for: path)).isHolderStopped else {
+        return nil
+      }
+      return try? ByteStream(path: path, on: context.loop)
+    }
   }
 
   /// Whether a watcher of this config has its socket open.

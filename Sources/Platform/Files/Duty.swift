@@ -1,10 +1,15 @@
 import TextKit
 
-/// A job that one process has at a time. It passes on when that process ends, or is stopped, as by
-/// Ctrl-Z.
+/// A job that one process has at a time. It passes on when that process ends, is stopped, as by
+/// Ctrl-Z, or is hampered while another is not.
 public final class Duty {
   private let path: String
   private var held: (lock: FileLock, inode: UInt64?)?
+
+  /// Whether this process can do the job only in part.
+  public var isHampered: Bool = false {
+    didSet { if isHampered != oldValue, isHeld { showHampering() } }
+  }
 
   /// `path` is the lock's file.
   public init(_ path: String) { self.path = path }
@@ -21,10 +26,11 @@ public final class Duty {
     do throws(SystemError) {
       let turn = try FileLock(path + ".turn", patience: 0)
       defer { turn.release() }
-      // A stopped process cannot let go, so it keeps a lock on a file that is no longer there.
-      if isHolderStopped { File.remove(path) }
+      // The holder does not let go, so it keeps a lock on a file that is no longer there.
+      if isHolderStopped || (!isHampered && File.info(hamperMark) != nil) { File.remove(path) }
       held = (try FileLock(path, patience: 0), File.info(path)?.inode)
       try? File.replace(path + ".pid", with: Array("\(ThisProcess.id)".utf8), durably: false)
+      showHampering()
       return true
     } catch {
       if error.wouldBlock { return false }
@@ -33,16 +39,26 @@ public final class Duty {
   }
 
   public func release() {
-    if isHeld { File.remove(path + ".pid") }
+    if isHeld { for mark in [path + ".pid", hamperMark] { File.remove(mark) } }
     held = nil
   }
 
-  private var isHolderStopped: Bool {
+  public var isHolderStopped: Bool {
     guard let text = try? File.read(path + ".pid", limit: 16),
       let id = Int32(String(decoding: text, as: UTF8.self)),
       let status = try? File.read("/proc/\(id)/stat", limit: 4096),
       let nameEnd = status.lastIndex(of: UInt8(ascii: ")"))
     else { return false }
     return status[nameEnd...].dropFirst(2).first == UInt8(ascii: "T")
+  }
+
+  private var hamperMark: String { path + ".hampered" }
+
+  private func showHampering() {
+    if isHampered {
+      try? File.replace(hamperMark, with: [], durably: false)
+    } else {
+      File.remove(hamperMark)
+    }
   }
 }

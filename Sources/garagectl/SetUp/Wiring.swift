@@ -59,7 +59,10 @@ struct Wiring {
     defer { monitor.disconnect(.broker) }
     let deadline = Clock.uptime + (try call.timeout(for: [probe]))
     monitor.start(deadline: deadline)
-    call.loop.wait { done in Read([probe], from: monitor, deadline: deadline) { done(()) } }
+    let needs = Read.Needs(replyTime: .infinity)
+    call.loop.wait { done in
+      Read([probe], from: monitor, needs: needs, deadline: deadline) { done(()) }
+    }
     if let failure = monitor.failure(of: probe) { throw unsettled(failure.code, failure.message) }
     let status = monitor.house.statuses[0]
     // A retained word may be from before the door last moved.

@@ -110,6 +110,24 @@ import Testing
     #expect(try door.presses == [])
   }
 
+  @Test func aSlowReplyStillCorrectsTheRetainedState() throws {
+    let door = try home.door(state: "closed", .manual)
+    try home.configure(["doors": [door.entry(["request_topic": "left/get"])]])
+    let controller = try home.broker.client()
+    try controller.subscribe("left/get")
+    let open = try home.start("open", "--timeout", "50")
+    try waitUntil("the request") { !controller.received.isEmpty }
+    letPass(1.2)
+    try door.report("open")
+    #expect(try open.expect(exit: 0).output.contains("already open"))
+    #expect(try door.presses == [])
+  }
+
+  @Test func aZWaveDoorTakesNoStopThatWouldOpenIt() throws {
+    let run = try home.type("add door w --preset zwave-js --id z/G --payload-stop 253", exits: 2)
+    #expect(run.errors.contains("would open a Z-Wave door"))
+  }
+
   @Test func withSeveralDoorsTheHighestCodeWins() throws {
     let (left, right) = try (home.door("left", state: "open"), home.door("right", state: "stopped"))
     try home.configure(["doors": [left.entry(), right.entry()]])

@@ -126,6 +126,29 @@ import Testing
     #expect(hook.calls.count == 3)
   }
 
+  @Test func theSecondWatcherTellsOfAChangeThatIsOverAtOnce() throws {
+    try configure(["device": "left"])
+    let (first, second) = (try watch(), try watch())
+    try first.end()
+    try door.report("open")
+    try second.expect("left", "open")
+    try door.report("closed")
+    try hook.expect("change left closed")
+    #expect(hook.calls == ["change left open<closed", "change left closed<open"])
+  }
+
+  @Test func aDisconnectedDashboardLeavesAlertsAndAnswersToAnotherWatcher() throws {
+    try configure(["device": "heat"])
+    let dashboard = try home.start("watch", terminal: Child.Terminal())
+    try dashboard.expect(text: "retained")
+    _ = try watch()
+    dashboard.type("d")
+    try waitUntil("the disconnection") { home.log.contains("disconnected") }
+    try home.publish("heat", "30")
+    try hook.expect("change heat 30")
+    try waitUntil("the answer") { try home.start("is", "heat", "30").wait() == 0 }
+  }
+
   @Test func aWatcherOfOneDeviceRunsEveryAlert() throws {
     try configure(["device": "heat"])
     let watcher = try home.watch("left")

@@ -10,12 +10,10 @@ import Testing
     try home.configure(["doors": [door.entry()], "login": ["command": ["ask"]]])
     let refused = try home.start("watch", terminal: Child.Terminal()).expect(exit: 5)
     #expect(refused.output.contains("the login was refused") && !refused.output.contains("left"))
-    try home.watch().end()
 
     try write("", to: home.path + "/there")
     let dashboard = try home.start("watch", terminal: Child.Terminal())
-    // The saved reading says "Closed" too, before the door's keys work.
-    try dashboard.expect(text: "retained")
+    try dashboard.expect(text: "Closed")
     unlink(home.path + "/there")
     dashboard.type("o")
     try dashboard.expect(text: "yes")
@@ -24,6 +22,7 @@ import Testing
       home.log.contains("open left: left was left alone: the login was refused")
     }
     #expect(try door.presses.isEmpty)
+    try home.watch().end()
   }
 
   @Test func aSceneDoesNotGetPastTheLogin() throws {

@@ -90,6 +90,38 @@ import Testing
     #expect(try answer()["source"] == "retained")
   }
 
+  @Test(arguments: [
+    ("state", "closed", Int32(0)), ("obstruction", "obstructed", 5), ("availability", "offline", 3),
+  ])
+  func whatItHasHeardSinceCountsForMoreThanWhatIsRetained(topic: String, word: String, code: Int32)
+    throws
+  {
+    try configure(["sensors": [["name": "mark"]]])
+    try door.report("open")
+    let watcher = try home.watch()
+    try home.publish(topic == "availability" ? door.availabilityTopic : "left/\(topic)", word)
+    try home.publish("mark", "1")
+    try watcher.expect("mark", "1")
+    try home.run("close", "--no-wait", exits: code)
+    #expect(try door.presses.isEmpty)
+  }
+
+  @Test func aStateFromBeforeAnOutageMovesNoDoorUnlessItIsRetained() throws {
+    let watcher = try watch(hearing: "open")
+    for isOnline in [false, true] { try door.setOnline(isOnline) }
+    try watcher.wait("the return") {
+      try watcher.states(of: "left").suffix(2) == ["offline", "unknown"]
+    }
+    try home.run("close", exits: 3)
+    #expect(try door.presses.isEmpty)
+
+    try door.report("closed")
+    for isOnline in [false, true] { try door.setOnline(isOnline) }
+    try watcher.wait("the retained state") {
+      try watcher.states(of: "left").suffix(4) == ["closed", "offline", "unknown", "closed"]
+    }
+  }
+
   @Test func anotherConfigGetsNothingButAnotherSpellingDoes() throws {
     _ = try watch(hearing: "closed")
     try write(try read(home.configFile), to: home.path + "/other.json")

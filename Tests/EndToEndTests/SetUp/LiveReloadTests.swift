@@ -19,6 +19,18 @@ import Testing
     #expect(try watcher.connections == ["connecting", "up"])
   }
 
+  @Test func aStateThatAnEditMakesUnknownIsReportedSo() throws {
+    let home = try Home()
+    try home.configure(["doors": [["name": "left", "state_topic": "old"]]])
+    let watcher = try home.watch()
+    try home.publish("old", "closed")
+    try watcher.expect("left", "closed")
+    try home.type("edit left --state-topic new")
+    try watcher.wait("the loss") {
+      try watcher.states(of: "left").suffix(2) == ["closed", "unknown"]
+    }
+  }
+
   @Test func aBrokenEditWarnsOnceAndTheLastGoodConfigGoesOn() throws {
     let home = try Home()
     try home.configure(["sensors": [["name": "porch"]]])

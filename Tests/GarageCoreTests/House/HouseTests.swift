@@ -5,7 +5,7 @@ import TextKit
 
 extension House {
   @discardableResult
-  fileprivate mutating func hear(
+  mutating func hear(
     _ payload: String, on topic: String = "door/state", retained: Bool = false, at time: Seconds = 0
   ) -> [Event] {
     receive(
@@ -13,7 +13,7 @@ extension House {
       at: .at(time))
   }
 
-  fileprivate var state: String { statuses[0].condition.text }
+  var state: String { statuses[0].condition.text }
 }
 
 @Suite struct HouseTests {
@@ -76,7 +76,7 @@ extension House {
     device.availability = ["a", "b"].map { Indicator(Source(Topic($0)), words: words) }
     var house = House([device])
     #expect(house.topics.map(\.name) == ["a", "b", "door/state"])
-    house.hear("closed")
+    house.hear("closed", retained: true)
     #expect(house.statuses[0].isOnline == nil)
     house.hear("online", on: "a")
     house.hear("offline", on: "b")
