@@ -4,6 +4,11 @@ import TextKit
 extension DoorMachine {
   mutating func decide(note: inout DoorNote, at now: Moment) -> Action {
     if isInterrupted { return finish(.refused(.cancelled)) }
+    if order.verb == .stop || order.verb == .open, !order.isDryRun {
+      hasCalledOff = hasCalledOff || note.isWarning(at: now)
+      note.callOffWarnings()
+    }
+    if pauses[.warning] != nil, !note.hasWarning(id: id) { return finish(.refused(.calledOff)) }
     if let linkFault { return finish(.unreachable(linkFault)) }
     if let action = awaitRest(note: &note, at: now) { return action }
 
@@ -36,6 +41,8 @@ extension DoorMachine {
     if order.isDryRun { return finish(.wouldSend(command)) }
     if order.verb == .close, let warning = door.closeWarning, pauses[.warning] == nil {
       pause(for: .warning, until: now.uptime + warning.delay, at: now)
+      let longest = warning.delay + Self.roundTripLimit + Self.freshness
+      note.beginWarning(id: id, length: longest, at: now)
       return .warn(warning.signal)
     }
     let press = newPress(at: now)

@@ -48,6 +48,10 @@ package struct DoorMachine: Sendable {
   var phase: Phase = .deciding
   var pauses: [Pause: Seconds] = [:]
   package internal(set) var hasSent: Bool = false
+  /// Whether this order has called off a close that was still giving its warning.
+  package internal(set) var hasCalledOff: Bool = false
+  /// Whether it is for this order to end the warning: it gave one, and no other close needs it.
+  package private(set) var endsWarning: Bool = false
   /// The press that ours replaced in the note, to put back if ours never goes out.
   var replaced: Press?
   var delivery: Delivery?
@@ -122,7 +126,10 @@ package struct DoorMachine: Sendable {
   package mutating func interrupt() { isInterrupted = true }
 
   package mutating func advance(note: inout DoorNote, at now: Moment) -> Action {
-    defer { trail = [] }
+    defer {
+      trail = []
+      leaveWarning(note: &note, at: now)
+    }
     switch phase {
     case .deciding: return decide(note: &note, at: now)
     case .claiming: return .claim
@@ -137,7 +144,7 @@ package struct DoorMachine: Sendable {
     guard isProofFresh(at: now), now.uptime <= deadline, !isInterrupted else {
       note.record(replaced, at: now)
       phase = .deciding
-      return decide(note: &note, at: now)
+      return advance(note: &note, at: now)
     }
     (phase, hasSent) = (.following(press), true)
     return .send(command)
@@ -150,6 +157,16 @@ package struct DoorMachine: Sendable {
     case .following, .finished: return nil
     case .deciding, .claiming:
       return order.verb == .stop && door.isDirectional ? nil : finish(.refused(.noNote(reason)))
+    }
+  }
+
+  private mutating func leaveWarning(note: inout DoorNote, at now: Moment) {
+    guard pauses[.warning] != nil else { return }
+    switch phase {
+    case .deciding, .claiming: endsWarning = true
+    case .following, .finished:
+      note.endWarning(id: id)
+      endsWarning = !note.isWarning(at: now)
     }
   }
 

@@ -9,6 +9,15 @@ package struct DoorNote: Equatable, Sendable {
     let time: Moment
   }
 
+  struct Warning: Equatable {
+    let id: String
+    let time: Moment
+    /// After this long its close should be through.
+    let length: Seconds
+
+    func lasts(at now: Moment) -> Bool { time.age(at: now) < length }
+  }
+
   static let failureMemory: Seconds = 12 * 3600
   static let mostFailures = 2
 
@@ -18,6 +27,8 @@ package struct DoorNote: Equatable, Sendable {
   /// Lets a slow sender learn of its success after the next press has replaced its own.
   private(set) var confirmedID: String?
   private var failedCloses: [FailedClose] = []
+  /// The closes that are giving their warning.
+  private var warnings: [Warning] = []
 
   package init() {}
 
@@ -48,6 +59,19 @@ package struct DoorNote: Equatable, Sendable {
     failedCloses = (failedCloses + [FailedClose(id: id, time: now)]).suffix(Self.mostFailures)
   }
 
+  mutating func beginWarning(id: String, length: Seconds, at now: Moment) {
+    warnings = warnings.filter { $0.lasts(at: now) } + [Warning(id: id, time: now, length: length)]
+  }
+
+  mutating func endWarning(id: String) { warnings.removeAll { $0.id == id } }
+
+  /// Whoever finds their warning gone sends nothing.
+  mutating func callOffWarnings() { warnings = [] }
+
+  func hasWarning(id: String) -> Bool { warnings.contains { $0.id == id } }
+
+  func isWarning(at now: Moment) -> Bool { warnings.contains { $0.lasts(at: now) } }
+
   func forbidsClosing(at now: Moment) -> Bool {
     failedCloses.count { $0.time.age(at: now) < Self.failureMemory } >= Self.mostFailures
   }
@@ -60,6 +84,12 @@ extension DoorNote {
     guard last != nil || press == .null else { return nil }
     changed = coder.decode(json["changed"])
     confirmedID = json["confirmed"]?.string
+    warnings = (json["warnings"]?.array ?? []).compactMap { entry in
+      guard let id = entry["id"]?.string, let time = coder.decode(entry["time"]),
+        let length = entry["length"]?.double
+      else { return nil }
+      return Warning(id: id, time: time, length: length)
+    }
     failedCloses = failures.compactMap { failure in
       coder.decode(failure["time"]).map { FailedClose(id: failure["id"]?.string ?? "", time: $0) }
     }
@@ -69,6 +99,10 @@ extension DoorNote {
     [
       "version": 1, "last": last?.json(coder: coder) ?? .null, "changed": coder.encode(changed),
       "confirmed": JSONValue(confirmedID),
+      "warnings": .array(
+        warnings.map {
+          ["id": .string($0.id), "time": coder.encode($0.time), "length": JSONValue($0.length)]
+        }),
       "failed_closes": .array(
         failedCloses.map { ["id": .string($0.id), "time": coder.encode($0.time)] }),
     ]

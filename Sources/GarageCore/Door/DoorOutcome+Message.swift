@@ -44,6 +44,7 @@ extension Refusal {
     case .alreadyToldToStop:
       return "was already told to stop in this movement, and a second press could restart it"
     case .pressedMeanwhile: return "was pressed by another command while this one waited"
+    case .calledOff: return "was left alone, as a stop or open came during the warning"
     case .noNote(let reason): return "cannot be kept to one command at a time: \(reason)"
     case .cancelled: return "was left alone, as the command was cancelled"
     case .guarded(let reason): return "was left alone: \(reason)"

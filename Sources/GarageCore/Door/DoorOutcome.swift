@@ -25,6 +25,8 @@ package enum Refusal: Equatable, Sendable {
   case alreadyToldToStop
   /// Somebody else pressed while `--again` waited for its turn.
   case pressedMeanwhile
+  /// A `stop` or `open` came while this close gave its warning.
+  case calledOff
   case noNote(String)
   case cancelled
   /// A guard outside the door rules, such as the login, in its own words.

@@ -54,6 +54,7 @@ extension Dashboard {
       hints.append(("D", ownLinks.contains(where: keepsAway) ? "connect it" : "disconnect it"))
     }
     if board.selected?.step != nil { hints = [("x", "cancel")] }
+    if case .busy = board.selected?.activity { hints.append(("x", "cancel")) }
     if links.values.contains(where: { $0 != .up }) {
       hints.append(isDisconnected ? ("d", "connect") : ("r", "retry now"))
     }

@@ -62,6 +62,8 @@ package final class DoorRunner: Runner {
     }
   }
 
+  package var isWarning: Bool { machine.pause(at: .now)?.reason == .warning }
+
   /// `done` runs once, and never before this returns.
   package func start(done: @escaping (OrderResult) -> Void) {
     self.done = done
@@ -87,7 +89,9 @@ package final class DoorRunner: Runner {
       order.verb == .trigger || (order.verb == .stop && device.door?.isDirectional == true)
     let needs = Read.Needs(
       patience: isBlind ? (order.verb == .stop ? .none : .fresherReply) : .firstReport,
-      indicators: order.verb != .stop)
+      indicators: order.verb != .stop,
+      // The retained state may be the very one that the reply corrects, and a press is at stake.
+      replyTime: order.verb.target == nil ? 1 : min(3, (deadline - Clock.uptime) * 0.6))
     let spare = isBlind || order.isForced ? min(1, (deadline - Clock.uptime) / 2) : 0
     read = Read([device], from: monitor, needs: needs, deadline: deadline - spare) { [self] in
       read = nil
@@ -231,7 +235,9 @@ package final class DoorRunner: Runner {
   }
 
   private func finish(_ outcome: DoorOutcome) {
-    let message = outcome.message(for: device, verb: machine.order.verb)
+    let message =
+      outcome.message(for: device, verb: machine.order.verb)
+      + (machine.hasCalledOff ? ". The close that was giving its warning is called off" : "")
     finish(OrderResult(code: outcome.code, message: message, outcome: outcome))
   }
 
@@ -248,7 +254,7 @@ package final class DoorRunner: Runner {
     if !machine.order.isDryRun {
       context.log.add(result.logLine(for: label), isRoutine: !machine.hasSent)
     }
-    if hasWarned, let end = device.door?.closeWarning?.end {
+    if hasWarned, machine.endsWarning, let end = device.door?.closeWarning?.end {
       monitor.send(end) { _ in done?(result) }
     } else {
       done?(result)

@@ -59,7 +59,10 @@ final class OrderDesk {
   }
 
   func cancel(_ device: Device) {
-    for runner in runners where runner.device.name == device.name { runner.interrupt() }
+    for runner in runners {
+      let names = [runner.device.name, (runner as? SceneRunner)?.current?.device.name]
+      if names.contains(device.name) { runner.interrupt() }
+    }
   }
 
   /// Ends what is under way, so that its notes and log lines are complete.
@@ -97,7 +100,8 @@ final class OrderDesk {
       if let scene = runner as? SceneRunner {
         tell(.progress(scene.device, .step(scene.position)))
       } else if runner is DoorRunner || runner is AgentRunner {
-        tell(.progress(runner.device, .busy("waiting", until: runner.progress?.end)))
+        let text = (runner as? DoorRunner)?.isWarning == true ? "warning" : "waiting"
+        tell(.progress(runner.device, .busy(text, until: runner.progress?.end)))
       }
     }
   }

@@ -16,7 +16,9 @@ import Testing
   }
 
   private func configure(_ warning: JSONValue) throws {
-    let keys: JSONValue = ["close_warning": warning, "obstruction_topic": "left/obstruction"]
+    let keys: JSONValue = [
+      "close_warning": warning, "obstruction_topic": "left/obstruction", "payload_stop": "STOP",
+    ]
     try home.configure(["doors": [door.entry(keys)]])
   }
 
@@ -47,6 +49,29 @@ import Testing
     try buzzer.settle()
     #expect(buzzer.texts(on: "buzzer") == ["ON", "OFF"])
     #expect(try door.presses.isEmpty)
+  }
+
+  @Test(arguments: ["stop", "open"]) func anotherCommandCallsItOff(verb: String) throws {
+    try configure(["topic": "buzzer", "payload_off": "OFF", "delay": 100])
+    let close = try home.start("close")
+    try waitUntil("the warning") { !buzzer.received.isEmpty }
+    #expect(try home.run(verb).output.contains("called off"))
+    try close.expect(exit: 5)
+    try buzzer.settle()
+    #expect(buzzer.texts(on: "buzzer") == ["ON", "OFF"])
+    #expect(try door.presses.isEmpty)
+  }
+
+  @Test(arguments: [0, 1]) func onlyTheLastOfTwoClosesEndsIt(cancelled: Int) throws {
+    try configure(["topic": "buzzer", "payload_off": "OFF", "delay": 100])
+    let closes = [try home.start("close"), try home.start("close")]
+    try waitUntil("both warnings") { buzzer.received.count == 2 }
+    for (index, heard) in [(cancelled, ["ON", "ON"]), (1 - cancelled, ["ON", "ON", "OFF"])] {
+      closes[index].signal(SIGINT)
+      try closes[index].expect(exit: 5)
+      try buzzer.settle()
+      #expect(buzzer.texts(on: "buzzer") == heard)
+    }
   }
 
   @Test(arguments: [["topic": "buzzer", "delay": 4], ["topic": "left/set"], [:]] as [JSONValue])
