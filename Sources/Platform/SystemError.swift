@@ -8,15 +8,23 @@ import Glibc
 public struct SystemError: Error, Equatable, CustomStringConvertible {
   public let code: Int32
 
+  /// The most bytes that a file that was too large may have.
+  private var limit: Int?
+
   public init(_ code: Int32) { self.code = code }
 
+  init(exceeding limit: Int) { (code, self.limit) = (EFBIG, limit) }
+
   public var description: String {
+    if let limit {
+      let size = limit.isMultiple(of: 1 << 20) ? "\(limit >> 20) MiB" : "\(limit) bytes"
+      return "it is larger than \(size); is this the right file?"
+    }
     let text = String(cString: strerror(code))
     return text.prefix(1).lowercased() + text.dropFirst()
   }
 
   public var isMissingFile: Bool { code == ENOENT }
-  public var isTooLarge: Bool { code == EFBIG }
   public var wouldBlock: Bool { code == EAGAIN }
 }
 

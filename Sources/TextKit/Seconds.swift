@@ -6,7 +6,8 @@ extension Seconds {
   public static let longestDuration: Seconds = 315_360_000
 
   /// How to write a duration, for error messages.
-  public static let durationAdvice: String = "use seconds, or text such as 500ms, 90s, 10m or 1h30m"
+  public static let durationAdvice: String =
+    "use seconds, or text such as 500ms, 90s, 10m or 1h30m, up to 3650d"
 
   /// Reads plain seconds, or amounts with units such as `500ms` and `1h30m`.
   public init?(duration text: String) {

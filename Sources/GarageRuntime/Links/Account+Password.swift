@@ -16,6 +16,9 @@ extension Account {
     do throws(SystemError) {
       switch ThisProcess.variable("GARAGECTL_PASSWORD").map(Password.text) ?? password {
       case nil: done(.success(nil))
+      case .text(let text) where text.utf8.count > Self.longestPassword:
+        fail(
+          "the password is longer than MQTT's 65,535 bytes; set it again with `garagectl account`")
       case .text(let text): done(.success(text))
       case .file(let named):
         let bytes = try File.read(context.file.resolve(named), limit: Self.longestPassword)

@@ -68,7 +68,6 @@ package struct ConfigFile: Equatable, Sendable {
       return "there is no config at \(path.escaped); make one with `garagectl init`,"
         + " or try `garagectl demo`"
     }
-    let limit = "it is larger than \(JSONDocument.maximumSize >> 20) MiB; is this the right file?"
-    return "cannot read the config \(path.escaped): \(error.isTooLarge ? limit : "\(error)")"
+    return "cannot read the config \(path.escaped): \(error)"
   }
 }

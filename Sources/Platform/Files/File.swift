@@ -14,7 +14,7 @@ public enum File {
     public let isRegular: Bool
   }
 
-  /// Fails with `isTooLarge` past `limit`.
+  /// Fails past `limit` bytes.
   public static func read(_ path: String, limit: Int) throws(SystemError) -> [UInt8] {
     let file = try Descriptor(opening: path, O_RDONLY)
     var bytes: [UInt8] = []
@@ -22,7 +22,7 @@ public enum File {
       let chunk = try file.readSome(limit: max(4096, min(bytes.count, 1 << 20)))
       if chunk.isEmpty { return bytes }
       bytes += chunk
-      if bytes.count > limit { throw SystemError(EFBIG) }
+      if bytes.count > limit { throw SystemError(exceeding: limit) }
     }
   }
 
