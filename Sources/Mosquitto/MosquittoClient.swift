@@ -4,7 +4,7 @@ import Glibc
 /// One connection to an MQTT broker, driven by the caller's own poll loop.
 ///
 /// Call `connect`, then poll `descriptor` for reading, and for writing while `wantsWrite`. Call
-/// `process` when it is ready, and `keepAlive` once a second.
+/// `process` when it is ready, and `keepAlive` about once a second.
 ///
 /// A client never reconnects, and publishes at QoS 0 only. libmosquitto resends anything else after
 /// an outage, however old, so each attempt takes a new client. Use a client from one thread at a

@@ -51,7 +51,7 @@ final class AlertRunner {
 
   func start() {
     ticks = [
-      context.loop.every(1) { [self] in tick() },
+      context.loop.every(EventLoop.tick) { [self] in tick() },
       context.loop.every(60) { [self] in
         quietSaves = 0
         save()

@@ -136,7 +136,7 @@ final class BrokerLink: Link {
       context.loop.watch(client.descriptor, for: interest) { [self] readiness in
         handle(self.client?.process(isBroken: !readiness.isDisjoint(with: .broken)) ?? [])
       },
-      context.loop.every(1) { [self] in handle(self.client?.keepAlive() ?? []) },
+      context.loop.every(EventLoop.tick) { [self] in handle(self.client?.keepAlive() ?? []) },
     ]
     setUpLimit = context.loop.at(deadline) { [self] in
       let message = "\(broker.url) took the login, but did not answer the subscription in time"

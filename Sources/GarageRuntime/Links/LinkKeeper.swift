@@ -41,7 +41,7 @@ final class LinkKeeper {
     if state == .up { end(Failure(.unreachable, "reconnecting to \(name)"), retry: 0) }
     close()
     lastTick = Clock.uptime
-    timers.tick = context.loop.every(1) { [unowned self] in tick() }
+    timers.tick = context.loop.every(EventLoop.tick) { [unowned self] in tick() }
     failure = nil
     change(to: .connecting)
     do {

@@ -26,7 +26,7 @@ final class ReadingServer {
   }
 
   func start() {
-    tick = context.loop.every(1) { [self] in listen() }
+    tick = context.loop.every(EventLoop.tick) { [self] in listen() }
     monitor.events.listen { [self] in
       if case .connection = $0 { duty.isHampered = monitor.isCutOff }
     }

@@ -66,6 +66,9 @@ public final class EventLoop {
     return registration
   }
 
+  /// The interval of all housekeeping. With the broker's pings it stays under a wake-up a second.
+  public static let tick: Seconds = 1.25
+
   /// Repeats on whole multiples of `interval`, so that timers of one interval share a wake-up.
   @discardableResult
   public func every(_ interval: Seconds, _ action: @escaping () -> Void) -> Registration {

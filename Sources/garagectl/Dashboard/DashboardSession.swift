@@ -74,7 +74,7 @@ final class DashboardSession {
     context.loginGate.prompts.listen { [self] in notify($0, .warning) }
     watcher.reloads.listen { [self] _ in showDevices() }
     // Other processes write to the log too.
-    context.loop.every(1) { [self] in if readLog() { display?.setNeedsFrame() } }
+    context.loop.every(EventLoop.tick) { [self] in if readLog() { display?.setNeedsFrame() } }
   }
 
   private func showDevices() {
