@@ -4,10 +4,6 @@ import TextKit
 extension DoorMachine {
   mutating func decide(note: inout DoorNote, at now: Moment) -> Action {
     if isInterrupted { return finish(.refused(.cancelled)) }
-    if order.verb == .stop || order.verb == .open, !order.isDryRun {
-      hasCalledOff = hasCalledOff || note.isWarning(at: now)
-      note.callOffWarnings()
-    }
     if pauses[.warning] != nil, !note.hasWarning(id: id) { return finish(.refused(.calledOff)) }
     if let linkFault { return finish(.unreachable(linkFault)) }
     if let action = awaitRest(note: &note, at: now) { return action }

@@ -48,8 +48,6 @@ package struct DoorMachine: Sendable {
   var phase: Phase = .deciding
   var pauses: [Pause: Seconds] = [:]
   package internal(set) var hasSent: Bool = false
-  /// Whether this order has called off a close that was still giving its warning.
-  package internal(set) var hasCalledOff: Bool = false
   /// Whether it is for this order to end the warning: it gave one, and no other close needs it.
   package private(set) var endsWarning: Bool = false
   /// The press that ours replaced in the note, to put back if ours never goes out.

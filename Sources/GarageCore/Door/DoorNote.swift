@@ -65,8 +65,11 @@ package struct DoorNote: Equatable, Sendable {
 
   mutating func endWarning(id: String) { warnings.removeAll { $0.id == id } }
 
-  /// Whoever finds their warning gone sends nothing.
-  mutating func callOffWarnings() { warnings = [] }
+  /// A close that finds its warning gone sends nothing. Returns whether one was still warning.
+  package mutating func callOffWarnings(at now: Moment) -> Bool {
+    defer { warnings = [] }
+    return isWarning(at: now)
+  }
 
   func hasWarning(id: String) -> Bool { warnings.contains { $0.id == id } }
 

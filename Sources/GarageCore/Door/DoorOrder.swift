@@ -40,6 +40,8 @@ package struct DoorOrder: Equatable, Sendable {
 
   package init(_ verb: DoorVerb) { self.verb = verb }
 
+  package var callsOffClosing: Bool { (verb == .stop || verb == .open) && !isDryRun }
+
   /// The message that carries this order out, or why `device` can never take it.
   package func command(for device: Device) throws(Failure) -> Publication {
     func refusal(_ reason: String) -> Failure { Failure(.usage, "\(device.name) \(reason)") }

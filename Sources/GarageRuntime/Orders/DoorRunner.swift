@@ -5,12 +5,12 @@ import TextKit
 /// Runs the door machine for one order against the real link, lock and note, without blocking the
 /// loop. It is the only way to move a door.
 package final class DoorRunner: Runner {
-
   /// How often a waiting command looks whether another process has taken the door over.
   private static let notePollInterval: Seconds = 0.1
 
   package let device: Device
   private let monitor: Monitor
+  private let postscript: String
   private var deadline: Seconds
   private var machine: DoorMachine
   private var done: ((OrderResult) -> Void)?
@@ -35,8 +35,19 @@ package final class DoorRunner: Runner {
   package init(_ order: DoorOrder, for device: Device, on monitor: Monitor, deadline: Seconds)
     throws(Failure)
   {
-    machine = try DoorMachine(
-      order, for: device, id: RandomID.next(), deadline: deadline, now: .now)
+    // This comes first: it needs no payload, login or state, and the close will not wait for them.
+    var hasCalledOff = false
+    if order.callsOffClosing, let door = device.door, door.actuator != nil {
+      try? monitor.context.notes.update(door) { hasCalledOff = $0.callOffWarnings(at: .now) }
+    }
+    let postscript = hasCalledOff ? ". The close that was giving its warning is called off" : ""
+    do {
+      machine = try DoorMachine(
+        order, for: device, id: RandomID.next(), deadline: deadline, now: .now)
+    } catch {
+      throw Failure(error.code, error.message + postscript)
+    }
+    self.postscript = postscript
     self.device = device
     self.monitor = monitor
     self.deadline = deadline
@@ -97,7 +108,7 @@ package final class DoorRunner: Runner {
       read = nil
       guard let failure = monitor.failure(of: device) else { return begin() }
       let message = DoorOutcome.unreachable(failure.message).message(for: device, verb: order.verb)
-      finish(OrderResult(code: failure.code, message: message))
+      finish(OrderResult(code: failure.code, message: message + postscript))
     }
   }
 
@@ -237,8 +248,7 @@ package final class DoorRunner: Runner {
   private func finish(_ outcome: DoorOutcome) {
     let message =
       outcome.message(for: device, verb: machine.order.verb)
-      + (machine.hasCalledOff ? ". The close that was giving its warning is called off" : "")
-    finish(OrderResult(code: outcome.code, message: message, outcome: outcome))
+    finish(OrderResult(code: outcome.code, message: message + postscript, outcome: outcome))
   }
 
   private func finish(_ result: OrderResult) {

@@ -62,6 +62,19 @@ import Testing
     #expect(try door.presses.isEmpty)
   }
 
+  @Test(arguments: [("stop", Int32(2)), ("open", 5)])
+  func evenACommandThatFailsCallsItOff(verb: String, code: Int32) throws {
+    try home.configure([
+      "doors": [door.entry(["close_warning": ["topic": "buzzer", "delay": 100]])],
+      "login": ["command": ["false"], "scope": ["open"]],
+    ])
+    let close = try home.start("close")
+    try waitUntil("the warning") { !buzzer.received.isEmpty }
+    #expect(try home.run(verb, exits: code).errors.contains("called off"))
+    try close.expect(exit: 5)
+    #expect(try door.presses.isEmpty)
+  }
+
   @Test(arguments: [0, 1]) func onlyTheLastOfTwoClosesEndsIt(cancelled: Int) throws {
     try configure(["topic": "buzzer", "payload_off": "OFF", "delay": 100])
     let closes = [try home.start("close"), try home.start("close")]
