@@ -162,6 +162,7 @@ struct TemplateTests {
   @Test(arguments: [
     "{% if value_json.state %}open{% else %}closed{% endif %}",
     "{{ 'open' if value_json.state == true else 'closed' }}",
+    "{{ 'open' if value_json.state | lower == 'true' else 'closed' }}",
   ])
   func aNullChoosesNoBranch(template: String) throws {
     #expect(try render(template, #"{"state":null}"#) == .unfit)

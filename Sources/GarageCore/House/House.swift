@@ -40,20 +40,23 @@ package struct House {
     positions[name].map { trackers[$0].status }
   }
 
-  /// Keeps what is known of the devices that are read as before. Returns the others.
+  /// Keeps the states that are read as before. Returns the devices that are new or edited.
   @discardableResult
   package mutating func replaceDevices(with devices: [Device], saved: (Device) -> SavedReading?)
     -> [Device]
   {
     var changed: [Device] = []
     trackers = devices.map { device in
-      if var old = positions[device.name].map({ trackers[$0] }), old.device.isRead(like: device) {
-        old.device = device
-        return old
-      }
+      let old = positions[device.name].map { trackers[$0] }
+      if let old, old.device == device { return old }
       changed.append(device)
-      return Tracker(device, saved: saved(device))
+      guard var kept = old, kept.device.isRead(like: device) else {
+        return Tracker(device, saved: saved(device))
+      }
+      kept.follow(device)
+      return kept
     }
+    deadline = trackers.lazy.map(\.deadline).min() ?? .infinity
     positions = Dictionary(zip(devices.lazy.map(\.name), 0...)) { first, _ in first }
     (routes, topics) = ([:], [])
     for (index, device) in devices.enumerated() {
@@ -87,6 +90,24 @@ package struct House {
       deadline = min(deadline, trackers[index].deadline)
     }
     return events
+  }
+
+  /// Until `catchUp`, a door with several state topics waits for what all of them retain.
+  package mutating func awaitRetained() {
+    for index in trackers.indices { trackers[index].awaitRetained() }
+  }
+
+  package mutating func catchUp(at now: Moment) -> [Event] {
+    defer { deadline = trackers.lazy.map(\.deadline).min() ?? .infinity }
+    return trackers.indices.flatMap { trackers[$0].catchUp(at: now) }
+  }
+
+  /// The topics on which a retained message could restore a state that lapsed in an outage.
+  package func doubtedTopics(of name: String) -> [Topic] {
+    guard let tracker = positions[name].map({ trackers[$0] }), tracker.doubted != nil else {
+      return []
+    }
+    return tracker.device.sources.map(\.topic)
   }
 
   /// A message on `topic` was dropped unread.

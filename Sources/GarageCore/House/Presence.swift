@@ -29,7 +29,8 @@ struct Presence {
     isOnline == false ? zip(topics, words).filter { $1 == false }.map(\.0.name) : []
   }
 
-  mutating func hear(_ isOnline: Bool, from index: Int, isLive: Bool) {
+  /// Nil for a topic that was cleared.
+  mutating func hear(_ isOnline: Bool?, from index: Int, isLive: Bool) {
     (words[index], latest) = (isOnline, isOnline)
     isHeardLive = isHeardLive || isLive
   }

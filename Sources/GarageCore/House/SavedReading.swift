@@ -73,13 +73,10 @@ extension SavedReading {
 }
 
 extension Device {
-  /// Whether the same messages mean the same to both, so that one can go on where the other was.
+  /// Whether both take the same state from the same messages, so that one can keep the other's.
   func isRead(like other: Device) -> Bool {
-    self == other
-      || (kind != .agent && sources == other.sources && availability == other.availability
-        && availabilityMode == other.availabilityMode && door?.position == other.door?.position
-        && door?.obstruction == other.door?.obstruction
-        && readingKey { _ in "" } == other.readingKey { _ in "" })
+    kind != .agent && sources == other.sources && door?.position == other.door?.position
+      && readingKey { _ in "" } == other.readingKey { _ in "" }
   }
 
   /// What a saved reading belongs to: where the state comes from and how it is read, not the name.

@@ -2,36 +2,32 @@ import TextKit
 
 /// What has been heard from one device.
 struct Tracker {
-  private struct Reading {
+  struct Reading {
     var value: String
     var origin: Origin
     /// The uptime from which silence is counted.
     var heard: Seconds
   }
 
-  /// Words for yes and no, of which either may stand for an obstruction.
-  private static let binaryWords = ["on", "off", "1", "0", "true", "false", "yes", "no"]
-
-  /// It may change only to one that `isRead(like:)` it.
-  var device: Device
-  private(set) var record: SavedReading?
-  private var reading: Reading?
+  private(set) var device: Device
+  var record: SavedReading?
+  var reading: Reading?
   /// What it said live before it went offline. Only a retained message that agrees restores that.
-  private var doubted: String?
-  /// The source of a door's last retained message, and the state in it.
-  private var retainedWord: (source: Int, value: String)?
-  private var hasRetainedConflict = false
-  private var presence: Presence
-  private var isObstructed: Bool?
-  private var isObstructionLive = false
+  var doubted: String?
+  /// An empty payload clears the broker's store, which then needs no correcting.
+  var isCleared = false
+  private var retained = RetainedWords()
+  var presence: Presence
+  var isObstructed: Bool?
+  var isObstructionLive = false
   private var isMidway = false
-  private var saidOpen = false
-  private var isStuck = false
+  var saidOpen = false
+  var isStuck = false
   private var controls: [String: String] = [:]
   private var hasWarned = false
   /// Whether a state source has spoken on this connection, even nonsense.
-  private(set) var isHeard = false
-  private(set) var isHeardLive = false
+  var isHeard = false
+  var isHeardLive = false
   var awaitsStoredReply = false
 
   init(_ device: Device, saved: SavedReading?) {
@@ -86,17 +82,20 @@ struct Tracker {
     if selection == .nothing { return [] }
     let value: String? = if case .text(let text) = selection { device.value(of: text) } else { nil }
     // Some brokers replay their store late, after fresher news.
-    if message.isRetained, isHeardLive, value == nil || value != doubted { return [] }
+    let restores = message.isRetained && value != nil && value == doubted
+    if message.isRetained, isHeardLive, !restores { return [] }
+    isCleared = message.payload.isEmpty
+    if !message.isRetained { retained.forget() }
     let isStored = message.isRetained || awaitsStoredReply
     (awaitsStoredReply, doubted) = (awaitsStoredReply && message.isRetained, nil)
     guard let value else { return hearNonsense(message, isStored: isStored, at: now) }
-    if !message.isRetained {
-      (retainedWord, hasRetainedConflict) = (nil, false)
-    } else if let events = noteConflict(value, from: source, at: now) {
-      return events
+    if message.isRetained, device.kind == .door, device.sources.count > 1 {
+      let word = RetainedWords.Word(message: message, source: source, value: value)
+      if let other = retained.add(word) { return reportConflict(of: [other, word], at: now) }
+      if retained.disagree || retained.areArriving { return [] }
     }
     hasWarned = false
-    isHeardLive = !isStored
+    isHeardLive = !isStored || restores
     guard value != Condition.unknown.text else {
       isHeard = true
       return change(at: now) { $0.reading = nil }
@@ -105,6 +104,28 @@ struct Tracker {
     saidOpen = value == DoorState.open.rawValue
     let state = saidOpen && isMidway ? DoorState.stopped.rawValue : value
     return accept(state, origin: isStored ? .retained : .live(now), at: now)
+  }
+
+  mutating func awaitRetained() { retained.areArriving = true }
+
+  /// The broker has sent all that it retains.
+  mutating func catchUp(at now: Moment) -> [Event] {
+    guard retained.areArriving else { return [] }
+    retained.areArriving = false
+    return retained.agreed.map { hearState($0.message, from: $0.source, at: now) } ?? []
+  }
+
+  /// Goes on for an edited device that `isRead(like:)` the old one.
+  mutating func follow(_ edited: Device) {
+    if edited.availability != device.availability
+      || edited.availabilityMode != device.availabilityMode
+    {
+      presence = Presence(of: edited)
+    }
+    if edited.door?.obstruction != device.door?.obstruction {
+      (isObstructed, isObstructionLive) = (nil, false)
+    }
+    device = edited
   }
 
   /// A live position midway waits for the state that follows it: the door may be setting off.
@@ -130,62 +151,6 @@ struct Tracker {
     }
   }
 
-  /// Nil if nothing has been heard that another process could use.
-  func shared(at now: Moment) -> WatcherReading? {
-    guard isHeard || condition == .offline || isObstructed == true else { return nil }
-    var current = condition.value == nil ? nil : record
-    current?.seen = now
-    current?.updated = reading?.origin.updated
-    return WatcherReading(
-      record: current, hasLapsed: isHeard && reading == nil, offlineTopics: presence.offlineTopics,
-      isObstructed: isObstructed == true)
-  }
-
-  /// A watcher's word counts for more than what is retained, and for less than a live message.
-  mutating func adopt(_ heard: WatcherReading, at now: Moment) -> [Event] {
-    if heard.isObstructed, !isObstructionLive { isObstructed = true }
-    if !heard.offlineTopics.isEmpty, !presence.isHeardLive {
-      return changePresence(at: now) { $0.adopt(offlineTopics: heard.offlineTopics) }
-    }
-    guard !isHeardLive, condition != .offline else { return [] }
-    if heard.hasLapsed, reading != nil {
-      (isHeard, isHeardLive) = (false, true)
-      return change(at: now) { $0.reading = nil }
-    }
-    guard let theirs = heard.record,
-      !isHeard || (theirs.updated != nil && theirs.value != reading?.value)
-    else { return [] }
-    (reading, record, isHeardLive) = (nil, theirs, true)
-    return accept(theirs.value, origin: .watcher(updated: theirs.updated), at: now)
-  }
-
-  mutating func hearAvailability(_ message: Message, from index: Int, at now: Moment) -> [Event] {
-    let indicator = device.availability[index]
-    let selection = indicator.source.select(from: message.payload)
-    guard case .text(let text) = selection, let isOnline = indicator.words.meaning(of: text) else {
-      if selection == .nothing { return [] }
-      return warn(of: message, "set payload_available and payload_not_available to its words")
-    }
-    return changePresence(at: now) { $0.hear(isOnline, from: index, isLive: !message.isRetained) }
-  }
-
-  mutating func hearObstruction(_ message: Message, at now: Moment) -> [Event] {
-    guard let indicator = device.door?.obstruction,
-      case .text(let text) = indicator.source.select(from: message.payload)
-    else { return [] }
-    let isBlocked = indicator.words.meaning(of: text) ?? false
-    let isNews = isBlocked != (isObstructed ?? false)
-    (isObstructed, isObstructionLive) = (isBlocked, !message.isRetained)
-    if indicator.words.entries.map(\.payload) == ["obstructed"],
-      Self.binaryWords.contains(text.withoutWrapping.lowercased()), !isNews
-    {
-      return warn(of: message, "set payload_obstructed to its word for an obstruction")
-    }
-    guard isNews else { return [] }
-    let repeated = change(at: now, reportsRepeat: true) { _ in }
-    return repeated + (isBlocked ? [.warning("\(device.name) is obstructed")] : [])
-  }
-
   /// A door whose message was too large to read is no longer known.
   mutating func missState(at now: Moment) -> [Event] {
     device.kind == .door ? change(at: now) { $0.reading = nil } : []
@@ -201,7 +166,7 @@ struct Tracker {
         (tracker.reading, tracker.isHeard, tracker.isHeardLive) = (nil, false, false)
         (tracker.isStuck, tracker.awaitsStoredReply) = (false, false)
         (tracker.isMidway, tracker.saidOpen, tracker.doubted) = (false, false, nil)
-        (tracker.retainedWord, tracker.hasRetainedConflict) = (nil, false)
+        tracker.retained.forget()
       }
       tracker.presence.forget(link)
       if device.door?.obstruction?.source.topic.link == link {
@@ -223,34 +188,11 @@ struct Tracker {
     record = .following(record, value: reading.value, origin: reading.origin, at: now)
   }
 
-  /// A door may be moved by hand while its controller is away, so what was said live lapses.
-  private mutating func changePresence(at now: Moment, _ edit: (inout Presence) -> Void) -> [Event]
-  {
-    change(at: now) { tracker in
-      let wasOffline = tracker.condition == .offline
-      edit(&tracker.presence)
-      guard !wasOffline, tracker.condition == .offline, let reading = tracker.reading,
-        reading.origin != .retained
-      else { return }
-      tracker.doubted = tracker.saidOpen ? DoorState.open.rawValue : reading.value
-      (tracker.reading, tracker.isStuck) = (nil, false)
-    }
-  }
-
-  /// Retained messages have no age, so of two that disagree on a door neither can be believed.
-  /// Returns nil if there is no such conflict.
-  private mutating func noteConflict(_ value: String, from source: Int, at now: Moment) -> [Event]?
-  {
-    guard device.kind == .door else { return nil }
-    guard !hasRetainedConflict else { return [] }
-    defer { retainedWord = (source, value) }
-    guard let other = retainedWord, other.source != source, other.value != value else { return nil }
-    hasRetainedConflict = true
-    let topics = [other.source, source].map { device.sources[$0].topic.name.escaped }
-    let warning =
-      "\(device.name): \(topics[0]) retains \(other.value), but \(topics[1]) retains \(value);"
-      + " clear the one that is out of date"
-    return missState(at: now) + [.warning(warning)]
+  private mutating func reportConflict(of words: [RetainedWords.Word], at now: Moment) -> [Event] {
+    isHeard = true
+    let claims = words.map { "\($0.message.topic.name.escaped) retains \($0.value)" }
+    let warning = "\(claims.joined(separator: ", but ")); clear the one that is out of date"
+    return missState(at: now) + [.warning("\(device.name): \(warning)")]
   }
 
   private mutating func hearNonsense(_ message: Message, isStored: Bool, at now: Moment) -> [Event]
@@ -263,7 +205,7 @@ struct Tracker {
   }
 
   /// Warns once, until the device has made sense again.
-  private mutating func warn(of message: Message, _ advice: String) -> [Event] {
+  mutating func warn(of message: Message, _ advice: String) -> [Event] {
     guard !hasWarned else { return [] }
     hasWarned = true
     let payload = message.payload.isEmpty ? "an empty payload" : message.quotedPayload
@@ -271,7 +213,7 @@ struct Tracker {
     return [.warning("\(device.name): cannot use \(payload) on \(topic); \(advice)")]
   }
 
-  private mutating func change(
+  mutating func change(
     at now: Moment, reportsRepeat: Bool = false, _ edit: (inout Tracker) -> Void
   ) -> [Event] {
     // After a long sleep, what we hold did not hold until now for all we know.

@@ -7,6 +7,8 @@ package struct WatcherReading: Equatable, Sendable {
   var record: SavedReading?
   /// Whether what the device last said no longer holds.
   var hasLapsed: Bool
+  /// A lapsed state that counts after all, if the broker retains it.
+  var doubted: String?
   var offlineTopics: [String]
   var isObstructed: Bool
 }
@@ -18,12 +20,14 @@ extension WatcherReading {
     else { return nil }
     self.init(
       record: json["reading"].flatMap { SavedReading(json: $0, coder: coder) },
-      hasLapsed: hasLapsed, offlineTopics: offline.compactMap(\.string), isObstructed: isObstructed)
+      hasLapsed: hasLapsed, doubted: json["doubted"]?.string,
+      offlineTopics: offline.compactMap(\.string), isObstructed: isObstructed)
   }
 
   package func json(coder: MomentCoder) -> JSONValue {
     [
       "reading": record?.json(coder: coder) ?? .null, "lapsed": .bool(hasLapsed),
+      "doubted": JSONValue(doubted),
       "offline": .array(offlineTopics.map(JSONValue.string)), "obstructed": .bool(isObstructed),
     ]
   }

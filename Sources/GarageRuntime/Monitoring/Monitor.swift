@@ -101,7 +101,7 @@ package final class Monitor {
         return .state(Report(status, previous: previous, previousValue: previous.value))
       })
     updateLinks(renewing: Set(House(changed).topics), deadline: Clock.uptime + 10)
-    let names = Set(devices.filter { before.status(of: $0.name)?.device != $0 }.map(\.name))
+    let names = Set(changed.map(\.name))
     request { names.contains($0.name) }
   }
 
@@ -200,7 +200,10 @@ package final class Monitor {
 
   private func change(_ id: LinkID, to state: LinkState) {
     caughtUp[id] = nil
-    if id == .broker { askedAbout = [] }
+    if id == .broker, state == .connecting {
+      askedAbout = []
+      house.awaitRetained()
+    }
     guard case .down = state else {
       emit([.connection(id, state)])
       guard state == .up else { return }
@@ -208,7 +211,7 @@ package final class Monitor {
       renewStates(lostWith: id)
       openLink(id)?.prove(patience: nil) { [self] in
         caughtUp[id] = Clock.uptime
-        emit([])
+        emit(id == .broker ? house.catchUp(at: .now) : [])
       }
       return
     }
@@ -253,8 +256,7 @@ package final class Monitor {
     guard !returned.isEmpty else { return }
     let names = returned
     returned = []
-    let lapsed = names.compactMap(house.status).filter { $0.condition == .unknown }
-    let topics = Set(lapsed.flatMap(\.device.sources).map(\.topic))
+    let topics = Set(names.flatMap(house.doubtedTopics))
     if !topics.isEmpty { updateLinks(renewing: topics, deadline: Clock.uptime + 10) }
     request { names.contains($0.name) }
   }

@@ -81,7 +81,8 @@ package final class Read {
   private func askWatchers() {
     guard !hasAskedWatchers, needs.patience != .none else { return }
     hasAskedWatchers = true
-    awaitsWatchers = monitor.askWatchers(about: devices.map(\.device)) { [self] in
+    awaitsWatchers = monitor.askWatchers(about: devices.map(\.device), deadline: deadline) {
+      [self] in
       awaitsWatchers = false
       check()
     }

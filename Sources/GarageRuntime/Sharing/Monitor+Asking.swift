@@ -11,7 +11,9 @@ extension Monitor {
   /// nothing can fall between what a watcher has heard and what we hear.
   ///
   /// Returns false if there is no watcher. Otherwise `done` runs once, and later.
-  func askWatchers(about candidates: [Device], done: @escaping () -> Void) -> Bool {
+  func askWatchers(about candidates: [Device], deadline: Seconds, done: @escaping () -> Void)
+    -> Bool
+  {
     guard let connection = openLink(.broker) else { return false }
     let devices = candidates.filter { device in
       !device.sources.isEmpty && device.sources.allSatisfy { $0.topic.link == .broker }
@@ -21,9 +23,11 @@ extension Monitor {
     guard !streams.isEmpty else { return false }
     context.trace?("asking the watcher about \(devices.map(\.name).joined(separator: ", "))")
     let keys = devices.map { $0.readingKey(linkName: context.name(of:)) }
+    // A watcher that gives nothing must leave the command time to go on without it.
+    let patience = min(Self.watcherPatience, (deadline - Clock.uptime) / 2)
     var awaited = streams.count
     for stream in streams {
-      stream.readJSON(patience: Self.watcherPatience, on: context.loop) { [self] answer in
+      stream.readJSON(patience: patience, on: context.loop) { [self] answer in
         stream.close()
         let readings = Dictionary((answer?.members ?? []).map { ($0.key, $0.value) }) { $1 }
         for (device, key) in zip(devices, keys)

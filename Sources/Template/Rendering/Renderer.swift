@@ -52,7 +52,11 @@ struct Renderer {
       guard let value = try lookUp(operand), value.isTrue || !replacesFalse else { return fallback }
       return value
     case .filtered(let operand, let filter):
-      guard let result = filter.applied(to: try value(of: operand)) else { throw .unfit }
+      let value = try value(of: operand)
+      // The text of a null would be compared like any other word.
+      guard let result = filter.applied(to: value), value != .null || result.string == nil else {
+        throw .unfit
+      }
       return result
     case .comparison(let left, let right, let wantsEqual):
       let (one, other) = (try value(of: left), try value(of: right))

@@ -53,8 +53,9 @@ import TextKit
     arguments: [
       ([], "open", false), ([("door/state", "closed")], "closed", false),
       ([("a", "offline")], "offline", false), ([("o", "obstructed")], "open", true),
-      ([("door/state", "open"), ("a", "offline"), ("a", "online")], "unknown", false),
-      ([("door/state", "nonsense")], "unknown", false),
+      ([("door/state", "closed"), ("a", "offline"), ("a", "online")], "unknown", false),
+      ([("door/state", "nonsense")], "unknown", false), ([("door/state", "")], "open", false),
+      ([("a", "offline"), ("a", "")], "open", false),
     ] as [([(String, String)], String, Bool)])
   func aWatcherKnowsBetterThanTheBroker(news: [(String, String)], state: String, isObstructed: Bool)
     throws
@@ -76,6 +77,45 @@ import TextKit
     #expect(informed.state == "stopped" && !informed.statuses[0].isObstructed)
   }
 
+  @Test(arguments: [("open", ["open"]), ("closed", [])])
+  func noRetainedWordIsReportedBeforeTheOthersAreIn(second: String, reported: [String]) {
+    var device = device
+    device.sources.append(Source(Topic("second")))
+    var house = House([device])
+    house.awaitRetained()
+    let events =
+      house.hear("open", retained: true) + house.hear(second, on: "second", retained: true)
+      + house.catchUp(at: .at(1))
+    let states = events.compactMap {
+      if case .state(let report) = $0 { report.status.condition.text } else { nil }
+    }
+    #expect(states == reported)
+  }
+
+  @Test(arguments: [("open", "open"), ("closed", "unknown")])
+  func aDoubtIsPassedOnWhileTheDoorIsStillOffline(retained: String, state: String) throws {
+    var (watcher, asker) = (House([device]), House([device]))
+    watcher.hear("open")
+    watcher.hear("offline", on: "a")
+    asker.hear("offline", on: "a", retained: true)
+    asker.hear(retained, retained: true)
+    let reading = try #require(watcher.sharedReading(of: device.name, at: .at(1)))
+    _ = asker.adopt(reading, for: device.name, at: .at(1))
+    asker.hear("online", on: "a")
+    #expect(asker.state == state)
+  }
+
+  @Test func aRestoredStateIsNotUndoneByAnotherTopic() {
+    var device = device
+    device.sources.append(Source(Topic("second")))
+    var house = House([device])
+    house.hear("open")
+    for word in ["offline", "online"] { house.hear(word, on: "a") }
+    house.hear("open", retained: true)
+    house.hear("closed", on: "second", retained: true)
+    #expect(house.state == "open")
+  }
+
   @Test(arguments: [("ON", 1), ("0", 1), ("clear", 0)])
   func anObstructionWordThatCouldMeanEitherGetsAWarning(payload: String, count: Int) {
     var house = House([device])
@@ -86,9 +126,9 @@ import TextKit
   @Test func anEditKeepsTheStateUnlessItChangesHowThatIsRead() {
     var (house, edited) = (House([device]), device)
     house.hear("open")
-    edited.title = "Left"
+    (edited.title, edited.availability, edited.expireAfter) = ("Left", [], 60)
     house.replaceDevices(with: [edited]) { _ in nil }
-    #expect(house.state == "open" && house.devices == [edited])
+    #expect(house.state == "open" && house.devices == [edited] && house.deadline == 60)
     edited.sources = [Source(Topic("other"))]
     house.replaceDevices(with: [edited]) { _ in nil }
     #expect(house.state == "unknown")
