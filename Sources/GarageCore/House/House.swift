@@ -56,7 +56,7 @@ package struct House {
       kept.follow(device)
       return kept
     }
-    deadline = trackers.lazy.map(\.deadline).min() ?? .infinity
+    resetDeadline()
     positions = Dictionary(zip(devices.lazy.map(\.name), 0...)) { first, _ in first }
     (routes, topics) = ([:], [])
     for (index, device) in devices.enumerated() {
@@ -98,7 +98,7 @@ package struct House {
   }
 
   package mutating func catchUp(at now: Moment) -> [Event] {
-    defer { deadline = trackers.lazy.map(\.deadline).min() ?? .infinity }
+    defer { resetDeadline() }
     return trackers.indices.flatMap { trackers[$0].catchUp(at: now) }
   }
 
@@ -144,7 +144,7 @@ package struct House {
   package mutating func advance(to now: Moment) -> [Event] {
     guard now.uptime >= deadline else { return [] }
     let events = trackers.indices.flatMap { trackers[$0].advance(to: now) }
-    deadline = trackers.lazy.map(\.deadline).min() ?? .infinity
+    resetDeadline()
     return events
   }
 
@@ -170,6 +170,10 @@ package struct House {
   /// How long a read should still listen for a device, once the retained messages are in.
   package func patience(for name: String, needsIndicators: Bool) -> Patience {
     positions[name].map { Patience(for: trackers[$0], needsIndicators: needsIndicators) } ?? .none
+  }
+
+  private mutating func resetDeadline() {
+    deadline = trackers.lazy.map(\.deadline).min() ?? .infinity
   }
 
   private mutating func route(_ topic: Topic?, to tracker: Int, as purpose: Route.Purpose) {

@@ -17,7 +17,7 @@ extension Tracker {
   mutating func adopt(_ heard: WatcherReading, at now: Moment) -> [Event] {
     if heard.isObstructed, !isObstructionLive { isObstructed = true }
     var events: [Event] = []
-    if !presence.isHeardLive {
+    if !heard.offlineTopics.isEmpty, !presence.isHeardLive {
       events = changePresence(at: now) { $0.adopt(offlineTopics: heard.offlineTopics) }
     }
     if heard.hasLapsed, !isHeardLive, let reading, reading.value != heard.doubted {

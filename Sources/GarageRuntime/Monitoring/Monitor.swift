@@ -248,6 +248,11 @@ package final class Monitor {
   private func renewStates(lostWith id: LinkID) {
     let topics = house.devices.filter { $0.availability.contains { $0.source.topic.link == id } }
       .flatMap(\.sources).map(\.topic).filter { $0.link != id }
+    renew(topics)
+  }
+
+  /// Has what is retained on these topics sent again.
+  private func renew(_ topics: [Topic]) {
     if !topics.isEmpty { updateLinks(renewing: Set(topics), deadline: Clock.uptime + 10) }
   }
 
@@ -256,8 +261,7 @@ package final class Monitor {
     guard !returned.isEmpty else { return }
     let names = returned
     returned = []
-    let topics = Set(names.flatMap(house.doubtedTopics))
-    if !topics.isEmpty { updateLinks(renewing: topics, deadline: Clock.uptime + 10) }
+    renew(names.flatMap(house.doubtedTopics))
     request { names.contains($0.name) }
   }
 

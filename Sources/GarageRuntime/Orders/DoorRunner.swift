@@ -108,7 +108,7 @@ package final class DoorRunner: Runner {
       read = nil
       guard let failure = monitor.failure(of: device) else { return begin() }
       let message = DoorOutcome.unreachable(failure.message).message(for: device, verb: order.verb)
-      finish(OrderResult(code: failure.code, message: message + postscript))
+      finish(OrderResult(code: failure.code, message: message))
     }
   }
 
@@ -246,12 +246,13 @@ package final class DoorRunner: Runner {
   }
 
   private func finish(_ outcome: DoorOutcome) {
-    let message =
-      outcome.message(for: device, verb: machine.order.verb)
-    finish(OrderResult(code: outcome.code, message: message + postscript, outcome: outcome))
+    let message = outcome.message(for: device, verb: machine.order.verb)
+    finish(OrderResult(code: outcome.code, message: message, outcome: outcome))
   }
 
   private func finish(_ result: OrderResult) {
+    var result = result
+    result.message += postscript
     let done = done
     self.done = nil
     timer?.cancel()

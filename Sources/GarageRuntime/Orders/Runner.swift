@@ -18,7 +18,7 @@ package protocol Runner: AnyObject {
 /// How an order ended.
 package struct OrderResult: Equatable {
   package let code: ExitCode
-  package let message: String
+  package internal(set) var message: String
   /// What a door's rules made of it, if they could be asked.
   package var outcome: DoorOutcome?
 

@@ -14,13 +14,11 @@ package enum WatcherSocket: String, CaseIterable {
 
   static let longestLine = 16 << 20
 
-  func path(in context: Context) -> String {
-    "\(context.places.shared)/watchers/\(context.file.digest)-\(rawValue).sock"
-  }
+  func path(in context: Context) -> String { path(in: context, digest: context.file.digest) }
 
   /// A connection to each watcher of this config that is not suspended.
   static func streams(in context: Context) -> [ByteStream] {
-    allCases.map { $0.path(in: context) }.compactMap { path in
+    paths(in: context).compactMap { path in
       guard File.info(path) != nil, !Duty(Places.lock(for: path)).isHolderStopped else {
         return nil
       }
@@ -30,7 +28,17 @@ package enum WatcherSocket: String, CaseIterable {
 
   /// Whether a watcher of this config has its socket open.
   package static func isServed(in context: Context) -> Bool {
-    allCases.contains { (try? ByteStream(path: $0.path(in: context), on: context.loop)) != nil }
+    paths(in: context).contains { (try? ByteStream(path: $0, on: context.loop)) != nil }
+  }
+
+  /// The digest resolves the config's path on disk, and every `status` comes through here.
+  private static func paths(in context: Context) -> [String] {
+    let digest = context.file.digest
+    return allCases.map { $0.path(in: context, digest: digest) }
+  }
+
+  private func path(in context: Context, digest: String) -> String {
+    "\(context.places.shared)/watchers/\(digest)-\(rawValue).sock"
   }
 }
 

@@ -27,7 +27,7 @@ struct ConnectionSettings {
 
   mutating func takeBrokerFlags(of call: Call, url typed: String?) throws(Failure) {
     broker += try Self.brokerFlags.changes(in: call)
-    if let typed = typed ?? broker.last(where: { $0.path == ["url"] })?.value?.string {
+    if let typed = typed ?? newURL {
       broker.append(KeyChange(["url"], .string(Self.url(for: typed))))
     }
   }
@@ -41,9 +41,7 @@ struct ConnectionSettings {
 
   /// The certificates of an earlier broker would make a URL without TLS an error.
   mutating func dropUnnamedCertificates() {
-    guard let url = broker.last(where: { $0.path == ["url"] })?.value?.string,
-      !url.lowercased().hasPrefix("mqtts:")
-    else { return }
+    guard let newURL, !newURL.lowercased().hasPrefix("mqtts:") else { return }
     broker = ["ca_file", "cert_file", "key_file"].map { KeyChange([.key($0)], nil) } + broker
   }
 
@@ -59,6 +57,8 @@ struct ConnectionSettings {
     try document.apply(broker, at: ["broker"])
     try document.apply(replaced.map { KeyChange($0, nil) } + account, at: ["account"])
   }
+
+  private var newURL: String? { broker.last { $0.path == ["url"] }?.value?.string }
 
   private static let passwordKeys: [[JSONStep]] = [
     ["password"], ["password_file"], ["password_command"],
