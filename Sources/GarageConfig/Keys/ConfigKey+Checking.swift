@@ -48,16 +48,6 @@ extension ConfigKey.Shape {
   }
 }
 
-extension Bool {
-  package init?(setting text: String) {
-    switch text.trimmed().lowercased() {
-    case "true", "yes", "on", "1": self = true
-    case "false", "no", "off", "0": self = false
-    default: return nil
-    }
-  }
-}
-
 extension Int {
   package init?(setting text: String) {
     guard let number = Double(decimal: text.trimmed()).flatMap(Int.init(exactly:)) else {

@@ -2,9 +2,6 @@ import TextKit
 
 /// What a device says beside its state: whether it is there, and whether its way is clear.
 extension Tracker {
-  /// Words for yes and no, of which either may stand for an obstruction.
-  private static let binaryWords = ["on", "off", "1", "0", "true", "false", "yes", "no"]
-
   mutating func hearAvailability(_ message: Message, from index: Int, at now: Moment) -> [Event] {
     guard !message.payload.isEmpty else {
       return changePresence(at: now) { $0.hear(nil, from: index, isLive: !message.isRetained) }
@@ -25,8 +22,9 @@ extension Tracker {
     let isBlocked = indicator.words.meaning(of: text) ?? false
     let isNews = isBlocked != (isObstructed ?? false)
     (isObstructed, isObstructionLive) = (isBlocked, !message.isRetained)
+    // Of the words for yes and no, either may stand for an obstruction.
     if indicator.words.entries.map(\.payload) == ["obstructed"],
-      Self.binaryWords.contains(text.withoutWrapping.lowercased()), !isNews
+      Bool(setting: text.withoutWrapping) != nil, !isNews
     {
       return warn(of: message, "set payload_obstructed to its word for an obstruction")
     }

@@ -72,9 +72,7 @@ struct Interview {
     else { throw Self.ended }
     var settings = ConnectionSettings()
     settings.broker = [change("url", url), change("ca_file", KeyFlags.anchored(authority))]
-    if broker?.url.scheme != .mqtts {
-      settings.broker += [change("cert_file", ""), change("key_file", "")]
-    }
+    settings.dropUnnamedCertificates()
     settings.account = [
       change("username", username), change("password", isAdafruit ? password.trimmed() : password),
       change("password_file", ""), change("password_command", ""),

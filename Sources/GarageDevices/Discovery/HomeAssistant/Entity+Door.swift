@@ -26,7 +26,7 @@ extension Entity {
     var finding = Finding(
       topic: topic, list: .doors, title: title, keys: try doorState().adding(doorCommands()))
     let optimism = keys["optimistic"]?.scalarText?.lowercased() ?? ""
-    if ["true", "yes", "on", "1", "enable"].contains(optimism) {
+    if Bool(setting: optimism) == true || optimism == "enable" {
       finding.caution = "it says that its state may be assumed and not measured"
     } else if !isGarageCover {
       finding.caution = "it does not say that it is a garage door or a gate"
