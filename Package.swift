@@ -8,6 +8,13 @@ let quickStart: [String] = [
   "-Xclang-linker", "-static-libgcc", "-Xlinker", "--no-export-dynamic",
 ]
 
+/// The target in `Sources/folder`. Those in `Garage` carry that word in their names.
+func module(_ folder: String, _ dependencies: [Target.Dependency]) -> Target {
+  let parts = folder.split(separator: "/").map(String.init)
+  let name = parts[0] == "Garage" ? parts.joined() : parts[1]
+  return .target(name: name, dependencies: dependencies, path: "Sources/\(folder)")
+}
+
 let package = Package(
   name: "garagectl",
   products: [
@@ -16,36 +23,48 @@ let package = Package(
   ],
   targets: [
     // In the order of the table in docs/architecture.md, which gives each one's job.
-    .target(name: "TextKit"),
-    .target(name: "JSON", dependencies: ["TextKit"]),
-    .target(name: "Template", dependencies: ["JSON"]),
-    .target(name: "CommandKit", dependencies: ["TextKit"]),
-    .target(name: "TerminalKit", dependencies: ["TextKit"]),
-    .target(name: "Mail", dependencies: ["TextKit"]),
-    .target(name: "Tinkerforge", dependencies: ["TextKit"]),
-    .target(name: "ImpAgent", dependencies: ["JSON"]),
-    .target(name: "AdafruitIO", dependencies: ["JSON"]),
-    .target(name: "GarageCore", dependencies: ["Template"]),
-    .target(name: "GarageDevices", dependencies: ["Template"]),
-    .target(name: "GarageAlerts", dependencies: ["GarageCore"]),
-    .target(
-      name: "GarageConfig",
-      dependencies: [
-        "AdafruitIO", "GarageAlerts", "GarageDevices", "ImpAgent", "Mail", "Tinkerforge",
+    module("Support/TextKit", []),
+    module("Support/JSON", ["TextKit"]),
+    module("Support/Template", ["JSON", "TextKit"]),
+    module("Support/CommandKit", ["TextKit"]),
+    module("Support/TerminalKit", ["TextKit"]),
+    module("Support/Mail", ["TextKit"]),
+    .systemLibrary(
+      name: "CMosquitto", path: "Sources/System/CMosquitto", providers: [.apt(["libmosquitto-dev"])]
+    ),
+    .systemLibrary(name: "CLinux", path: "Sources/System/CLinux"),
+    module("System/Platform", ["CLinux", "TextKit"]),
+    module("Protocols/Mosquitto", ["CMosquitto"]),
+    module("Protocols/Tinkerforge", ["TextKit"]),
+    module("Protocols/ImpAgent", ["JSON", "TextKit"]),
+    module("Protocols/AdafruitIO", ["JSON", "TextKit"]),
+    module("Garage/Core", ["JSON", "Template", "TextKit"]),
+    module("Garage/Devices", ["JSON", "Template", "TextKit"]),
+    module("Garage/Alerts", ["GarageCore", "JSON", "TextKit"]),
+    module(
+      "Garage/Config",
+      [
+        "AdafruitIO", "GarageAlerts", "GarageCore", "GarageDevices", "ImpAgent", "JSON", "Mail",
+        "Template", "TextKit", "Tinkerforge",
       ]),
-    .target(name: "GarageViews", dependencies: ["GarageAlerts"]),
-    .target(name: "GarageDashboard", dependencies: ["GarageViews", "ImpAgent", "TerminalKit"]),
-    .systemLibrary(name: "CMosquitto", providers: [.apt(["libmosquitto-dev"])]),
-    .systemLibrary(name: "CLinux"),
-    .target(name: "Mosquitto", dependencies: ["CMosquitto"]),
-    .target(name: "Platform", dependencies: ["CLinux", "TextKit"]),
-    .target(name: "GarageSimulator", dependencies: ["JSON", "Mosquitto", "Platform"]),
-    .target(
-      name: "GarageRuntime",
-      dependencies: ["GarageConfig", "GarageViews", "Mosquitto", "Platform"]),
+    module("Garage/Views", ["GarageAlerts", "GarageCore", "JSON", "TextKit"]),
+    module(
+      "Garage/Dashboard",
+      ["GarageCore", "GarageViews", "ImpAgent", "JSON", "TerminalKit", "TextKit"]),
+    module(
+      "Garage/Runtime",
+      [
+        "AdafruitIO", "GarageAlerts", "GarageConfig", "GarageCore", "GarageDevices", "GarageViews",
+        "ImpAgent", "JSON", "Mail", "Mosquitto", "Platform", "TextKit", "Tinkerforge",
+      ]),
+    module("Garage/Simulator", ["JSON", "Mosquitto", "Platform", "TextKit"]),
     .executableTarget(
       name: "garagectl",
-      dependencies: ["CommandKit", "GarageDashboard", "GarageRuntime", "GarageSimulator"],
+      dependencies: [
+        "AdafruitIO", "CommandKit", "GarageAlerts", "GarageConfig", "GarageCore", "GarageDashboard",
+        "GarageDevices", "GarageRuntime", "GarageSimulator", "GarageViews", "ImpAgent", "JSON",
+        "Mail", "Mosquitto", "Platform", "TerminalKit", "TextKit",
+      ],
       linkerSettings: [.unsafeFlags(quickStart, .when(configuration: .release))]),
 
     .testTarget(name: "TextKitTests", dependencies: ["TextKit"]),

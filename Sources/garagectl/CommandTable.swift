@@ -8,7 +8,7 @@ import Platform
 /// One command: its help and options, and its body.
 protocol Verb {
   static var command: Command { get }
-  static func run(_ call: Call) throws(Failure) -> ExitCode
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode
 }
 
 /// All the commands, as help lists them.
@@ -63,7 +63,7 @@ enum CommandTable {
     case .version:
       Console.output.line("garagectl \(version) (libmosquitto \(MosquittoClient.libraryVersion))")
     case .completion(let query):
-      for word in query.answer(list: Call(query.invocation).names(in:)) {
+      for word in query.answer(list: CommandContext(query.invocation).names(in:)) {
         Console.output.line(word)
       }
     case .run(let invocation): return run(invocation).rawValue
@@ -84,7 +84,7 @@ enum CommandTable {
 
   private static func run(_ invocation: Invocation) -> ExitCode {
     do {
-      return try verb(named: invocation.path.first)?.run(Call(invocation)) ?? .usage
+      return try verb(named: invocation.path.first)?.run(CommandContext(invocation)) ?? .usage
     } catch {
       complain(error.message)
       return error.code

@@ -219,7 +219,7 @@ import Testing
 
   @Test func anOfflineDeviceIsAway() {
     var door = Vigil.door
-    let words = Vocabulary([("online", true), ("offline", false)])
+    let words = PayloadMap([("online", true), ("offline", false)])
     door.availability = [Indicator(Source(Topic("lwt")), words: words)]
     var vigil = Vigil(rule("left", .away), devices: [door])
     vigil.hear("closed")

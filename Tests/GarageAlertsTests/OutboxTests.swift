@@ -3,7 +3,7 @@ import GarageCore
 import Testing
 
 @Suite struct OutboxTests {
-  private let start = Moment(uptime: 0, wall: 1_800_000_000)
+  private let start = Instant(uptime: 0, wall: 1_800_000_000)
 
   private func notice(_ kind: Notice.Kind, _ name: String = "left", to: [String] = ["phone"])
     -> Notice
@@ -29,11 +29,11 @@ import Testing
     var (outbox, now) = (Outbox(), start)
     var (times, lines): ([Double], [String]) = ([], [])
     _ = outbox.add(notice(.alert), id: "1")
-    while !outbox.parcels.isEmpty {
+    while !outbox.pending.isEmpty {
       now = start + max(0, outbox.deadline)
       times.append(now.uptime)
-      let parcel = try #require(outbox.takeDue(at: now).first)
-      if let line = outbox.finish(parcel, .deferred("down"), at: now) { lines.append(line) }
+      let delivery = try #require(outbox.takeDue(at: now).first)
+      if let line = outbox.finish(delivery, .deferred("down"), at: now) { lines.append(line) }
     }
     #expect(times.prefix(5) == [0, 2, 6, 14, 30])
     #expect((86400...86700).contains(now.uptime))
@@ -47,9 +47,9 @@ import Testing
     _ = outbox.add(notice(.alert), id: "alert")
     _ = outbox.add(notice(.change, to: ["mail"]), id: "mail")
     let complaints = (0..<300).flatMap { outbox.add(notice(.change, "heat"), id: "\($0)") }
-    #expect(outbox.parcels.count == Outbox.capacity)
+    #expect(outbox.pending.count == Outbox.capacity)
     #expect(complaints.count == 102)
-    #expect(outbox.parcels.prefix(3).map(\.id) == ["alert", "mail", "102"])
+    #expect(outbox.pending.prefix(3).map(\.id) == ["alert", "mail", "102"])
   }
 
   @Test func remindersDoNotPileUp() {
@@ -57,7 +57,7 @@ import Testing
     for (id, kind) in [Notice.Kind.alert, .reminder, .reminder, .clear].enumerated() {
       _ = outbox.add(notice(kind), id: "\(id)")
     }
-    #expect(outbox.parcels.map(\.notice.kind) == [.alert, .clear])
+    #expect(outbox.pending.map(\.notice.kind) == [.alert, .clear])
   }
 
   @Test func survivesARestartButRunsNoCommandTwice() {
@@ -65,7 +65,7 @@ import Testing
     _ = outbox.add(notice(.alert, to: ["phone", "hook"]), id: "1")
     _ = outbox.add(notice(.clear, to: ["hook"]), id: "2")
     _ = outbox.takeDue(at: start)
-    let coder = MomentCoder(boot: "boot", now: start)
+    let coder = InstantCoder(boot: "boot", now: start)
     var restored = Outbox(json: outbox.json(coder: coder) { $0 != "hook" }, coder: coder)
     #expect(restored.takeDue(at: start).map { $0.id + $0.notifier } == ["1phone", "2hook"])
   }

@@ -8,7 +8,7 @@ struct Vigil {
   static let sensor = Device("heat", .sensor(Sensor(unit: "°C")), sources: [Source(Topic("heat"))])
 
   var engine = AlertEngine()
-  var now = Moment(uptime: 0, wall: 1_800_000_000)
+  var now = Instant(uptime: 0, wall: 1_800_000_000)
   private(set) var told: [Notice] = []
   private var house: House
   private var boot = "first"
@@ -39,12 +39,12 @@ struct Vigil {
 
   /// Ends the watcher, and starts one that knows only what was saved.
   mutating func restart(after gap: Seconds = 0, rebooting: Bool = false) {
-    let saved = engine.memory.json(coder: MomentCoder(boot: boot, now: now))
+    let saved = engine.memory.json(coder: InstantCoder(boot: boot, now: now))
     now = now + gap
     if rebooting { (boot, now.uptime) = ("second", 0) }
     house = House(house.devices)
     engine = AlertEngine()
-    let memory = AlertMemory(json: saved, coder: MomentCoder(boot: boot, now: now))
+    let memory = AlertMemory(json: saved, coder: InstantCoder(boot: boot, now: now))
     engine.load(rules, memory: memory, statuses: house.statuses, at: now)
     take([])
     connect()
@@ -54,7 +54,7 @@ struct Vigil {
     let end = now.uptime + time
     repeat {
       let next = max(now.uptime, min(end, house.deadline, engine.deadline))
-      now = Moment(uptime: next, wall: now.wall + next - now.uptime)
+      now = Instant(uptime: next, wall: now.wall + next - now.uptime)
       take(house.advance(to: now))
     } while now.uptime < end
   }

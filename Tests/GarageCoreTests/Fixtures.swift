@@ -1,9 +1,9 @@
 import GarageCore
 import TextKit
 
-extension Moment {
-  static func at(_ uptime: Seconds) -> Moment {
-    Moment(uptime: uptime, wall: 1_800_000_000 + uptime)
+extension Instant {
+  static func at(_ uptime: Seconds) -> Instant {
+    Instant(uptime: uptime, wall: 1_800_000_000 + uptime)
   }
 }
 

@@ -18,14 +18,14 @@ struct ControlTests {
   ) throws {
     let slider = Slider(commandTopic: Self.topic, range: low...high, step: step)
     let device = Device("fan", .slider(slider))
-    var machine = ControlMachine(try ControlOrder(setting: typed, of: device), for: device)
+    var machine = ControlMachine(try ControlCommand(setting: typed, of: device), for: device)
     #expect(machine.decide(from: .waiting) == .send(Publication(sent, to: Self.topic)))
   }
 
   @Test(arguments: ["101", "-1", "nan", "inf", "0x10", "", "on"])
   func aSliderRefusesWhatIsNotInItsRange(text: String) {
     #expect(throws: Failure(.usage, "fan cannot be \"\(text)\"; use a number from 0 to 100")) {
-      try ControlOrder(setting: text, of: fan)
+      try ControlCommand(setting: text, of: fan)
     }
   }
 
@@ -51,15 +51,15 @@ struct ControlTests {
     #expect(machine.commandEnded(.delivered) == .unchanged("on"))
   }
 
-  @Test(arguments: [(ControlOrder.turn(on: true), Condition.offline), (.toggle, .waiting)])
-  func nothingIsSentBlind(order: ControlOrder, condition: Condition) {
+  @Test(arguments: [(ControlCommand.turn(on: true), DeviceState.offline), (.toggle, .waiting)])
+  func nothingIsSentBlind(order: ControlCommand, condition: DeviceState) {
     var machine = ControlMachine(order, for: lamp)
     #expect(machine.decide(from: condition) == .finish(.noState(condition)))
   }
 }
 
 struct SceneTests {
-  private let start = Moment(uptime: 100, wall: 0)
+  private let start = Instant(uptime: 100, wall: 0)
 
   private func scene(_ steps: JSONValue) throws -> Scene {
     let config = try Config([
@@ -84,7 +84,7 @@ struct SceneTests {
 
   @Test func theTimeThatALoginTakesIsNoStall() throws {
     let scene = try scene(["close left", "set hall lamp off"])
-    var machine = SceneMachine(scene, named: "night", timeout: 5, login: Login(), at: start)
+    var machine = SceneMachine(scene, named: "night", timeout: 5, login: UserCheck(), at: start)
     _ = machine.next(at: start)
     machine.stepEnded(.done)
     #expect(machine.next(at: start + 29 + 27) == .run(scene.steps[1]))

@@ -26,7 +26,7 @@ struct Desk {
   var dashboard: Dashboard
   private var house: House
   /// Noon, UTC.
-  private(set) var now = Moment(uptime: 1000, wall: 1_772_452_800)
+  private(set) var now = Instant(uptime: 1000, wall: 1_772_452_800)
   /// All that the dashboard has asked for.
   var requests: [Dashboard.Request] = []
 
@@ -77,7 +77,7 @@ struct Desk {
   mutating func pass(_ duration: Seconds) {
     let end = now + duration
     while dashboard.deadline <= end.uptime {
-      now = Moment(uptime: dashboard.deadline, wall: now.wall)
+      now = Instant(uptime: dashboard.deadline, wall: now.wall)
       requests += dashboard.advance(to: now)
     }
     now = end
@@ -91,7 +91,8 @@ struct Desk {
     -> (frame: Frame, expiry: Seconds)
   {
     dashboard.frame(
-      Size(width: width, height: height), isASCII: isASCII, from: Viewpoint(now: now) { _ in 0 })
+      Size(width: width, height: height), isASCII: isASCII, from: TimeFormatter(now: now) { _ in 0 }
+    )
   }
 
   mutating func text(_ width: Int = 80, _ height: Int = 24, isASCII: Bool = false) -> String {

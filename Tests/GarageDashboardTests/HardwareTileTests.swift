@@ -32,7 +32,7 @@ struct HardwareTileTests {
     #expect(desk.text().contains("not connected"))
     desk.link(.up, to: try #require(device.links.first))
     desk.type("\ry")
-    #expect(desk.requests == [.door(device, DoorOrder(.trigger))])
+    #expect(desk.requests == [.door(device, DoorCommand(.trigger))])
   }
 
   @Test func aDisconnectedRelayIsRemembered() throws {
@@ -61,8 +61,8 @@ struct HardwareTileTests {
     #expect(desk.text().contains("brightness"))
     desk.type("\r\r" + "\rjjlll\r" + "\rjjj\r")
     let orders = [
-      AgentOrder("light", value: "off"), AgentOrder("brightness", value: "15"),
-      AgentOrder("reboot"),
+      AgentCommand("light", value: "off"), AgentCommand("brightness", value: "15"),
+      AgentCommand("reboot"),
     ]
     #expect(desk.requests == orders.map { .agent(device, $0) })
   }
@@ -74,7 +74,7 @@ struct HardwareTileTests {
     #expect(desk.requests == [])
     #expect(desk.text().contains("wipes"))
     desk.type("y")
-    var wipe = AgentOrder("reset")
+    var wipe = AgentCommand("reset")
     wipe.mayWipe = true
     #expect(desk.requests == [.agent(device, wipe)])
   }

@@ -2,7 +2,7 @@ import GarageCore
 import GarageViews
 import Testing
 
-private let now = Moment(uptime: 10_000, wall: 1_800_000_000)
+private let now = Instant(uptime: 10_000, wall: 1_800_000_000)
 
 private func door(_ name: String, _ state: String, for age: Double = 0, isExact: Bool = true)
   -> DeviceStatus

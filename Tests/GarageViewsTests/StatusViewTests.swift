@@ -3,8 +3,8 @@ import GarageViews
 import Testing
 
 @Suite struct StatusViewTests {
-  private let viewpoint = Viewpoint(now: Moment(uptime: 10800, wall: 10800)) { _ in 3600 }
-  private let start = Moment(uptime: 0, wall: 0)
+  private let formatter = TimeFormatter(now: Instant(uptime: 10800, wall: 10800)) { _ in 3600 }
+  private let start = Instant(uptime: 0, wall: 0)
 
   private var lostDoor: DeviceStatus {
     var status = DeviceStatus(Device("left", .door(Door())), .unknown)
@@ -19,28 +19,28 @@ import Testing
       DeviceStatus(Device("note", .sensor(Sensor())), .known("a\u{1B}[2J"), origin: .retained),
     ]
     #expect(
-      Table.lines(StatusView(statuses, from: viewpoint).rows) == [
+      Table.lines(StatusView(statuses, from: formatter).rows) == [
         "NAME  STATE     DETAILS", "left  Unknown   was Open (saved, 3 h ago)",
         "heat  19.5°C    updated 10 s ago", #"note  a\x1b[2J  retained"#,
       ])
   }
 
   @Test func aSavedStateStandsOnlyWhenAskedFor() {
-    let current = StatusView([lostDoor], from: viewpoint)
+    let current = StatusView([lostDoor], from: formatter)
     #expect(current.words == ["unknown"])
     #expect(
       current.json.compact
         == #"{"devices":[{"name":"left","kind":"door","state":"unknown","source":null,"online":null,"#
         + #""updated":null,"since":null,"last":{"state":"open","time":"1970-01-01T01:00:00+01:00"}}]}"#
     )
-    let cached = StatusView([lostDoor], from: viewpoint, isCached: true)
+    let cached = StatusView([lostDoor], from: formatter, isCached: true)
     #expect(cached.words == ["open"] && cached.json["devices"]?[0]?["source"] == "saved")
   }
 
   @Test func anEventIsOneLine() {
     var view = EventView(isJSON: false) { _ in "the broker" }
     var output: [UInt8] = []
-    view.append(.state(Report(lostDoor, previous: .known("open"))), from: viewpoint, to: &output)
+    view.append(.state(Report(lostDoor, previous: .known("open"))), from: formatter, to: &output)
     #expect(
       String(decoding: output, as: UTF8.self)
         == "1970-01-01T04:00:00+01:00  left: Unknown, was Open (saved, 3 h ago)\n")

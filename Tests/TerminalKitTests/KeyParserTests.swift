@@ -33,7 +33,7 @@ struct KeyParserTests {
   @Test func aPasteWithNoEndGivesTheKeyboardBack() {
     var parser = KeyParser()
     #expect(parser.keys(in: Array("\u{1B}[200~".utf8) + Array(repeating: 0x79, count: 9000)) == [])
-    #expect(parser.patience == KeyParser.pasteDelay)
+    #expect(parser.timeout == KeyParser.pasteDelay)
     #expect(parser.flush() == [.paste(String(repeating: "y", count: 4096))])
     #expect(parser.keys(in: [0x71]) == [.character("q")])
   }
@@ -41,6 +41,6 @@ struct KeyParserTests {
   @Test func brokenUTF8IsNoCharacter() {
     var parser = KeyParser()
     #expect(parser.keys(in: [0xFF, 0x80, 0xC3, 0x79]) == [.other, .other, .other])
-    #expect(parser.patience == nil)
+    #expect(parser.timeout == nil)
   }
 }

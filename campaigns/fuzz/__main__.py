@@ -31,12 +31,13 @@ SWIFTC = [
         "garagectl",
     ],
     *["-parse-as-library", "-sanitize=fuzzer,address", "-I", str(BUILD)],
-    *(f"-I{module_map.parent}" for module_map in SOURCES.glob("*/module.modulemap")),
+    *(f"-I{module_map.parent}" for module_map in SOURCES.glob("*/*/module.modulemap")),
 ]
 
 
 def sources(module: str) -> list[Path]:
-    return sorted((SOURCES / module).rglob("*.swift"))
+    folder = module.replace("Garage", "Garage/") if module.startswith("Garage") else f"*/{module}"
+    return sorted(SOURCES.glob(f"{folder}/**/*.swift"))
 
 
 def imports(files: list[Path]) -> list[str]:

@@ -18,20 +18,20 @@ final class DashboardSession {
   private lazy var desk = OrderDesk(on: monitor) { [unowned self] in show($0) }
 
   private var monitor: Monitor { watcher.monitor }
-  private var context: Context { monitor.context }
+  private var workspace: Workspace { monitor.workspace }
 
   /// `screen` is the one to start on. With `hasNames`, the user chose the tiles instead.
   init(_ watcher: Watcher, screen: String?, hasNames: Bool, _ capabilities: Capabilities) {
     self.watcher = watcher
     self.hasNames = hasNames
-    memory = MemoryFile(in: watcher.monitor.context.places)
+    memory = MemoryFile(in: watcher.monitor.workspace.paths)
     var start = memory.saved
     start.screen = screen ?? start.screen
     dashboard = Dashboard(start)
     showDevices()
-    for warning in context.config.warnings { notify(warning.text, .warning) }
+    for warning in workspace.config.warnings { notify(warning.text, .warning) }
     display = Display(
-      on: context.loop, hasColour: capabilities.hasColour,
+      on: workspace.loop, hasColour: capabilities.hasColour,
       picture: { [unowned self] size in
         readLog()
         return dashboard.frame(size, isASCII: !capabilities.hasUnicode, from: .current)
@@ -54,8 +54,8 @@ final class DashboardSession {
 
   private func listen() {
     monitor.startsDisconnected = { [self] in dashboard.keepsAway(from: $0) }
-    let warn = context.warn
-    context.warn = { [self] in display == nil ? warn($0) : notify($0, .warning) }
+    let warn = workspace.warn
+    workspace.warn = { [self] in display == nil ? warn($0) : notify($0, .warning) }
     monitor.events.listen { [self] event in
       if case .state(let report) = event, report.status.device.kind == .agent { readApps() }
       dashboard.handle(event, at: .now)
@@ -71,15 +71,15 @@ final class DashboardSession {
       }
       if dashboard.memory.panes.contains(.messages) { display?.setNeedsFrame() }
     }
-    context.loginGate.prompts.listen { [self] in notify($0, .warning) }
+    workspace.userCheckGate.prompts.listen { [self] in notify($0, .warning) }
     watcher.reloads.listen { [self] _ in showDevices() }
     // Other processes write to the log too.
-    context.loop.every(EventLoop.tick) { [self] in if readLog() { display?.setNeedsFrame() } }
+    workspace.loop.every(EventLoop.tick) { [self] in if readLog() { display?.setNeedsFrame() } }
   }
 
   private func showDevices() {
     let statuses = monitor.house.statuses
-    var screens = hasNames ? [] : context.config.screens
+    var screens = hasNames ? [] : workspace.config.screens
     if screens.isEmpty {
       screens = [Screen("", tiles: statuses.filter { watcher.shows($0.device) }.map(\.name))]
     }
@@ -88,16 +88,16 @@ final class DashboardSession {
     display?.setNeedsFrame()
   }
 
-  private func readApps() { dashboard.apps = (try? context.file.apps()) ?? dashboard.apps }
+  private func readApps() { dashboard.apps = (try? workspace.file.apps()) ?? dashboard.apps }
 
   /// Returns whether the pane has changed.
   @discardableResult
   private func readLog() -> Bool {
     guard dashboard.memory.panes.contains(.log) else { return false }
-    let info = File.info(context.log.path)
+    let info = File.info(workspace.log.path)
     guard shownLog != .some(info) else { return false }
     shownLog = info
-    do { dashboard.showLog(try context.log.lines()) } catch { dashboard.showLog([error.message]) }
+    do { dashboard.showLog(try workspace.log.lines()) } catch { dashboard.showLog([error.message]) }
     return true
   }
 
@@ -117,7 +117,7 @@ final class DashboardSession {
     display?.setNeedsFrame()
     guard dashboard.deadline != timer?.due ?? .infinity else { return }
     timer?.registration.cancel()
-    let registration = context.loop.at(dashboard.deadline) { [self] in
+    let registration = workspace.loop.at(dashboard.deadline) { [self] in
       timer = nil
       perform(dashboard.advance(to: .now))
     }
@@ -133,7 +133,7 @@ final class DashboardSession {
     case .cancel(let device): desk.cancel(device)
     case .reconnect(let link): monitor.reconnect(link)
     case .disconnect(let link): monitor.disconnect(link)
-    case .clearLog: try context.log.clear(patience: 1)
+    case .clearLog: try workspace.log.clear(timeout: 1)
     case .mailLog(let address): try mailLog(to: address)
     case .repaint: display?.repaint()
     case .quit: watcher.stop()
@@ -141,7 +141,7 @@ final class DashboardSession {
   }
 
   private func mailLog(to address: String) throws(Failure) {
-    LogFile.mail(try context.log.lines(), to: address, on: context.loop) { [self] in
+    LogFile.mail(try workspace.log.lines(), to: address, on: workspace.loop) { [self] in
       switch $0 {
       case .success(let message): notify(message, .good)
       case .failure(let failure): notify(failure.message, .bad)
@@ -162,8 +162,8 @@ final class DashboardSession {
     display?.setNeedsFrame()
   }
 
-  private func report(_ result: OrderResult, about subject: String? = nil) {
-    guard display != nil else { return DoorCommand.show(result) }
+  private func report(_ result: CommandResult, about subject: String? = nil) {
+    guard display != nil else { return DoorVerbs.show(result) }
     dashboard.notify(result.message, result.code == .done ? .good : .bad, about: subject, at: .now)
   }
 }

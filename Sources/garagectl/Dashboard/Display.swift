@@ -63,7 +63,7 @@ final class Display {
 
   private func deliver(_ keys: [Key]) {
     timers.keys?.cancel()
-    timers.keys = parser.patience.map { loop.after($0) { [self] in deliver(parser.flush()) } }
+    timers.keys = parser.timeout.map { loop.after($0) { [self] in deliver(parser.flush()) } }
     for key in keys { handle(.key(key)) }
   }
 

@@ -8,8 +8,8 @@ struct MemoryFile {
   private let path: String
   private(set) var saved: Memory
 
-  init(in places: Places) {
-    path = "\(places.state)/dashboard.json"
+  init(in paths: Paths) {
+    path = "\(paths.state)/dashboard.json"
     let json = (try? File.read(path, limit: 65536)).flatMap { try? JSONValue(parsing: $0) }
     saved = Memory(json: json ?? .null)
   }

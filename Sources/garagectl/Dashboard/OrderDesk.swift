@@ -9,13 +9,13 @@ final class OrderDesk {
   enum News {
     case progress(Device, Activity)
     /// One step of a scene has ended.
-    case step(OrderResult)
+    case step(CommandResult)
     /// `isLast`: no later order to the device is under way.
-    case ended(Device, OrderResult, isLast: Bool)
+    case ended(Device, CommandResult, isLast: Bool)
   }
 
   /// The links are up and the states known, so nothing should take long.
-  private static let manner = Manner(timeout: 5)
+  private static let options = CommandOptions(timeout: 5)
   /// A slider's move is logged once it has rested this long, so that its way there is not.
   private static let slideRest: Seconds = 2
 
@@ -30,14 +30,14 @@ final class OrderDesk {
     self.tell = tell
   }
 
-  private var loop: EventLoop { monitor.context.loop }
+  private var loop: EventLoop { monitor.workspace.loop }
 
-  func move(_ door: Device, _ order: DoorOrder) throws(Failure) {
-    let deadline = Clock.uptime + Self.manner.timeout
+  func move(_ door: Device, _ order: DoorCommand) throws(Failure) {
+    let deadline = Clock.uptime + Self.options.timeout
     start(try DoorRunner(order, for: door, on: monitor, deadline: deadline))
   }
 
-  func control(_ device: Device, _ order: ControlOrder) {
+  func control(_ device: Device, _ order: ControlCommand) {
     // Only the latest value is worth waiting for.
     if order != .press {
       for case let earlier as ControlRunner in runners where earlier.device.name == device.name {
@@ -45,17 +45,17 @@ final class OrderDesk {
         earlier.interrupt()
       }
     }
-    let runner = ControlRunner(order, for: device, on: monitor, Self.manner)
+    let runner = ControlRunner(order, for: device, on: monitor, Self.options)
     runner.isLogged = device.kind != .slider
     start(runner)
   }
 
-  func instruct(_ agent: Device, _ order: AgentOrder) throws(Failure) {
-    start(try AgentRunner(order, for: agent, on: monitor, Self.manner))
+  func instruct(_ agent: Device, _ order: AgentCommand) throws(Failure) {
+    start(try AgentRunner(order, for: agent, on: monitor, Self.options))
   }
 
   func run(scene: Device) {
-    start(SceneRunner(scene, on: monitor, Self.manner) { [self] in tell(.step($0)) })
+    start(SceneRunner(scene, on: monitor, Self.options) { [self] in tell(.step($0)) })
   }
 
   func cancel(_ device: Device) {
@@ -85,7 +85,7 @@ final class OrderDesk {
     tellProgress()
   }
 
-  private func logLater(_ result: OrderResult, of runner: ControlRunner) {
+  private func logLater(_ result: CommandResult, of runner: ControlRunner) {
     let name = runner.device.name
     unlogged[name]?.timer.cancel()
     let timer = loop.after(Self.slideRest) { [self] in unlogged.removeValue(forKey: name)?.write() }

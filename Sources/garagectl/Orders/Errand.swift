@@ -8,16 +8,16 @@ final class Errand {
   let monitor: Monitor
   private var countdown: Countdown?
 
-  init(on devices: [Device], in context: Context) {
-    monitor = Monitor(devices, context: context, reconnects: .onceUp)
+  init(on devices: [Device], in workspace: Workspace) {
+    monitor = Monitor(devices, workspace: workspace, reconnects: .onceUp)
   }
 
   /// Runs them side by side, and reports each as it ends. `deadline` is that of the connection.
   func run(
-    _ runners: [any Runner], deadline: Seconds, report: @escaping (OrderResult) -> Void
-  ) -> [OrderResult] {
-    let loop = monitor.context.loop
-    let countdown = Countdown(on: loop, isWanted: monitor.context.trace == nil) {
+    _ runners: [any Runner], deadline: Seconds, report: @escaping (CommandResult) -> Void
+  ) -> [CommandResult] {
+    let loop = monitor.workspace.loop
+    let countdown = Countdown(on: loop, isWanted: monitor.workspace.trace == nil) {
       let waits = runners.compactMap(\.progress)
       return waits.isEmpty
         ? nil : (waits.map(\.text).joined(separator: ", "), waits.map(\.end).max())
@@ -25,7 +25,7 @@ final class Errand {
     self.countdown = countdown
     monitor.showWarnings(clearing: countdown)
     let signals = loop.on(Signal.ending) { _ in for runner in runners { runner.interrupt() } }
-    var results: [OrderResult] = []
+    var results: [CommandResult] = []
     monitor.start(deadline: deadline)
     for runner in runners {
       runner.start { result in

@@ -14,7 +14,7 @@ final class EventPrinter {
     let monitor = watcher.monitor
     self.watcher = watcher
     self.isJSON = isJSON
-    view = EventView(isJSON: isJSON, linkName: monitor.context.name(of:))
+    view = EventView(isJSON: isJSON, linkName: monitor.workspace.name(of:))
     var mentioned: Set<String>? = []
     monitor.events.listen { [self] event in
       if case .state(let report) = event {
@@ -30,7 +30,7 @@ final class EventPrinter {
       where watcher.shows(status.device) && !status.device.sources.isEmpty
         && mentioned?.contains(status.name) == false
       {
-        print(.state(Report(status, previous: status.condition)))
+        print(.state(Report(status, previous: status.state)))
       }
       mentioned = nil
       flush()
@@ -48,6 +48,6 @@ final class EventPrinter {
       return view.append(event, from: .current, to: &output)
     }
     flush()
-    watcher.monitor.context.warn(warning)
+    watcher.monitor.workspace.warn(warning)
   }
 }

@@ -9,26 +9,28 @@ struct Snapshot {
   /// Why a device could not be asked, by its name.
   let failures: [String: Failure]
 
-  init(of devices: [Device], for call: Call, in context: Context) throws(Failure) {
-    let deadline = call.start + (try call.timeout(for: devices))
-    let monitor = Monitor(devices, context: context, reconnects: .never, onlyReads: true)
+  init(of devices: [Device], for context: CommandContext, in workspace: Workspace) throws(Failure) {
+    let deadline = context.start + (try context.timeout(for: devices))
+    let monitor = Monitor(devices, workspace: workspace, reconnects: .never, onlyReads: true)
     let subject = devices.count == 1 ? devices[0].name : "\(devices.count) devices"
-    let countdown = Countdown(on: call.loop, isWanted: context.trace == nil) {
+    let countdown = Countdown(on: context.loop, isWanted: workspace.trace == nil) {
       ("waiting for \(subject)", deadline)
     }
     monitor.showWarnings(clearing: countdown)
     monitor.start(deadline: deadline)
-    call.loop.wait { done in Read(devices, from: monitor, deadline: deadline) { done(()) } }
+    context.loop.wait { done in Read(devices, from: monitor, deadline: deadline) { done(()) } }
     countdown.finish()
     monitor.advance()
     statuses = monitor.house.statuses
     var failures: [String: Failure] = [:]
-    for status in statuses where status.condition.value == nil {
+    for status in statuses where status.state.value == nil {
       failures[status.name] = monitor.failure(of: status.device)
     }
     self.failures = failures
     monitor.stop()
-    for message in Set(failures.values.map(\.message)) { context.log.add(message, isRoutine: true) }
+    for message in Set(failures.values.map(\.message)) {
+      workspace.log.add(message, isRoutine: true)
+    }
   }
 
   /// Why a device has no current state, with the exit code for that.
@@ -40,10 +42,10 @@ struct Snapshot {
 extension Monitor {
   /// Sends warnings to standard error, for the commands that print no events.
   func showWarnings(clearing countdown: Countdown) {
-    events.listen { [context] event in
+    events.listen { [workspace] event in
       guard case .warning(let text) = event else { return }
       countdown.clear()
-      context.warn(text)
+      workspace.warn(text)
     }
   }
 }

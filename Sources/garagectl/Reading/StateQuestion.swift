@@ -15,9 +15,9 @@ struct StateQuestion {
   let device: Device
   let state: String
 
-  init(_ call: Call, config: Config) throws(Failure) {
-    device = try config.device(named: call.operands[0])
-    state = call.operands[1].trimmed()
+  init(_ context: CommandContext, config: Config) throws(Failure) {
+    device = try config.device(named: context.operands[0])
+    state = context.operands[1].trimmed()
     guard !device.sources.isEmpty else {
       throw Failure(.noState, "\(device.name) has no state source; give it a state_topic")
     }
@@ -30,7 +30,7 @@ struct StateQuestion {
   }
 
   func isAnswered(by status: DeviceStatus) -> Bool {
-    let actual = status.condition.text
+    let actual = status.state.text
     if let number = Double(decimal: state) { return number == Double(decimal: actual) }
     return actual.lowercased() == state.lowercased()
   }

@@ -14,21 +14,22 @@ enum BrickdListing {
   static let secret = Option(
     "secret", value: "TEXT", help: "brickd's secret; - reads it from standard input")
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    let address = call.invocation.value(of: brickd) ?? ""
-    guard var daemon = Brickd(address: address, secret: call.invocation.value(of: secret)) else {
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    let address = context.invocation.value(of: brickd) ?? ""
+    guard var daemon = Brickd(address: address, secret: context.invocation.value(of: secret)) else {
       throw Failure(
         .usage,
         "--brickd cannot be \(address.quoted); give HOST, or HOST:PORT with a port from 1 to 65535")
     }
     if daemon.secret == "-" { daemon.secret = try Secret.read("Secret") }
-    let deadline = Clock.uptime + (try call.timeout(for: []))
-    let countdown = Countdown(on: call.loop) { [daemon] in ("asking brickd at \(daemon)", deadline)
+    let deadline = Clock.uptime + (try context.timeout(for: []))
+    let countdown = Countdown(on: context.loop) { [daemon] in
+      ("asking brickd at \(daemon)", deadline)
     }
     defer { countdown.finish() }
-    let findings = try BrickdSurvey(of: daemon, deadline: deadline, on: call.loop).findings
+    let findings = try BrickdSurvey(of: daemon, deadline: deadline, on: context.loop).findings
     countdown.finish()
-    if call.has(.json) { print(json: findings) } else { print(table: findings, at: daemon) }
+    if context.has(.json) { print(json: findings) } else { print(table: findings, at: daemon) }
     return .done
   }
 

@@ -25,16 +25,16 @@ struct ConnectionSettings {
     return (text.hasSuffix(":8883") ? "mqtts://" : "mqtt://") + text
   }
 
-  mutating func takeBrokerFlags(of call: Call, url typed: String?) throws(Failure) {
-    broker += try Self.brokerFlags.changes(in: call)
+  mutating func takeBrokerFlags(of context: CommandContext, url typed: String?) throws(Failure) {
+    broker += try Self.brokerFlags.changes(in: context)
     if let typed = typed ?? newURL {
       broker.append(KeyChange(["url"], .string(Self.url(for: typed))))
     }
   }
 
-  mutating func takeAccountFlags(of call: Call) throws(Failure) {
-    account += try Self.accountFlags.changes(in: call)
-    if call.has(Self.passwordInput) {
+  mutating func takeAccountFlags(of context: CommandContext) throws(Failure) {
+    account += try Self.accountFlags.changes(in: context)
+    if context.has(Self.passwordInput) {
       account.append(KeyChange(["password"], .string(try Secret.read("Password"))))
     }
   }

@@ -11,18 +11,18 @@ struct Discovered {
   /// A large home has hundreds of entities of no use here. `--verbose` lists them all.
   private static let mostSkipsShown = 20
 
-  private let call: Call
-  private let context: Context
+  private let context: CommandContext
+  private let workspace: Workspace
   private let survey: Survey
   private let statuses: [String: DeviceStatus]
   private var added: [Finding] = []
 
-  init(_ call: Call, prefix: String? = nil, listening: Seconds = 0) throws(Failure) {
-    self.call = call
-    context = try call.context()
-    let written = try call.file.document().root
-    let deadline = Clock.uptime + listening + (try call.timeout(for: []))
-    (survey, statuses) = try Explorer(context: context, deadline: deadline)
+  init(_ context: CommandContext, prefix: String? = nil, listening: Seconds = 0) throws(Failure) {
+    self.context = context
+    workspace = try context.workspace()
+    let written = try context.file.document().root
+    let deadline = Clock.uptime + listening + (try context.timeout(for: []))
+    (survey, statuses) = try Explorer(workspace: workspace, deadline: deadline)
       .explore(prefix: prefix ?? "homeassistant", listening: listening, beside: written)
   }
 
@@ -34,7 +34,7 @@ struct Discovered {
     let chosen = names.isEmpty ? offered : try named(names).filter { !$0.isConfigured }
     guard !chosen.isEmpty else { return }
     var fresh = chosen
-    try call.file.edit { document in
+    try context.file.edit { document in
       // Another run may have saved some of them since we looked.
       let configured = ConfiguredDevices(config: document.root)
       fresh = chosen.filter { !configured.has($0) }
@@ -45,7 +45,7 @@ struct Discovered {
     }
     added = fresh
     for finding in fresh {
-      if let caution = finding.caution { context.warn("\(finding.name): \(caution)") }
+      if let caution = finding.caution { workspace.warn("\(finding.name): \(caution)") }
     }
   }
 
@@ -54,7 +54,7 @@ struct Discovered {
     let devices = survey.findings.map { finding -> JSONValue in
       [
         "name": .string(finding.name), "kind": .string(finding.list.singular),
-        "title": .string(finding.title), "state": JSONValue(status(of: finding)?.condition.text),
+        "title": .string(finding.title), "state": JSONValue(status(of: finding)?.state.text),
         "configured": .bool(finding.isConfigured || saved.contains(finding.name)),
         "added": .bool(saved.contains(finding.name)), "warning": JSONValue(finding.caution),
         "topic": .string(finding.topic), "config": finding.entry,
@@ -86,8 +86,8 @@ struct Discovered {
         added.map { "added \($0.list.singular) \($0.name)" }.joined(separator: "\n"))
     }
     var notes: [String] = []
-    if call.operands.isEmpty {
-      let limit = call.has(.verbose) ? .max : Self.mostSkipsShown
+    if context.operands.isEmpty {
+      let limit = context.has(.verbose) ? .max : Self.mostSkipsShown
       notes = survey.skipped.prefix(limit).map {
         "Skipped \($0.topic.escaped): \($0.reason.escaped)"
       }

@@ -10,21 +10,21 @@ import TextKit
 
 /// `init` on a terminal: the broker, the login, and then the doors.
 struct Interview {
-  private let call: Call
+  private let context: CommandContext
 
-  init(_ call: Call) { self.call = call }
+  init(_ context: CommandContext) { self.context = context }
 
   func run() throws(Failure) {
     let config = try setUpBroker()
-    say("Saved \(call.file.path.escaped).")
+    say("Saved \(context.file.path.escaped).")
     if config.broker?.service == .adafruit {
       offerAdaBox()
     } else {
       offerDiscovered()
       offerDoors()
     }
-    call.restartClock()
-    if call.invocation.path == ["init"] { try showDoors() }
+    context.restartClock()
+    if context.invocation.path == ["init"] { try showDoors() }
   }
 
   private func setUpBroker() throws(Failure) -> Config {
@@ -32,9 +32,9 @@ struct Interview {
     while true {
       let settings = try askForSettings(after: previous)
       do throws(Failure) {
-        let config = try call.file.preview(settings.apply).config
+        let config = try context.file.preview(settings.apply).config
         previous = config
-        if let failure = try Init.tryLogin(config, call) { throw failure }
+        if let failure = try Init.tryLogin(config, context) { throw failure }
       } catch {
         complain(error.message)
         if Prompt.confirm("Try again?", default: true) { continue }
@@ -42,7 +42,7 @@ struct Interview {
           throw Failure(error.code, "nothing was saved")
         }
       }
-      return try call.file.edit(settings.apply)
+      return try context.file.edit(settings.apply)
     }
   }
 
@@ -91,7 +91,7 @@ struct Interview {
     guard Prompt.confirm("Look for devices that announce themselves?", default: true)
     else { return }
     do {
-      var found = try Discovered(call)
+      var found = try Discovered(context)
       found.showTable()
       if !found.offered.isEmpty, Prompt.confirm("Add the new ones?", default: true) {
         try found.add([])
@@ -135,19 +135,19 @@ struct Interview {
 
   private func add(_ door: JSONValue) {
     guard let section = ConfigSection.all.first(where: { $0.kind == .door }) else { return }
-    do { try Add.save(door, in: section, for: call) } catch { complain(error.message) }
+    do { try Add.save(door, in: section, for: context) } catch { complain(error.message) }
   }
 
   /// It only listens: sent to a mistyped topic, even a state request could be a press.
   private func showDoors() throws(Failure) {
-    let config = try call.file.load().config
+    let config = try context.file.load().config
     var doors = config.doors.filter { !$0.sources.isEmpty }
     guard !doors.isEmpty else { return say("Add devices later with `garagectl add`.") }
     for index in doors.indices { doors[index].request = nil }
-    let context = call.context(for: config)
-    let snapshot = try Snapshot(of: doors, for: call, in: context)
+    let workspace = context.workspace(for: config)
+    let snapshot = try Snapshot(of: doors, for: context, in: workspace)
     say(Table.lines(StatusView(snapshot.statuses, from: .current).rows).joined(separator: "\n"))
-    let isWell = snapshot.statuses.allSatisfy { $0.condition.value != nil }
+    let isWell = snapshot.statuses.allSatisfy { $0.state.value != nil }
     say(isWell ? "Next: `garagectl watch`." : "Next: `garagectl doctor` looks for the cause.")
   }
 

@@ -43,13 +43,13 @@ struct KeyFlags {
   }
 
   /// What the command line sets and unsets.
-  func changes(in call: Call) throws(Failure) -> [KeyChange] {
+  func changes(in context: CommandContext) throws(Failure) -> [KeyChange] {
     var changes: [KeyChange] = []
-    for name in call.invocation.values(of: unset) {
+    for name in context.invocation.values(of: unset) {
       changes.append(KeyChange(try path(ofKey: name), nil))
     }
     for flag in flags {
-      var texts = call.invocation.values(of: Self.option(for: flag))
+      var texts = context.invocation.values(of: Self.option(for: flag))
       guard !texts.isEmpty else { continue }
       switch flag.key.shape {
       case .secret where texts == ["-"]:

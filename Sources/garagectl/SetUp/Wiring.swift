@@ -10,19 +10,19 @@ import TextKit
 struct Wiring {
   private let entry: JSONValue
   private let recipe: Preset.Recipe
-  private let call: Call
+  private let context: CommandContext
 
   /// Nil if the entry leaves nothing open.
-  init?(of entry: JSONValue, in section: ConfigSection, for call: Call) {
+  init?(of entry: JSONValue, in section: ConfigSection, for context: CommandContext) {
     guard let recipe = section.recipe(of: entry), !recipe.inputs.isEmpty,
       entry["state_closed"] == nil, entry["state_open"] == nil
     else { return nil }
-    (self.entry, self.recipe, self.call) = (entry, recipe, call)
+    (self.entry, self.recipe, self.context) = (entry, recipe, context)
   }
 
   /// The entry with its two state words, from the user's answer and the input as it is now.
   func settled() throws(Failure) -> JSONValue {
-    let config = try call.file.preview { try $0.append(entry, to: ["doors"]) }.config
+    let config = try context.file.preview { try $0.append(entry, to: ["doors"]) }.config
     guard Prompt.isPossible else {
       throw unsettled(.usage, "only the wiring tells what its input means, and nobody can be asked")
     }
@@ -54,19 +54,19 @@ struct Wiring {
     guard let probe = try? Config(["sensors": [keys]]).devices.first else {
       throw unsettled(.usage, "its input cannot be read")
     }
-    let context = Context(config, from: call.file, loop: call.loop)
-    let monitor = Monitor([probe], context: context, reconnects: .never)
+    let workspace = Workspace(config, from: context.file, loop: context.loop)
+    let monitor = Monitor([probe], workspace: workspace, reconnects: .never)
     defer { monitor.disconnect(.broker) }
-    let deadline = Clock.uptime + (try call.timeout(for: [probe]))
+    let deadline = Clock.uptime + (try context.timeout(for: [probe]))
     monitor.start(deadline: deadline)
     let needs = Read.Needs(replyTime: .infinity)
-    call.loop.wait { done in
+    context.loop.wait { done in
       Read([probe], from: monitor, needs: needs, deadline: deadline) { done(()) }
     }
     if let failure = monitor.failure(of: probe) { throw unsettled(failure.code, failure.message) }
     let status = monitor.house.statuses[0]
     // A retained word may be from before the door last moved.
-    guard let word = status.condition.value, status.origin?.updated != nil else {
+    guard let word = status.state.value, status.origin?.updated != nil else {
       throw unsettled(.noState, "the controller did not say what its input is now; check the id")
     }
     return word

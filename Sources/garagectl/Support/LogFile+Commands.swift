@@ -14,9 +14,9 @@ extension LogFile {
     }
   }
 
-  func clear(patience: Seconds) throws(Failure) {
+  func clear(timeout: Seconds) throws(Failure) {
     do {
-      let lock = try FileLock(Places.lock(for: path), patience: patience)
+      let lock = try FileLock(Paths.lock(for: path), timeout: timeout)
       defer { lock.release() }
       try File.replace(path, with: [])
     } catch {

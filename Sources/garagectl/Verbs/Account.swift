@@ -16,11 +16,11 @@ enum AccountVerb: Verb {
       Example("garagectl account --password-command 'pass mqtt'", "Keep it out of the config"),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     var settings = ConnectionSettings()
-    try settings.takeAccountFlags(of: call)
-    if !settings.account.isEmpty { try call.file.edit(settings.apply) }
-    try call.showSection("account", keys: ConfigKey.account, whenEmpty: "no login is set")
+    try settings.takeAccountFlags(of: context)
+    if !settings.account.isEmpty { try context.file.edit(settings.apply) }
+    try context.showSection("account", keys: ConfigKey.account, whenEmpty: "no login is set")
     if ThisProcess.variable("GARAGECTL_PASSWORD") != nil {
       Console.errors.line("$GARAGECTL_PASSWORD is set, and is used as the password.")
     }
@@ -28,10 +28,10 @@ enum AccountVerb: Verb {
   }
 }
 
-extension Call {
+extension CommandContext {
   /// Prints one of the config's objects, without its secrets.
   func showSection(_ name: String, keys: [ConfigKey], whenEmpty: String) throws(Failure) {
-    _ = try context()
+    _ = try workspace()
     let shown = ConfigKey.masking(try file.document().root[name] ?? [:], keys: keys)
     if has(.json) {
       Console.output.line(shown.compact)

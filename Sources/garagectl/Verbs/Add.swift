@@ -16,10 +16,11 @@ enum Add: Verb {
     examples: ["door", "sensor"].flatMap { examples[$0] ?? [] },
     subcommands: ConfigSection.all.filter(\.isList).map(command(for:)), needsSubcommand: true)
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    guard let section = ConfigSection.all.first(where: { $0.singular == call.invocation.path[1] })
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    guard
+      let section = ConfigSection.all.first(where: { $0.singular == context.invocation.path[1] })
     else { return .usage }
-    let config = try save(try entry(for: section, from: call), in: section, for: call)
+    let config = try save(try entry(for: section, from: context), in: section, for: context)
     if config.broker == nil, config.devices.contains(where: { $0.links.contains(.broker) }) {
       Console.errors.line("There is no broker yet; set one with `garagectl broker mqtt://HOST`.")
     }
@@ -28,12 +29,12 @@ enum Add: Verb {
 
   /// Saves one entry, and says so.
   @discardableResult
-  static func save(_ entry: JSONValue, in section: ConfigSection, for call: Call)
+  static func save(_ entry: JSONValue, in section: ConfigSection, for context: CommandContext)
     throws(Failure) -> Config
   {
-    let entry = try Wiring(of: entry, in: section, for: call)?.settled() ?? entry
+    let entry = try Wiring(of: entry, in: section, for: context)?.settled() ?? entry
     var added: ListItem?
-    let config = try call.file.edit { document in
+    let config = try context.file.edit { document in
       try document.append(entry, to: [.key(section.name)])
       added = ListItem.all(in: document.root).last { $0.section.name == section.name }
     }
@@ -43,9 +44,11 @@ enum Add: Verb {
   }
 
   /// The entry that the operand and the flags describe.
-  static func entry(for section: ConfigSection, from call: Call) throws(Failure) -> JSONValue {
-    let name = KeyChange([.key(section.keys[0].name)], .string(call.operands[0].trimmed()))
-    let changes = try [name] + flags(for: section).changes(in: call)
+  static func entry(for section: ConfigSection, from context: CommandContext) throws(Failure)
+    -> JSONValue
+  {
+    let name = KeyChange([.key(section.keys[0].name)], .string(context.operands[0].trimmed()))
+    let changes = try [name] + flags(for: section).changes(in: context)
     do {
       var document = try JSONDocument(bytes: Array("{}".utf8))
       try document.apply(changes, at: [])

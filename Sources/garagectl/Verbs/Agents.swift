@@ -42,13 +42,13 @@ enum Agents: Verb {
       ),
     ], needsSubcommand: true)
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    switch call.invocation.path.last {
-    case "info": return try info(call)
-    case "export": try export(call)
-    case "import": return try takeOver(call)
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    switch context.invocation.path.last {
+    case "info": return try info(context)
+    case "export": try export(context)
+    case "import": return try takeOver(context)
     default:
-      let rows = try call.file.apps().apps.map {
+      let rows = try context.file.apps().apps.map {
         [
           $0.name, $0.code,
           ($0.actions.map(\.name) + $0.controls.map(\.name)).joined(separator: ", "),
@@ -59,33 +59,35 @@ enum Agents: Verb {
     return .done
   }
 
-  private static func info(_ call: Call) throws(Failure) -> ExitCode {
-    let context = try call.context()
-    let device = try context.config.device(named: call.operands[0])
+  private static func info(_ context: CommandContext) throws(Failure) -> ExitCode {
+    let workspace = try context.workspace()
+    let device = try workspace.config.device(named: context.operands[0])
     guard let agent = device.agent else {
       throw Failure(.usage, "\(device.name) is \(device.kind.withArticle), not an agent")
     }
-    let apps = try call.file.apps()
-    let deadline = call.start + (try call.timeout(for: []))
-    let countdown = Countdown(on: call.loop, isWanted: context.trace == nil) {
+    let apps = try context.file.apps()
+    let deadline = context.start + (try context.timeout(for: []))
+    let countdown = Countdown(on: context.loop, isWanted: workspace.trace == nil) {
       ("asking \(agent)", deadline)
     }
-    let answer = call.loop.wait {
+    let answer = context.loop.wait {
       AgentQuestion(
-        to: agent, about: "app", paths: AgentInfo.paths, deadline: deadline, context: context,
+        to: agent, about: "app", paths: AgentInfo.paths, deadline: deadline, workspace: workspace,
         read: AgentInfo.init, done: $0)
     }
     countdown.finish()
     let code = try answer.get().appCode
-    try call.file.edit {
+    try context.file.edit {
       try $0.set(.string(code), at: try ListItem(agent.name, in: $0.root).path + ["app"])
     }
-    show(apps[code], code: code, of: agent.name, call)
+    show(apps[code], code: code, of: agent.name, context)
     return apps[code] == nil ? .no : .done
   }
 
-  private static func show(_ app: AgentApp?, code: String, of name: String, _ call: Call) {
-    if call.has(.json) {
+  private static func show(
+    _ app: AgentApp?, code: String, of name: String, _ context: CommandContext
+  ) {
+    if context.has(.json) {
       let answer: JSONValue = [
         "name": .string(name), "code": .string(code), "app": JSONValue(app?.name),
         "supported": .bool(app != nil),
@@ -103,43 +105,44 @@ enum Agents: Verb {
       Console.output.line(lines.joined(separator: "\n"))
     } else {
       Console.output.line(
-        "\(name) runs \(code), which is not supported; describe it in \(call.file.appsPath.escaped)"
+        "\(name) runs \(code), which is not supported; describe it in \(context.file.appsPath.escaped)"
       )
     }
   }
 
-  private static func export(_ call: Call) throws(Failure) {
-    let apps = try call.file.apps()
-    let entries = try call.context().config.devices.filter { !$0.isHidden }.compactMap(\.agent).map
-    {
-      let code = $0.app.map { apps[$0]?.code ?? $0 } ?? ""
-      return SyncString.Entry(name: $0.name, agentID: $0.id, appCode: code.isPlainToken ? code : "")
-    }
+  private static func export(_ context: CommandContext) throws(Failure) {
+    let apps = try context.file.apps()
+    let entries = try context.workspace().config.devices.filter { !$0.isHidden }.compactMap(\.agent)
+      .map {
+        let code = $0.app.map { apps[$0]?.code ?? $0 } ?? ""
+        return SyncString.Entry(
+          name: $0.name, agentID: $0.id, appCode: code.isPlainToken ? code : "")
+      }
     Console.output.write(SyncString.text(of: entries).utf8)
   }
 
-  private static func takeOver(_ call: Call) throws(Failure) -> ExitCode {
-    let (wanted, apps) = (try syncString(at: call.operands.first), try call.file.apps())
+  private static func takeOver(_ context: CommandContext) throws(Failure) -> ExitCode {
+    let (wanted, apps) = (try syncString(at: context.operands.first), try context.file.apps())
     let plan = {
-      AgentImport(wanted, into: $0, apps: apps, baseURL: call.invocation.value(of: baseURL))
+      AgentImport(wanted, into: $0, apps: apps, baseURL: context.invocation.value(of: baseURL))
     }
-    let shown = plan(try call.file.documentOrBlank().root)
+    let shown = plan(try context.file.documentOrBlank().root)
     func change(_ document: inout JSONDocument) throws {
       guard plan(document.root) == shown else {
         throw Failure(.usage, "the agents were changed meanwhile; nothing was saved")
       }
       try document.set(.array(shown.entries), at: ["agents"])
     }
-    _ = try call.file.preview(change)
+    _ = try context.file.preview(change)
     Console.output.line(
       shown.changes.isEmpty ? "nothing changes" : shown.changes.joined(separator: "\n"))
-    guard !shown.changes.isEmpty, !call.has(.dryRun) else { return .done }
-    guard call.has(.yes) || (Prompt.isPossible && Prompt.confirm("Save this?", default: false))
+    guard !shown.changes.isEmpty, !context.has(.dryRun) else { return .done }
+    guard context.has(.yes) || (Prompt.isPossible && Prompt.confirm("Save this?", default: false))
     else {
       throw Failure(
         .refused, "nothing was saved" + (Prompt.isPossible ? "" : "; add --yes to save it"))
     }
-    try call.file.edit(change)
+    try context.file.edit(change)
     return .done
   }
 

@@ -46,19 +46,19 @@ enum Alert: Verb {
         ]),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    switch call.invocation.path.last {
-    case "add": try add(call)
-    case "remove": try remove(call)
-    case "test": return try test(call)
-    default: try list(call)
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    switch context.invocation.path.last {
+    case "add": try add(context)
+    case "remove": try remove(context)
+    case "test": return try test(context)
+    default: try list(context)
     }
     return .done
   }
 
-  private static func add(_ call: Call) throws(Failure) {
-    let entry = try Add.entry(for: section, from: call)
-    let config = try call.file.edit { document in
+  private static func add(_ context: CommandContext) throws(Failure) {
+    let entry = try Add.entry(for: section, from: context)
+    let config = try context.file.edit { document in
       try document.append(entry, to: [.key(section.name)])
       guard let rules = try? Config(document.root).alerts, let new = rules.last,
         let twin = rules.dropLast().first(where: {
@@ -72,19 +72,19 @@ enum Alert: Verb {
       Console.errors.line(
         "It goes only to the log until you add a notifier: garagectl notifier add")
     }
-    if !WatcherSocket.isServed(in: Context(config, from: call.file, loop: call.loop)) {
+    if !WatcherSocket.isServed(in: Workspace(config, from: context.file, loop: context.loop)) {
       Console.errors.line("Alerts need a running watcher: garagectl service install")
     }
   }
 
-  private static func remove(_ call: Call) throws(Failure) {
-    var name = call.operands[0]
-    try call.file.edit { document in
+  private static func remove(_ context: CommandContext) throws(Failure) {
+    var name = context.operands[0]
+    try context.file.edit { document in
       let items = ListItem.all(in: document.root).filter { $0.section.name == section.name }
       // By its position, one can be removed that keeps the config from being read.
       var index = items.firstIndex { $0.position == name || "\($0.index + 1)" == name }
       if index == nil {
-        let config = try call.file.check(document).config
+        let config = try context.file.check(document).config
         let rules = try config.alerts(named: name)
         guard rules.count == 1 else {
           throw Failure(.usage, "say which alert to remove: \(rules.map(\.name).listed())")
@@ -96,34 +96,35 @@ enum Alert: Verb {
     Console.output.line("removed alert \(name)")
   }
 
-  private static func list(_ call: Call) throws(Failure) {
-    let context = try call.context()
-    let store = AlertStore(context)
+  private static func list(_ context: CommandContext) throws(Failure) {
+    let workspace = try context.workspace()
+    let store = AlertStore(workspace)
     let view = AlertListView(
-      context.config.alerts, memory: store.memory, snoozes: store.snoozes, from: .current)
-    if call.has(.json) {
+      workspace.config.alerts, memory: store.memory, snoozes: store.snoozes, from: .current)
+    if context.has(.json) {
       Console.output.line(view.json.compact)
-    } else if context.config.alerts.isEmpty {
+    } else if workspace.config.alerts.isEmpty {
       Console.errors.line("There are no alerts; add one with `garagectl alert add DEVICE`.")
     } else {
       Console.output.line(Table.lines(view.rows).joined(separator: "\n"))
-      if !WatcherSocket.isServed(in: context) {
-        context.warn("no watcher is running, so no alert goes out; run `garagectl service install`")
+      if !WatcherSocket.isServed(in: workspace) {
+        workspace.warn(
+          "no watcher is running, so no alert goes out; run `garagectl service install`")
       }
     }
   }
 
-  private static func test(_ call: Call) throws(Failure) -> ExitCode {
-    let context = try call.context()
-    let config = context.config
-    guard let name = call.operands.first else {
-      return try Notifiers.test(config.notifiers, in: context)
+  private static func test(_ context: CommandContext) throws(Failure) -> ExitCode {
+    let workspace = try context.workspace()
+    let config = workspace.config
+    guard let name = context.operands.first else {
+      return try Notifiers.test(config.notifiers, in: workspace)
     }
     if (try? config.alerts(named: name)) == nil, let notifier = config.notifier(named: name) {
-      return try Notifiers.test([notifier], in: context)
+      return try Notifiers.test([notifier], in: workspace)
     }
     let rules = try config.alerts(named: name)
     let told = config.notifiers.filter { rules.flatMap(\.notifiers).contains($0.name) }
-    return try Notifiers.test(told, of: rules[0], in: context)
+    return try Notifiers.test(told, of: rules[0], in: workspace)
   }
 }

@@ -15,11 +15,11 @@ enum BrokerVerb: Verb {
       Example("garagectl broker mqtts://pi.local --ca-file ca.pem", "With TLS, and your own CA"),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     var settings = ConnectionSettings()
-    try settings.takeBrokerFlags(of: call, url: call.operands.first)
-    if !settings.broker.isEmpty { try call.file.edit(settings.apply) }
-    try call.showSection("broker", keys: ConfigKey.broker, whenEmpty: "no broker is set")
+    try settings.takeBrokerFlags(of: context, url: context.operands.first)
+    if !settings.broker.isEmpty { try context.file.edit(settings.apply) }
+    try context.showSection("broker", keys: ConfigKey.broker, whenEmpty: "no broker is set")
     return .done
   }
 }

@@ -28,29 +28,29 @@ enum Check: Verb {
     examples: [Example("garagectl check left -w 10m -c 1h", "Check one door")],
     usageExitCode: NagiosCheck.Level.unknown.rawValue)
 
-  static func run(_ call: Call) -> ExitCode {
+  static func run(_ context: CommandContext) -> ExitCode {
     let check: NagiosCheck
-    do { check = try self.check(call) } catch { check = NagiosCheck(failure: error.message) }
+    do { check = try self.check(context) } catch { check = NagiosCheck(failure: error.message) }
     Console.output.line(check.text)
     // Here alone the numbers are Nagios's.
     return ExitCode(rawValue: check.level.rawValue) ?? .noState
   }
 
-  private static func check(_ call: Call) throws(Failure) -> NagiosCheck {
+  private static func check(_ context: CommandContext) throws(Failure) -> NagiosCheck {
     let limits = NagiosCheck.Thresholds(
-      warning: try call.duration(warning), critical: try call.duration(critical))
+      warning: try context.duration(warning), critical: try context.duration(critical))
     if let warning = limits.warning, let critical = limits.critical, warning > critical {
       throw Failure(.usage, "-w must not be longer than -c")
     }
-    let context = try call.context()
+    let workspace = try context.workspace()
     let devices =
-      call.operands.isEmpty
-      ? context.config.doors.filter { !$0.sources.isEmpty }
-      : try context.config.devices(named: call.operands)
+      context.operands.isEmpty
+      ? workspace.config.doors.filter { !$0.sources.isEmpty }
+      : try workspace.config.devices(named: context.operands)
     guard !devices.isEmpty else {
       throw Failure(.usage, "the config has no door that reports its state; name a device")
     }
-    let snapshot = try Snapshot(of: devices, for: call, in: context)
+    let snapshot = try Snapshot(of: devices, for: context, in: workspace)
     if snapshot.failures.count == devices.count, let failure = snapshot.failures[devices[0].name] {
       throw failure
     }

@@ -10,11 +10,13 @@ enum Close: Verb {
       the command went out, or may have, and was not confirmed. After two such closes within 12 \
       hours it refuses, until the door has been seen closed.
       """,
-    operands: [DoorCommand.doors], options: DoorCommand.options,
+    operands: [DoorVerbs.doors], options: DoorVerbs.options,
     examples: [
       Example("garagectl close left", "Close the door named left"),
       Example("garagectl close --all", "Close every door that is open"),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode { try DoorCommand.run(.close, call) }
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    try DoorVerbs.run(.close, context)
+  }
 }

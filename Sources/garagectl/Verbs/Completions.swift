@@ -15,10 +15,10 @@ enum Completions: Verb {
       Example("garagectl completions fish | source", "In ~/.config/fish/config.fish"),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    guard let shell = Shell(rawValue: call.operands[0]) else {
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    guard let shell = Shell(rawValue: context.operands[0]) else {
       throw Failure(
-        .usage, "cannot complete for \(call.operands[0].quoted); use \(shells.listed())")
+        .usage, "cannot complete for \(context.operands[0].quoted); use \(shells.listed())")
     }
     Console.output.line(CommandTable.program.completionScript(for: shell))
     return .done

@@ -8,7 +8,7 @@ import Platform
 import TextKit
 
 enum Demo: Verb {
-  private static let patience: Seconds = 30
+  private static let timeout: Seconds = 30
   /// Flags that are handed on to `watch`.
   private static let views = [Option("plain", help: "Print lines, even on a terminal"), .json]
 
@@ -21,37 +21,40 @@ enum Demo: Verb {
     options: views + [Simulate.travelTime],
     examples: [Example("garagectl demo", "Watch it here, and command it from a second terminal")])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    let travel = try Simulate.travelTime(call)
-    let stage = Stage(SimulatedHome(prefix: "garage", travelTime: travel), on: call.loop)
-    try stage.startServers(travelTime: travel)
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    let travel = try Simulate.travelTime(context)
+    let simulation = SimulationRunner(
+      SimulatedHome(prefix: "garage", travelTime: travel), on: context.loop)
+    try simulation.startServers(travelTime: travel)
     let folder: ScratchFolder
     do { folder = try ScratchFolder(prefix: "garagectl-demo-") } catch {
       throw Failure(.usage, "cannot make a temporary folder: \(error); check $TMPDIR")
     }
     defer { folder.remove() }
     let broker: PrivateBroker
-    do { broker = try PrivateBroker(in: folder.path, patience: patience, on: call.loop) } catch {
+    do { broker = try PrivateBroker(in: folder.path, timeout: timeout, on: context.loop) } catch {
       throw Failure(.unreachable, error.message)
     }
     defer { broker.stop() }
 
     let path = "\(folder.path)/config.json"
-    try start(stage, port: broker.port, writing: path)
-    guard !stage.isInterrupted else { return .done }
+    try start(simulation, port: broker.port, writing: path)
+    guard !simulation.isInterrupted else { return .done }
     Console.errors.line(instructions(config: path))
-    let flags = (views + [.verbose]).filter(call.has).map(\.flag)
+    let flags = (views + [.verbose]).filter(context.has).map(\.flag)
     guard
       case .run(let watch) = try? CommandTable.program.parse(["watch", "--config", path] + flags)
     else { throw Failure(.usage, "use one of --plain and --json") }
     let greeting = "A pretend garage. For a second terminal: GARAGECTL_CONFIG=\(shellWord(path))"
-    return try Watch.run(Call(watch, loop: call.loop), greeting: greeting)
+    return try Watch.run(CommandContext(watch, loop: context.loop), greeting: greeting)
   }
 
-  private static func start(_ stage: Stage, port: Int, writing path: String) throws(Failure) {
-    var config = stage.home.config
+  private static func start(_ simulation: SimulationRunner, port: Int, writing path: String)
+    throws(Failure)
+  {
+    var config = simulation.home.config
     config["broker"] = ["url": "mqtt://127.0.0.1:\(port)"]
-    config["screens"] = stage.home.screens
+    config["screens"] = simulation.home.screens
     config["state_dir"] = "state"
     let broker: Broker?
     do {
@@ -63,7 +66,7 @@ enum Demo: Verb {
     var options = MosquittoOptions()
     // The devices must outlast a Ctrl-Z.
     options.keepAlive = 65535
-    if let broker { try stage.start(on: broker, options: options, timeout: patience) }
+    if let broker { try simulation.start(on: broker, options: options, timeout: timeout) }
   }
 
   private static func instructions(config: String) -> String {

@@ -28,25 +28,26 @@ enum Discover: Verb {
       Example("garagectl discover --brickd garage.local", "List Tinkerforge Bricklets"),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    guard call.operands.isEmpty || call.has(add) else {
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    guard context.operands.isEmpty || context.has(add) else {
       throw Failure(.usage, "names go with --add, as in `garagectl discover --add NAME`")
     }
-    if call.has(BrickdListing.brickd) {
-      guard let stray = [add, listen, prefix].first(where: call.has) else {
-        return try BrickdListing.run(call)
+    if context.has(BrickdListing.brickd) {
+      guard let stray = [add, listen, prefix].first(where: context.has) else {
+        return try BrickdListing.run(context)
       }
       throw Failure(.usage, "\(stray.flag) does not go with --brickd; use `garagectl add door`")
     }
-    let prefix = call.invocation.value(of: prefix)
+    let prefix = context.invocation.value(of: prefix)
     if let fault = prefix.flatMap(Topic.fault) { throw Failure(.usage, "--prefix \(fault)") }
-    var found = try Discovered(call, prefix: prefix, listening: try call.duration(listen) ?? 0)
-    if call.has(add) { try found.add(call.operands) }
-    if call.has(.json) {
+    var found = try Discovered(
+      context, prefix: prefix, listening: try context.duration(listen) ?? 0)
+    if context.has(add) { try found.add(context.operands) }
+    if context.has(.json) {
       Console.output.line(found.json.compact)
     } else {
-      if !call.has(add) { found.showTable() }
-      found.showSummary(suggestsAdding: !call.has(add))
+      if !context.has(add) { found.showTable() }
+      found.showSummary(suggestsAdding: !context.has(add))
     }
     return .done
   }

@@ -23,15 +23,15 @@ enum Doctor: Verb {
       Example("garagectl doctor left --fix", "Cure a door that opens by itself"),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    try Init.offer(before: call)
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    try Init.offer(before: context)
     var all: [Diagnosis] = []
-    try examine(call) { diagnoses in
+    try examine(context) { diagnoses in
       all += diagnoses
-      if !call.has(.json) { diagnoses.forEach(show) }
+      if !context.has(.json) { diagnoses.forEach(show) }
     }
     let faults = all.count { $0.level == .fault }
-    if call.has(.json) {
+    if context.has(.json) {
       let checks = all.map { diagnosis -> JSONValue in
         [
           "level": .string(diagnosis.level.rawValue), "subject": .string(diagnosis.subject),
@@ -45,38 +45,41 @@ enum Doctor: Verb {
     return faults == 0 ? .done : .no
   }
 
-  private static func examine(_ call: Call, report: ([Diagnosis]) -> Void) throws(Failure) {
+  private static func examine(_ context: CommandContext, report: ([Diagnosis]) -> Void)
+    throws(Failure)
+  {
     let loaded: (config: Config, warnings: [String])
     do {
-      loaded = try call.file.load()
+      loaded = try context.file.load()
     } catch {
       return report([Diagnosis(.fault, "config", error.message)])
     }
-    let context = call.context(for: loaded.config)
-    var devices = try context.config.devices(named: call.operands)
-    if devices.isEmpty { devices = context.config.devices }
-    let timeout = try call.timeout(for: devices)
-    report([Diagnosis(.ok, "config", "\(call.file.path.escaped) is valid")])
+    let workspace = context.workspace(for: loaded.config)
+    var devices = try workspace.config.devices(named: context.operands)
+    if devices.isEmpty { devices = workspace.config.devices }
+    let timeout = try context.timeout(for: devices)
+    report([Diagnosis(.ok, "config", "\(context.file.path.escaped) is valid")])
     report(loaded.warnings.map { Diagnosis(.note, "config", $0) })
-    report(context.checkFiles() + context.checkPrograms())
-    let steps = context.checkBroker(deadline: call.start + (try call.timeout(for: [])))
+    report(workspace.checkFiles() + workspace.checkPrograms())
+    let steps = workspace.checkBroker(deadline: context.start + (try context.timeout(for: [])))
     report(steps)
     if devices.isEmpty {
       report([Diagnosis(.note, "devices", "there are none; see `garagectl add`")])
     }
     if steps.last?.level == .fault { devices.removeAll { $0.links.contains(.broker) } }
 
-    let countdown = Countdown(on: call.loop, isWanted: context.trace == nil) {
-      ("listening to the devices", call.start + timeout)
+    let countdown = Countdown(on: context.loop, isWanted: workspace.trace == nil) {
+      ("listening to the devices", context.start + timeout)
     }
-    let examination = DeviceExamination(devices, context: context, deadline: call.start + timeout)
+    let examination = DeviceExamination(
+      devices, workspace: workspace, deadline: context.start + timeout)
     countdown.finish()
-    let fixable = call.has(fix) ? examination.retainedCommands : []
+    let fixable = context.has(fix) ? examination.retainedCommands : []
     report(examination.diagnoses.filter { !fixable.map(\.warning).contains($0.text) })
-    for command in fixable { report([clear(command, in: context, timeout: timeout)]) }
+    for command in fixable { report([clear(command, in: workspace, timeout: timeout)]) }
   }
 
-  private static func clear(_ command: RetainedCommand, in context: Context, timeout: Seconds)
+  private static func clear(_ command: RetainedCommand, in workspace: Workspace, timeout: Seconds)
     -> Diagnosis
   {
     let name = command.door.name
@@ -88,7 +91,7 @@ enum Doctor: Verb {
       return Diagnosis(.fault, name, command.warning)
     }
     do {
-      try command.clear(in: context, deadline: Clock.uptime + timeout)
+      try command.clear(in: workspace, deadline: Clock.uptime + timeout)
       return Diagnosis(
         .ok, name, "cleared the retained \(subject); check that the door has not moved")
     } catch {

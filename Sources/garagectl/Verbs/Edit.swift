@@ -25,25 +25,25 @@ enum Edit: Verb {
     KeyFlags(ConfigSection.all.filter(\.isList).flatMap(\.keys))
   }
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    let found = try ListItem(call.operands[0], in: try call.file.document().root)
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    let found = try ListItem(context.operands[0], in: try context.file.document().root)
     let flags = KeyFlags(found.section.keys)
     let own = flags.options.map(\.name)
-    if let foreign = everyFlag.options.first(where: { call.has($0) && !own.contains($0.name) }) {
+    if let foreign = everyFlag.options.first(where: { context.has($0) && !own.contains($0.name) }) {
       let kind = found.section.singular
       throw Failure(
         .usage, "\(found.label) has no \(foreign.flag); see `garagectl add \(kind) --help`")
     }
-    var changes = try flags.changes(in: call)
-    for key in call.invocation.values(of: without) {
+    var changes = try flags.changes(in: context)
+    for key in context.invocation.values(of: without) {
       changes.append(KeyChange(try flags.path(ofKey: key), .null))
     }
     guard !changes.isEmpty else {
       throw Failure(.usage, "say what to change, as in --title TEXT; see `garagectl edit --help`")
     }
-    try call.file.edit { document in
+    try context.file.edit { document in
       // Another edit may have moved it since we looked.
-      let item = try ListItem(call.operands[0], in: document.root)
+      let item = try ListItem(context.operands[0], in: document.root)
       if let name = changes.last(where: { $0.path == ["name"] })?.value?.string?.trimmed() {
         try document.rename(item, to: name)
       }

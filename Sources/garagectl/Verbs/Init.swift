@@ -28,60 +28,60 @@ enum Init: Verb {
       Example("garagectl init --url adafruit --username ada --password-stdin", "For Adafruit IO"),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    let old = try call.file.documentOrBlank().root
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    let old = try context.file.documentOrBlank().root
     var settings = ConnectionSettings()
-    try settings.takeBrokerFlags(of: call, url: call.invocation.value(of: broker))
-    try settings.takeAccountFlags(of: call)
+    try settings.takeBrokerFlags(of: context, url: context.invocation.value(of: broker))
+    try settings.takeAccountFlags(of: context)
     let hasURL = settings.broker.contains { $0.path == ["url"] }
     guard hasURL || (Prompt.isPossible && settings.broker.isEmpty && settings.account.isEmpty)
     else {
       throw Failure(.usage, "init needs --url, or else a terminal and no other setting")
     }
-    if call.has(force) { settings.dropUnnamedCertificates() }
-    let isTaken = old["broker"] != nil && !call.has(force)
-    let taken = "\(call.file.path.escaped) has a broker already"
+    if context.has(force) { settings.dropUnnamedCertificates() }
+    let isTaken = old["broker"] != nil && !context.has(force)
+    let taken = "\(context.file.path.escaped) has a broker already"
     guard hasURL else {
       guard !isTaken || Prompt.confirm("\(taken). Set it up anew?", default: false) else {
         return .done
       }
-      try Interview(call).run()
+      try Interview(context).run()
       return .done
     }
-    let (document, config) = try call.file.preview(settings.apply)
+    let (document, config) = try context.file.preview(settings.apply)
     guard !isTaken || document.root == old else {
       throw Failure(.usage, "\(taken); use `garagectl broker` and `account`, or add --force")
     }
-    if let failure = try tryLogin(config, call) {
+    if let failure = try tryLogin(config, context) {
       throw Failure(failure.code, "\(failure.message). Nothing was saved")
     }
-    try call.file.edit(settings.apply)
-    Console.output.line("saved \(call.file.path.escaped)")
+    try context.file.edit(settings.apply)
+    Console.output.line("saved \(context.file.path.escaped)")
     if config.devices.isEmpty { Console.errors.line("Next: `garagectl add door --help`.") }
     return .done
   }
 
   /// Why the settings do not get us in, if they do not.
-  static func tryLogin(_ config: Config, _ call: Call) throws(Failure) -> Failure? {
-    guard !call.has(noCheck) else { return nil }
-    let context = call.context(for: config)
+  static func tryLogin(_ config: Config, _ context: CommandContext) throws(Failure) -> Failure? {
+    guard !context.has(noCheck) else { return nil }
+    let workspace = context.workspace(for: config)
     if ThisProcess.variable("GARAGECTL_PASSWORD") != nil, config.account.password != nil {
-      context.warn("$GARAGECTL_PASSWORD is set, and is tried in place of the saved password")
+      workspace.warn("$GARAGECTL_PASSWORD is set, and is tried in place of the saved password")
     }
-    let failure = context.tryLogin(deadline: Clock.uptime + (try call.timeout(for: [])))
-    if failure == nil { Console.errors.line("Logged in at \(context.name(of: .broker)).") }
+    let failure = workspace.tryLogin(deadline: Clock.uptime + (try context.timeout(for: [])))
+    if failure == nil { Console.errors.line("Logged in at \(workspace.name(of: .broker)).") }
     return failure
   }
 
   /// With no config and somebody at the terminal, offers to make one.
-  static func offer(before call: Call) throws(Failure) {
-    let question = "There is no config at \(call.file.path.escaped). Set one up now?"
-    guard !call.file.exists, Prompt.isPossible, Console.output.isTerminal,
+  static func offer(before context: CommandContext) throws(Failure) {
+    let question = "There is no config at \(context.file.path.escaped). Set one up now?"
+    guard !context.file.exists, Prompt.isPossible, Console.output.isTerminal,
       Prompt.confirm(question, default: true)
     else { return }
-    try Interview(call).run()
+    try Interview(context).run()
     // A door must not move on a command that was typed minutes ago.
-    guard ["status", "watch", "list", "doctor", "discover"].contains(call.invocation.path.first)
+    guard ["status", "watch", "list", "doctor", "discover"].contains(context.invocation.path.first)
     else { throw Failure(.usage, "set-up is done, and nothing was sent; give the command again") }
   }
 }

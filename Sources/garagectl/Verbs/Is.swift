@@ -21,11 +21,11 @@ enum Is: Verb {
       Example("garagectl is left open --for 30m", "Has it been open for half an hour?"),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    let context = try call.context()
-    let question = try StateQuestion(call, config: context.config)
-    let duration = try call.duration(heldFor)
-    let snapshot = try Snapshot(of: [question.device], for: call, in: context)
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    let workspace = try context.workspace()
+    let question = try StateQuestion(context, config: workspace.config)
+    let duration = try context.duration(heldFor)
+    let snapshot = try Snapshot(of: [question.device], for: context, in: workspace)
     let status = snapshot.statuses[0]
     let isSo = question.isAnswered(by: status)
     // `is left offline` is a fair question, but only a broker that we reached can answer it.
@@ -36,7 +36,7 @@ enum Is: Verb {
     guard let hasHeld = status.hasHeld(for: duration, at: .now) else {
       throw Failure(
         .noState,
-        "cannot tell how long \(status.name) has been \(status.condition.text.escaped), as nobody"
+        "cannot tell how long \(status.name) has been \(status.state.text.escaped), as nobody"
           + " was looking; keep `garagectl watch` running, or ask at least every 15 minutes")
     }
     return hasHeld ? .done : .no

@@ -21,12 +21,12 @@ enum List: Verb {
       Example("garagectl list left", "Show the keys of one"),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    let context = try call.context()
-    let root = try call.file.document().root
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    let workspace = try context.workspace()
+    let root = try context.file.document().root
     var items = ListItem.all(in: root)
     var isOne = false
-    if let what = call.operands.first {
+    if let what = context.operands.first {
       let section = ConfigSection.all.first { $0.isList && [$0.name, $0.singular].contains(what) }
       if let section, what == section.name || !items.contains(where: { $0.name == what }) {
         items.removeAll { $0.section.name != section.name }
@@ -36,7 +36,7 @@ enum List: Verb {
     }
     let keys = Dictionary(ConfigSection.all.map { ($0.name, $0.keys) }) { first, _ in first }
     let shown = items.map { ($0, ConfigKey.masking($0.value, keys: keys[$0.section.name] ?? [])) }
-    if call.has(.json) {
+    if context.has(.json) {
       let lists = ConfigSection.all.filter(\.isList).map { section in
         JSONMember(
           section.name, .array(shown.filter { $0.0.section.name == section.name }.map(\.1)))
@@ -45,7 +45,7 @@ enum List: Verb {
     } else if isOne {
       show(shown[0].1)
     } else if items.isEmpty {
-      context.warn("there is nothing to list; see `garagectl add --help`")
+      workspace.warn("there is nothing to list; see `garagectl add --help`")
     } else {
       let rows = shown.map { [$0.name.escaped, $0.section.singular, summary(of: $1)] }
       Console.output.line(Table.lines([["NAME", "KIND", "KEYS"]] + rows).joined(separator: "\n"))

@@ -28,15 +28,15 @@ enum Log: Verb {
         examples: [Example("garagectl log mail me@example.org --since 1d", "Mail the last day")]),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    let log = try call.context().log
-    let subcommand = call.invocation.path.dropFirst().first
-    if subcommand == "clear" { return try clear(log, call) }
-    let start = try call.duration(since).map { (Clock.wall - $0).rounded(.down) }
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    let log = try context.workspace().log
+    let subcommand = context.invocation.path.dropFirst().first
+    if subcommand == "clear" { return try clear(log, context) }
+    let start = try context.duration(since).map { (Clock.wall - $0).rounded(.down) }
     let all = try log.lines()
     let wanted = all.filter { line in start.map { RollingLog.time(of: line) ?? 0 >= $0 } ?? true }
-    if subcommand == "mail" { return try mail(wanted, to: call.operands[0], on: call.loop) }
-    if show(wanted), call.has(follow) { try keepShowing(log, after: all, on: call.loop) }
+    if subcommand == "mail" { return try mail(wanted, to: context.operands[0], on: context.loop) }
+    if show(wanted), context.has(follow) { try keepShowing(log, after: all, on: context.loop) }
     return .done
   }
 
@@ -58,11 +58,11 @@ enum Log: Verb {
     }
   }
 
-  private static func clear(_ log: LogFile, _ call: Call) throws(Failure) -> ExitCode {
-    guard !call.has(since), !call.has(follow) else {
+  private static func clear(_ log: LogFile, _ context: CommandContext) throws(Failure) -> ExitCode {
+    guard !context.has(since), !context.has(follow) else {
       throw Failure(.usage, "log clear empties the whole log, and takes no flags")
     }
-    try log.clear(patience: 5)
+    try log.clear(timeout: 5)
     return .done
   }
 

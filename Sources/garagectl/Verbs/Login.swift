@@ -20,16 +20,16 @@ enum LoginVerb: Verb {
       Example("garagectl login --scope dashboard --scope open", "Let scripts close the door"),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    let changes = try flags.changes(in: call)
-    if call.has(off) {
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    let changes = try flags.changes(in: context)
+    if context.has(off) {
       guard changes.isEmpty else { throw Failure(.usage, "give --off or settings, not both") }
-      try call.file.edit { try $0.remove(at: ["login"]) }
+      try context.file.edit { try $0.remove(at: ["login"]) }
     } else if !changes.isEmpty {
-      try call.file.edit { try $0.apply(changes, at: ["login"]) }
+      try context.file.edit { try $0.apply(changes, at: ["login"]) }
     }
-    let isOn = try call.file.load().config.login != nil
-    try call.showSection(
+    let isOn = try context.file.load().config.login != nil
+    try context.showSection(
       "login", keys: ConfigKey.login,
       whenEmpty: isOn ? "a fingerprint is asked for" : "nothing asks for a login")
     return .done

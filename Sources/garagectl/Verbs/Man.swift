@@ -8,7 +8,7 @@ enum Man: Verb {
     "man", summary: "Print the man page",
     examples: [Example("garagectl man | man -l -", "Read it without installing it")])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     var program = CommandTable.program
     let codes = ExitCode.allCases.map { (String($0.rawValue), $0.meaning) }
     program.manualSections =

@@ -23,16 +23,16 @@ enum Metrics: Verb {
         "Feed node_exporter's textfile collector")
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    let context = try call.context()
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    let workspace = try context.workspace()
     let devices =
-      call.operands.isEmpty
-      ? context.config.devices.filter { !$0.sources.isEmpty }
-      : try context.config.devices(named: call.operands)
-    let snapshot = try Snapshot(of: devices, for: call, in: context)
+      context.operands.isEmpty
+      ? workspace.config.devices.filter { !$0.sources.isEmpty }
+      : try workspace.config.devices(named: context.operands)
+    let snapshot = try Snapshot(of: devices, for: context, in: workspace)
     let failure = devices.lazy.compactMap { snapshot.failures[$0.name] }.first
     let text = PrometheusText(snapshot.statuses, isConnected: failure == nil, at: .now).text
-    if let path = call.invocation.value(of: output), path != "-" {
+    if let path = context.invocation.value(of: output), path != "-" {
       try write(text, to: path)
     } else {
       Console.output.write(text.utf8)
@@ -49,7 +49,7 @@ enum Metrics: Verb {
       throw Failure(.usage, "there is no folder \(Path.folder(of: path).escaped); make it first")
     }
     do {
-      let lock = try FileLock(Places.lock(for: path), patience: 2)
+      let lock = try FileLock(Paths.lock(for: path), timeout: 2)
       defer { lock.release() }
       try File.replace(path, with: Array(text.utf8), permissions: 0o644, durably: false)
     } catch {

@@ -16,19 +16,21 @@ enum Move: Verb {
     operands: [.entry], options: [before, after],
     examples: [Example("garagectl move right --before left", "Show the right door first")])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    let place = call.has(before) ? before : after
-    guard call.has(before) != call.has(after), let otherName = call.invocation.value(of: place)
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    let place = context.has(before) ? before : after
+    guard context.has(before) != context.has(after),
+      let otherName = context.invocation.value(of: place)
     else { throw Failure(.usage, "move needs either --before OTHER or --after OTHER") }
     var report = ""
-    try call.file.edit { document in
-      let item = try ListItem(call.operands[0], in: document.root)
+    try context.file.edit { document in
+      let item = try ListItem(context.operands[0], in: document.root)
       let other = try ListItem(otherName, in: document.root)
       guard item.section.name == other.section.name, item.index != other.index else {
         throw Failure(
           .usage, "\(item.label) can move only next to another \(item.section.singular)")
       }
-      let destination = other.index - (item.index < other.index ? 1 : 0) + (call.has(after) ? 1 : 0)
+      let destination =
+        other.index - (item.index < other.index ? 1 : 0) + (context.has(after) ? 1 : 0)
       try document.move(in: [.key(item.section.name)], from: item.index, to: destination)
       report = "put \(item.label) \(place.name) \(other.name.escaped)"
     }

@@ -35,17 +35,17 @@ enum Notifiers: Verb {
         operands: [Operand("NAME", help: "The notifier", completion: .notifiers)]),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    switch call.invocation.path.last {
-    case "add": try add(call)
-    case "remove": try remove(call)
-    default: try list(call)
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    switch context.invocation.path.last {
+    case "add": try add(context)
+    case "remove": try remove(context)
+    default: try list(context)
     }
     return .done
   }
 
   /// Sends each a test notice, side by side. Its state is `test`, so that no hook acts on it.
-  static func test(_ notifiers: [Notifier], of rule: AlertRule? = nil, in context: Context)
+  static func test(_ notifiers: [Notifier], of rule: AlertRule? = nil, in workspace: Workspace)
     throws(Failure) -> ExitCode
   {
     guard !notifiers.isEmpty else {
@@ -57,29 +57,29 @@ enum Notifiers: Verb {
     notice.isTest = true
     var codes: [ExitCode] = []
     for notifier in notifiers {
-      context.send(notice, by: notifier) { receipt in
-        codes.append(receipt == .delivered ? .done : .unreachable)
-        if let failure = receipt.failure { return complain("\(notifier.name): \(failure)") }
+      workspace.send(notice, by: notifier) { result in
+        codes.append(result == .delivered ? .done : .unreachable)
+        if let failure = result.failure { return complain("\(notifier.name): \(failure)") }
         Console.output.line("\(notifier.name): sent")
       }
     }
-    context.loop.run { codes.count == notifiers.count }
+    workspace.loop.run { codes.count == notifiers.count }
     return codes.max() ?? .done
   }
 
-  private static func add(_ call: Call) throws(Failure) {
-    let config = try Add.save(try Add.entry(for: section, from: call), in: section, for: call)
+  private static func add(_ context: CommandContext) throws(Failure) {
+    let config = try Add.save(try Add.entry(for: section, from: context), in: section, for: context)
     Console.errors.line("Try it with: garagectl alert test")
     if config.notifiers.last?.type == "mail",
-      Service.isOutdated(for: Context(config, from: call.file, loop: call.loop))
+      Service.isOutdated(for: Workspace(config, from: context.file, loop: context.loop))
     {
       Console.errors.line("Run `garagectl service install` again, so that it may send mail.")
     }
   }
 
-  private static func remove(_ call: Call) throws(Failure) {
-    let wanted = call.operands[0].trimmed()
-    try call.file.edit { document in
+  private static func remove(_ context: CommandContext) throws(Failure) {
+    let wanted = context.operands[0].trimmed()
+    try context.file.edit { document in
       let isWanted = { (name: String?) in name?.trimmed().lowercased() == wanted.lowercased() }
       let items = ListItem.all(in: document.root)
       guard let item = items.first(where: { $0.section.name == section.name && isWanted($0.name) })
@@ -100,12 +100,12 @@ enum Notifiers: Verb {
     Console.output.line("removed notifier \(wanted.escaped)")
   }
 
-  private static func list(_ call: Call) throws(Failure) {
-    let context = try call.context()
-    let view = NotifierListView(context.config.notifiers, outbox: AlertStore(context).outbox)
-    if call.has(.json) {
+  private static func list(_ context: CommandContext) throws(Failure) {
+    let workspace = try context.workspace()
+    let view = NotifierListView(workspace.config.notifiers, outbox: AlertStore(workspace).outbox)
+    if context.has(.json) {
       Console.output.line(view.json.compact)
-    } else if context.config.notifiers.isEmpty {
+    } else if workspace.config.notifiers.isEmpty {
       Console.errors.line("There are no notifiers; add one with `garagectl notifier add NAME`.")
     } else {
       Console.output.line(Table.lines(view.rows).joined(separator: "\n"))

@@ -9,11 +9,13 @@ enum Open: Verb {
       itself reported open. Exits 3, 4 and 5 mean that nothing was sent; 6 that the command went \
       out, or may have, and was not confirmed. It is never sent again.
       """,
-    operands: [DoorCommand.doors], options: DoorCommand.options,
+    operands: [DoorVerbs.doors], options: DoorVerbs.options,
     examples: [
       Example("garagectl open left", "Open the door named left"),
       Example("garagectl open --dry-run", "See what would be sent to the only door"),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode { try DoorCommand.run(.open, call) }
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    try DoorVerbs.run(.open, context)
+  }
 }

@@ -20,15 +20,15 @@ enum Presets: Verb {
       Example("garagectl presets tasmota", "See what tasmota listens to and sends"),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     var presets = Preset.all
-    if let name = call.operands.first {
+    if let name = context.operands.first {
       do { presets = [try Preset(named: name)] } catch { throw Failure(.usage, error.description) }
     }
     let uses = presets.flatMap(\.uses)
-    if call.has(.json) {
+    if context.has(.json) {
       Console.output.line((["presets": .array(uses.map(json))] as JSONValue).compact)
-    } else if call.operands.isEmpty {
+    } else if context.operands.isEmpty {
       let rows = uses.map { [$0.preset.name, $0.list.singular, $0.recipe.id, $0.recipe.example] }
       Console.output.line(
         Table.lines([["PRESET", "KIND", "ID", "EXAMPLE"]] + rows).joined(separator: "\n"))

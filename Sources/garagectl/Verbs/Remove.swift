@@ -10,10 +10,10 @@ enum Remove: Verb {
     discussion: "It is refused while an alert or a scene still names it.",
     operands: [.entry], examples: [Example("garagectl remove porch", "Forget the porch sensor")])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     var label = ""
-    try call.file.edit { document in
-      let item = try ListItem(call.operands[0], in: document.root)
+    try context.file.edit { document in
+      let item = try ListItem(context.operands[0], in: document.root)
       label = item.label
       try document.remove(item)
     }

@@ -15,8 +15,8 @@ enum Schema: Verb {
       Example("garagectl schema > ~/.config/garagectl/schema.json", "Save it for an editor")
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    Console.output.line(call.has(markdown) ? ConfigReference.markdown : ConfigSchema.json.pretty)
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    Console.output.line(context.has(markdown) ? ConfigReference.markdown : ConfigSchema.json.pretty)
     return .done
   }
 }

@@ -26,18 +26,20 @@ enum SetValue: Verb {
       Example("garagectl set clock brightness 7", "Set a control of an agent"),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    let context = try call.context()
-    let device = try context.config.device(named: call.operands[0])
-    let (control, value) = (call.operands.dropFirst().dropLast().first, call.operands.last ?? "")
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    let workspace = try context.workspace()
+    let device = try workspace.config.device(named: context.operands[0])
+    let (control, value) = (
+      context.operands.dropFirst().dropLast().first, context.operands.last ?? ""
+    )
     if let agent = device.agent {
-      let order = AgentOrder(control, value: value)
-      return try ControlCommand(call, in: context).run(order, on: device, agent)
+      let order = AgentCommand(control, value: value)
+      return try ControlVerbs(context, in: workspace).run(order, on: device, agent)
     }
     guard control == nil else {
       throw Failure(.usage, "only an agent has controls; use `set \(device.name) VALUE`")
     }
-    let order = try ControlOrder(setting: value, of: device)
-    return try ControlCommand(call, in: context).run(order, on: device)
+    let order = try ControlCommand(setting: value, of: device)
+    return try ControlVerbs(context, in: workspace).run(order, on: device)
   }
 }

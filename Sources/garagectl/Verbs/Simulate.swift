@@ -41,92 +41,102 @@ enum Simulate: Verb {
       Example("garagectl simulate mqtt://localhost --preset ratgdo", "Act as a ratgdo"),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    let isAdaBox = call.invocation.value(of: preset)?.lowercased() == adaBox
-    guard !isAdaBox || (call.operands.isEmpty && ![prefix, id].contains(where: call.has)) else {
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    let isAdaBox = context.invocation.value(of: preset)?.lowercased() == adaBox
+    guard !isAdaBox || (context.operands.isEmpty && ![prefix, id].contains(where: context.has))
+    else {
       throw Failure(.usage, "adabox brings its own server and feeds; give no URL, --prefix or --id")
     }
-    let stage = Stage(isAdaBox ? SimulatedHome() : try home(call), on: call.loop)
-    stage.narrate = { Console.errors.line($0) }
+    let simulation = SimulationRunner(
+      isAdaBox ? SimulatedHome() : try home(context), on: context.loop)
+    simulation.narrate = { Console.errors.line($0) }
     if isAdaBox {
-      try stage.startAdafruit(travelTime: try travelTime(call))
-    } else if !call.has(preset) {
-      try stage.startServers(brickdPort: try port(call), travelTime: try travelTime(call))
+      try simulation.startAdafruit(travelTime: try travelTime(context))
+    } else if !context.has(preset) {
+      try simulation.startServers(
+        brickdPort: try port(context), travelTime: try travelTime(context))
     }
     var head: [JSONMember] = []
-    if let url = call.operands.first {
-      let (broker, options) = try login(at: url, call)
-      try stage.start(on: broker, options: options, timeout: try call.timeout(for: []))
+    if let url = context.operands.first {
+      let (broker, options) = try login(at: url, context)
+      try simulation.start(on: broker, options: options, timeout: try context.timeout(for: []))
       head = settings(for: broker, options: options)
     }
-    if !stage.isInterrupted {
-      Console.output.line(JSONValue.object(head + (stage.home.config.members ?? [])).pretty)
+    if !simulation.isInterrupted {
+      Console.output.line(JSONValue.object(head + (simulation.home.config.members ?? [])).pretty)
       Console.errors.line("Simulating until Ctrl-C.")
     }
-    call.loop.run { stage.isInterrupted || stage.hasEnded }
-    try stage.stop()
+    context.loop.run { simulation.isInterrupted || simulation.hasEnded }
+    try simulation.stop()
     return .done
   }
 
-  static func travelTime(_ call: Call) throws(Failure) -> Seconds {
-    let time = try call.duration(travelTime) ?? 6
+  static func travelTime(_ context: CommandContext) throws(Failure) -> Seconds {
+    let time = try context.duration(travelTime) ?? 6
     guard time > 0, time <= 3600 else {
       throw Failure(.usage, "\(travelTime.flag) must be above 0, and at most an hour")
     }
     return time
   }
 
-  private static func port(_ call: Call) throws(Failure) -> Int {
-    guard let text = call.invocation.value(of: brickdPort) else { return 0 }
+  private static func port(_ context: CommandContext) throws(Failure) -> Int {
+    guard let text = context.invocation.value(of: brickdPort) else { return 0 }
     guard let port = UInt16(text), port > 0 else {
       throw Failure(.usage, "\(brickdPort.flag) cannot be \(text.quoted); use 1 to 65535")
     }
     return Int(port)
   }
 
-  private static func home(_ call: Call) throws(Failure) -> SimulatedHome {
-    guard !call.operands.isEmpty else {
-      guard let stray = [prefix, preset, id].first(where: call.has) else { return SimulatedHome() }
+  private static func home(_ context: CommandContext) throws(Failure) -> SimulatedHome {
+    guard !context.operands.isEmpty else {
+      guard let stray = [prefix, preset, id].first(where: context.has) else {
+        return SimulatedHome()
+      }
       throw Failure(.usage, "\(stray.flag) needs a broker's URL, such as mqtt://localhost")
     }
-    let travel = try travelTime(call)
-    guard let name = call.invocation.value(of: preset) else {
-      guard !call.has(id) else { throw Failure(.usage, "--id needs --preset; else use --prefix") }
-      return SimulatedHome(prefix: try topic(prefix, call) ?? "simulated", travelTime: travel)
+    let travel = try travelTime(context)
+    guard let name = context.invocation.value(of: preset) else {
+      guard !context.has(id) else {
+        throw Failure(.usage, "--id needs --preset; else use --prefix")
+      }
+      return SimulatedHome(prefix: try topic(prefix, context) ?? "simulated", travelTime: travel)
     }
-    guard !call.has(prefix) else { throw Failure(.usage, "a preset takes --id, not --prefix") }
+    guard !context.has(prefix) else { throw Failure(.usage, "a preset takes --id, not --prefix") }
     guard let make = SimulatedController.all.first(where: { $0.name == name.lowercased() }) else {
       throw Failure(.usage, "cannot simulate \(name.quoted); use \(presetNames.listed())")
     }
-    return SimulatedHome(make, id: try topic(id, call) ?? make.defaultID, travelTime: travel)
+    return SimulatedHome(make, id: try topic(id, context) ?? make.defaultID, travelTime: travel)
   }
 
-  private static func topic(_ option: Option, _ call: Call) throws(Failure) -> String? {
-    let text = call.invocation.value(of: option)
+  private static func topic(_ option: Option, _ context: CommandContext) throws(Failure) -> String?
+  {
+    let text = context.invocation.value(of: option)
     if let fault = text.flatMap(Topic.fault) { throw Failure(.usage, "\(option.flag) \(fault)") }
     return text
   }
 
   /// The user's login goes only to the broker that it is for.
-  private static func login(at text: String, _ call: Call) throws(Failure) -> (
+  private static func login(at text: String, _ context: CommandContext) throws(Failure) -> (
     Broker, MosquittoOptions
   ) {
     let url: BrokerURL
     do { url = try BrokerURL(text) } catch { throw Failure(.usage, "the URL \(error.message)") }
-    let context = call.has(.config) || call.file.exists ? try call.context() : nil
-    let known = context?.config.broker.flatMap { $0.url == url ? $0 : nil }
+    let workspace = context.has(.config) || context.file.exists ? try context.workspace() : nil
+    let known = workspace?.config.broker.flatMap { $0.url == url ? $0 : nil }
     guard (known ?? Broker(url: url)).service != .adafruit else {
       throw Failure(
         .usage, "Adafruit IO would ban the account for these topics; use another broker")
     }
-    guard let context, let broker = known else {
-      return (Broker(url: url), MosquittoOptions(for: Broker(url: url), file: call.file))
+    guard let workspace, let broker = known else {
+      return (Broker(url: url), MosquittoOptions(for: Broker(url: url), file: context.file))
     }
-    let account = context.config.account
-    var options = MosquittoOptions(for: broker, file: call.file)
+    let account = workspace.config.account
+    var options = MosquittoOptions(for: broker, file: context.file)
     options.username = account.username
-    options.password = try call.loop.wait { account.fetchPassword(context: context, done: $0) }
-      .get()
+    options.password = try context.loop.wait {
+      account.fetchPassword(workspace: workspace, done: $0)
+    }
+    .get()
     return (broker, options)
   }
 

@@ -19,21 +19,21 @@ enum Snooze: Verb {
     ],
     examples: [Example("garagectl snooze left 2h", "Work in the garage in peace")])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    let context = try call.context()
-    let rules = try context.config.alerts(named: call.operands[0])
-    let text = call.operands[1]
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    let workspace = try context.workspace()
+    let rules = try workspace.config.alerts(named: context.operands[0])
+    let text = context.operands[1]
     guard let length = text.lowercased() == "off" ? 0 : Seconds(duration: text) else {
       throw Failure(.usage, "a snooze cannot last \(text.quoted); \(Seconds.durationAdvice)")
     }
     do {
-      try AlertStore(context).snooze(rules, for: length)
+      try AlertStore(workspace).snooze(rules, for: length)
     } catch {
-      throw Failure(.usage, "cannot save the snooze in \(context.places.shared.escaped): \(error)")
+      throw Failure(.usage, "cannot save the snooze in \(workspace.paths.shared.escaped): \(error)")
     }
     let names = rules.map(\.name).listed(conjunction: "and").escaped
     let line = length > 0 ? "snoozed \(names) for \(length.durationText)" : "woke \(names)"
-    context.log.add(line)
+    workspace.log.add(line)
     Console.output.line(line)
     return .done
   }

@@ -20,20 +20,20 @@ enum Status: Verb {
       Example("garagectl status left", "Print closed, open, or another of its states"),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    let context = try call.context()
-    let isNamed = !call.operands.isEmpty
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    let workspace = try context.workspace()
+    let isNamed = !context.operands.isEmpty
     let devices =
       isNamed
-      ? try context.config.devices(named: call.operands)
-      : context.config.devices.filter { $0.kind == .door || !$0.sources.isEmpty }
-    if devices.isEmpty { context.warn("the config has no devices; add one with `garagectl add`") }
-    if call.has(cached) { return try showSaved(devices, call, in: context) }
+      ? try workspace.config.devices(named: context.operands)
+      : workspace.config.devices.filter { $0.kind == .door || !$0.sources.isEmpty }
+    if devices.isEmpty { workspace.warn("the config has no devices; add one with `garagectl add`") }
+    if context.has(cached) { return try showSaved(devices, context, in: workspace) }
 
-    let snapshot = try Snapshot(of: devices, for: call, in: context)
+    let snapshot = try Snapshot(of: devices, for: context, in: workspace)
     // A script that reads one word must not mistake a broker's absence for an answer.
-    if call.operands.count != 1 || call.has(.json) || snapshot.failures.isEmpty {
-      show(StatusView(snapshot.statuses, from: .current), call)
+    if context.operands.count != 1 || context.has(.json) || snapshot.failures.isEmpty {
+      show(StatusView(snapshot.statuses, from: .current), context)
     }
     var failures: [Failure] = []
     for status in snapshot.statuses {
@@ -48,22 +48,24 @@ enum Status: Verb {
     return failures.map(\.code).max() ?? .done
   }
 
-  private static func showSaved(_ devices: [Device], _ call: Call, in context: Context)
+  private static func showSaved(
+    _ devices: [Device], _ context: CommandContext, in workspace: Workspace
+  )
     throws(Failure) -> ExitCode
   {
-    let statuses = House(devices, saved: context.readings.reading(of:)).statuses
-    show(StatusView(statuses, from: .current, isCached: true), call)
+    let statuses = House(devices, saved: workspace.readings.reading(of:)).statuses
+    show(StatusView(statuses, from: .current, isCached: true), context)
     guard statuses.contains(where: { $0.last != nil }) else {
       throw Failure(.noState, "no reading is saved yet; run status without --cached")
     }
     return .done
   }
 
-  private static func show(_ view: StatusView, _ call: Call) {
-    if call.has(.json) {
+  private static func show(_ view: StatusView, _ context: CommandContext) {
+    if context.has(.json) {
       Console.output.line(view.json.compact)
     } else {
-      let lines = call.operands.count == 1 ? view.words : Table.lines(view.rows)
+      let lines = context.operands.count == 1 ? view.words : Table.lines(view.rows)
       Console.output.line(lines.joined(separator: "\n"))
     }
   }

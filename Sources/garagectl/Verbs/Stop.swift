@@ -9,8 +9,10 @@ enum Stop: Verb {
       movement, since to many controllers any word is a press that would start the door again. \
       A directional door gets it unless it is known to be at rest.
       """,
-    operands: [DoorCommand.doors], options: DoorCommand.options,
+    operands: [DoorVerbs.doors], options: DoorVerbs.options,
     examples: [Example("garagectl stop left", "Stop the door named left")])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode { try DoorCommand.run(.stop, call) }
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    try DoorVerbs.run(.stop, context)
+  }
 }

@@ -28,36 +28,37 @@ enum Trigger: Verb {
       Example("garagectl trigger clock reboot", "Have an agent restart its device"),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    let context = try call.context()
-    let device = try context.config.device(named: call.operands[0])
-    let action = call.operands.dropFirst().first
-    guard device.kind == .agent || (action == nil && !call.has(.yes)) else {
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    let workspace = try context.workspace()
+    let device = try workspace.config.device(named: context.operands[0])
+    let action = context.operands.dropFirst().first
+    guard device.kind == .agent || (action == nil && !context.has(.yes)) else {
       throw Failure(.usage, "an action and --yes are only for an agent")
     }
-    if device.kind == .door { return try press(device, call, in: context) }
-    guard !call.has(again), !call.has(.force) else {
+    if device.kind == .door { return try press(device, context, in: workspace) }
+    guard !context.has(again), !context.has(.force) else {
       throw Failure(.usage, "--again and --force are only for a door that you name")
     }
     switch device.role {
     case .agent(let agent):
-      return try ControlCommand(call, in: context).run(AgentOrder(action), on: device, agent)
-    case .button: return try ControlCommand(call, in: context).run(.press, on: device)
-    case .scene: return try ControlCommand(call, in: context).run(scene: device)
+      return try ControlVerbs(context, in: workspace).run(AgentCommand(action), on: device, agent)
+    case .button: return try ControlVerbs(context, in: workspace).run(.press, on: device)
+    case .scene: return try ControlVerbs(context, in: workspace).run(scene: device)
     default: throw device.refusal(of: "trigger")
     }
   }
 
-  private static func press(_ door: Device, _ call: Call, in context: Context) throws(Failure)
+  private static func press(_ door: Device, _ context: CommandContext, in workspace: Workspace)
+    throws(Failure)
     -> ExitCode
   {
-    var command = DoorCommand(.trigger, call, in: context)
-    command.order.pressesAgain = call.has(again)
-    let result = try command.run(on: [door], report: DoorCommand.show)[0]
+    var command = DoorVerbs(.trigger, context, in: workspace)
+    command.order.pressesAgain = context.has(again)
+    let result = try command.run(on: [door], report: DoorVerbs.show)[0]
     guard result.outcome?.isRefusedForMoving == true, !command.order.pressesAgain,
       Prompt.isPossible, Prompt.confirm("Press it anyway?", default: false)
     else { return result.code }
     command.order.pressesAgain = true
-    return try command.run(on: [door], report: DoorCommand.show)[0].code
+    return try command.run(on: [door], report: DoorVerbs.show)[0].code
   }
 }

@@ -15,25 +15,29 @@ enum Wait: Verb {
     operands: StateQuestion.operands, options: [timeout],
     examples: [Example("garagectl wait left closed --timeout 2m", "Wait up to two minutes")])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode {
-    let context = try call.context()
-    let question = try StateQuestion(call, config: context.config)
-    let (device, loop) = (question.device, call.loop)
-    let limit = call.has(timeout) ? try call.timeout(for: []) : nil
-    let monitor = Monitor([device], context: context, reconnects: .onceUp, onlyReads: true)
-    var state: String { monitor.house.statuses[0].condition.text.escaped }
-    let countdown = Countdown(on: loop, isWanted: context.trace == nil) {
-      ("\(device.name) is \(state), waiting for \(question.state)", limit.map { call.start + $0 })
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    let workspace = try context.workspace()
+    let question = try StateQuestion(context, config: workspace.config)
+    let (device, loop) = (question.device, context.loop)
+    let limit = context.has(timeout) ? try context.timeout(for: []) : nil
+    let monitor = Monitor([device], workspace: workspace, reconnects: .onceUp, onlyReads: true)
+    var state: String { monitor.house.statuses[0].state.text.escaped }
+    let countdown = Countdown(on: loop, isWanted: workspace.trace == nil) {
+      (
+        "\(device.name) is \(state), waiting for \(question.state)",
+        limit.map { context.start + $0 }
+      )
     }
     defer {
       countdown.finish()
       monitor.stop()
     }
     monitor.showWarnings(clearing: countdown)
-    let firstDeadline = call.start + (limit ?? Read.defaultTimeout(for: []))
+    let firstDeadline = context.start + (limit ?? Read.defaultTimeout(for: []))
     monitor.start(deadline: firstDeadline)
     loop.wait { done in
-      Read([device], from: monitor, needs: .init(patience: .lateBroker), deadline: firstDeadline) {
+      Read([device], from: monitor, needs: .init(expectation: .lateBroker), deadline: firstDeadline)
+      {
         done(())
       }
     }
@@ -44,7 +48,7 @@ enum Wait: Verb {
     monitor.events.listen { event in
       if case .state(let report) = event, question.isAnswered(by: report.status) { isOver = true }
     }
-    if let limit { loop.at(call.start + limit) { isLate = true } }
+    if let limit { loop.at(context.start + limit) { isLate = true } }
     loop.run { isOver || isLate }
     if isOver { return .done }
     let waited = (limit ?? 0).durationText

@@ -28,32 +28,35 @@ enum Watch: Verb {
       Example("garagectl watch --json left", "Feed one door's events to a script"),
     ])
 
-  static func run(_ call: Call) throws(Failure) -> ExitCode { try run(call, greeting: nil) }
+  static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    try run(context, greeting: nil)
+  }
 
   /// The dashboard shows `greeting` until it is dismissed.
-  static func run(_ call: Call, greeting: String?) throws(Failure) -> ExitCode {
-    let context = try call.context()
-    let start = try call.invocation.value(of: screen).map(context.config.screen(named:))
-    guard start == nil || call.operands.isEmpty else {
+  static func run(_ context: CommandContext, greeting: String?) throws(Failure) -> ExitCode {
+    let workspace = try context.workspace()
+    let start = try context.invocation.value(of: screen).map(workspace.config.screen(named:))
+    guard start == nil || context.operands.isEmpty else {
       throw Failure(.usage, "give names or --screen, not both")
     }
     var terminal = Capabilities(variable: ThisProcess.variable)
-    if call.has(ascii) { terminal.hasUnicode = false }
+    if context.has(ascii) { terminal.hasUnicode = false }
     // --verbose would write all over the dashboard, unless it goes elsewhere.
     let wantsLines =
-      [plain, .json, all].contains(where: call.has)
-      || (call.has(.verbose) && Console.errors.isTerminal)
+      [plain, .json, all].contains(where: context.has)
+      || (context.has(.verbose) && Console.errors.isTerminal)
     guard !wantsLines, terminal.canDraw, FullScreen.isPossible else {
-      let watcher = try Watcher(names: start?.tiles ?? call.operands, context: context)
-      let printer = EventPrinter(watcher, isJSON: call.has(.json), showsRepeats: call.has(all))
+      let watcher = try Watcher(names: start?.tiles ?? context.operands, workspace: workspace)
+      let printer = EventPrinter(
+        watcher, isJSON: context.has(.json), showsRepeats: context.has(all))
       watcher.run()
       printer.flush()
       return .done
     }
-    let watcher = try Watcher(names: call.operands, context: context)
-    try call.logIn(for: .dashboard, in: context)
+    let watcher = try Watcher(names: context.operands, workspace: workspace)
+    try context.logIn(for: .dashboard, in: workspace)
     let session = DashboardSession(
-      watcher, screen: start?.name, hasNames: !call.operands.isEmpty, terminal)
+      watcher, screen: start?.name, hasNames: !context.operands.isEmpty, terminal)
     if let greeting { session.notify(greeting, .plain, isLasting: true) }
     watcher.run()
     session.finish()

@@ -18,15 +18,30 @@ import Testing
       .map { (URL(filePath: $0).lastPathComponent, try read("\(path)/\($0)")) }
   }
 
+  /// Each target's folder in `Sources`, by the target's name.
+  private func folders() throws -> [String: String] {
+    let list = {
+      try FileManager.default.contentsOfDirectory(atPath: Home.project + "/Sources/" + $0)
+    }
+    var folders = ["garagectl": "garagectl"]
+    for layer in try list("") where layer != "garagectl" {
+      for name in try list(layer) {
+        folders[layer == "Garage" ? layer + name : name] = "\(layer)/\(name)"
+      }
+    }
+    return folders
+  }
+
   private func imports(of target: String) throws -> Set<String> {
     Set(
-      try sources(in: target).flatMap(\.text.lines).filter { $0.hasPrefix("import ") }
-        .map { String($0.dropFirst("import ".count)) })
+      try sources(in: try #require(try folders()[target])).flatMap(\.text.lines).filter {
+        $0.hasPrefix("import ")
+      }
+      .map { String($0.dropFirst("import ".count)) })
   }
 
   @Test func theTableHasEveryTarget() throws {
-    let folders = try FileManager.default.contentsOfDirectory(atPath: Home.project + "/Sources")
-    #expect(targets.map(\.name).sorted() == folders.sorted())
+    #expect(targets.map(\.name).sorted() == (try folders().keys.sorted()))
   }
 
   @Test func eachImportsOnlyFromAboveAndAPureOneOnlyWhatIsPure() throws {

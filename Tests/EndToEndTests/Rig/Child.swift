@@ -83,8 +83,8 @@ final class Child: Sendable, CustomStringConvertible {
 
   /// Waits for the end and for all output.
   @discardableResult
-  func wait(patience: Double = 60) throws -> Int32 {
-    let code = try waitFor("the end: \(self)", patience: patience) { exitCode }
+  func wait(timeout: Double = 60) throws -> Int32 {
+    let code = try waitFor("the end: \(self)", timeout: timeout) { exitCode }
     try waitUntil("the output to close: \(self)") { !streams.contains { $0.isOpen.value } }
     return code
   }

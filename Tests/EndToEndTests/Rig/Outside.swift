@@ -8,8 +8,8 @@ enum Outside {
   /// The path of a program, `python` too, that Tests/Outside/`list`.txt has from PyPI or
   /// conda-forge. Debian's are on the `PATH`.
   static func program(_ name: String, from list: String) throws -> String {
-    let places = ["pypi", "conda"].map { "\(folder ?? "")/\(list)/\($0)/bin/\(name)" }
-    guard let path = places.first(where: FileManager.default.isExecutableFile) else {
+    let paths = ["pypi", "conda"].map { "\(folder ?? "")/\(list)/\($0)/bin/\(name)" }
+    guard let path = paths.first(where: FileManager.default.isExecutableFile) else {
       throw RigError("\(name) is not installed; run scripts/install-outside \(list)")
     }
     return path

@@ -33,7 +33,7 @@ final class Scene: Sendable {
 /// Gives each test a scene and a thread of its own, so that it may block, and runs only a few at
 /// once, so that a small machine keeps up.
 struct EndToEndTrait: SuiteTrait, TestTrait, TestScoping {
-  private static let places = DispatchSemaphore(
+  private static let paths = DispatchSemaphore(
     value: ProcessInfo.processInfo.environment["GARAGECTL_TEST_WIDTH"].flatMap { Int($0) }
       ?? 3 * ProcessInfo.processInfo.activeProcessorCount)
 
@@ -49,13 +49,13 @@ struct EndToEndTrait: SuiteTrait, TestTrait, TestScoping {
       Self.takePlace()
       defer {
         scene.end()
-        Self.places.signal()
+        Self.paths.signal()
       }
       try await Scene.$active.withValue(scene) { try await function() }
     }
   }
 
-  private static func takePlace() { places.wait() }
+  private static func takePlace() { paths.wait() }
 }
 
 extension Trait where Self == EndToEndTrait {

@@ -15,23 +15,23 @@ struct RigError: Error, CustomStringConvertible {
 /// Seconds on a clock that nobody sets.
 var now: Double { ProcessInfo.processInfo.systemUptime }
 
-/// Returns as soon as `condition` holds. Only a failing test ever uses up the `patience`.
+/// Returns as soon as `condition` holds. Only a failing test ever uses up the `timeout`.
 func waitUntil(
-  _ what: @autoclosure () -> String, patience: Double = 60, _ condition: () throws -> Bool
+  _ what: @autoclosure () -> String, timeout: Double = 60, _ condition: () throws -> Bool
 ) throws {
-  _ = try waitFor(what(), patience: patience) { try condition() ? true : nil }
+  _ = try waitFor(what(), timeout: timeout) { try condition() ? true : nil }
 }
 
 /// Returns the first value that `attempt` gives.
 func waitFor<Value>(
-  _ what: @autoclosure () -> String, patience: Double = 60, _ attempt: () throws -> Value?
+  _ what: @autoclosure () -> String, timeout: Double = 60, _ attempt: () throws -> Value?
 ) throws -> Value {
-  let deadline = now + patience
+  let deadline = now + timeout
   var pause = 0.001
   while true {
     let isLastTry = now > deadline
     if let value = try attempt() { return value }
-    if isLastTry { throw RigError("waited \(patience) s in vain for \(what())") }
+    if isLastTry { throw RigError("waited \(timeout) s in vain for \(what())") }
     Thread.sleep(forTimeInterval: pause)
     pause = min(pause * 2, 0.02)
   }

@@ -175,7 +175,7 @@ import Testing
   @Test func aDoorThatWouldHearItsOwnEchoTakesNoOrder() {
     var device = Device.door()
     device.sources = [Source(Topic("door/set"))]
-    let failure = #expect(throws: Failure.self) { try DoorOrder(.open).command(for: device) }
+    let failure = #expect(throws: Failure.self) { try DoorCommand(.open).publication(for: device) }
     #expect(failure?.code == .usage)
   }
 

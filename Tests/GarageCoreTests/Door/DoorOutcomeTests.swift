@@ -99,14 +99,14 @@ import Testing
     try garage.ask(.close)
     garage.report(.closing, .stopped)
     garage.pass(3)
-    let text = garage.note.json(coder: MomentCoder(boot: "a", now: .at(3))).compact
+    let text = garage.note.json(coder: InstantCoder(boot: "a", now: .at(3))).compact
     let json = try JSONValue(parsing: Array(text.utf8))
-    let stepped = MomentCoder(boot: "a", now: Moment(uptime: 4, wall: 5))
+    let stepped = InstantCoder(boot: "a", now: Instant(uptime: 4, wall: 5))
     #expect(DoorNote(json: json, coder: stepped) == garage.note)
 
     // A machine without a clock of its own may wake in the past, but a reboot takes time.
-    let rebooted = Moment(uptime: 30, wall: 5)
-    let note = DoorNote(json: json, coder: MomentCoder(boot: "b", now: rebooted))
+    let rebooted = Instant(uptime: 30, wall: 5)
+    let note = DoorNote(json: json, coder: InstantCoder(boot: "b", now: rebooted))
     #expect(note?.last?.time.age(at: rebooted) == 30)
   }
 }

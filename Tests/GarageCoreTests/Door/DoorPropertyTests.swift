@@ -67,7 +67,7 @@ private struct World {
   }
 
   private mutating func start() throws {
-    var order = DoorOrder(random.pick([.open, .open, .close, .close, .close, .stop, .trigger]))
+    var order = DoorCommand(random.pick([.open, .open, .close, .close, .close, .stop, .trigger]))
     order.isForced = random.chance(0.1)
     order.waits = random.chance(0.85)
     order.isDryRun = random.chance(0.05)
@@ -110,7 +110,7 @@ private struct World {
       process.machine.observe(state, isObstructed: isObstructed, at: .at(now))
       (process.witness.state, process.witness.isObstructed) = (state, isObstructed)
     case .answer:
-      process.machine.linkProved(at: .at(now))
+      process.machine.roundTripEnded(at: .at(now))
       process.witness.lastWord = now
     case .delivery: process.machine.commandEnded(.delivered)
     }
@@ -130,7 +130,7 @@ private struct World {
       action = process.machine.noteSaved(note: &note, at: .at(now))
     }
     switch action {
-    case .proveLink: if process.isConnected { process.inbox.append(.answer) }
+    case .roundTrip: if process.isConnected { process.inbox.append(.answer) }
     case .send:
       referee.judgeSend(by: &process.witness, at: now)
       process.inbox.append(.delivery)

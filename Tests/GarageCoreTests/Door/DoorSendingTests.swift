@@ -8,32 +8,32 @@ import Testing
   private let open = DoorMachine.Action.send(Publication("OPEN", to: Topic("door/set")))
 
   init() throws {
-    machine = try DoorMachine(DoorOrder(.open), for: .door(), id: "1", deadline: 5, now: .at(0))
+    machine = try DoorMachine(DoorCommand(.open), for: .door(), id: "1", deadline: 5, now: .at(0))
     machine.observe(.closed, at: .at(0))
-    #expect(machine.advance(note: &note, at: .at(0)) == .proveLink)
+    #expect(machine.advance(note: &note, at: .at(0)) == .roundTrip)
   }
 
   @Test mutating func theNoteIsSavedBeforeTheSend() {
-    machine.linkProved(at: .at(0.1))
+    machine.roundTripEnded(at: .at(0.1))
     #expect(machine.advance(note: &note, at: .at(0.1)) == .claim)
     #expect(note.last?.verb == .open)
     #expect(machine.noteSaved(note: &note, at: .at(0.2)) == open)
   }
 
   @Test mutating func aStaleProofIsMadeAgain() {
-    machine.linkProved(at: .at(0.1))
-    #expect(machine.advance(note: &note, at: .at(1.2)) == .proveLink)
+    machine.roundTripEnded(at: .at(0.1))
+    #expect(machine.advance(note: &note, at: .at(1.2)) == .roundTrip)
   }
 
   @Test mutating func aSlowDiskTakesThePressBack() {
-    machine.linkProved(at: .at(0.1))
+    machine.roundTripEnded(at: .at(0.1))
     #expect(machine.advance(note: &note, at: .at(0.1)) == .claim)
-    #expect(machine.noteSaved(note: &note, at: .at(1.2)) == .proveLink)
+    #expect(machine.noteSaved(note: &note, at: .at(1.2)) == .roundTrip)
     #expect(note.last == nil)
   }
 
   @Test mutating func aProcessThatWakesAfterItsDeadlineSendsNothing() {
-    machine.linkProved(at: .at(3600))
+    machine.roundTripEnded(at: .at(3600))
     guard case .finish(let outcome) = machine.advance(note: &note, at: .at(3600)) else {
       Issue.record("it went on")
       return
@@ -43,18 +43,18 @@ import Testing
 
   @Test mutating func aCommandNeverWaitsForALinkToComeBack() {
     machine.linkLost("gone")
-    machine.linkProved(at: .at(0.2))
+    machine.roundTripEnded(at: .at(0.2))
     #expect(machine.advance(note: &note, at: .at(0.2)) == .finish(.unreachable("gone")))
   }
 
   @Test mutating func withoutANoteNothingIsSent() {
-    machine.linkProved(at: .at(0))
+    machine.roundTripEnded(at: .at(0))
     #expect(machine.advance(note: &note, at: .at(0)) == .claim)
     #expect(machine.noteUnavailable("disk full") == .finish(.refused(.noNote("disk full"))))
   }
 
   @Test mutating func aCommandThatWasNeverWrittenFreesTheDoor() {
-    machine.linkProved(at: .at(0))
+    machine.roundTripEnded(at: .at(0))
     #expect(machine.advance(note: &note, at: .at(0)) == .claim)
     #expect(machine.noteSaved(note: &note, at: .at(0)) == open)
     machine.commandEnded(.notSent("not ready"))

@@ -30,8 +30,8 @@ final class Garage {
   }
 
   @discardableResult
-  func ask(_ verb: DoorVerb, _ adjust: (inout DoorOrder) -> Void = { _ in }) throws -> Command {
-    var order = DoorOrder(verb)
+  func ask(_ verb: DoorVerb, _ adjust: (inout DoorCommand) -> Void = { _ in }) throws -> Command {
+    var order = DoorCommand(verb)
     adjust(&order)
     count += 1
     let command = Command(
@@ -82,7 +82,7 @@ final class Garage {
       case .claim:
         action = command.machine.noteSaved(note: &note, at: .at(now))
         continue
-      case .proveLink: if !isLinkSilent { command.machine.linkProved(at: .at(now)) }
+      case .roundTrip: if !isLinkSilent { command.machine.roundTripEnded(at: .at(now)) }
       case .warn(let signal): sent.append(signal.payload)
       case .send(let publication):
         sent.append(publication.payload)

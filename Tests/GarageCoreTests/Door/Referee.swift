@@ -5,7 +5,7 @@ import TextKit
 struct Referee {
   /// What one process was asked, and what it had been told.
   struct Sender {
-    let order: DoorOrder
+    let order: DoorCommand
     let start: Seconds
     var state = DoorState.unknown
     var isObstructed = false

@@ -7,10 +7,10 @@ import TextKit
   private var device = Device.door()
 
   init() {
-    let words = Vocabulary([("online", true), ("offline", false)])
+    let words = PayloadMap([("online", true), ("offline", false)])
     device.availability = [Indicator(Source(Topic("a")), words: words)]
     var door = Door()
-    door.obstruction = Indicator(Source(Topic("o")), words: Vocabulary([("obstructed", true)]))
+    door.obstruction = Indicator(Source(Topic("o")), words: PayloadMap([("obstructed", true)]))
     device.role = .door(door)
   }
 
@@ -87,7 +87,7 @@ import TextKit
       house.hear("open", retained: true) + house.hear(second, on: "second", retained: true)
       + house.catchUp(at: .at(1))
     let states = events.compactMap {
-      if case .state(let report) = $0 { report.status.condition.text } else { nil }
+      if case .state(let report) = $0 { report.status.state.text } else { nil }
     }
     #expect(states == reported)
   }

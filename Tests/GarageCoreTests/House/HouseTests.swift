@@ -13,7 +13,7 @@ extension House {
       at: .at(time))
   }
 
-  var state: String { statuses[0].condition.text }
+  var state: String { statuses[0].state.text }
 }
 
 @Suite struct HouseTests {
@@ -29,7 +29,7 @@ extension House {
   }
 
   @Test func anExactMatchComesFirstAndAnAmbiguousOneNever() {
-    let words = Vocabulary([("Op", DoorState.open), ("op", .opening)])
+    let words = PayloadMap([("Op", DoorState.open), ("op", .opening)])
     #expect(["Op", "op\n", "OP"].map(words.meaning) == [.open, .opening, nil])
   }
 
@@ -59,7 +59,7 @@ extension House {
     house.hear("open", at: 5)
     _ = house.lose(.broker, at: .at(9))
     let status = house.statuses[0]
-    #expect(status.condition == .unknown && status.origin == nil && status.since == nil)
+    #expect(status.state == .unknown && status.origin == nil && status.since == nil)
     #expect(status.last?.value == "open" && status.last?.time == .at(5))
   }
 
@@ -72,7 +72,7 @@ extension House {
 
   @Test func anyAvailabilityTopicMakesADeviceOffline() {
     var device = Device.door()
-    let words = Vocabulary([("online", true), ("offline", false)])
+    let words = PayloadMap([("online", true), ("offline", false)])
     device.availability = ["a", "b"].map { Indicator(Source(Topic($0)), words: words) }
     var house = House([device])
     #expect(house.topics.map(\.name) == ["a", "b", "door/state"])
@@ -140,10 +140,10 @@ extension House {
     (device.request, device.isReplyStored) = (Publication("", to: Topic("feed/get")), true)
     var house = House([device])
     #expect(house.requests { _ in true } == [device.request])
-    #expect(house.patience(for: "feed", needsIndicators: false) == .firstReport)
+    #expect(house.expectation(for: "feed", needsIndicators: false) == .firstReport)
     house.hear("1", on: "feed")
     #expect(house.statuses[0].origin == .retained)
-    #expect(house.patience(for: "feed", needsIndicators: false) == Patience.none)
+    #expect(house.expectation(for: "feed", needsIndicators: false) == Expectation.none)
     house.hear("2", on: "feed", at: 3)
     #expect(house.statuses[0].origin == .live(.at(3)))
   }

@@ -10,7 +10,7 @@ func exercise(_ bytes: [UInt8]) {
     let config = try Config(document.root)
     _ = config.warnings.map { $0.text(in: "config.json", document) }
     var house = House(config.devices, hearsCommands: true)
-    let now = Moment(uptime: 1, wall: 1)
+    let now = Instant(uptime: 1, wall: 1)
     for payload in parts.dropFirst().prefix(4) {
       for topic in house.topics {
         _ = house.receive(Message(topic: topic, payload: payload), at: now)

@@ -8,5 +8,5 @@ func exercise(_ bytes: [UInt8]) {
   precondition(!text.escaped.unicodeScalars.contains { $0.properties.generalCategory == .control })
   _ = Seconds(duration: text).map { ($0.durationText, $0.ageText) }
   _ = (Double(decimal: text)?.plainText, Topic.fault(in: text), Notice(payload: bytes))
-  _ = Vocabulary([("open", 1), ("O", 2)]).meaning(of: text)
+  _ = PayloadMap([("open", 1), ("O", 2)]).meaning(of: text)
 }

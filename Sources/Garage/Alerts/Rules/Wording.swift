@@ -1,0 +1,91 @@
+import GarageCore
+import TextKit
+
+/// Puts a rule's news into words. It claims no state that is not known now.
+struct Wording {
+  let rule: AlertRule
+  let status: DeviceStatus?
+  /// Why the broker is away.
+  let outage: String?
+  let now: Instant
+
+  private var title: String { status?.device.title ?? rule.device }
+  private var state: String { status?.state.text ?? DeviceState.unknown.text }
+
+  func change(from previous: String?) -> Notice {
+    let before = previous.map { " (was \(shown($0)))" } ?? ""
+    return notice(.change, "\(title) is \(shown(state))\(before)", previous: previous)
+  }
+
+  func notice(_ kind: Notice.Kind, of incident: Incident) -> Notice {
+    let age = incident.since.age(at: now)
+    let isClear = kind == .clear
+    let lasting = age < 1 ? nil : (age < 60 ? age.rounded(.down) : age - age.remainderOfMinute)
+    let time = lasting?.durationText
+    var notice = notice(
+      kind,
+      isClear ? allClear + (time.map { ", after \($0)" } ?? "") : warning(incident, for: time),
+      previous: isClear ? incident.state ?? rule.condition : incident.previous)
+    notice.since = incident.since
+    if rule.trigger == .brokerAway {
+      (notice.state, notice.previous) = isClear ? ("online", "offline") : ("offline", "online")
+    }
+    return notice
+  }
+
+  func flapping(_ kind: Notice.Kind, since: Instant) -> Notice {
+    let isClear = kind == .clear
+    var notice = notice(
+      kind,
+      isClear
+        ? "\(title) has calmed down, and is \(shown(state))"
+        : "\(title) is flapping: check its sensor. Its alerts wait until it calms down",
+      previous: isClear ? rule.condition : nil)
+    notice.since = since
+    if !isClear { notice.state = rule.condition }
+    return notice
+  }
+
+  private var allClear: String {
+    if rule.trigger == .brokerAway { return "the broker is back" }
+    guard rule.trigger == .away else { return "\(title) is \(shown(state))" }
+    return "\(title) is back" + (status?.state.value.map { " and \(shown($0))" } ?? "")
+  }
+
+  private func warning(_ incident: Incident, for time: String?) -> String {
+    let has = { (what: String) in time.map { "has been \(what) for \($0)" } ?? "is \(what)" }
+    switch (rule.trigger, status?.state.value) {
+    case (.brokerAway, _): return "the broker \(has("away"))" + (outage.map { ": \($0)" } ?? "")
+    case (.away, _): return "\(title) \(has(status?.state == .offline ? "offline" : "silent"))"
+    case (.state(DeviceState.unknown.text), _): return "\(title) \(has(DeviceState.unknown.text))"
+    case (.limits(let limits), let value?):
+      let breach = Double(decimal: value).flatMap(limits.breach)
+      return "\(title) \(has(breach ?? rule.condition)): \(shown(value))"
+    case (_, let value?) where value != rule.condition && status?.device.kind == .door:
+      return
+        "\(title) \(has("left open")): it is \(status?.isStuck == true ? "stuck " : "")\(value)"
+    case (_, let value?): return "\(title) \(has(shown(value)))"
+    case (_, nil):
+      let lasting = time.map { ", for \($0) by now" } ?? ""
+      return "\(title) may still be \(rule.condition)\(lasting): it was when last heard,"
+        + " and is \(state) now"
+    }
+  }
+
+  private func shown(_ value: String) -> String {
+    let unit = Double(decimal: value) == nil ? nil : status?.device.unit
+    return value.clipped(to: 200) + (unit.map { " \($0)" } ?? "")
+  }
+
+  private func notice(_ kind: Notice.Kind, _ message: String, previous: String?) -> Notice {
+    var notice = Notice(
+      kind, alert: rule.name, name: rule.device, state: state, message: message, time: now)
+    notice.previous = previous
+    notice.notifiers = rule.notifiers
+    return notice
+  }
+}
+
+extension Seconds {
+  fileprivate var remainderOfMinute: Seconds { truncatingRemainder(dividingBy: 60) }
+}

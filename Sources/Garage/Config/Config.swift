@@ -1,0 +1,81 @@
+import GarageAlerts
+import GarageCore
+import JSON
+import TextKit
+
+/// The config file, checked whole.
+package struct Config: Equatable, Sendable {
+  /// The newest format that this release reads.
+  package static let version: Int = 1
+  static let mostWarnings = 20
+
+  package var account: Account = Account()
+  package var broker: Broker?
+  package var devices: [Device] = []
+  package var screens: [Screen] = []
+  package var notifiers: [Notifier] = []
+  package var alerts: [AlertRule] = []
+  package var login: UserCheck?
+  /// `state_dir`, as it was written.
+  package var stateFolder: String?
+  package var warnings: [ConfigProblem] = []
+
+  package init() {}
+
+  package init(_ json: JSONValue) throws(ConfigProblem) {
+    guard let members = json.members else { throw ConfigProblem([], "must be an object, in { }") }
+    let root = Entry(path: [], members: members)
+    if let version = root.number("version"), version > Double(Self.version) {
+      throw root.problem(
+        "version", "is \(version.plainText), from a newer garagectl; upgrade this one")
+    }
+    let sections = ConfigSection.all.filter { root[$0.name] != nil }
+    try root.check(
+      against: ConfigKey.topLevel, others: ConfigSection.all.map(\.name), warnings: &warnings)
+    for section in sections {
+      let key = ConfigKey(section.name, .object(section.keys), isList: section.isList, section.help)
+      try root.check(key, warnings: &warnings)
+    }
+
+    stateFolder = root.text("state_dir")
+    if let entry = root.entries("account").first { account = try Account(entry) }
+    if let entry = root.entries("broker").first { broker = try Broker(entry) }
+    var list = DeviceList(account: account, broker: broker)
+    for section in sections {
+      guard let kind = section.kind else { continue }
+      for entry in root.entries(section.name) { try list.add(entry, as: kind) }
+    }
+    devices = try list.finished()
+    try readScenesAndScreens(in: root)
+    notifiers = try root.notifiers()
+    alerts = try root.alerts(on: devices, to: notifiers)
+    login = try root.entries("login").first?.login()
+  }
+
+  package var doors: [Device] { devices.filter { $0.kind == .door } }
+
+  /// The devices of these names, ignoring case, each once.
+  package func devices(named names: [String]) throws(Failure) -> [Device] {
+    let positions = Dictionary(zip(devices.map { $0.name.lowercased() }, 0...)) { first, _ in first
+    }
+    var taken: Set<Int> = []
+    var found: [Device] = []
+    for name in names {
+      guard let index = positions[name.trimmed().lowercased()] else { throw unknown(name) }
+      if taken.insert(index).inserted { found.append(devices[index]) }
+    }
+    return found
+  }
+
+  package func device(named name: String) throws(Failure) -> Device {
+    try devices(named: [name])[0]
+  }
+
+  private func unknown(_ name: String) -> Failure {
+    let names = devices.map(\.name)
+    let choice =
+      names.isEmpty || names.count > 8 ? "see `garagectl list`" : "use \(names.listed())"
+    let hint = name.nearest(in: names).map { "did you mean \($0)?" } ?? choice
+    return Failure(.usage, "there is no device \(name.quoted); \(hint)")
+  }
+}

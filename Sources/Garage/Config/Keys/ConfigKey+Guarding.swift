@@ -1,0 +1,52 @@
+import GarageCore
+
+/// The keys of notifiers, alerts, the login and a door's warning.
+extension ConfigKey {
+  package static let notifierTypes: [String] = ["ntfy", "desktop", "mail", "command"]
+
+  package static let notifier: [ConfigKey] = [
+    ConfigKey("name", .text, "What alerts call it"),
+    ConfigKey("type", .choice(notifierTypes), "How it reaches you"),
+    ConfigKey("url", .secret, "For ntfy: the server's URL with the topic"),
+    ConfigKey("token", .secret, "For ntfy: an access token"),
+    ConfigKey("to", .text, "For mail: the address"),
+    ConfigKey("command", .arguments, "For command: the program and its arguments"),
+    ConfigKey("timeout", .duration, "The longest that one delivery may take", default: "30"),
+  ]
+
+  package static let alert: [ConfigKey] = [
+    ConfigKey("device", .text, "The device's name, or broker"),
+    ConfigKey(
+      "state", .payload, "The state to tell of; offline also covers silence",
+      default: "every change"),
+    ConfigKey("above", .number, "Tell of a number above this"),
+    ConfigKey("below", .number, "Tell of a number below this"),
+    ConfigKey(
+      "hysteresis", .number, "How far back a number must come for the all-clear",
+      default: "2% of the limit, at least 0.2"),
+    ConfigKey("for", .duration, "How long it must last first", default: "0"),
+    ConfigKey("repeat", .duration, "The time between reminders", default: "none"),
+    ConfigKey("notify", .text, isList: true, "The notifiers to tell", default: "all"),
+    ConfigKey("name", .text, "What snooze and alert call it", default: "DEVICE-STATE"),
+  ]
+
+  package static let login: [ConfigKey] = [
+    ConfigKey(
+      "type", .choice(["fingerprint", "command"]), "How you prove to be there",
+      default: "fingerprint, unless there is a command"),
+    ConfigKey("command", .arguments, "A program that exits 0 to let you in"),
+    ConfigKey(
+      "scope", .choice(UserCheck.Scope.allCases.map(\.rawValue)), isList: true, "What asks for it",
+      default: "all of these"),
+    ConfigKey("timeout", .duration, "How long to wait for it", default: "30"),
+  ]
+
+  static let closeWarning = ConfigKey(
+    "close_warning",
+    .object([
+      ConfigKey("topic", .topic, "Where the buzzer or light takes commands"),
+      ConfigKey("payload", .payload, "What starts it", default: "ON"),
+      ConfigKey("payload_off", .payload, "What ends it, if it does not end by itself"),
+      ConfigKey("delay", .duration, "The wait before the close; at least 5 s", default: "5"),
+    ]), "A buzzer or light that goes off before each close")
+}

@@ -1,0 +1,44 @@
+import TextKit
+
+/// A device that is on or off.
+package struct Switch: Equatable, Sendable {
+  package var commandTopic: Topic
+  package var payloadOn: String
+  package var payloadOff: String
+  package var states: PayloadMap<Bool>
+
+  package init(commandTopic: Topic, payloadOn: String = "on", payloadOff: String = "off") {
+    self.commandTopic = commandTopic
+    self.payloadOn = payloadOn
+    self.payloadOff = payloadOff
+    states = PayloadMap([(payloadOn, true), (payloadOff, false)])
+  }
+}
+
+/// A device that takes a number.
+package struct Slider: Equatable, Sendable {
+  package var commandTopic: Topic
+  package var range: ClosedRange<Double>
+  package var step: Double
+  package var unit: String?
+
+  package init(
+    commandTopic: Topic, range: ClosedRange<Double> = 0...100, step: Double = 1, unit: String? = nil
+  ) {
+    self.commandTopic = commandTopic
+    self.range = range
+    self.step = step
+    self.unit = unit
+  }
+
+  func value(of text: String) -> String? {
+    Double(decimal: text.withoutWrapping).flatMap { range.contains($0) ? $0.plainText : nil }
+  }
+}
+
+/// A message to send on demand. It has no state.
+package struct Button: Equatable, Sendable {
+  package var press: Publication
+
+  package init(press: Publication) { self.press = press }
+}

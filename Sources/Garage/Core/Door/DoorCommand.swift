@@ -1,0 +1,74 @@
+package enum DoorVerb: String, CaseIterable, Sendable {
+  case open, close, stop, trigger
+
+  /// Where the door is to end up.
+  package var target: DoorState? {
+    switch self {
+    case .open: .open
+    case .close: .closed
+    case .stop, .trigger: nil
+    }
+  }
+
+  var opposite: DoorVerb? {
+    switch self {
+    case .open: .close
+    case .close: .open
+    case .stop, .trigger: nil
+    }
+  }
+
+  /// What a door says on its way to the target.
+  var movement: DoorState? {
+    switch self {
+    case .open: .opening
+    case .close: .closing
+    case .stop, .trigger: nil
+    }
+  }
+}
+
+/// What somebody asks of a door.
+package struct DoorCommand: Equatable, Sendable {
+  package var verb: DoorVerb
+  /// Sends `open` or `close` without a known state, past an obstruction and after failed closes.
+  package var isForced: Bool = false
+  package var waits: Bool = true
+  package var isDryRun: Bool = false
+  /// Lets `trigger` press a moving door.
+  package var pressesAgain: Bool = false
+
+  package init(_ verb: DoorVerb) { self.verb = verb }
+
+  package var callsOffClosing: Bool { (verb == .stop || verb == .open) && !isDryRun }
+
+  /// The message that carries this order out, or why `device` can never take it.
+  package func publication(for device: Device) throws(Failure) -> Publication {
+    func refusal(_ reason: String) -> Failure { Failure(.usage, "\(device.name) \(reason)") }
+    guard let door = device.door else { throw refusal("is \(device.kind.withArticle), not a door") }
+    guard let actuator = door.actuator else {
+      throw refusal("can only be watched; give it a command_topic")
+    }
+    if device.sources.contains(where: { $0.topic == actuator.topic }) {
+      throw refusal(
+        "has one topic for state and commands, so our own echo would confirm a command;"
+          + " give it a separate state_topic")
+    }
+    if device.sources.isEmpty, verb != .trigger {
+      throw refusal(
+        "has no state source, so nothing tells which way a press would move it;"
+          + " use `garagectl trigger \(device.name)`, or give it a state_topic or a contact")
+    }
+    if verb == .stop, case .bricklet = actuator.topic.link {
+      throw refusal(
+        "has a relay, which has no stop; `garagectl trigger \(device.name) --again` presses it")
+    }
+    guard let payload = actuator.payloads[verb] else {
+      throw refusal(
+        verb == .stop
+          ? "has no payload_stop; set one only if the controller has a real stop command"
+          : "has no payload_toggle to press; use open or close, or set one")
+    }
+    return Publication(payload, to: actuator.topic)
+  }
+}

@@ -1,0 +1,102 @@
+import TextKit
+
+/// From the order to its one send: the rules are checked afresh after every delay.
+extension DoorMachine {
+  mutating func decide(note: inout DoorNote, at now: Instant) -> Action {
+    if isInterrupted { return finish(.refused(.cancelled)) }
+    if pauses[.warning] != nil, !note.hasWarning(id: id) { return finish(.refused(.calledOff)) }
+    if let linkFault { return finish(.unreachable(linkFault)) }
+    if let action = awaitRest(note: &note, at: now) { return action }
+
+    let decision = decision(note: note, at: now)
+    // A refusal is safe on any view of the door. All else needs one that is proved to be current.
+    if case .end(let outcome) = decision, outcome.code != .done { return finish(outcome) }
+    if case .send = decision, let action = awaitPressGap(note: note, at: now) { return action }
+    guard now.uptime <= deadline else { return finish(Self.outOfTime) }
+    let earliest = pauses[.warning] ?? -.infinity
+    if let action = catchUp(to: earliest, note: note, until: deadline + 0.001, at: now) {
+      return action
+    }
+    if state == .closed { note.foundClosed(at: now) }
+
+    switch decision {
+    case .end(let outcome): return finish(outcome)
+    case .follow(let press): return join(press, note: &note, at: now)
+    case .awaitArrival:
+      var movement = newPress(at: now)
+      (movement.hasLeft, movement.wasMoving) = (true, true)
+      return join(movement, note: &note, at: now)
+    case .send: return claim(note: &note, at: now)
+    }
+  }
+
+  private static let outOfTime = DoorOutcome.unreachable(
+    "the link did not prove itself within the time allowed (--timeout)")
+
+  private mutating func claim(note: inout DoorNote, at now: Instant) -> Action {
+    if command.isDryRun { return finish(.wouldSend(publication)) }
+    if command.verb == .close, let warning = door.closeWarning, pauses[.warning] == nil {
+      pause(for: .warning, until: now.uptime + warning.delay, at: now)
+      let longest = warning.delay + Self.roundTripLimit + Self.freshness
+      note.beginWarning(id: id, length: longest, at: now)
+      return .warn(warning.signal)
+    }
+    let press = newPress(at: now)
+    replaced = note.last
+    note.record(press, at: now)
+    phase = .claiming(press)
+    return .claim
+  }
+
+  private mutating func join(_ press: Press, note: inout DoorNote, at now: Instant) -> Action {
+    if press.failure == nil, command.isDryRun || !command.waits { return finish(.underWay) }
+    (phase, trail) = (.following(press), [])
+    return follow(press, note: &note, at: now)
+  }
+
+  /// If nobody stayed to see the last movement end, and the door stands where it may have, we
+  /// watch it settle rather than refuse for the rest of its travel time.
+  private mutating func awaitRest(note: inout DoorNote, at now: Instant) -> Action? {
+    guard var press = note.movement(at: now), !takesOver(from: press), !command.pressesAgain,
+      command.verb != .stop, press.verb != command.verb || press.failure != nil
+    else { return nil }
+    press.witness(state)
+    let isWatchedByItsSender = press.reached.map { $0.age(at: now) < door.settleTime } ?? false
+    guard press.mayRest(in: state), !isWatchedByItsSender || pauses[.settling] != nil else {
+      return nil
+    }
+    let settled = min(press.end, max(heldSince, press.time.uptime) + door.settleTime)
+    if pauses[.settling] == nil { pause(for: .settling, until: settled, at: now) }
+    guard settled <= pauses[.settling] ?? 0, now.uptime <= deadline else { return nil }
+    if let action = catchUp(to: settled, note: note, until: deadline + 0.001, at: now) {
+      return action
+    }
+    press.isAtRest = true
+    press.isConfirmed = press.failure == nil && press.isFulfilled(by: state, at: now)
+    note.record(press, at: now)
+    return nil
+  }
+
+  /// A remote ignores presses that follow each other closely. Of two `--again` at once, one goes.
+  private mutating func awaitPressGap(note: DoorNote, at now: Instant) -> Action? {
+    guard command.pressesAgain, !command.isDryRun, let last = note.last else { return nil }
+    // A pulse that comes before the last has ended only makes that one longer.
+    let due = last.time.uptime + max(Self.pressGap, (door.actuator?.pressTime ?? 0) + 0.5)
+    guard now.uptime < due else { return nil }
+    if let granted = pauses[.pressGap], granted < due {
+      return finish(.refused(.pressedMeanwhile))
+    }
+    if pauses[.pressGap] == nil { pause(for: .pressGap, until: due, at: now) }
+    return .wait(until: due)
+  }
+
+  /// A delay that the rules ask for comes on top of the deadline.
+  private mutating func pause(for reason: Pause, until end: Seconds, at now: Instant) {
+    pauses[reason] = end
+    if now.uptime <= deadline { deadline += max(0, end - now.uptime) }
+  }
+
+  private func newPress(at now: Instant) -> Press {
+    Press(id: id, verb: command.verb, time: now, travelTime: door.travelTime, origin: state)
+  }
+}

@@ -1,0 +1,101 @@
+import TextKit
+
+/// From the send to the outcome. Only the door confirms, and nothing here can send.
+extension DoorMachine {
+  mutating func follow(_ followed: Press, note: inout DoorNote, at now: Instant) -> Action {
+    let isInNote = note.last?.id == followed.id
+    var press = isInNote ? note.last ?? followed : followed
+    if case .notSent(let reason) = delivery {
+      if isInNote { note.record(replaced, at: now) }
+      hasSent = false
+      return finish(.unreachable(reason))
+    }
+    if hasSent, command.verb == .trigger || !command.waits {
+      return awaitDelivery(of: press, note: &note, at: now)
+    }
+    if !isInNote, let action = followReplacement(of: press, note: &note, at: now) { return action }
+
+    for seen in trail + [state] { press.witness(seen) }
+    if press.reached == nil, press.mayRest(in: state) { press.reached = now }
+    keep(press, in: &note, at: now)
+
+    if let failure = press.failure { return fail(press, failure, note: &note, at: now) }
+    if press.isConfirmed, press.isFulfilled(by: state, at: now) { return succeed(press) }
+    if isInterrupted { return fail(press, .interrupted, note: &note, at: now) }
+    return judge(press, note: &note, at: now)
+  }
+
+  /// A state counts, for better or worse, once it has settled on a link that still works.
+  private mutating func judge(_ followed: Press, note: inout DoorNote, at now: Instant) -> Action {
+    var press = followed
+    let (isFulfilled, failure) = (press.isFulfilled(by: state, at: now), press.failure(in: state))
+    let limit = press.end + (isFulfilled ? door.settleTime + Self.roundTripLimit : 0)
+    if isFulfilled || failure != nil {
+      let settled = max(heldSince, press.time.uptime) + door.settleTime
+      guard let action = catchUp(to: settled, note: note, until: limit, at: now) else {
+        press.isAtRest = press.isAtRest || press.mayRest(in: state)
+        (press.isConfirmed, press.failure) = (isFulfilled, isFulfilled ? nil : failure)
+        keep(press, in: &note, at: now)
+        if state == .closed { note.foundClosed(at: now) }
+        return press.failure.map { fail(press, $0, note: &note, at: now) } ?? succeed(press)
+      }
+      if now.uptime < limit { return action }
+    } else if now.uptime < limit {
+      return .wait(until: limit)
+    }
+    let isIgnored = state.isKnown && !press.hasLeft && !isFulfilled
+    let timeOut = failure ?? (isIgnored ? .ignored : .tooSlow)
+    // Our own lost link says nothing of the door to those who still hear it.
+    if state != .unknown, !isFulfilled { press.failure = timeOut }
+    keep(press, in: &note, at: now)
+    if isFulfilled { state = .unknown }
+    return fail(press, timeOut, note: &note, at: now)
+  }
+
+  private mutating func awaitDelivery(of press: Press, note: inout DoorNote, at now: Instant)
+    -> Action
+  {
+    if delivery == .delivered { return finish(.sent) }
+    let limit = press.time.uptime + Self.freshness + Self.roundTripLimit
+    if delivery == nil, !isInterrupted, now.uptime < limit { return .wait(until: limit) }
+    return fail(press, isInterrupted ? .interrupted : .undelivered, note: &note, at: now)
+  }
+
+  /// The note holds another press than the one that we follow.
+  private mutating func followReplacement(of press: Press, note: inout DoorNote, at now: Instant)
+    -> Action?
+  {
+    if note.confirmedID == press.id {
+      return finish(.confirmed(command.verb.target ?? (state.isAtAnEnd ? state : .stopped)))
+    }
+    guard let later = note.last, later.time.uptime >= press.time.uptime, later != replaced else {
+      if press.id == id { return nil }
+      // Its sender withdrew it unsent, so the order is ours to decide again.
+      phase = .deciding
+      return decide(note: &note, at: now)
+    }
+    guard command.verb == .stop, later.verb == .stop else {
+      return fail(press, .superseded, note: &note, at: now)
+    }
+    return follow(later, note: &note, at: now)
+  }
+
+  private mutating func keep(_ press: Press, in note: inout DoorNote, at now: Instant) {
+    phase = .following(press)
+    if note.last?.id == press.id { note.record(press, at: now) }
+  }
+
+  private mutating func succeed(_ press: Press) -> Action {
+    let isOnlyOffTheBottom = press.verb == .open && press.origin == .closed && !press.wasMoving
+    return finish(.confirmed(state, isOnlyOffTheBottom: isOnlyOffTheBottom))
+  }
+
+  private mutating func fail(
+    _ press: Press, _ failure: DoorFailure, note: inout DoorNote, at now: Instant
+  )
+    -> Action
+  {
+    if command.verb == .close, !command.isDryRun { note.countFailedClose(id: press.id, at: now) }
+    return finish(.unconfirmed(failure, state))
+  }
+}

@@ -1,0 +1,196 @@
+import TextKit
+
+/// Carries one order out under the door rules. Nothing else may move a door.
+///
+/// Tell it what happens, then call `advance` and do what it returns. A call that changes the note
+/// counts only if it was made, and the note saved, under the door's lock.
+package struct DoorMachine: Sendable {
+  package enum Action: Equatable, Sendable {
+    /// Call `advance` at this uptime, or on any news.
+    case wait(until: Seconds)
+    /// Make a round trip on each of the door's links, then call `roundTripEnded`.
+    case roundTrip
+    /// Publish the warning that precedes a close.
+    case warn(Publication)
+    /// Save the note, then call `noteSaved` or `noteUnavailable`.
+    case claim
+    /// Write this at once, and report with `commandEnded`.
+    case send(Publication)
+    case finish(DoorOutcome)
+  }
+
+  enum Phase: Sendable {
+    case deciding
+    case claiming(Press)
+    /// Waiting for the door to confirm a press: ours, another process's, or its own movement.
+    case following(Press)
+    case finished(DoorOutcome)
+  }
+
+  /// What a delay before the decision is for. Each is granted once.
+  package enum Pause: Hashable, Sendable {
+    case settling, pressGap, warning
+  }
+
+  /// The oldest that the link's last word may be at the write.
+  package static let freshness: Seconds = 1
+  /// The longest that a round trip may take.
+  package static let roundTripLimit: Seconds = 3
+  /// The least time between two presses.
+  package static let pressGap: Seconds = 2
+
+  let door: Door
+  package let command: DoorCommand
+  let publication: Publication
+  let id: String
+  /// The uptime after which nothing may be sent.
+  var deadline: Seconds
+  var phase: Phase = .deciding
+  var pauses: [Pause: Seconds] = [:]
+  package internal(set) var hasSent: Bool = false
+  /// Whether it is for this order to end the warning: it gave one, and no other close needs it.
+  package private(set) var endsWarning: Bool = false
+  /// The press that ours replaced in the note, to put back if ours never goes out.
+  var replaced: Press?
+  var delivery: Delivery?
+  var isInterrupted = false
+  var linkFault: String?
+
+  var state: DoorState = .unknown
+  var isObstructed = false
+  var heldSince: Seconds
+  /// The states seen since the last `advance`.
+  var trail: [DoorState] = []
+
+  var lastRoundTrip: (asked: Seconds, answered: Seconds)?
+  var roundTripStart: Seconds?
+
+  /// `id` tells this order from all others. Fails if the device can never take the order.
+  package init(
+    _ command: DoorCommand, for device: Device, id: String, deadline: Seconds, now: Instant
+  )
+    throws(Failure)
+  {
+    publication = try command.publication(for: device)
+    door = device.door ?? Door()
+    self.command = command
+    self.id = id
+    self.deadline = deadline
+    heldSince = now.uptime
+  }
+
+  /// The uptime by which the door must have arrived, while we wait for it.
+  package var travelEnd: Seconds? {
+    if case .following(let press) = phase { press.end } else { nil }
+  }
+
+  /// The delay that holds up the decision, and the uptime of its end.
+  package func pause(at now: Instant) -> (reason: Pause, end: Seconds)? {
+    guard case .deciding = phase else { return nil }
+    return pauses.first { $0.value > now.uptime }.map { ($0.key, $0.value) }
+  }
+
+  package mutating func observe(_ state: DoorState, isObstructed: Bool = false, at now: Instant) {
+    self.isObstructed = isObstructed
+    guard state != self.state else { return }
+    (self.state, heldSince) = (state, now.uptime)
+    trail.append(state)
+  }
+
+  /// With several links, `now` is the time of the oldest answer.
+  package mutating func roundTripEnded(at now: Instant) {
+    lastRoundTrip = roundTripStart.map { ($0, now.uptime) }
+    roundTripStart = nil
+  }
+
+  /// Before the send this ends the order, as a command never waits for a link to come back.
+  package mutating func linkLost(_ reason: String) {
+    (lastRoundTrip, roundTripStart, linkFault) = (nil, nil, reason)
+  }
+
+  /// A round trip that was asked for while one of the door's links was away has no answer coming.
+  package mutating func linkCameBack() { roundTripStart = nil }
+
+  /// The wait after a warning counts from when the other end has it.
+  package mutating func warningDelivered(at now: Instant) {
+    guard let end = pauses[.warning], let delay = door.closeWarning?.delay else { return }
+    pauses[.warning] = now.uptime + delay
+    extendDeadline(by: now.uptime + delay - end)
+  }
+
+  /// For time that was spent on the user, as in a login.
+  package mutating func extendDeadline(by time: Seconds) { deadline += time }
+
+  package mutating func commandEnded(_ delivery: Delivery) { self.delivery = delivery }
+
+  package mutating func interrupt() { isInterrupted = true }
+
+  package mutating func advance(note: inout DoorNote, at now: Instant) -> Action {
+    defer {
+      trail = []
+      leaveWarning(note: &note, at: now)
+    }
+    switch phase {
+    case .deciding: return decide(note: &note, at: now)
+    case .claiming: return .claim
+    case .following(let press): return follow(press, note: &note, at: now)
+    case .finished(let outcome): return .finish(outcome)
+    }
+  }
+
+  /// The last check. If saving took too long, the press is taken out of the note again.
+  package mutating func noteSaved(note: inout DoorNote, at now: Instant) -> Action {
+    guard case .claiming(let press) = phase else { return advance(note: &note, at: now) }
+    guard isLinkFresh(at: now), now.uptime <= deadline, !isInterrupted else {
+      note.record(replaced, at: now)
+      phase = .deciding
+      return advance(note: &note, at: now)
+    }
+    (phase, hasSent) = (.following(press), true)
+    return .send(publication)
+  }
+
+  /// The lock or the note cannot be had. Returns nil if the order goes on with a note in memory:
+  /// it is past its send, or is a stop that can do no harm.
+  package mutating func noteUnavailable(_ reason: String) -> Action? {
+    switch phase {
+    case .following, .finished: return nil
+    case .deciding, .claiming:
+      return command.verb == .stop && door.isDirectional ? nil : finish(.refused(.noNote(reason)))
+    }
+  }
+
+  private mutating func leaveWarning(note: inout DoorNote, at now: Instant) {
+    guard pauses[.warning] != nil else { return }
+    switch phase {
+    case .deciding, .claiming: endsWarning = true
+    case .following, .finished:
+      note.endWarning(id: id)
+      endsWarning = !note.isWarning(at: now)
+    }
+  }
+
+  mutating func finish(_ outcome: DoorOutcome) -> Action {
+    phase = .finished(outcome)
+    return .finish(outcome)
+  }
+
+  func isLinkFresh(at now: Instant) -> Bool {
+    guard let lastRoundTrip else { return false }
+    return now.uptime - lastRoundTrip.answered <= Self.freshness
+      && lastRoundTrip.answered - lastRoundTrip.asked <= Self.roundTripLimit
+  }
+
+  /// What to do until our view is known to hold all that the door said up to `time`, and all that
+  /// the note's last writer saw. Nil once it does.
+  mutating func catchUp(to time: Seconds, note: DoorNote, until limit: Seconds, at now: Instant)
+    -> Action?
+  {
+    let needed = max(time, note.changed?.uptime ?? -.infinity)
+    if let lastRoundTrip, lastRoundTrip.asked >= needed, isLinkFresh(at: now) { return nil }
+    if now.uptime < time { return .wait(until: min(time, limit)) }
+    guard roundTripStart == nil else { return .wait(until: limit) }
+    roundTripStart = now.uptime
+    return .roundTrip
+  }
+}

@@ -1,0 +1,139 @@
+import JSON
+import TextKit
+
+/// What all of a user's processes must know before they move a door. It is changed only under the
+/// door's lock.
+package struct DoorNote: Equatable, Sendable {
+  struct FailedClose: Equatable {
+    let id: String
+    let time: Instant
+  }
+
+  struct Warning: Equatable {
+    let id: String
+    let time: Instant
+    /// After this long its close should be through.
+    let length: Seconds
+
+    func lasts(at now: Instant) -> Bool { time.age(at: now) < length }
+  }
+
+  static let failureMemory: Seconds = 12 * 3600
+  static let mostFailures = 2
+
+  package private(set) var last: Press?
+  /// When `last` changed. A view of the door from before then may be out of date.
+  private(set) var changed: Instant?
+  /// Lets a slow sender learn of its success after the next press has replaced its own.
+  private(set) var confirmedID: String?
+  private var failedCloses: [FailedClose] = []
+  /// The closes that are giving their warning.
+  private var warnings: [Warning] = []
+
+  package init() {}
+
+  /// Stands in for a note that cannot be read: somebody pressed when it was written.
+  package init(damagedAt time: Instant, travelTime: Seconds) {
+    last = Press(id: "", verb: .trigger, time: time, travelTime: travelTime, origin: .unknown)
+  }
+
+  /// The press for which the door still counts as moving.
+  package func movement(at now: Instant) -> Press? {
+    last.flatMap { $0.countsAsMoving(at: now) ? $0 : nil }
+  }
+
+  package mutating func record(_ press: Press?, at now: Instant) {
+    guard press != last else { return }
+    (last, changed) = (press, now)
+    if let press, press.isConfirmed { confirmedID = press.id }
+  }
+
+  /// The door was seen `closed`. If it is also at rest, whatever was in its way is gone.
+  package mutating func foundClosed(at now: Instant) {
+    if movement(at: now) == nil { failedCloses = [] }
+  }
+
+  /// Everybody who waited for one press reports its failure; it counts once.
+  mutating func countFailedClose(id: String, at now: Instant) {
+    guard !failedCloses.contains(where: { $0.id == id }) else { return }
+    failedCloses = (failedCloses + [FailedClose(id: id, time: now)]).suffix(Self.mostFailures)
+  }
+
+  mutating func beginWarning(id: String, length: Seconds, at now: Instant) {
+    warnings = warnings.filter { $0.lasts(at: now) } + [Warning(id: id, time: now, length: length)]
+  }
+
+  mutating func endWarning(id: String) { warnings.removeAll { $0.id == id } }
+
+  /// A close that finds its warning gone sends nothing. Returns whether one was still warning.
+  package mutating func callOffWarnings(at now: Instant) -> Bool {
+    defer { warnings = [] }
+    return isWarning(at: now)
+  }
+
+  func hasWarning(id: String) -> Bool { warnings.contains { $0.id == id } }
+
+  func isWarning(at now: Instant) -> Bool { warnings.contains { $0.lasts(at: now) } }
+
+  func forbidsClosing(at now: Instant) -> Bool {
+    failedCloses.count { $0.time.age(at: now) < Self.failureMemory } >= Self.mostFailures
+  }
+}
+
+extension DoorNote {
+  package init?(json: JSONValue, coder: InstantCoder) {
+    guard let failures = json["failed_closes"]?.array, let press = json["last"] else { return nil }
+    last = Press(json: press, coder: coder)
+    guard last != nil || press == .null else { return nil }
+    changed = coder.decode(json["changed"])
+    confirmedID = json["confirmed"]?.string
+    warnings = (json["warnings"]?.array ?? []).compactMap { entry in
+      guard let id = entry["id"]?.string, let time = coder.decode(entry["time"]),
+        let length = entry["length"]?.double
+      else { return nil }
+      return Warning(id: id, time: time, length: length)
+    }
+    failedCloses = failures.compactMap { failure in
+      coder.decode(failure["time"]).map { FailedClose(id: failure["id"]?.string ?? "", time: $0) }
+    }
+  }
+
+  package func json(coder: InstantCoder) -> JSONValue {
+    [
+      "version": 1, "last": last?.json(coder: coder) ?? .null, "changed": coder.encode(changed),
+      "confirmed": JSONValue(confirmedID),
+      "warnings": .array(
+        warnings.map {
+          ["id": .string($0.id), "time": coder.encode($0.time), "length": JSONValue($0.length)]
+        }),
+      "failed_closes": .array(
+        failedCloses.map { ["id": .string($0.id), "time": coder.encode($0.time)] }),
+    ]
+  }
+}
+
+extension Press {
+  fileprivate init?(json: JSONValue, coder: InstantCoder) {
+    guard let id = json["id"]?.string, let verb = json["verb"]?.string.flatMap(DoorVerb.init),
+      let time = coder.decode(json["time"]), let travelTime = json["travel_time"]?.double,
+      let origin = json["from"]?.string.flatMap(DoorState.init)
+    else { return nil }
+    self.init(id: id, verb: verb, time: time, travelTime: travelTime, origin: origin)
+    hasLeft = json["left"]?.bool ?? false
+    wasMoving = json["moved"]?.bool ?? false
+    reached = coder.decode(json["reached"])
+    isAtRest = json["at_rest"]?.bool ?? false
+    isConfirmed = json["confirmed"]?.bool ?? false
+    failure = json["mishap"]?.string.flatMap(DoorFailure.init)
+  }
+
+  fileprivate func json(coder: InstantCoder) -> JSONValue {
+    [
+      "id": .string(id), "verb": .string(verb.rawValue), "time": coder.encode(time),
+      "travel_time": JSONValue(travelTime), "from": .string(origin.rawValue),
+      "left": .bool(hasLeft), "moved": .bool(wasMoving), "reached": coder.encode(reached),
+      "at_rest": .bool(isAtRest), "confirmed": .bool(isConfirmed),
+      "mishap": JSONValue(failure?.rawValue),
+    ]
+  }
+}

@@ -1,0 +1,76 @@
+import TextKit
+
+extension DoorOutcome {
+  /// One line for the user and the log.
+  package func message(for device: Device, verb: DoorVerb) -> String {
+    let name = device.name
+    switch self {
+    case .confirmed(_, isOnlyOffTheBottom: true):
+      return "\(name) is open: it has left the bottom, which is all that its one switch can tell"
+    case .confirmed(let state, _): return "\(name) is \(state.rawValue)"
+    case .already(let state) where verb == .stop:
+      return "\(name) is \(state.rawValue) and not moving; nothing was sent"
+    case .already(let state): return "\(name) is already \(state.rawValue); nothing was sent"
+    case .underWay: return "\(name) is already on its way; nothing was sent"
+    case .sent where verb == .trigger: return "\(name) was pressed once"
+    case .sent: return "\(name) was told to \(verb.rawValue); not waiting for it to confirm"
+    case .wouldSend(let publication): return "\(name): would send \(publication.summary)"
+    case .noState(let state):
+      return "\(DeviceStatus.absence(of: device, in: state.rawValue)); nothing was sent"
+    case .unreachable(let reason): return "\(name): \(reason); nothing was sent"
+    case .refused(let refusal): return "\(name) \(refusal.reason(for: verb)); nothing was sent"
+    case .unconfirmed(let failure, let state):
+      return "\(name) \(failure.reason(for: verb, in: state, of: device))"
+    }
+  }
+}
+
+extension Refusal {
+  fileprivate func reason(for verb: DoorVerb) -> String {
+    let again = verb == .trigger ? " (--again presses it anyway)" : ""
+    switch self {
+    case .busy(let earlier, let left):
+      return "counts as moving for another \(left.rounded(.up).durationText),"
+        + " after \(earlier == .trigger ? "a press" : earlier.rawValue)\(again)"
+    case .moving(let state): return "is \(state.rawValue)\(again)"
+    case .obstructed:
+      return "is obstructed: clear the doorway\(verb == .close ? ", or use --force" : "")"
+    case .failedTwice:
+      return "failed to close twice within 12 hours: go and look, then close it there"
+        + " or use --force"
+    case .unsafeFrom(let state):
+      return "is \(state.rawValue), and from there a push button may move it either way:"
+        + " use --force if you can see it, or mark it directional"
+    case .alreadyToldToStop:
+      return "was already told to stop in this movement, and a second press could restart it"
+    case .pressedMeanwhile: return "was pressed by another command while this one waited"
+    case .calledOff: return "was left alone, as a stop or open came during the warning"
+    case .noNote(let reason): return "cannot be kept to one command at a time: \(reason)"
+    case .cancelled: return "was left alone, as the command was cancelled"
+    case .guarded(let reason): return "was left alone: \(reason)"
+    }
+  }
+}
+
+extension DoorFailure {
+  fileprivate func reason(for verb: DoorVerb, in state: DoorState, of device: Device) -> String {
+    let (verb, now) = (verb.rawValue, state.rawValue)
+    let travel = (device.door?.travelTime ?? 0).durationText
+    switch self {
+    case .reversed: return "reversed, and is \(now); something may be in its way"
+    case .stopped: return "stopped on its way; something may be in its way"
+    case .wentOffline: return "went offline before it confirmed \(verb); go and look"
+    case .ignored where device.commandTopic?.link == .broker:
+      return "is still \(now) after \(travel) and did not react; check its command_topic and"
+        + " payloads, and that the broker's ACLs let this account publish there"
+    case .tooSlow where !state.isKnown:
+      return "did not confirm \(verb) within \(travel), and its state is \(now); go and look"
+    case .ignored, .tooSlow:
+      return "is still \(now) after \(travel); it may be stuck, or need a longer travel_time"
+    case .superseded: return "did not confirm \(verb): another command took over"
+    case .undelivered:
+      return "may or may not have got the command: the link failed just then, and it is not resent"
+    case .interrupted: return "may still be moving: stopped waiting for it to confirm \(verb)"
+    }
+  }
+}

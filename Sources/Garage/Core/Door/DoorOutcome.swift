@@ -1,0 +1,68 @@
+import TextKit
+
+/// Why a command that went out was not confirmed. The names are stored in door notes.
+package enum DoorFailure: String, Sendable {
+  case reversed, stopped, wentOffline
+  /// The door never left the state that it was in.
+  case ignored
+  case tooSlow
+  /// A later command took the door over.
+  case superseded
+  /// The link failed before the other end acknowledged the command.
+  case undelivered
+  case interrupted
+}
+
+/// Why the door rules forbid a command.
+package enum Refusal: Equatable, Sendable {
+  /// An earlier command still has the door.
+  case busy(with: DoorVerb, for: Seconds)
+  case moving(DoorState)
+  case obstructed
+  case failedTwice
+  /// A push button may go either way from this state.
+  case unsafeFrom(DoorState)
+  case alreadyToldToStop
+  /// Somebody else pressed while `--again` waited for its turn.
+  case pressedMeanwhile
+  /// A `stop` or `open` came while this close gave its warning.
+  case calledOff
+  case noNote(String)
+  case cancelled
+  /// A guard outside the door rules, such as the login, in its own words.
+  case guarded(String)
+}
+
+/// How an order ended.
+package enum DoorOutcome: Equatable, Sendable {
+  /// `isOnlyOffTheBottom`: a door with one reed switch says `open` as soon as it starts.
+  case confirmed(DoorState, isOnlyOffTheBottom: Bool = false)
+  /// Nothing had to be sent.
+  case already(DoorState)
+  /// The same command is under way, and we were not to wait for it.
+  case underWay
+  case sent
+  case wouldSend(Publication)
+  case noState(DoorState)
+  case unreachable(String)
+  case refused(Refusal)
+  case unconfirmed(DoorFailure, DoorState)
+
+  package var code: ExitCode {
+    switch self {
+    case .confirmed, .already, .underWay, .sent, .wouldSend: .done
+    case .noState: .noState
+    case .unreachable: .unreachable
+    case .refused: .refused
+    case .unconfirmed: .unconfirmed
+    }
+  }
+
+  /// Whether `trigger --again` would get past this.
+  package var isRefusedForMoving: Bool {
+    switch self {
+    case .refused(.busy), .refused(.moving): true
+    default: false
+    }
+  }
+}

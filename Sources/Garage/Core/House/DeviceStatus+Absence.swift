@@ -1,0 +1,20 @@
+import TextKit
+
+extension DeviceStatus {
+  /// Why there is no current state, and what to check; nil if there is one.
+  package var absence: String? {
+    state.value == nil ? Self.absence(of: device, in: state.text) : nil
+  }
+
+  static func absence(of device: Device, in state: String) -> String {
+    if state == DeviceState.offline.text { return "\(device.name) is offline" }
+    guard let topic = device.sources.first?.topic else {
+      return "\(device.name) has no state source"
+    }
+    let advice =
+      device.silenceAdvice
+      ?? "check the topic, that the device retains its state, and the broker's ACLs"
+    return "\(device.name) has no current state on \(topic.name.escaped)"
+      + (topic.link == .broker ? " (\(advice))" : "")
+  }
+}

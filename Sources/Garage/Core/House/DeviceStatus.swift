@@ -1,0 +1,75 @@
+import TextKit
+
+/// A device's state now.
+package enum DeviceState: Equatable, Sendable {
+  case known(String)
+  /// Never heard. A door is `unknown` instead.
+  case waiting
+  case unknown
+  case offline
+
+  package var value: String? {
+    if case .known(let value) = self { value } else { nil }
+  }
+
+  package var text: String {
+    switch self {
+    case .known(let value): value
+    case .waiting: "waiting"
+    case .unknown: "unknown"
+    case .offline: "offline"
+    }
+  }
+}
+
+/// Where a current reading came from. A saved one is a `SavedReading`, and never current.
+package enum Origin: Equatable, Sendable {
+  case live(Instant)
+  /// It has no known age.
+  case retained
+  case watcher(updated: Instant?)
+
+  package var updated: Instant? {
+    switch self {
+    case .live(let time): time
+    case .retained: nil
+    case .watcher(let time): time
+    }
+  }
+}
+
+/// All that is known of a device at one moment.
+package struct DeviceStatus: Equatable, Sendable {
+  package var device: Device
+  package var state: DeviceState
+  /// Nil without a current state.
+  package var origin: Origin?
+  /// Nil until an availability topic has spoken.
+  package var isOnline: Bool?
+  /// When the current state was first seen.
+  package var since: Instant?
+  /// Whether the change itself was seen. If not, the state may be much older than `since`.
+  package var isSinceExact: Bool = false
+  /// The last state of a device that has no current one.
+  package var last: SavedReading?
+  package var isObstructed: Bool = false
+  /// A door that has reported movement for longer than it takes.
+  package var isStuck: Bool = false
+  /// The values of an online agent's controls, by name.
+  package var controls: [String: String] = [:]
+
+  package init(_ device: Device, _ state: DeviceState, origin: Origin? = nil) {
+    self.device = device
+    self.state = state
+    self.origin = origin
+  }
+
+  package var name: String { device.name }
+  package var doorState: DoorState { DoorState(rawValue: state.text) ?? .unknown }
+
+  /// Whether the state has held for `duration`; nil if nobody looked for long enough to tell.
+  package func hasHeld(for duration: Seconds, at now: Instant) -> Bool? {
+    guard let since else { return nil }
+    return since.age(at: now) >= duration ? true : (isSinceExact ? false : nil)
+  }
+}

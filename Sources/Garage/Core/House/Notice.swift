@@ -1,0 +1,87 @@
+import JSON
+import TextKit
+
+/// One thing to tell the user.
+package struct Notice: Equatable, Sendable {
+  package enum Kind: String, Sendable {
+    case change, alert, reminder, clear
+  }
+
+  package var kind: Kind
+  /// The rule's name.
+  package var alert: String
+  /// The device's name, or `broker`.
+  package var name: String
+  package var state: String
+  package var previous: String?
+  /// One line for people, with control characters escaped.
+  package var message: String
+  package var time: Instant
+  /// When the condition began.
+  package var since: Instant?
+  package var notifiers: [String] = []
+  package var isTest: Bool = false
+
+  package init(
+    _ kind: Kind, alert: String, name: String, state: String, message: String, time: Instant
+  ) {
+    self.kind = kind
+    self.alert = alert
+    self.name = name
+    self.state = state
+    self.message = message.escaped
+    self.time = time
+  }
+
+  package var isUrgent: Bool { kind == .alert || kind == .reminder }
+
+  /// The line for the log and for `watch`.
+  package var line: String { "\(kind == .clear ? "all clear" : kind.rawValue): \(message)" }
+
+  package var title: String {
+    let lead: String =
+      switch kind {
+      case .change: "Change"
+      case .alert: "Alert"
+      case .reminder: "Reminder"
+      case .clear: "All clear"
+      }
+    return "\(isTest ? "Test" : lead): \(name.escaped)"
+  }
+
+  /// The message, which says so if it comes late.
+  package func text(at now: Instant) -> String {
+    let age = time.age(at: now)
+    return age < 60 ? message : "\(message) (as of \(age.ageText) ago)"
+  }
+
+  /// The notice as a hook reads it. `stamp` writes a Unix time.
+  package func event(stamp: (Seconds) -> String) -> JSONValue {
+    [
+      "time": .string(stamp(time.wall)), "event": .string(kind.rawValue), "name": .string(name),
+      "state": .string(state), "previous": JSONValue(previous),
+      "since": JSONValue(since.map { stamp($0.wall) }), "alert": .string(alert),
+      "message": .string(message), "test": .bool(isTest),
+    ]
+  }
+}
+
+extension Notice {
+  package init?(json: JSONValue, coder: InstantCoder) {
+    guard let kind = json["kind"]?.string.flatMap(Kind.init), let alert = json["alert"]?.string,
+      let name = json["name"]?.string, let state = json["state"]?.string,
+      let message = json["message"]?.string, let time = coder.decode(json["time"])
+    else { return nil }
+    self.init(kind, alert: alert, name: name, state: state, message: message, time: time)
+    previous = json["previous"]?.string
+    since = coder.decode(json["since"])
+  }
+
+  package func json(coder: InstantCoder) -> JSONValue {
+    [
+      "kind": .string(kind.rawValue), "alert": .string(alert), "name": .string(name),
+      "state": .string(state), "previous": JSONValue(previous), "message": .string(message),
+      "time": coder.encode(time), "since": coder.encode(since),
+    ]
+  }
+}

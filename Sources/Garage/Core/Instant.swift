@@ -1,0 +1,48 @@
+import JSON
+import TextKit
+
+/// A point in time on both clocks. Durations use `uptime`; `wall` only labels events.
+package struct Instant: Equatable, Sendable {
+  package var uptime: Seconds
+  package var wall: Seconds
+
+  package init(uptime: Seconds, wall: Seconds) {
+    self.uptime = uptime
+    self.wall = wall
+  }
+
+  package func age(at now: Instant) -> Seconds { max(0, now.uptime - uptime) }
+
+  package static func + (moment: Instant, delay: Seconds) -> Instant {
+    Instant(uptime: moment.uptime + delay, wall: moment.wall + delay)
+  }
+}
+
+/// Stores moments so that they keep their age across runs, clock steps and reboots.
+package struct InstantCoder: Sendable {
+  private let boot: String
+  private let now: Instant
+
+  package init(boot: String, now: Instant) {
+    self.boot = boot
+    self.now = now
+  }
+
+  package func encode(_ moment: Instant?) -> JSONValue {
+    guard let moment else { return .null }
+    return [
+      "wall": JSONValue(moment.wall), "uptime": JSONValue(moment.uptime), "boot": .string(boot),
+    ]
+  }
+
+  package func decode(_ value: JSONValue?) -> Instant? {
+    guard let wall = value?["wall"]?.double, (0...1e11).contains(wall),
+      let uptime = value?["uptime"]?.double, abs(uptime) < 1e11
+    else { return nil }
+    if value?["boot"]?.string == boot, uptime <= now.uptime {
+      return Instant(uptime: uptime, wall: wall)
+    }
+    // Whatever the wall clock says, an earlier boot ended before this one began.
+    return Instant(uptime: min(0, now.uptime - (now.wall - wall)), wall: wall)
+  }
+}

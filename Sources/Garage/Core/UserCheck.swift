@@ -1,0 +1,20 @@
+import TextKit
+
+/// The config's login: how the user proves to be there, and for what.
+package struct UserCheck: Equatable, Sendable {
+  /// What may need a login. `stop` never does.
+  package enum Scope: String, CaseIterable, Sendable {
+    case dashboard, open, close, trigger
+  }
+
+  package var scope: Set<Scope> = Set(Scope.allCases)
+  /// A program that exits 0 to let the user in. Without one, it is a fingerprint.
+  package var command: [String]?
+  package var timeout: Seconds = 30
+
+  package init() {}
+
+  package func guards(_ command: DoorCommand) -> Bool {
+    !command.isDryRun && Scope(rawValue: command.verb.rawValue).map(scope.contains) == true
+  }
+}

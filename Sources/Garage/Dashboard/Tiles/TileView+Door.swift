@@ -1,0 +1,72 @@
+import GarageCore
+import GarageViews
+import TerminalKit
+import TextKit
+
+extension TileView {
+  var doorColour: Style.Colour {
+    if status.isStuck || status.isObstructed { return .red }
+    switch status.doorState {
+    case .closed: return .green
+    case .opening, .closing: return .blue
+    case .stopped, .offline: return .red
+    case .open, .unknown: return .yellow
+    }
+  }
+
+  func drawDoor(in area: Rect, on frame: inout Frame) {
+    var text = area
+    if area.width >= 30 {
+      let width = min(area.width / 3, 2 * area.height + 5) | 1
+      drawDoorway(in: area.inset(right: area.width - width), on: &frame)
+      text = area.inset(left: width + 2)
+    }
+    var lines = doorWords
+    let state = status.state.value ?? ""
+    if !state.isEmpty,
+      let large = LargeText.lines(of: state, Style(doorColour), in: text, of: frame)
+    {
+      lines = large + [lines.dropFirst().reduce(lines[0]) { $0 + Line(" ") + $1 }]
+    }
+    frame.write(lines, in: text.middle(lines.count))
+  }
+
+  private var doorWords: [Line] {
+    if isAbsent || status.state == .offline { return absence }
+    guard let state = status.state.value else {
+      return [Line("Push button", isConnected ? .bold : .faint), Line("has no state", .faint)]
+    }
+    let arrow = status.doorState == .opening ? " ▲" : status.doorState == .closing ? " ▼" : ""
+    var lines = [Line(device.display(state) + arrow, Style(doorColour, .bold))]
+    if status.isObstructed { lines.append(Line("! Obstructed", Style(.red, .bold))) }
+    if status.isStuck { lines.append(Line("! Stuck", Style(.red, .bold))) }
+    guard let since = status.since else { return lines }
+    // A shut door is not worth a redraw every second.
+    let isShut = status.doorState == .closed
+    if isShut, stopwatch.isBefore(since.uptime + 60) { return lines }
+    let lead = status.isSinceExact ? "for " : "for at least "
+    return lines + [Line(lead + stopwatch.duration(since: since), isShut ? .faint : .plain)]
+  }
+
+  /// Doors do not report how far they are, so a moving one shows only its direction.
+  private func drawDoorway(in area: Rect, on frame: inout Frame) {
+    let state = status.doorState
+    let style = state.isKnown ? Style(doorColour) : .faint
+    for x in [area.x, area.right - 1] {
+      frame.fill(Rect(x: x, y: area.y, width: 1, height: area.height), with: "│", .faint)
+    }
+    let opening = area.inset(left: 1, right: 1)
+    guard state.isKnown else {
+      return frame.write(Line("?", style), in: opening.middle(1), .centre)
+    }
+    let panels = state == .closed ? area.height : state == .open ? 1 : max(1, area.height / 2)
+    frame.fill(opening.inset(bottom: area.height - panels), with: "▆", style)
+    guard state.isMoving else { return }
+    let gap = opening.inset(top: panels)
+    let beat = status.isStuck ? 0 : stopwatch.beat()
+    let arrow = state == .opening ? "▲" : "▼"
+    let phase = beat % max(2, gap.height)
+    let row = state == .opening ? gap.height - 1 - phase : phase
+    frame.write(Line("\(arrow) \(arrow) \(arrow)", style), in: gap.row(row), .centre)
+  }
+}

@@ -1,0 +1,120 @@
+import JSON
+
+// Controllers that were made for garage doors.
+extension Preset {
+  // It is never asked: `query` sets every state to unknown, which also lifts its own guard.
+  static let ratgdo = Preset(
+    name: "ratgdo", title: "ratgdo, MQTT firmware",
+    whenSilent: "the id is ratgdo's topic prefix and device name, joined with nothing between",
+    recipes: [
+      .doors: Recipe(id: "base topic", example: "home/Garage") {
+        [
+          "state_topic": "\($0.id)/status/door", "command_topic": "\($0.id)/command/door",
+          "payload_open": "open", "payload_close": "close", "payload_stop": "stop",
+          "state_unknown": "syncing",
+          "availability_topic": "\($0.id)/status/availability",
+          "obstruction_topic": "\($0.id)/status/obstruction",
+        ]
+      }
+    ])
+
+  static let esphome = Preset(
+    name: "esphome", title: "ESPHome",
+    whenSilent: "ESPHome speaks MQTT only if its YAML has an mqtt: section",
+    recipes: [
+      .doors: Recipe(id: "node/object_id", example: "garage/door", levels: 2) {
+        let (node, entity) = esphomeTopics($0, component: "cover")
+        return [
+          "state_topic": "\(entity)/state", "position_topic": "\(entity)/position/state",
+          "command_topic": "\(entity)/command", "payload_stop": "STOP",
+          "availability_topic": "\(node)/status",
+        ]
+      },
+      .sensors: Recipe(id: "node/[binary_sensor/]object_id", example: "garage/uptime", levels: 2) {
+        let (node, entity) = esphomeTopics($0, component: "sensor")
+        return [
+          "state_topic": "\(entity)/state", "map": ["nan": "unknown", "None": "unknown"],
+          "availability_topic": "\(node)/status",
+        ]
+      },
+    ])
+
+  /// The id may name the component itself, as in `garage/binary_sensor/motion`.
+  private static func esphomeTopics(_ address: Address, component: String) -> (String, String) {
+    let levels = address.levels
+    if levels.count > 2, ["cover", "sensor", "binary_sensor"].contains(levels[levels.count - 2]) {
+      return (address.dropping(2), address.id)
+    }
+    return (address.dropping(1), "\(address.dropping(1))/\(component)/\(levels[levels.count - 1])")
+  }
+
+  // OUT/STATE lags a change by up to 15 s; OUT/JSON does not. The travel includes the 5 s alarm.
+  static let openGarage = Preset(
+    name: "opengarage", title: "OpenGarage",
+    whenSilent: "OpenGarage reports every 15 s, under its MQTT topic or else its device name",
+    recipes: [
+      .doors: Recipe(
+        id: "base topic", example: "opengarage",
+        setUp: "It retains no state, so a command may wait 15 s for a report."
+      ) {
+        openGarageReports($0).adding([
+          "json_path": "door", "state_closed": 0, "state_open": 1, "state_stopped": 2,
+          "state_closing": 3, "state_opening": 4, "state_unknown": 5,
+          "command_topic": "\($0.id)/IN/STATE", "payload_open": "open", "payload_close": "close",
+          "obstruction_topic": "\($0.id)/OUT/JSON", "obstruction_path": "obstruct",
+          "payload_obstructed": 1, "travel_time": 30,
+        ])
+      },
+      .sensors: Recipe(id: "base topic", example: "opengarage") {
+        guard $0.path ?? "vehicle" == "vehicle" else { return openGarageReports($0) }
+        return openGarageReports($0).adding([
+          "json_path": "vehicle", "map": ["0": "absent", "1": "present", "2": "unknown"],
+        ])
+      },
+    ])
+
+  private static func openGarageReports(_ address: Address) -> JSONValue {
+    [
+      "state_topic": "\(address.id)/OUT/JSON", "report_interval": 15,
+      "availability_topic": "\(address.id)/OUT/STATUS",
+    ]
+  }
+
+  // OPEN and CLOSE close the same relay, whatever the door's state.
+  static let garHAge = Preset(
+    name: "garhage", title: "GarHAge",
+    recipes: [
+      .doors: Recipe(id: "door number", example: "1") {
+        [
+          "state_topic": "garage/door/\($0.id)/status",
+          "command_topic": "garage/door/\($0.id)/action",
+          "request_topic": "garage/door/\($0.id)/action", "request_payload": "STATE",
+          "availability_topic": "GarHAge/availability",
+        ]
+      }
+    ])
+
+  // It counts clicks from a state that it partly guesses, so it is not directional.
+  static let garadget = Preset(
+    name: "garadget", title: "Garadget",
+    whenSilent: "MQTT is off until it is turned on in Garadget's settings",
+    recipes: [
+      .doors: Recipe(id: "device name", example: "Garage") {
+        garadgetReports($0).adding([
+          "json_path": "status", "state_unknown": "initialized",
+          "command_topic": "garadget/\($0.id)/command",
+          "payload_open": "open", "payload_close": "close", "payload_stop": "stop",
+        ])
+      },
+      .sensors: Recipe(id: "device name", example: "Garage") {
+        garadgetReports($0).adding(["json_path": "bright"])
+      },
+    ])
+
+  private static func garadgetReports(_ address: Address) -> JSONValue {
+    [
+      "state_topic": "garadget/\(address.id)/status",
+      "availability": [availability("garadget/\(address.id)/LWT", "Online", "Offline")],
+    ]
+  }
+}

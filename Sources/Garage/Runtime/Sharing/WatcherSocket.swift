@@ -1,0 +1,70 @@
+import GarageCore
+import JSON
+import Platform
+import TextKit
+
+/// Where a watcher hands out its readings. The asker sends a line with a JSON list of reading
+/// keys. After a round trip on their links, the watcher answers with a line that maps those keys
+/// of which it has heard anything to their readings.
+package enum WatcherSocket: String, CaseIterable {
+  /// A watcher of every device.
+  case all
+  /// One that was given names, and so must not keep the other from its place.
+  case some
+
+  static let longestLine = 16 << 20
+
+  func path(in workspace: Workspace) -> String {
+    path(in: workspace, digest: workspace.file.digest)
+  }
+
+  /// A connection to each watcher of this config that is not suspended.
+  static func streams(in workspace: Workspace) -> [ByteStream] {
+    paths(in: workspace).compactMap { path in
+      guard File.info(path) != nil, !LeaderLock(Paths.lock(for: path)).isHolderStopped else {
+        return nil
+      }
+      return try? ByteStream(path: path, on: workspace.loop)
+    }
+  }
+
+  /// Whether a watcher of this config has its socket open.
+  package static func isServed(in workspace: Workspace) -> Bool {
+    paths(in: workspace).contains { (try? ByteStream(path: $0, on: workspace.loop)) != nil }
+  }
+
+  /// The digest resolves the config's path on disk, and every `status` comes through here.
+  private static func paths(in workspace: Workspace) -> [String] {
+    let digest = workspace.file.digest
+    return allCases.map { $0.path(in: workspace, digest: digest) }
+  }
+
+  private func path(in workspace: Workspace, digest: String) -> String {
+    "\(workspace.paths.shared)/watchers/\(digest)-\(rawValue).sock"
+  }
+}
+
+extension ByteStream {
+  /// Reads one line of JSON. `done` gets nil if none comes within `timeout`. It runs once.
+  func readJSON(timeout: Seconds, on loop: EventLoop, done: @escaping (JSONValue?) -> Void) {
+    var bytes: [UInt8] = []
+    var timer: EventLoop.Registration?
+    let finish = { (value: JSONValue?) in
+      guard let pending = timer else { return }
+      pending.cancel()
+      timer = nil
+      done(value)
+    }
+    timer = loop.after(timeout) { finish(nil) }
+    start { chunk in
+      guard timer != nil else { return }
+      bytes += chunk
+      if bytes.count > WatcherSocket.longestLine { return finish(nil) }
+      if chunk.last == UInt8(ascii: "\n") { finish(try? JSONValue(parsing: bytes)) }
+    } ended: { _ in
+      finish(nil)
+    }
+  }
+
+  func send(line value: JSONValue) { send(Array((value.compact + "\n").utf8)) }
+}

@@ -1,0 +1,58 @@
+import GarageCore
+import JSON
+import Platform
+import TextKit
+
+/// Each door's lock and note, by its command topic, so that two names for one door share them.
+package struct NoteStore {
+  /// A lock is held for a few system calls, so one that is held this long has a stopped owner.
+  private static let timeout: Seconds = 2
+
+  let folder: String
+
+  package func read(_ door: Door) throws(SystemError) -> DoorNote {
+    let path = path(of: door)
+    let bytes: [UInt8]
+    do {
+      bytes = try File.read(path, limit: 1 << 20)
+    } catch {
+      if error.isMissingFile { return DoorNote() }
+      throw error
+    }
+    if let json = try? JSONValue(parsing: bytes), let note = DoorNote(json: json, coder: .now) {
+      return note
+    }
+    let now = Instant.now
+    let age = abs(now.wall - (File.info(path)?.modified ?? now.wall))
+    return DoorNote(damagedAt: now + -age, travelTime: door.travelTime)
+  }
+
+  /// Lets `edit` see the note, and saves what it changes under the door's lock.
+  /// It runs twice if it changes anything, and only the second run counts.
+  package func update(_ door: Door, _ edit: (inout DoorNote) -> Void) throws(SystemError) {
+    let seen = try read(door)
+    var trial = seen
+    edit(&trial)
+    guard trial != seen else { return }
+    let lock = try lock(door)
+    defer { lock.release() }
+    var note = try read(door)
+    edit(&note)
+    try write(note, of: door)
+  }
+
+  func lock(_ door: Door) throws(SystemError) -> FileLock {
+    try FileLock(Paths.lock(for: path(of: door)), timeout: Self.timeout)
+  }
+
+  /// It does not wait for the disk, which could make a command late. A note lost in a power cut
+  /// reads as damaged, which is safe.
+  func write(_ note: DoorNote, of door: Door) throws(SystemError) {
+    let text = note.json(coder: .now).compact + "\n"
+    try File.replace(path(of: door), with: Array(text.utf8), durably: false)
+  }
+
+  private func path(of door: Door) -> String {
+    "\(folder)/\(Paths.digest(of: door.actuator?.topic.name ?? "")).json"
+  }
+}

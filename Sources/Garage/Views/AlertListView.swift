@@ -1,0 +1,83 @@
+import GarageAlerts
+import GarageCore
+import JSON
+import TextKit
+
+/// What `alert list` prints.
+package struct AlertListView {
+  private let rules: [AlertRule]
+  private let memory: AlertMemory
+  private let snoozes: Snoozes
+  private let formatter: TimeFormatter
+
+  package init(
+    _ rules: [AlertRule], memory: AlertMemory, snoozes: Snoozes, from formatter: TimeFormatter
+  ) {
+    self.rules = rules
+    self.memory = memory
+    self.snoozes = snoozes
+    self.formatter = formatter
+  }
+
+  package var rows: [[String]] {
+    [["NAME", "WHEN", "NOTIFY", "NOW"]]
+      + rules.map { rule in
+        let when = [
+          "\(rule.device) \(rule.condition)"
+            + (rule.delay > 0 ? " for \(rule.delay.durationText)" : ""),
+          rule.repeatInterval.map { "every \($0.durationText)" },
+        ]
+        let now = [
+          memory.raised(rule).map { "raised, for \(formatter.age($0))" },
+          snoozeLeft(rule).map { "snoozed for \($0.rounded(.up).durationText)" },
+        ]
+        return [[rule.name], when, rule.notifiers.isEmpty ? ["(the log)"] : rule.notifiers, now]
+          .map { $0.compactMap { $0 }.joined(separator: ", ").escaped }
+      }
+  }
+
+  package var json: JSONValue {
+    let alerts = rules.map { rule -> JSONValue in
+      [
+        "name": .string(rule.name), "device": .string(rule.device),
+        "condition": .string(rule.condition), "for": JSONValue(rule.delay),
+        "repeat": JSONValue(rule.repeatInterval),
+        "notify": .array(rule.notifiers.map(JSONValue.string)),
+        "raised_since": formatter.json(memory.raised(rule)),
+        "snoozed_until": formatter.json(snoozeLeft(rule).map { formatter.now + $0 }),
+      ]
+    }
+    return ["alerts": .array(alerts)]
+  }
+
+  private func snoozeLeft(_ rule: AlertRule) -> Seconds? {
+    let left = snoozes.end(for: rule) - formatter.now.uptime
+    return left > 0 ? left : nil
+  }
+}
+
+/// What `notifier list` prints. It holds no secret.
+package struct NotifierListView {
+  private let items: [(notifier: Notifier, waiting: Int)]
+
+  package init(_ notifiers: [Notifier], outbox: Outbox) {
+    items = notifiers.map { notifier in
+      (notifier, outbox.pending.count { $0.notifier == notifier.name })
+    }
+  }
+
+  package var rows: [[String]] {
+    [["NAME", "TYPE", "TO", "WAITING"]]
+      + items.map { [$0.name, $0.type, $0.destination.escaped, "\($1)"] }
+  }
+
+  package var json: JSONValue {
+    let notifiers = items.map { notifier, waiting -> JSONValue in
+      [
+        "name": .string(notifier.name), "type": .string(notifier.type),
+        "to": .string(notifier.destination), "waiting": JSONValue(waiting),
+      ]
+    }
+    return ["notifiers": .array(notifiers)]
+  }
+}

@@ -1,0 +1,57 @@
+import GarageCore
+import JSON
+import TextKit
+
+/// What `status` prints.
+package struct StatusView {
+  private let statuses: [DeviceStatus]
+  private let formatter: TimeFormatter
+  /// Whether saved readings were asked for, and so stand as the state.
+  private let isCached: Bool
+
+  package init(_ statuses: [DeviceStatus], from formatter: TimeFormatter, isCached: Bool = false) {
+    self.statuses = statuses
+    self.formatter = formatter
+    self.isCached = isCached
+  }
+
+  /// The bare states, for scripts.
+  package var words: [String] { statuses.map { state(of: $0).escaped } }
+
+  package var rows: [[String]] {
+    [["NAME", "STATE", "DETAILS"]]
+      + statuses.map { status in
+        let saved = status.savedText(from: formatter)
+        if isCached, let saved { return [status.name, saved] }
+        return [status.name, status.stateText, saved.map { "was " + $0 } ?? details(of: status)]
+      }
+  }
+
+  package var json: JSONValue { ["devices": .array(statuses.map(json))] }
+
+  private func state(of status: DeviceStatus) -> String {
+    (isCached ? status.last?.value : nil) ?? status.state.text
+  }
+
+  private func details(of status: DeviceStatus) -> String {
+    guard let origin = status.origin else { return "" }
+    let freshness = origin.updated.map { "updated \(formatter.age($0)) ago" } ?? "retained"
+    guard let since = status.since, status.isSinceExact || since.age(at: formatter.now) >= 60
+    else { return freshness }
+    return "for \(status.isSinceExact ? "" : "at least ")\(formatter.age(since)), \(freshness)"
+  }
+
+  private func json(_ status: DeviceStatus) -> JSONValue {
+    let cached = isCached ? status.last : nil
+    return [
+      "name": .string(status.name), "kind": .string(status.device.kind.rawValue),
+      "state": .string(state(of: status)),
+      "source": JSONValue(cached == nil ? status.sourceName : "saved"),
+      "online": JSONValue(status.isOnline),
+      "updated": formatter.json(status.origin?.updated ?? cached?.updated),
+      "since": formatter.json(status.since ?? cached?.since),
+      "last": status.last.map { ["state": .string($0.value), "time": formatter.json($0.time)] }
+        ?? .null,
+    ]
+  }
+}
