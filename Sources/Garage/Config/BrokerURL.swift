@@ -35,9 +35,9 @@ package struct BrokerURL: Equatable, Sendable, CustomStringConvertible {
     guard !rest.contains("@") else {
       throw Fault(message: "must not hold a login; put that into account")
     }
-    let (host, port) = try Self.split(rest.hasSuffix("/") ? rest.dropLast() : rest[...])
-    self.host = host
-    self.port = port ?? (scheme == .mqtts ? 8883 : 1883)
+    let address = try Self.hostAndPort(in: rest.hasSuffix("/") ? rest.dropLast() : rest[...])
+    host = address.host
+    port = address.port ?? (scheme == .mqtts ? 8883 : 1883)
   }
 
   /// The host and port, or the socket's path.
@@ -47,22 +47,16 @@ package struct BrokerURL: Equatable, Sendable, CustomStringConvertible {
 
   package var description: String { "\(scheme.rawValue)://\(address)" }
 
-  private static func split(_ text: Substring) throws(Fault) -> (host: String, port: Int?) {
+  private static func hostAndPort(in text: Substring) throws(Fault) -> HostAndPort {
     guard !text.contains(where: { "/?#".contains($0) }) else {
       throw Fault(message: "must end after the host and port; topics belong to devices")
     }
-    let isBracketed = text.hasPrefix("[") && text.contains("]")
-    let host = isBracketed ? text.dropFirst().prefix { $0 != "]" } : text.prefix { $0 != ":" }
-    let allowed = isBracketed ? ":.%" : "-._"
-    guard !host.isEmpty, host.count <= 253, isBracketed || text.count(where: { $0 == ":" }) < 2,
-      host.allSatisfy({ $0.isASCII && ($0.isLetter || $0.isNumber || allowed.contains($0)) })
-    else { throw Fault(message: "needs a host name or address; an IPv6 address goes in [ ]") }
-    let rest = text.dropFirst(host.count + (isBracketed ? 2 : 0))
-    guard !rest.isEmpty else { return (host.lowercased(), nil) }
-    guard let digits = rest.after(prefix: ":"), digits.allSatisfy(\.isNumber),
-      let port = Int(digits),
-      (1...65535).contains(port)
-    else { throw Fault(message: "has a bad port; use a number from 1 to 65535") }
-    return (host.lowercased(), port)
+    do {
+      return try HostAndPort(text)
+    } catch .badHost {
+      throw Fault(message: "needs a host name or address; an IPv6 address goes in [ ]")
+    } catch {
+      throw Fault(message: "has a bad port; use a number from 1 to 65535")
+    }
   }
 }

@@ -12,15 +12,9 @@ public struct WebAddress: Hashable, Sendable {
     isSecure = lowered.hasPrefix("https://")
     guard let rest = lowered.after(prefix: isSecure ? "https://" : "http://") else { return nil }
     let authority = rest.prefix { !"/?#".contains($0) }
-    var place = authority.split(separator: "@", omittingEmptySubsequences: false).last ?? ""
-    if let colon = place.lastIndex(of: ":"), place.last != "]" {
-      let port = place[colon...].dropFirst()
-      guard port.allSatisfy(\.isNumber), UInt16(port) ?? 0 > 0 else { return nil }
-      place = place[..<colon]
-    }
-    let isBracketed = place.hasPrefix("[") && place.hasSuffix("]")
-    host = String(isBracketed ? place.dropFirst().dropLast() : place)
-    guard !host.isEmpty, isBracketed || !host.contains(":") else { return nil }
+    let place = authority.split(separator: "@", omittingEmptySubsequences: false).last ?? ""
+    guard let address = try? HostAndPort(anyHost: String(place)) else { return nil }
+    host = address.host
     self.text = text
   }
 
