@@ -1,4 +1,3 @@
-import Foundation
 import JSON
 import Testing
 
@@ -34,23 +33,6 @@ import Testing
   @Test func aFileMayHoldCommentsAndTrailingCommas() throws {
     let text = "# one\n{ // two\r\n \"a\":\u{A0}[1, /* three */ 2,],\n}\n\u{1A}"
     #expect(try JSONDocument(bytes: Array(text.utf8)).root == ["a": [1, 2]])
-  }
-
-  @Test(
-    arguments: [
-      String.Encoding.utf8, .utf16LittleEndian, .utf16BigEndian, .utf32LittleEndian, .windowsCP1252,
-    ], ["", "\u{FEFF}"])
-  func aFileKeepsItsEncodingThroughAnEdit(encoding: String.Encoding, mark: String) throws {
-    let mark = encoding == .windowsCP1252 ? "" : mark
-    func file(_ text: String) throws -> [UInt8] {
-      Array(try #require((mark + text).data(using: encoding)))
-    }
-    var document = try JSONDocument(bytes: file(#"{"unit": "°C", "n": 1}"#))
-    #expect(document.root["unit"] == "°C")
-    try document.set("€", at: ["n"])
-    #expect(try document.bytes == file(#"{"unit": "°C", "n": "€"}"#))
-    try document.set("🚗", at: ["n"])
-    #expect(document.root == ["unit": "°C", "n": "🚗"])
   }
 
   @Test(arguments: [

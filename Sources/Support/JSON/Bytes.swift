@@ -33,6 +33,21 @@ extension [UInt8] {
   /// Whether `text` stands at `offset`.
   func has(_ text: String, at offset: Int) -> Bool { dropFirst(offset).starts(with: text.utf8) }
 
+  var withoutByteOrderMark: [UInt8] { has("\u{FEFF}", at: 0) ? Array(dropFirst(3)) : self }
+
+  var replacementCharacterCount: Int {
+    indices.count { self[$0] == 0xEF && has("\u{FFFD}", at: $0) }
+  }
+
+  /// Whether the byte at `offset` is part of no valid UTF-8 sequence.
+  func isStrayByte(at offset: Int) -> Bool {
+    guard byte(at: offset) >= 0x80 else { return false }
+    let start = self[...offset].suffix(4).lastIndex { !UTF8.isContinuation($0) } ?? offset
+    let length = (~self[start]).leadingZeroBitCount
+    return offset >= start + length
+      || String(validating: self[start...].prefix(length), as: UTF8.self) == nil
+  }
+
   /// The length of the LF, CR or CRLF at `offset`, or 0.
   func lineBreakLength(at offset: Int) -> Int {
     guard byte(at: offset).isLineBreak else { return 0 }

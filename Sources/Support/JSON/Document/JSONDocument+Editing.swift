@@ -1,5 +1,5 @@
-/// Edits that change only the text that they must. Comments, order, layout, line endings and
-/// the encoding stay as they are. An edit that fails changes nothing.
+/// Edits that change only the text that they must. Comments, order, layout and line endings stay
+/// as they are. An edit that fails changes nothing.
 extension JSONDocument {
   /// Replaces the value at `path`, or adds it, along with any objects on the way.
   public mutating func set(_ value: JSONValue, at path: [JSONStep]) throws(JSONError) {
@@ -91,7 +91,14 @@ extension JSONDocument {
   private mutating func replace(_ range: Range<Int>, with new: [UInt8]) throws(JSONError) {
     var edited = text
     edited.replaceSubrange(range, with: new)
-    self = try JSONDocument(bytes: encoding.encode(edited))
+    // A string that was read with U+FFFD for a stray byte must not be written back that way.
+    if edited.replacementCharacterCount > text.replacementCharacterCount,
+      let stray = (Array(range) + text.indices).first(where: text.isStrayByte)
+    {
+      throw JSONError("it " + Reader.strayByte, at: stray, in: text)
+    }
+    let mark = bytes.has("\u{FEFF}", at: 0) ? bytes.prefix(3) : []
+    self = try JSONDocument(bytes: mark + edited)
   }
 
   private func failure(_ message: String, at item: Reader.Item) -> JSONError {

@@ -1,7 +1,7 @@
 /// A JSON file that a person wrote, read as they saved it.
 ///
-/// It may be UTF-8, UTF-16, UTF-32 or Windows-1252, with any line endings, and may hold
-/// comments, trailing commas and unusual spaces.
+/// It may have any line endings, comments, trailing commas and unusual spaces. It is UTF-8; a file
+/// in UTF-16, UTF-32 or Windows-1252 is converted, and its first edit makes `bytes` UTF-8.
 public struct JSONDocument: Sendable {
   /// The size of the largest file that is read, in bytes.
   public static let maximumSize: Int = 16 << 20
@@ -10,9 +10,8 @@ public struct JSONDocument: Sendable {
   public let bytes: [UInt8]
   public let root: JSONValue
 
-  /// The file as UTF-8, which is what spans point into.
+  /// The file as UTF-8 without a byte order mark, which is what spans point into.
   let text: [UInt8]
-  let encoding: FileEncoding
   private let span: Span
   private let lines: LineIndex
 
@@ -21,10 +20,21 @@ public struct JSONDocument: Sendable {
       throw JSONError("it is larger than \(Self.maximumSize >> 20) MiB; is this the right file?")
     }
     self.bytes = bytes
-    (text, encoding) = try FileEncoding.decode(bytes)
+    text = try bytes.migratedToUTF8().withoutByteOrderMark
     var reader = Reader(text: text, isHandWritten: true)
     (root, span) = try reader.readAll()
     lines = LineIndex(text)
+  }
+
+  /// One for each of the first ten lines that have a byte that is not UTF-8. In a string, such a
+  /// byte reads as U+FFFD. Edits leave it as it is.
+  public var warnings: [String] {
+    var found: [Int] = []
+    for offset in text.indices where text.isStrayByte(at: offset) && found.count < 10 {
+      let line = lines.line(at: offset)
+      if line != found.last { found.append(line) }
+    }
+    return found.map { "line \($0): \(Reader.strayByte)" }
   }
 
   /// The line of the deepest part of `path` that exists. That may be the root.

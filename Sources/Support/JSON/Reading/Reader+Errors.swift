@@ -7,6 +7,8 @@ extension Reader {
 
   static let badNumber =
     "this is not a JSON number; write one like 7 or -0.5, or put text in double quotes"
+  static let strayByte =
+    "has a byte that is not UTF-8; type that character again, and save the file as UTF-8"
   private static let curlyQuotes = "curly quotes are not JSON; use straight double quotes (\")"
 
   func failure(_ message: String, at position: Int? = nil) -> JSONError {
@@ -25,6 +27,7 @@ extension Reader {
 
   func unexpected(_ expected: Expectation) -> JSONError {
     if let error = bracketError(expected) { return error }
+    if isHandWritten, text.isStrayByte(at: offset) { return failure("it " + Self.strayByte) }
     if isCurlyQuote(at: offset) { return failure(Self.curlyQuotes) }
     if text.has("'", at: offset) || text.has("`", at: offset) {
       return failure("single quotes are not JSON; use double quotes (\")")

@@ -4,8 +4,7 @@ extension JSONValue {
   /// A byte order mark is skipped. Invalid UTF-8 inside a string becomes U+FFFD, so that one
   /// Latin-1 unit sign does not cost a device its whole report.
   public init(parsing bytes: [UInt8]) throws(JSONError) {
-    let text = bytes.has("\u{FEFF}", at: 0) ? Array(bytes.dropFirst(3)) : bytes
-    var reader = Reader(text: text, isHandWritten: false)
+    var reader = Reader(text: bytes.withoutByteOrderMark, isHandWritten: false)
     self = try reader.readAll().value
   }
 }

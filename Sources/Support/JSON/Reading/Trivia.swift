@@ -19,6 +19,8 @@ extension [UInt8] {
   func spaceLength(at offset: Int) -> Int {
     let first = byte(at: offset)
     guard first >= 0x80 else { return first.isBlank || first == 0x0C ? 1 : 0 }
+    // Latin-1's non-breaking space and soft hyphen, as stray bytes in UTF-8 text.
+    if first == 0xA0 || first == 0xAD { return 1 }
     guard let scalar = scalar(at: offset),
       scalar.properties.isWhitespace || scalar.properties.isDefaultIgnorableCodePoint
     else { return 0 }
