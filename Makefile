@@ -8,8 +8,10 @@ FILTER := $(if $(ONLY),--filter '$(ONLY)')
 PREFIX ?= /usr/local
 DIST ?= dist
 PROGRAM := .build/release/garagectl
+# The commit of release 1.0, whose library interface later releases must keep.
+API_BASELINE := 15e6b385aee4
 
-.PHONY: build install uninstall deb test-install test-fresh
+.PHONY: build install uninstall deb test-install test-fresh test-api
 .PHONY: demo test test-all bench chaos fuzz soak docs lint clean swift
 
 build: swift
@@ -53,6 +55,10 @@ test-install: swift
 test-fresh:
 	@scripts/install-packages debootstrap
 	Tests/Installation/fresh-debian
+
+test-api: swift
+	@scripts/install-packages libmosquitto-dev git
+	swift package diagnose-api-breaking-changes $(API_BASELINE) --products Mosquitto
 
 bench: build
 	@scripts/install-packages $(MOSQUITTO) openssl python3 time

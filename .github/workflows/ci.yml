@@ -18,6 +18,9 @@ jobs:
     steps:
       - run: apt-get update && apt-get install --yes bzip2 curl make python3
       - uses: actions/checkout@v4
+        with:
+          # `make test-api` builds the commit of release 1.0.
+          fetch-depth: 0
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
