@@ -1,9 +1,10 @@
-import GarageSimulator
 import Testing
+
+@testable import GarageSimulator
 
 @Suite struct SimulatedDeviceTests {
   @Test func aReportingDoorTravelsStopsAndReturnsFromWhereItIs() {
-    let door = ReportingDoor(base: "left", travelTime: 10)
+    let door = ReportingDoor(id: "left", travelTime: 10)
     let bench = Workbench(door)
     door.receive("CLOSE", on: "left/set")
     door.receive("OPEN", on: "left/set")
@@ -18,7 +19,7 @@ import Testing
   }
 
   @Test func aReedDoorTakesAnyWordAsAPressAndIsOpenUntilItLands() {
-    let door = ReedDoor(base: "right", travelTime: 10)
+    let door = ReedDoor(id: "right", travelTime: 10)
     let bench = Workbench(door)
     door.receive("CLOSE", on: "right/set")
     #expect(bench.take("right/state") == ["closed", "open"])

@@ -6,21 +6,16 @@ package final class DoorMotor {
     case closed, opening, open, closing, stopped
   }
 
-  package private(set) var motion: Motion
+  package private(set) var motion: Motion = .closed
   private let travelTime: Seconds
   private var timeline: (any Timeline)?
   private var changed: () -> Void = {}
   /// Where and when the present motion began.
-  private var origin: (height: Double, time: Seconds)
-  private var lastWentUp: Bool
+  private var origin: (height: Double, time: Seconds) = (0, 0)
+  private var lastWentUp: Bool = false
   private var changeCount: Int = 0
 
-  package init(travelTime: Seconds, isOpen: Bool = false) {
-    self.travelTime = travelTime
-    motion = isOpen ? .open : .closed
-    origin = (isOpen ? 1 : 0, 0)
-    lastWentUp = isOpen
-  }
+  package init(travelTime: Seconds) { self.travelTime = travelTime }
 
   /// Connects the power. `changed` runs after each change of `motion`.
   package func start(on timeline: any Timeline, changed: @escaping () -> Void) {

@@ -28,7 +28,9 @@ package final class SimulatedAgent {
         return .reply(status: 400, body: "Bad data posted")
       }
       ordered(path, request.body)
-      return path == "/action" ? act(on: order) : change(by: order)
+      guard path == "/action" else { return change(by: order) }
+      if order["action"] == "reset" { settings = Self.factorySettings }
+      return .reply(status: 200, body: "OK")
     default: return .reply(status: 404, body: "")
     }
   }
@@ -37,11 +39,6 @@ package final class SimulatedAgent {
     var state = settings
     state["isconnected"] = .bool(isDeviceConnected)
     return state
-  }
-
-  private func act(on order: JSONValue) -> WebServer.Answer {
-    if order["action"] == "reset" { settings = Self.factorySettings }
-    return .reply(status: 200, body: "OK")
   }
 
   private func change(by order: JSONValue) -> WebServer.Answer {

@@ -14,10 +14,10 @@ package struct SimulatedHome {
   package init(prefix: String, travelTime: Seconds) {
     let timing = Self.timing(travelTime)
     add(
-      ReportingDoor(base: "\(prefix)/left", travelTime: travelTime), to: "doors",
+      ReportingDoor(id: "\(prefix)/left", travelTime: travelTime), to: "doors",
       ["name": "left", "title": "Left door", "payload_stop": "STOP", "directional": true], timing)
     add(
-      ReedDoor(base: "\(prefix)/right", travelTime: travelTime), to: "doors",
+      ReedDoor(id: "\(prefix)/right", travelTime: travelTime), to: "doors",
       ["name": "right", "title": "Right door", "payload_toggle": "PRESS"], timing)
     add(
       SimulatedSensor.thermometer(topic: "\(prefix)/temperature"), to: "sensors",

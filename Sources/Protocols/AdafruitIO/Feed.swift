@@ -1,5 +1,3 @@
-import TextKit
-
 /// The topics that Adafruit IO has. It counts any other towards a ban.
 package enum Feed {
   package static let host: String = "io.adafruit.com"

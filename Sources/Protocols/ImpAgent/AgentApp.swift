@@ -1,5 +1,4 @@
 import JSON
-import TextKit
 
 /// A kind of Electric Imp device, and what its agent can be told.
 package struct AgentApp: Equatable, Sendable {

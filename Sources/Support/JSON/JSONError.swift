@@ -7,17 +7,11 @@ public struct JSONError: Error, Equatable, Sendable {
   /// The cause and the fix. It never quotes the text, which may be a password.
   public var message: String
 
-  public init(line: Int, column: Int, message: String) {
-    self.line = line
-    self.column = column
-    self.message = message
-  }
-
   init(_ message: String, at offset: Int = 0, in text: [UInt8] = []) {
     let before = text[text.lineStart(before: offset)..<offset]
-    self.init(
-      line: LineIndex(text).line(at: offset), column: 1 + before.count { !UTF8.isContinuation($0) },
-      message: message)
+    line = LineIndex(text).line(at: offset)
+    column = 1 + before.count { !UTF8.isContinuation($0) }
+    self.message = message
   }
 }
 

@@ -1,4 +1,6 @@
-/// The way to a value in a payload: `DS18B20.Temperature`, `a[0].b`, `a.0.b` or
+import TextKit
+
+/// The path to a value in a payload: `DS18B20.Temperature`, `a[0].b`, `a.0.b` or
 /// `["key.with.dot"]`, with an optional leading `$`.
 public struct JSONPath: Equatable, Sendable {
   /// The path as it was written.
@@ -36,22 +38,17 @@ public struct JSONPath: Equatable, Sendable {
   private static func step(after mark: Unicode.Scalar, from rest: inout Substring.UnicodeScalarView)
     -> JSONStep?
   {
-    func take(while isWanted: (Unicode.Scalar) -> Bool) -> String {
-      let taken = rest.prefix(while: isWanted)
-      rest = rest[taken.endIndex...]
-      return String(taken)
-    }
     if mark == "." {
-      let key = take { $0 != "." && $0 != "[" && $0 != "]" }
+      let key = rest.take { $0 != "." && $0 != "[" && $0 != "]" }
       return key.isEmpty ? nil : .key(key)
     }
     guard mark == "[" else { return nil }
     guard let quote = rest.first, quote == "\"" || quote == "'" else {
-      let index = Int(take { "0"..."9" ~= $0 })
+      let index = Int(rest.take { "0"..."9" ~= $0 })
       return rest.popFirst() == "]" ? index.map(JSONStep.index) : nil
     }
     rest.removeFirst()
-    let key = take { $0 != quote }
+    let key = rest.take { $0 != quote }
     return rest.popFirst() == quote && rest.popFirst() == "]" ? .key(key) : nil
   }
 }

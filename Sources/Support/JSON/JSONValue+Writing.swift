@@ -8,7 +8,7 @@ extension JSONValue {
   public var pretty: String { text(depth: 0) }
 
   /// Appends `text` in quotes. Whatever could steer a terminal becomes a `\u` escape.
-  public static func appendString(_ text: String, to bytes: inout [UInt8]) {
+  private static func appendString(_ text: String, to bytes: inout [UInt8]) {
     bytes.append(.quote)
     var text = text
     let isPlain = text.withUTF8 { utf8 in
@@ -21,7 +21,7 @@ extension JSONValue {
     if !isPlain {
       for scalar in text.unicodeScalars {
         if scalar.isControl {
-          appendEscape(scalar, to: &bytes)
+          UTF16.encode(scalar) { bytes += ("\\u" + $0.padded(to: 4, radix: 16)).utf8 }
         } else {
           if scalar == "\"" || scalar == "\\" { bytes.append(.backslash) }
           UTF8.encode(scalar) { bytes.append($0) }
@@ -29,10 +29,6 @@ extension JSONValue {
       }
     }
     bytes.append(.quote)
-  }
-
-  static func appendEscape(_ scalar: Unicode.Scalar, to bytes: inout [UInt8]) {
-    UTF16.encode(scalar) { bytes += ("\\u" + $0.padded(to: 4, radix: 16)).utf8 }
   }
 
   private func text(depth: Int?) -> String {

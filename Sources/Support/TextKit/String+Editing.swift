@@ -25,6 +25,15 @@ extension StringProtocol {
   public var capitalizedFirst: String { prefix(1).uppercased() + dropFirst() }
 }
 
+extension Substring.UnicodeScalarView {
+  /// Removes and returns the leading scalars that match `isWanted`.
+  public mutating func take(while isWanted: (Unicode.Scalar) -> Bool) -> String {
+    let taken = prefix(while: isWanted)
+    self = self[taken.endIndex...]
+    return String(taken)
+  }
+}
+
 extension BinaryInteger {
   /// The digits, filled up with leading zeros to `width`.
   public func padded(to width: Int, radix: Int = 10) -> String {

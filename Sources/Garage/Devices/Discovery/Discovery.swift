@@ -1,5 +1,4 @@
 import JSON
-import TextKit
 
 /// Gathers what devices announce about themselves, and turns it into entries for the config.
 package struct Discovery: Sendable {

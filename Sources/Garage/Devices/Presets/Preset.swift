@@ -1,5 +1,4 @@
 import JSON
-import TextKit
 
 /// What a make of controller says and listens to, as defaults for the keys of a config entry.
 package struct Preset: Sendable {

@@ -1,5 +1,4 @@
 import Platform
-import TextKit
 
 /// Serves an `AdafruitService` on loopback, in as much of MQTT 3.1.1 as its clients need. No
 /// ordinary broker can be made to behave like it.

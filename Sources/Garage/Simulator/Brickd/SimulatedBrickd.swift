@@ -6,12 +6,9 @@ package final class SimulatedBrickd {
     let stream: ByteStream
     var unread: [UInt8] = []
     var nonce: [UInt8]?
-    var isAdmitted: Bool
+    var isAdmitted = false
 
-    init(_ stream: ByteStream, isAdmitted: Bool) {
-      self.stream = stream
-      self.isAdmitted = isAdmitted
-    }
+    init(_ stream: ByteStream) { self.stream = stream }
   }
 
   /// Lets a test see each request, and change or drop the bytes that answer it.
@@ -25,9 +22,7 @@ package final class SimulatedBrickd {
   /// Port 0 takes any that is free.
   package init(
     _ bricklets: [SimulatedBricklet], port: Int = 0, secret: String? = nil, on loop: EventLoop
-  )
-    throws(SystemError)
-  {
+  ) throws(SystemError) {
     self.bricklets = bricklets
     self.secret = secret
     timeline = LoopTimeline(loop)
@@ -45,19 +40,16 @@ package final class SimulatedBrickd {
 
   package var port: Int { listener?.port ?? 0 }
 
-  package func dropClients() {
+  package func close() {
+    timeline.end()
+    listener?.close()
     for client in clients { client.stream.close() }
     clients = []
   }
 
-  package func close() {
-    timeline.end()
-    listener?.close()
-    dropClients()
-  }
-
   private func accept(_ stream: ByteStream) {
-    let client = Client(stream, isAdmitted: secret == nil)
+    let client = Client(stream)
+    client.isAdmitted = secret == nil
     clients = clients.filter(\.stream.isOpen) + [client]
     stream.start(received: { self.receive($0, from: client) }, ended: { _ in })
   }

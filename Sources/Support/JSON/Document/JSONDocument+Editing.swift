@@ -12,7 +12,7 @@ extension JSONDocument {
     }
     if missing.isEmpty || item.value == .null {
       guard item.value != nested else { return }
-      let style = Style(of: text, root: found[0].span)
+      let style = Style(of: text, root: span)
       let written = style.write(nested, indent: text.indent(at: item.span.start), like: item.span)
       return try replace(item.span.value, with: written)
     }
@@ -69,20 +69,17 @@ extension JSONDocument {
   private mutating func add(_ values: [JSONValue], as key: String?, to parent: Reader.Item)
     throws(JSONError)
   {
-    let style = Style(of: text, root: items(along: [])[0].span)
+    let style = Style(of: text, root: span)
     var container = Container(parent.span, in: text)
     let isRoot = parent.value == root
     if parent.span.children.isEmpty, isRoot || key == nil && values.first?.members != nil {
       container.unfold(indent: text.indent(at: parent.span.start), by: style.unit)
     }
-    var body: [UInt8] = []
-    if let key {
-      JSONValue.appendString(key, to: &body)
-      body += ": ".utf8
-    }
+    let label = key.map(Style.label) ?? []
     let sibling = key == nil ? parent.span.children.last : nil
     for value in values {
-      container.append(body + style.write(value, indent: container.indentOfNextItem, like: sibling))
+      let written = style.write(value, indent: container.indentOfNextItem, like: sibling)
+      container.append(label + written)
     }
     try replace(parent.span.value, with: container.text)
   }

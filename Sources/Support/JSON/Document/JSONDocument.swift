@@ -12,7 +12,7 @@ public struct JSONDocument: Sendable {
 
   /// The file as UTF-8 without a byte order mark, which is what spans point into.
   let text: [UInt8]
-  private let span: Span
+  let span: Span
   private let lines: LineIndex
 
   public init(bytes: [UInt8]) throws(JSONError) {

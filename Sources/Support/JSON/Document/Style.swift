@@ -35,6 +35,9 @@ struct Style {
     return spread + newline + indent + [line[line.count - 1]]
   }
 
+  /// A key with its colon.
+  static func label(_ key: String) -> [UInt8] { Array((JSONValue.string(key).compact + ": ").utf8) }
+
   private static func line(of value: JSONValue) -> [UInt8] {
     let items = items(of: value).map { $0.label + line(of: $0.value) }
     guard !items.isEmpty else { return Array(value.compact.utf8) }
@@ -43,7 +46,6 @@ struct Style {
   }
 
   private static func items(of value: JSONValue) -> [(label: [UInt8], value: JSONValue)] {
-    value.members?.map { (Array((JSONValue.string($0.key).compact + ": ").utf8), $0.value) }
-      ?? (value.array ?? []).map { ([], $0) }
+    value.members?.map { (label($0.key), $0.value) } ?? (value.array ?? []).map { ([], $0) }
   }
 }

@@ -69,12 +69,11 @@ extension Reader {
   private mutating func readEscape() throws(JSONError) -> Unicode.Scalar {
     if let unit = codeUnit(at: offset) {
       offset += 6
-      var value = unit
       if 0xD800..<0xDC00 ~= unit, let low = codeUnit(at: offset), 0xDC00..<0xE000 ~= low {
         offset += 6
-        value = 0x10000 + (unit - 0xD800) << 10 + (low - 0xDC00)
+        return Unicode.Scalar(0x10000 + (unit - 0xD800) << 10 + (low - 0xDC00)) ?? "\u{FFFD}"
       }
-      return Unicode.Scalar(value) ?? "\u{FFFD}"
+      return Unicode.Scalar(unit) ?? "\u{FFFD}"
     }
     var scalar = Unicode.Scalar(text.byte(at: offset + 1))
     switch scalar {
@@ -93,13 +92,7 @@ extension Reader {
   /// The value of the `\uXXXX` at `start`.
   private func codeUnit(at start: Int) -> UInt32? {
     guard text.has("\\u", at: start) else { return nil }
-    var unit: UInt32 = 0
-    for position in start + 2..<start + 6 {
-      guard let digit = Character(Unicode.Scalar(text.byte(at: position))).hexDigitValue else {
-        return nil
-      }
-      unit = unit << 4 + UInt32(digit)
-    }
-    return unit
+    let digits = String(decoding: text[start...].dropFirst(2).prefix(4), as: UTF8.self)
+    return digits.count == 4 && digits.allSatisfy(\.isHexDigit) ? UInt32(digits, radix: 16) : nil
   }
 }

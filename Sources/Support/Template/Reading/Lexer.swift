@@ -58,21 +58,21 @@ struct Lexer {
     switch first {
     case "\"", "'":
       rest.removeFirst()
-      let text = take { $0 != first && $0 != "\\" }
+      let text = rest.take { $0 != first && $0 != "\\" }
       guard rest.first != "\\" else { throw TemplateError("a backslash is not supported") }
       guard rest.popFirst() == first else { throw TemplateError("a quote is not closed") }
       return .literal(.string(text))
     case "0"..."9":
       // In `a.0.b` the second dot starts a step, not a fraction.
       let isStep = tokens.last == .word(".")
-      let digits = take { "0"..."9" ~= $0 || ($0 == "." && !isStep) }
+      let digits = rest.take { "0"..."9" ~= $0 || ($0 == "." && !isStep) }
       guard Double(decimal: digits) != nil else {
         throw TemplateError("\(digits.quoted) is not a number")
       }
       return .literal(.number(digits))
     case "_",
       _ where first.properties.isAlphabetic:
-      return .word(take { $0 == "_" || $0.properties.isAlphabetic || "0"..."9" ~= $0 })
+      return .word(rest.take { $0 == "_" || $0.properties.isAlphabetic || "0"..."9" ~= $0 })
     default:
       for pair in ["==", "!="] where skip(pair) { return .word(pair) }
       return .word(String(rest.removeFirst()))
@@ -88,10 +88,4 @@ struct Lexer {
   }
 
   private mutating func skipSpace() { rest = rest.drop(while: \.properties.isWhitespace) }
-
-  private mutating func take(while isWanted: (Unicode.Scalar) -> Bool) -> String {
-    let taken = rest.prefix(while: isWanted)
-    rest = rest[taken.endIndex...]
-    return String(taken)
-  }
 }

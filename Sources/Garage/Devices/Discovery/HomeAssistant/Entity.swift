@@ -43,7 +43,7 @@ struct Entity {
   }
 
   /// Puts the base topic in place of a `~` at either end.
-  func resolve(_ value: JSONValue?, as key: String) throws(Skipped) -> JSONValue? {
+  private func resolve(_ value: JSONValue?, as key: String) throws(Skipped) -> JSONValue? {
     guard let value, value != .null, value != "" else { return nil }
     guard let text = value.string else { throw skip("its \(key) is not text") }
     guard let base = keys["~"]?.string else { return value }
@@ -65,7 +65,7 @@ struct Entity {
     try parse(keys[key], as: key).map { .string($0.text) }
   }
 
-  func parse(_ value: JSONValue?, as key: String) throws(Skipped) -> Template? {
+  private func parse(_ value: JSONValue?, as key: String) throws(Skipped) -> Template? {
     guard let text = value?.string, !text.isEmpty else { return nil }
     do {
       return try Template(text)

@@ -1,5 +1,4 @@
 import JSON
-import TextKit
 
 /// Reads Home Assistant's MQTT discovery.
 enum HomeAssistant {
