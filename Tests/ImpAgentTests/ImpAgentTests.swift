@@ -23,8 +23,8 @@ import Testing
   ])
   func aControlSendsWhatItsAgentReads(app: String, name: String, value: String, sent: String) throws
   {
-    let order = try #require(try control(name, of: app).order(setting: value)).order
-    #expect("\(order.path) \(order.body.compact)" == sent)
+    let command = try #require(try control(name, of: app).order(setting: value)).command
+    #expect("\(command.path) \(command.body.compact)" == sent)
   }
 
   @Test func aValueOutOfRangeMakesNoOrder() throws {
@@ -70,7 +70,7 @@ import Testing
     ])
     #expect(catalog.apps.count == 7)
     #expect(catalog["hall clock"]?.controls.count == 3)
-    #expect(catalog["X"]?.actions.map(\.order.path) == ["/feed"])
+    #expect(catalog["X"]?.actions.map(\.command.path) == ["/feed"])
   }
 
   @Test(

@@ -6,7 +6,7 @@ package struct BrokerURL: Equatable, Sendable, CustomStringConvertible {
     case mqtt, mqtts, unix
   }
 
-  /// What is wrong, in words that follow "the URL". It never quotes one, which may hold a password.
+  /// What is wrong, in words that follow "the URL". It omits the URL, which may hold a password.
   package struct Fault: Error, Equatable {
     package let message: String
   }

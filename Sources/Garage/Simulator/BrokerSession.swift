@@ -1,7 +1,7 @@
 import Mosquitto
 import Platform
 
-/// One client on the loop.
+/// One MQTT connection, driven by the event loop.
 final class BrokerSession {
   let client: MosquittoClient
   private var registrations: [EventLoop.Registration] = []
@@ -28,9 +28,9 @@ final class BrokerSession {
     ]
   }
 
-  /// Without a goodbye, the broker publishes the will.
-  func end(sayingGoodbye: Bool) {
+  /// Unless `cleanly`, no DISCONNECT is sent, so the broker publishes the will.
+  func end(cleanly: Bool) {
     for registration in registrations { registration.cancel() }
-    if sayingGoodbye { client.disconnect() }
+    if cleanly { client.disconnect() }
   }
 }

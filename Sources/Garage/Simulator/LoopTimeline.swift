@@ -1,7 +1,7 @@
 import Platform
 import TextKit
 
-/// Real time, until `end`.
+/// A `Timeline` on the event loop's clock. No action runs after `end`.
 package final class LoopTimeline: Timeline {
   private let loop: EventLoop
   private var hasEnded: Bool = false

@@ -3,10 +3,10 @@ import JSON
 /// The agent of an Electric Imp MatrixClock. Serve its `answer` with a `WebServer`.
 package final class SimulatedAgent {
   package let id: String
-  /// The agent answers, and takes orders, whether or not its device is connected.
+  /// The agent answers, and takes commands, whether or not its device is connected.
   package var isDeviceConnected: Bool = true
-  /// Told of each order that was taken.
-  package var ordered: (_ path: String, _ body: String) -> Void = { _, _ in }
+  /// Called for each accepted command.
+  package var commandReceived: (_ path: String, _ body: String) -> Void = { _, _ in }
   private var settings: JSONValue = SimulatedAgent.factorySettings
 
   private static let factorySettings: JSONValue = [
@@ -24,12 +24,12 @@ package final class SimulatedAgent {
     case ("GET", "/controller/state"), ("GET", "/settings"): return json(state)
     case ("GET", "/status"): return json(["isconnected": .bool(isDeviceConnected)])
     case ("POST", "/settings"), ("POST", "/action"):
-      guard let order = try? JSONValue(parsing: Array(request.body.utf8)) else {
+      guard let command = try? JSONValue(parsing: Array(request.body.utf8)) else {
         return .reply(status: 400, body: "Bad data posted")
       }
-      ordered(path, request.body)
-      guard path == "/action" else { return change(by: order) }
-      if order["action"] == "reset" { settings = Self.factorySettings }
+      commandReceived(path, request.body)
+      guard path == "/action" else { return change(by: command) }
+      if command["action"] == "reset" { settings = Self.factorySettings }
       return .reply(status: 200, body: "OK")
     default: return .reply(status: 404, body: "")
     }
@@ -41,10 +41,10 @@ package final class SimulatedAgent {
     return state
   }
 
-  private func change(by order: JSONValue) -> WebServer.Answer {
-    if let isOn = order["setlight"]?.bool { settings["on"] = .bool(isOn) }
-    if let is24Hour = order["setmode"]?.bool { settings["mode"] = .bool(is24Hour) }
-    if let level = order["setbright"]?.string.flatMap(Int.init) {
+  private func change(by command: JSONValue) -> WebServer.Answer {
+    if let isOn = command["setlight"]?.bool { settings["on"] = .bool(isOn) }
+    if let is24Hour = command["setmode"]?.bool { settings["mode"] = .bool(is24Hour) }
+    if let level = command["setbright"]?.string.flatMap(Int.init) {
       settings["bright"] = JSONValue(level)
     }
     return json(state)

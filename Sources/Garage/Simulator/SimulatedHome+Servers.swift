@@ -26,7 +26,7 @@ extension SimulatedHome {
     throws(SystemError)
   {
     let agent = SimulatedAgent(id: "pretend-agent")
-    agent.ordered = { narrate("got \($1.quoted) on \($0) of the agent") }
+    agent.commandReceived = { narrate("got \($1.quoted) on \($0) of the agent") }
     let server = try WebServer(on: loop, answer: agent.answer)
     list(
       [

@@ -2,8 +2,8 @@ import Mosquitto
 import Platform
 import TextKit
 
-/// Runs simulated devices on a broker, in such a way that they cannot pose as real ones: it takes
-/// only empty topics, and leaves them empty.
+/// Runs simulated devices on a broker, only on topics that are empty, and clears those at the
+/// end. So a simulated device cannot be mistaken for a real one.
 package final class Simulation: Wire {
   package struct Broker {
     let host: String
@@ -25,7 +25,7 @@ package final class Simulation: Wire {
     case timedOut
   }
 
-  package enum Event: Equatable {
+  package enum Activity: Equatable {
     /// Every device has started, and the broker has its first reports.
     case ready
     case received(payload: String, topic: String)
@@ -41,17 +41,17 @@ package final class Simulation: Wire {
   }
 
   /// Some brokers send retained messages a little after their answer to a subscription.
-  private static let lateDelivery: Seconds = 0.1
-  private static let clearingTime: Seconds = 2
+  private static let retainedMessageDelay: Seconds = 0.1
+  private static let clearingTimeout: Seconds = 2
 
   private let devices: [any SimulatedDevice]
   private let broker: Broker
   private let loop: EventLoop
   private let timeline: LoopTimeline
-  private let report: (Event) -> Void
+  private let report: (Activity) -> Void
   private var phase: Phase = .checking
   private var session: BrokerSession?
-  /// A connection has one will, so it takes one for each topic to clear them all after a kill.
+  /// One connection for each report topic, whose will clears the topic if this process is killed.
   private var willHolders: [BrokerSession] = []
   private var afterRoundTrip: [Int32: () -> Void] = [:]
   private var deadline: EventLoop.Registration?
@@ -59,7 +59,7 @@ package final class Simulation: Wire {
   /// Starts to connect. `report` never runs before this returns.
   package init(
     _ devices: [any SimulatedDevice], broker: Broker, timeout: Seconds, on loop: EventLoop,
-    report: @escaping (Event) -> Void
+    report: @escaping (Activity) -> Void
   ) {
     self.devices = devices
     self.broker = broker
@@ -78,7 +78,7 @@ package final class Simulation: Wire {
       phase = .clearing
       timeline.end()
       deadline?.cancel()
-      deadline = loop.after(Self.clearingTime) { self.end(.timedOut) }
+      deadline = loop.after(Self.clearingTimeout) { self.end(.timedOut) }
       for topic in reportTopics { send(Self.clearing(topic)) }
       roundTrip { self.end(nil) }
     case .clearing, .ended: break
@@ -111,7 +111,7 @@ package final class Simulation: Wire {
       if let index = refused.first(where: allTopics.indices.contains) {
         return end(.topicRefused(allTopics[index]))
       }
-      roundTrip { self.after(Self.lateDelivery, self.postWills) }
+      roundTrip { self.after(Self.retainedMessageDelay, self.postWills) }
     case .unsubscribed(let id): afterRoundTrip.removeValue(forKey: id)?()
     case .message(let message): receive(message)
     case .oversizeMessage(let topic, _): if case .checking = phase { end(.topicInUse(topic)) }
@@ -192,15 +192,15 @@ package final class Simulation: Wire {
     let needsWills: Bool
     switch phase {
     case .ended: return
-    // The topics may be a real device's, so no will must touch them.
+    // The topics may belong to a real device, so disconnect cleanly: the wills would clear them.
     case .checking, .postingWills: needsWills = false
     case .starting, .running, .clearing: needsWills = failure != nil
     }
     phase = .ended
     timeline.end()
     deadline?.cancel()
-    session?.end(sayingGoodbye: true)
-    for holder in willHolders { holder.end(sayingGoodbye: !needsWills) }
+    session?.end(cleanly: true)
+    for holder in willHolders { holder.end(cleanly: !needsWills) }
     (session, willHolders, afterRoundTrip) = (nil, [], [:])
     report(.ended(failure))
   }

@@ -49,7 +49,7 @@ package final class WebServer {
 
   package func close() { listener.close() }
 
-  /// Nil until the whole of it has come.
+  /// Nil while the request is incomplete.
   private static func request(in bytes: [UInt8]) -> Request? {
     guard let gap = bytes.indices.first(where: { bytes[$0...].starts(with: "\r\n\r\n".utf8) })
     else { return nil }

@@ -1,7 +1,7 @@
 import JSON
 import TextKit
 
-/// What this machine has lately asked of one Adafruit IO account, and so what it may ask next.
+/// A sliding-window rate limiter for this machine's use of one Adafruit IO account.
 ///
 /// The service counts per account, and a ban locks out the door's controller too. So the limits
 /// here leave room for that, and for the user's other machines.
@@ -20,7 +20,7 @@ package struct Allowance: Equatable, Sendable {
     }
   }
 
-  /// The service's minute, and a little for the way there.
+  /// The service's one-minute window, plus a margin for network delay.
   package static let window: Seconds = 62
 
   private var uses: [Use: [Seconds]] = [:]
@@ -77,7 +77,7 @@ package struct Allowance: Equatable, Sendable {
   }
 }
 
-/// The form in which processes share it. Its times mean nothing after a reboot.
+/// The JSON in which processes share an allowance. Its times are uptimes, so a reboot voids it.
 extension Allowance {
   package init(saved: JSONValue, bootID: String) {
     guard saved["boot"]?.string == bootID else { return }

@@ -1,6 +1,6 @@
 import TextKit
 
-/// A complaint that the service publishes on an account's `throttle` or `errors` topic.
+/// A warning that the service publishes on an account's `throttle` or `errors` topic.
 package struct Notice: Equatable, Sendable {
   /// A line for the user.
   package let message: String

@@ -26,7 +26,7 @@ extension AgentApp {
   }
 }
 
-extension AgentApp.Order {
+extension AgentApp.Command {
   fileprivate init(_ entry: AppsEntry) throws(AppsError) {
     path = try entry.path("path")
     body = try entry.optional("body", "an object") { $0.members.map(JSONValue.object) } ?? [:]
@@ -37,7 +37,7 @@ extension AgentApp.Action {
   fileprivate init(_ entry: AppsEntry) throws(AppsError) {
     try entry.allow(["name", "path", "body", "wipes_settings"])
     name = try entry.text("name")
-    order = try AgentApp.Order(entry)
+    command = try AgentApp.Command(entry)
     wipesSettings = try entry.optional("wipes_settings", "true or false", \.bool) ?? false
   }
 }
@@ -49,7 +49,7 @@ extension AgentApp.Control {
       "payload_off",
     ])
     name = try entry.text("name")
-    order = try AgentApp.Order(entry)
+    command = try AgentApp.Command(entry)
     key = try entry.text("key")
     statusPath = try entry.optional("json_path", "a path such as world.utc") {
       $0.string.flatMap(JSONPath.init)
@@ -68,7 +68,7 @@ extension AgentApp.Control {
   }
 }
 
-/// An object of `apps.json`, which knows its place for the sake of errors.
+/// An object of `apps.json`, with its path in the file for error messages.
 struct AppsEntry {
   let value: JSONValue
   var place: String = ""
@@ -108,7 +108,7 @@ struct AppsEntry {
     }
   }
 
-  /// A misspelt `wipes_settings` must not pass unnoticed.
+  /// Rejects unknown keys, so that a misspelt `wipes_settings` is noticed.
   func allow(_ keys: [String]) throws(AppsError) {
     guard let stray = value.members?.first(where: { !keys.contains($0.key) })?.key else { return }
     let advice = stray.nearest(in: keys).map { "did you mean \($0)?" } ?? "use \(keys.listed())"

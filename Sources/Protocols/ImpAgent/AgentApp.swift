@@ -3,14 +3,14 @@ import JSON
 /// A kind of Electric Imp device, and what its agent can be told.
 package struct AgentApp: Equatable, Sendable {
   /// A POST to an agent.
-  package struct Order: Equatable, Sendable {
+  package struct Command: Equatable, Sendable {
     package let path: String
     package let body: JSONValue
   }
 
   package struct Action: Equatable, Sendable {
     package let name: String
-    package let order: Order
+    package let command: Command
     package let wipesSettings: Bool
   }
 
@@ -22,8 +22,8 @@ package struct AgentApp: Equatable, Sendable {
 
     package let name: String
     package let values: Values
-    /// The value joins this order's body under `key`.
-    let order: Order
+    /// The value is added to this command's body under `key`.
+    let command: Command
     let key: String
     /// Where a status shows the value.
     let statusPath: JSONPath?
@@ -36,12 +36,12 @@ package struct AgentApp: Equatable, Sendable {
   package var controls: [Control] = []
   /// Where to ask for the status, if not in the usual places.
   package var statusPath: String?
-  /// The names of the parts of a status that is text with dots between.
+  /// The field names of a status that is dot-separated text instead of JSON.
   package var statusFields: [String] = []
 }
 
 extension AgentApp.Control {
-  /// What it takes, for a message.
+  /// The values that the control accepts, for an error message.
   package var advice: String {
     switch values {
     case .onOff: "on or off"
@@ -49,9 +49,9 @@ extension AgentApp.Control {
     }
   }
 
-  /// The order for a value that a user typed, and how a status will then show it.
-  package func order(setting text: String) -> (order: AgentApp.Order, shown: String)? {
-    var body = order.body
+  /// The command for a value that a user typed, and how a status will then show it.
+  package func order(setting text: String) -> (command: AgentApp.Command, shown: String)? {
+    var body = command.body
     let shown: String
     switch values {
     case .onOff(let on, let off):
@@ -63,10 +63,10 @@ extension AgentApp.Control {
       shown = String(number)
       body[key] = asText ? .string(shown) : .number(shown)
     }
-    return (AgentApp.Order(path: order.path, body: body), shown)
+    return (AgentApp.Command(path: command.path, body: body), shown)
   }
 
-  /// Whether a status can confirm an order.
+  /// Whether a status can confirm a command.
   package var isReported: Bool { statusPath != nil }
 
   /// `on`, `off` or a number; nil if the status does not say.

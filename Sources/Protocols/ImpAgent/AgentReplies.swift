@@ -1,9 +1,9 @@
 import JSON
 import TextKit
 
-/// What an agent says of its app.
+/// An agent's reply that identifies its app.
 package struct AgentInfo: Equatable, Sendable {
-  /// Where to ask, in this order.
+  /// The URL paths to try, first to last.
   package static let paths: [String] = ["/controller/info", "/info"]
 
   package let appCode: String
@@ -16,12 +16,12 @@ package struct AgentInfo: Equatable, Sendable {
   }
 }
 
-/// What an agent says of its device. The agent lives in the cloud, and answers without it.
+/// An agent's report on its device. The agent runs in the cloud, so it answers for an offline one.
 package struct AgentStatus: Equatable, Sendable {
   package let isOnline: Bool
   let details: JSONValue
 
-  /// Where to ask, in this order.
+  /// The URL paths to try, first to last.
   package static func paths(for app: AgentApp?) -> [String] {
     [app?.statusPath, "/controller/state", "/status"].compactMap { $0 }
   }

@@ -4,7 +4,7 @@ import JSON
 package struct AppCatalog: Equatable, Sendable {
   package private(set) var apps: [AgentApp]
 
-  /// The built-in apps. A test holds that they can be read.
+  /// The built-in apps. A test checks that they can be read.
   package static let builtIn: AppCatalog =
     (try? AppCatalog(apps: []).adding(["apps": builtInApps])) ?? AppCatalog(apps: [])
 

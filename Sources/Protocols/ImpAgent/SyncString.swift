@@ -16,7 +16,7 @@ package enum SyncString {
     }
   }
 
-  /// It never quotes the line, which may be an agent ID.
+  /// A malformed line. The message never quotes it, since it may hold a secret agent ID.
   package struct Fault: Error, Equatable, CustomStringConvertible {
     package let line: Int
     let expected: String

@@ -18,7 +18,7 @@ public final class MosquittoClient {
   let options: MosquittoOptions
   private var phase: Phase = .unused
   private var events: [MosquittoEvent] = []
-  /// What a callback learned; it says more than the code that the failing call returns.
+  /// The error that a callback reported. It is more specific than the failing call's return code.
   var knownCause: MosquittoError?
   private var connectErrno: Int32 = 0
 
@@ -77,7 +77,7 @@ public final class MosquittoClient {
       if phase != .connected || mosquitto_want_write(handle) {
         try check(mosquitto_loop_write(handle, 1))
       }
-      // With TLS, the library takes a refused connection for one that is still on its way.
+      // With TLS, the library takes a refused connection for one that is still in progress.
       if isBroken, phase != .connected {
         throw knownCause ?? (connectErrno == ECONNREFUSED ? .system(connectErrno) : .closed)
       }
@@ -124,7 +124,7 @@ public final class MosquittoClient {
       mosquitto_publish(handle, nil, message.topic, size, message.payload, 0, message.isRetained))
   }
 
-  /// Says goodbye, so that the broker drops the will.
+  /// Sends DISCONNECT, so that the broker drops the will.
   public func disconnect() {
     if phase == .connected { mosquitto_disconnect(handle) }
     phase = .ended

@@ -53,7 +53,7 @@ extension MosquittoError {
     }
   }
 
-  /// A hang-up has many names. Over TLS, the library turns each of them into EPROTO.
+  /// Several `errno` values mean a closed connection. Over TLS, the library reports EPROTO.
   init(errno: Int32) {
     self = [0, EPIPE, ECONNRESET, EPROTO].contains(errno) ? .closed : .system(errno)
   }

@@ -1,7 +1,7 @@
 import TextKit
 
-/// A device that has said what it is. Models give one function number different meanings, so only
-/// this type makes the calls that touch a relay or an input.
+/// A device whose identity is known. A function number means different things on different models,
+/// so only this type builds the calls for a relay or an input.
 package struct Bricklet: Equatable, Sendable {
   package enum Role: String, Sendable {
     case relay, contact

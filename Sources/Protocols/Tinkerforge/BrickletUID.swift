@@ -1,6 +1,6 @@
 /// A Tinkerforge device's address: base 58 for people, 32 bits on the wire.
 package struct BrickletUID: Hashable, Sendable, CustomStringConvertible {
-  static let everyone: BrickletUID = BrickletUID(number: 0)
+  static let broadcast: BrickletUID = BrickletUID(number: 0)
   static let brickd: BrickletUID = BrickletUID(number: 1)
   private static let digits: [UInt8] = Array(
     "123456789abcdefghijkmnopqrstuvwxyzABCDEFGHJKLMNPQRSTUVWXYZ".utf8)
@@ -23,11 +23,11 @@ package struct BrickletUID: Hashable, Sendable, CustomStringConvertible {
   }
 
   package var description: String {
-    let paths = sequence(first: Int(number)) { $0 < 58 ? nil : $0 / 58 }
-    return String(decoding: paths.map { Self.digits[$0 % 58] }.reversed(), as: UTF8.self)
+    let quotients = sequence(first: Int(number)) { $0 < 58 ? nil : $0 / 58 }
+    return String(decoding: quotients.map { Self.digits[$0 % 58] }.reversed(), as: UTF8.self)
   }
 
-  /// Early devices are labelled with 64 bits, of which the protocol uses these.
+  /// Reduces the 64-bit UID of an early device to the 32 bits that the protocol uses.
   private static func folding(_ value: UInt64) -> UInt32 {
     let low = UInt32(truncatingIfNeeded: value)
     let high = UInt32(value >> 32)

@@ -5,7 +5,7 @@ package struct Call: Equatable, Sendable {
   var arguments: [UInt8] = []
 
   /// Has every device announce itself. It is the one call that gets no reply of its own.
-  package static let enumerate: Call = Call(uid: .everyone, function: 254)
+  package static let enumerate: Call = Call(uid: .broadcast, function: 254)
 
   /// The first step of a login. The reply is four bytes.
   package static let serverNonce: Call = Call(uid: .brickd, function: 1)

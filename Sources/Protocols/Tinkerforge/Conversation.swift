@@ -1,6 +1,6 @@
 /// One connection to brickd, as bytes: it numbers calls, and pairs them with their replies.
 package struct Conversation: Sendable {
-  /// What a reply has in common with its call.
+  /// The header fields that match a reply to its call.
   package struct Ticket: Hashable, Sendable {
     let uid: BrickletUID
     let function: UInt8
@@ -13,7 +13,7 @@ package struct Conversation: Sendable {
     case notSupported, unknown
   }
 
-  package enum Event: Equatable, Sendable {
+  package enum Incoming: Equatable, Sendable {
     case reply(Ticket, Result<[UInt8], Refusal>)
     case announced(Bricklet)
     /// The device was unplugged, or its Brick was.
@@ -30,7 +30,7 @@ package struct Conversation: Sendable {
   private var unread: [UInt8] = []
   private var isGarbled: Bool = false
 
-  /// The default numbers the first call 2, as the makers' client does.
+  /// The default numbers the first call 2, as Tinkerforge's own client does.
   package init(lastSequence: UInt8 = 1) { self.lastSequence = lastSequence }
 
   package mutating func make(_ call: Call) -> (ticket: Ticket, bytes: [UInt8]) {
@@ -40,11 +40,11 @@ package struct Conversation: Sendable {
     return (ticket, call.packet(sequence: lastSequence))
   }
 
-  /// Takes bytes however they were split. What was meant for other clients is dropped.
-  package mutating func receive(_ bytes: [UInt8]) -> [Event] {
+  /// Buffers bytes until they form packets. Replies to other clients' calls are dropped.
+  package mutating func receive(_ bytes: [UInt8]) -> [Incoming] {
     guard !isGarbled else { return [] }
     var rest = (unread + bytes)[...]
-    var events: [Event] = []
+    var events: [Incoming] = []
     while rest.count > 4 {
       let length = Int(rest[rest.startIndex + 4])
       guard Self.packetLengths.contains(length) else {
@@ -59,7 +59,7 @@ package struct Conversation: Sendable {
     return events
   }
 
-  private mutating func event(for packet: [UInt8]) -> Event? {
+  private mutating func event(for packet: [UInt8]) -> Incoming? {
     let uid = BrickletUID(number: UInt32(bytes: packet[..<4]))
     let ticket = Ticket(uid: uid, function: packet[5], sequence: packet[6] >> 4)
     let payload = Array(packet[8...])
@@ -70,6 +70,6 @@ package struct Conversation: Sendable {
     guard ticket.sequence == 0, ticket.function == Self.announcement, payload.count == 26
     else { return nil }
     if payload.last == 2 { return .left(uid) }
-    return Bricklet(uid: uid, identity: payload.dropLast()).map(Event.announced)
+    return Bricklet(uid: uid, identity: payload.dropLast()).map(Incoming.announced)
   }
 }

@@ -1,4 +1,4 @@
-/// One level of the way to a value: `["doors", 0, "name"]`.
+/// One level of the path to a value: `["doors", 0, "name"]`.
 public enum JSONStep: Hashable, Sendable {
   case key(String)
   case index(Int)

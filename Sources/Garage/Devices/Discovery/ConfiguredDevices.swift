@@ -4,10 +4,10 @@ import TextKit
 /// The devices that a config has, for telling what is new and which names are free.
 package struct ConfiguredDevices: Sendable {
   private var names: Set<String> = []
-  private var namesByMark: [[String]: String] = [:]
+  private var namesByIdentity: [[String]: String] = [:]
   private var doorsByCommandTopic: [String: String] = [:]
   private var othersByTopic: [String: String] = [:]
-  /// The number that each stem last needed, so that many equal titles take linear time.
+  /// The last suffix given to each base name, so that many equal titles take linear time.
   private var lastNumbers: [String: Int] = [:]
 
   /// Reads the lists of a whole config. A name in any list is taken, whatever its kind.
@@ -26,7 +26,7 @@ package struct ConfiguredDevices: Sendable {
   mutating func add(_ entry: JSONValue, to list: ConfigList) {
     guard let name = entry["name"]?.scalarText else { return }
     names.insert(name.lowercased())
-    for mark in Self.marks(of: entry, in: list) { namesByMark[mark] = name }
+    for identity in Self.identities(of: entry, in: list) { namesByIdentity[identity] = name }
     guard let topic = entry["command_topic"]?.string else { return }
     if list == .doors { doorsByCommandTopic[topic] = name } else { othersByTopic[topic] = name }
   }
@@ -36,11 +36,11 @@ package struct ConfiguredDevices: Sendable {
   }
 
   func name(ofSameAs entry: JSONValue, in list: ConfigList) -> String? {
-    Self.marks(of: entry, in: list).lazy.compactMap { namesByMark[$0] }.first
+    Self.identities(of: entry, in: list).lazy.compactMap { namesByIdentity[$0] }.first
   }
 
-  /// Why `entry` would get round the door rules, if it would.
-  func doorClash(_ entry: JSONValue, in list: ConfigList) -> String? {
+  /// The reason to skip `entry` if a door and another kind of device would share a command topic.
+  func doorConflict(_ entry: JSONValue, in list: ConfigList) -> String? {
     guard let topic = entry["command_topic"]?.string else { return nil }
     guard list != .doors else {
       return othersByTopic[topic].map {
@@ -62,23 +62,23 @@ package struct ConfiguredDevices: Sendable {
     return name()
   }
 
-  /// Two entries with a mark in common are one device, whatever they are called.
-  private static func marks(of entry: JSONValue, in list: ConfigList) -> [[String]] {
+  /// Two entries with an identity in common are one device, whatever they are called.
+  private static func identities(of entry: JSONValue, in list: ConfigList) -> [[String]] {
     func texts(_ key: String) -> [String] {
       (entry[key]?.array ?? [entry[key] ?? .null]).compactMap(\.scalarText)
     }
-    var marks: [[String]] = []
+    var identities: [[String]] = []
     if let topic = entry["command_topic"]?.string {
       let fallback = [.doors: "OPEN", .switches: "on"][list] ?? ""
       let payloads = ["payload_toggle", "payload_open", "payload_on", "payload_press"]
-      marks.append([list.rawValue, "to", topic, payloads.flatMap(texts).first ?? fallback])
+      identities.append([list.rawValue, "to", topic, payloads.flatMap(texts).first ?? fallback])
     }
-    guard list == .doors || list == .sensors else { return marks }
+    guard list == .doors || list == .sensors else { return identities }
     let readers = texts("json_path") + texts("value_template").map(plainPath)
     for topic in entry["state_topic"] == nil ? texts("name") : texts("state_topic") {
-      marks += (readers.isEmpty ? [""] : readers).map { [list.rawValue, "from", topic, $0] }
+      identities += (readers.isEmpty ? [""] : readers).map { [list.rawValue, "from", topic, $0] }
     }
-    return marks
+    return identities
   }
 
   /// Spells a template that is only a path as `json_path` would.

@@ -29,7 +29,7 @@ package struct Discovery: Sendable {
 
   /// Everything heard so far, doors first, named so as to fit in beside `configured`.
   ///
-  /// `fault` says what the config reader has against a finding, if anything.
+  /// `fault` returns the config reader's error for a finding, if there is one.
   package func survey(beside configured: ConfiguredDevices, fault: (Finding) -> String?) -> Survey {
     let parts = [HomeAssistant.survey(announcements, prefix: prefix), homie.survey()]
     var survey = Survey(skipped: parts.flatMap(\.skipped))
@@ -39,12 +39,12 @@ package struct Discovery: Sendable {
     var seen: Set<String> = []
     for var finding in ConfigList.allCases.flatMap({ found[$0] ?? [] }) {
       let known = taken.name(ofSameAs: finding.keys, in: finding.list)
-      // One device may announce itself twice, as during a change from one form to the other.
+      // One device may announce itself twice, as while it moves from entity to device discovery.
       if let known, !seen.insert(known).inserted { continue }
       finding.isConfigured = known != nil
       finding.name = known ?? taken.freeName(for: finding.title, in: finding.list)
       if known == nil {
-        if let reason = taken.doorClash(finding.keys, in: finding.list) ?? fault(finding) {
+        if let reason = taken.doorConflict(finding.keys, in: finding.list) ?? fault(finding) {
           survey.skipped.append(Skipped(topic: finding.topic, reason: reason))
           continue
         }

@@ -7,7 +7,7 @@ package struct Finding: Equatable, Sendable {
   package let list: ConfigList
   /// What its owner calls it.
   package let title: String
-  /// Its config keys, but for `name` and `title`.
+  /// Its config keys, except `name` and `title`.
   package var keys: JSONValue
   /// Why it is added only when it is asked for by name.
   package var caution: String?
@@ -21,8 +21,8 @@ package struct Finding: Equatable, Sendable {
     (["name": .string(name), "title": .string(title)] as JSONValue).adding(keys)
   }
 
-  /// Holds back a part of a door's controller, if it is one that could move the door.
-  mutating func holdBackBesideDoor() {
+  /// For a part of a door's controller: sets `caution` if the part could move the door.
+  mutating func cautionIfItMayMoveDoor() {
     let words = "\(title) \(keys["command_topic"]?.string ?? "")".lowercased().split {
       !$0.isLetter
     }
@@ -44,7 +44,7 @@ package struct Skipped: Error, Equatable, Sendable {
   }
 }
 
-/// What a reader made of the announcements.
+/// The devices found in a set of announcements, and the announcements that were skipped.
 package struct Survey: Equatable, Sendable {
   package var findings: [Finding] = []
   package var skipped: [Skipped] = []

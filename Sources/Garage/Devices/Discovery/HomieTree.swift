@@ -39,9 +39,9 @@ struct HomieTree: Sendable {
           }
         }
       }
-      // Homie has no word for a garage door, so the device's name is a sign too.
+      // Homie has no device class for a garage door, so the device's name is checked too.
       if found.contains(where: { $0.list == .doors || Self.namesADoor($0.title) }) {
-        for index in found.indices { found[index].holdBackBesideDoor() }
+        for index in found.indices { found[index].cautionIfItMayMoveDoor() }
       }
       survey.findings += found
     }

@@ -2,8 +2,8 @@ import JSON
 import TextKit
 
 extension Preset {
-  /// Keys that say one thing in different ways: the user's way removes the preset's.
-  private static let rivals: [String: [String]] = [
+  /// Keys that exclude each other: setting one removes the preset's defaults for the others.
+  private static let conflictingKeys: [String: [String]] = [
     "payload_toggle": ["payload_open", "payload_close"],
     "payload_open": ["payload_toggle"],
     "payload_close": ["payload_toggle"],
@@ -29,7 +29,7 @@ extension Preset {
       !(recipe.placesPath && path != nil && $0.key == "json_path")
     }
     for member in own where member.value != .null {
-      for rival in rivals[member.key] ?? [] { expanded[rival] = nil }
+      for key in conflictingKeys[member.key] ?? [] { expanded[key] = nil }
     }
     for member in own { expanded[member.key] = member.value == .null ? nil : member.value }
     for (known, other) in [("state_closed", "state_open"), ("state_open", "state_closed")] {

@@ -31,7 +31,7 @@ extension Preset {
       },
     ])
 
-  /// Version 1 says a bare word where version 2 says JSON, so each topic is read both ways.
+  /// Availability is a bare word in Zigbee2MQTT 1 and JSON in 2, so the template reads both.
   private static func zigbeeReports(_ address: Address) -> JSONValue {
     let topics = ["zigbee2mqtt/bridge/state", "zigbee2mqtt/\(address.id)/availability"]
     let template: JSONValue =
@@ -60,7 +60,7 @@ extension Preset {
       ) { zWaveReports(node: $0.dropping(3), topic: $0.id) },
     ])
 
-  /// A value comes bare or under `value`, as the gateway is set.
+  /// A payload is the bare value or JSON with `value`, depending on the gateway's settings.
   private static func zWaveReports(node: String, topic: String) -> JSONValue {
     let prefix = node.prefix { $0 != "/" }
     return [
@@ -93,7 +93,8 @@ extension Preset {
     address.levels.count > 3 ? address.id : "homie/\(address.id)"
   }
 
-  /// A sleeping sensor keeps its value. A sleeping door would act on a command when it wakes.
+  /// A sleeping sensor counts as online, since its value holds. A sleeping door does not, since it
+  /// would act on a command late, when it wakes.
   static func homieReports(_ address: Address, in list: ConfigList) -> JSONValue {
     let topic = Address(id: homieTopic(address), path: nil)
     let awake = list == .sensors ? ["ready", "alert", "sleeping"] : ["ready", "alert"]

@@ -2,7 +2,8 @@ import JSON
 
 // Controllers that were made for garage doors.
 extension Preset {
-  // It is never asked: `query` sets every state to unknown, which also lifts its own guard.
+  // There is no request topic: ratgdo's `query` resets its state to unknown, and in that state it
+  // presses the button for any command.
   static let ratgdo = Preset(
     name: "ratgdo", title: "ratgdo, MQTT firmware",
     whenSilent: "the id is ratgdo's topic prefix and device name, joined with nothing between",
@@ -94,7 +95,7 @@ extension Preset {
       }
     ])
 
-  // It counts clicks from a state that it partly guesses, so it is not directional.
+  // Garadget counts clicks from a state that it partly guesses, so it is not directional.
   static let garadget = Preset(
     name: "garadget", title: "Garadget",
     whenSilent: "MQTT is off until it is turned on in Garadget's settings",

@@ -60,7 +60,7 @@ extension Preset {
     ]
   }
 
-  // The press carries its own release, so the relay lets go whatever its settings.
+  // The command includes `toggle_after`, so the relay releases whatever the Shelly's settings.
   static let shelly2 = Preset(
     name: "shelly2", title: "Shelly Plus, Pro and later",
     whenSilent: "turn on RPC over MQTT and RPC status notifications in the Shelly's MQTT settings",

@@ -1,6 +1,6 @@
 import JSON
 
-/// What a make of controller says and listens to, as defaults for the keys of a config entry.
+/// A make of controller's topics and payloads, as defaults for the keys of a config entry.
 package struct Preset: Sendable {
   /// How the preset serves one list.
   package struct Recipe: Sendable {
@@ -9,9 +9,9 @@ package struct Preset: Sendable {
     package let example: String
     /// The fewest levels, parted by slashes, that `id` can have.
     var levels: Int = 1
-    /// The only ids that there are, if it is so.
+    /// The allowed ids; empty if any is allowed.
     var choices: [String] = []
-    /// The two things that the input says, where only the wiring tells which one means closed.
+    /// The two values of the input, where only the wiring tells which one means closed.
     package var inputs: [String] = []
     /// What the owner must set on the device, or should know before the first command.
     package var setUp: String?
@@ -57,7 +57,7 @@ package struct Preset: Sendable {
 
 /// Why an entry's `preset` and `id` give no defaults.
 package struct PresetError: Error, Equatable, CustomStringConvertible {
-  /// The key to mend.
+  /// The key to correct.
   package let key: String
   package let description: String
 }

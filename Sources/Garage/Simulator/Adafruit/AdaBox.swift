@@ -32,8 +32,8 @@ package final class AdaBox: SimulatedDevice {
     beat()
   }
 
-  /// The firmware reads a number, so any word is a zero. It takes a zero with no recent press
-  /// for the release of a press that got lost, and makes up for it.
+  /// The firmware parses a number, so any word reads as 0. A 0 more than 6 s after the last press
+  /// also presses: the firmware assumes that it missed the 1 before it.
   package func receive(_ payload: String, on topic: String) {
     guard let door = commandTopics.firstIndex(of: topic), let now = wire?.now else { return }
     let number = Int(payload.trimmed().prefix { $0 == "-" || $0.isNumber }) ?? 0
@@ -54,7 +54,7 @@ package final class AdaBox: SimulatedDevice {
     awaitHeartbeat()
   }
 
-  /// Any report starts the one timer again.
+  /// Restarts the heartbeat timer, which both doors share.
   private func awaitHeartbeat() {
     heartbeatCount += 1
     wire?.after(heartbeat) { [weak self, heartbeatCount] in

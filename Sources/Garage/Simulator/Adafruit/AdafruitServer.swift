@@ -11,7 +11,7 @@ package final class AdafruitServer {
     heard: @escaping (_ payload: String, _ topic: String) -> Void = { _, _ in }
   ) throws(SystemError) {
     listener = try Listener(loopbackPort: port, on: loop) { stream in
-      Visit(stream, service: service, heard: heard).start()
+      ClientConnection(stream, service: service, published: heard).start()
     }
   }
 
@@ -21,17 +21,19 @@ package final class AdafruitServer {
 }
 
 /// One client's connection.
-private final class Visit {
+private final class ClientConnection {
   private let stream: ByteStream
   private let service: AdafruitService
-  private let heard: (String, String) -> Void
+  private let published: (String, String) -> Void
   private var client: AdafruitService.Client?
   private var unread: [UInt8] = []
 
-  init(_ stream: ByteStream, service: AdafruitService, heard: @escaping (String, String) -> Void) {
+  init(
+    _ stream: ByteStream, service: AdafruitService, published: @escaping (String, String) -> Void
+  ) {
     self.stream = stream
     self.service = service
-    self.heard = heard
+    self.published = published
   }
 
   func start() {
@@ -50,9 +52,9 @@ private final class Visit {
     switch packet.kind {
     case .publish:
       let topic = packet.takeText()
-      if packet.flags & 0b110 != 0 { send(.publishAnswer, packet.take(2)) }
+      if packet.flags & 0b110 != 0 { send(.pubAck, packet.take(2)) }
       let payload = String(decoding: packet.body, as: UTF8.self)
-      heard(payload, topic)
+      published(payload, topic)
       service.publish(payload, to: topic, from: client)
     case .subscribe:
       var answer = packet.take(2)
@@ -60,12 +62,12 @@ private final class Visit {
         answer.append(service.subscribe(client, to: packet.takeText()) ? 0 : 0x80)
         _ = packet.take(1)
       }
-      send(.subscribeAnswer, answer)
+      send(.subAck, answer)
     case .unsubscribe:
       let id = packet.take(2)
       while !packet.body.isEmpty { service.unsubscribe(client, from: packet.takeText()) }
-      send(.unsubscribeAnswer, id)
-    case .ping: send(.pingAnswer, [])
+      send(.unsubAck, id)
+    case .ping: send(.pingResp, [])
     default: end()
     }
   }
@@ -85,11 +87,11 @@ private final class Visit {
     }
     guard service.connect(client, username: username, key: key) else { return refuse(code: 5) }
     self.client = client
-    send(.connectAnswer, [0, 0])
+    send(.connAck, [0, 0])
   }
 
   private func refuse(code: UInt8) {
-    send(.connectAnswer, [0, code])
+    send(.connAck, [0, code])
     end()
   }
 
@@ -105,16 +107,16 @@ private final class Visit {
 private struct Packet {
   enum Kind: UInt8 {
     case connect = 1
-    case connectAnswer, publish, publishAnswer
+    case connAck, publish, pubAck
     case subscribe = 8
-    case subscribeAnswer, unsubscribe, unsubscribeAnswer, ping, pingAnswer
+    case subAck, unsubscribe, unsubAck, ping, pingResp
   }
 
   let kind: Kind?
   let flags: UInt8
   private(set) var body: ArraySlice<UInt8>
 
-  /// Nil until the whole of it has come.
+  /// Removes the first packet from `bytes`. Nil while it is incomplete.
   init?(takingFrom bytes: inout [UInt8]) {
     guard let last = bytes.dropFirst().prefix(4).firstIndex(where: { $0 < 0x80 }) else {
       return nil

@@ -20,7 +20,7 @@ package final class AdafruitService {
   package enum Tally: CaseIterable, Sendable {
     case connection, subscription, publication, failedSubscription, failedPublication
 
-    /// How many a minute may hold.
+    /// The most that are allowed in a minute.
     fileprivate var limit: Int {
       switch self {
       case .connection: 20
@@ -47,7 +47,7 @@ package final class AdafruitService {
     self.timeline = timeline
   }
 
-  /// How many the last minute holds.
+  /// How many were counted in the last minute.
   package func count(of tally: Tally) -> Int {
     tallies[tally, default: []].count { $0 > timeline.now - 60 }
   }
@@ -82,7 +82,7 @@ package final class AdafruitService {
     let isRequest = topic.hasSuffix("/get")
     let subject = isRequest ? String(topic.dropLast(4)) : topic
     guard let feed = feed(of: subject) else { return reject("PUBLISH", topic, .failedPublication) }
-    // The documentation does not say whether a request counts, so here it does.
+    // The documentation does not say whether a `/get` counts as a publication; assume it does.
     guard count(of: .publication) < Tally.publication.limit else { return throttle() }
     enforce(.publication)
     if isRequest { return send(feed.key, to: client, only: subject) }

@@ -6,7 +6,7 @@ package final class SimulatedBrickd {
     let stream: ByteStream
     var unread: [UInt8] = []
     var nonce: [UInt8]?
-    var isAdmitted = false
+    var isAuthenticated = false
 
     init(_ stream: ByteStream) { self.stream = stream }
   }
@@ -49,7 +49,7 @@ package final class SimulatedBrickd {
 
   private func accept(_ stream: ByteStream) {
     let client = Client(stream)
-    client.isAdmitted = secret == nil
+    client.isAuthenticated = secret == nil
     clients = clients.filter(\.stream.isOpen) + [client]
     stream.start(received: { self.receive($0, from: client) }, ended: { _ in })
   }
@@ -70,7 +70,7 @@ package final class SimulatedBrickd {
 
   private func answer(_ request: [UInt8], from client: Client) -> [UInt8] {
     if request.starts(with: [1, 0, 0, 0]) { return logIn(client, with: request) }
-    guard client.isAdmitted else { return [] }
+    guard client.isAuthenticated else { return [] }
     if request.starts(with: [0, 0, 0, 0]), request[5] == 254 {
       return bricklets.flatMap { Self.callback(from: $0.address, 253, $0.identity + [0]) }
     }
@@ -83,11 +83,11 @@ package final class SimulatedBrickd {
     }
   }
 
-  /// Whatever is wrong with a login, the real daemon just hangs up.
+  /// Like the real daemon, closes the connection on any failed authentication.
   private func logIn(_ client: Client, with request: [UInt8]) -> [UInt8] {
     if request[5] == 1, secret != nil {
       let nonce = (0..<4).map { _ in UInt8.random(in: 0...255) }
-      (client.nonce, client.isAdmitted) = (nonce, false)
+      (client.nonce, client.isAuthenticated) = (nonce, false)
       return Self.reply(to: request, nonce)
     }
     guard request[5] == 2, request.count == 32, let secret, let nonce = client.nonce,
@@ -97,12 +97,12 @@ package final class SimulatedBrickd {
       client.stream.close()
       return []
     }
-    (client.nonce, client.isAdmitted) = (nil, true)
+    (client.nonce, client.isAuthenticated) = (nil, true)
     return Self.reply(to: request, [])
   }
 
   private func broadcast(_ packet: [UInt8]) {
-    for client in clients where client.isAdmitted { client.stream.send(packet) }
+    for client in clients where client.isAuthenticated { client.stream.send(packet) }
   }
 
   private static func reply(to request: [UInt8], _ payload: [UInt8], fault: UInt8 = 0) -> [UInt8] {

@@ -2,7 +2,7 @@ import JSON
 
 // Doors behind a gateway or a convention.
 
-/// A Tuya opener, with `retain: true` set. Every message repeats all that the bridge remembers.
+/// A Tuya opener, with `retain: true` set. Each message repeats every cached value.
 final class ZigbeeOpener: Firmware {
   private var trigger = false
 
@@ -52,7 +52,7 @@ final class ZWaveBarrier: Firmware {
   }
 }
 
-/// An enum property. It takes only the words of its format, in their own case.
+/// A door as a Homie enum property. Commands must match its `$format`, including case.
 final class HomieDoor: Firmware {
   private var levels: [Substring] { ("homie/" + id).split(separator: "/").suffix(4) }
   private var property: String { levels.joined(separator: "/") }

@@ -1,6 +1,6 @@
 import TextKit
 
-/// What every simulated make of controller has: an id, a door, and a way to the broker.
+/// What every simulated make of controller has: an id, a door, and a broker connection.
 class Firmware: SimulatedDevice {
   let id: String
   let motor: DoorMotor
@@ -28,9 +28,9 @@ class Firmware: SimulatedDevice {
 
   func receive(_ payload: String, on topic: String) {}
   func connected() {}
-  /// For a controller that the opener tells what it does.
+  /// Called when the door starts or stops, for a controller that knows the opener's state.
   func motionChanged() {}
-  /// For one that sees only whether the door is on the floor.
+  /// Called when the door leaves or reaches the floor, for a controller with only a reed switch.
   func reedChanged() {}
 
   final func say(_ payload: String, on topic: String) {

@@ -2,7 +2,7 @@ import JSON
 
 // Controllers that were made for garage doors.
 
-/// Each word is the same press, held back only by the last known state.
+/// ratgdo: every command presses the button, unless the last known state makes it needless.
 final class Ratgdo: Firmware {
   private var isStateKnown = true
   private var state: String { "\(id)/status/door" }
@@ -46,7 +46,7 @@ final class Ratgdo: Firmware {
   }
 }
 
-/// It has no word for a halt midway: the state is `open`, and the position comes just before it.
+/// ESPHome has no stopped state: a door stopped midway reports its position, and then `open`.
 final class ESPHomeCover: Firmware {
   private var node: String { id.split(separator: "/").dropLast().joined(separator: "/") }
   private var cover: String { "\(node)/cover/\(id.split(separator: "/").last ?? "")" }
@@ -79,7 +79,8 @@ final class ESPHomeCover: Firmware {
   }
 }
 
-/// It retains no state, says the plain word only while nothing changes, and beeps before it moves.
+/// OpenGarage retains no state, publishes `OUT/STATE` only after 15 s without a change, and sounds
+/// a 5 s alarm before it moves the door.
 final class OpenGarage: Firmware {
   private var reportCount = 0
 
@@ -117,7 +118,7 @@ final class OpenGarage: Firmware {
   }
 }
 
-/// `OPEN` and `CLOSE` close one relay with no regard to the state.
+/// GarHAge: `OPEN` and `CLOSE` pulse the same relay, whatever the door's state.
 final class GarHAge: Firmware {
   override var reportTopics: [String] { ["garage/door/\(id)/status", "GarHAge/availability"] }
   override var commandTopics: [String] { ["garage/door/\(id)/action"] }
@@ -135,7 +136,7 @@ final class GarHAge: Firmware {
   }
 }
 
-/// It reports in JSON, and spells its availability with a capital.
+/// Garadget reports its state as JSON, and its availability as `Online`.
 final class Garadget: Firmware {
   override var reportTopics: [String] { ["garadget/\(id)/status", "garadget/\(id)/LWT"] }
   override var commandTopics: [String] { ["garadget/\(id)/command"] }

@@ -2,7 +2,7 @@ import JSON
 
 // A relay across the wall button and a reed switch. None of them retains the door's state.
 
-/// The relay's echo shares a topic with the reed switch, and uses the same words.
+/// Tasmota reports the relay and the reed switch on one topic, both as `ON` and `OFF`.
 final class Tasmota: Firmware {
   private var reed: JSONValue { motor.isShut ? "ON" : "OFF" }
   private var readings: JSONValue {
@@ -43,7 +43,7 @@ final class Tasmota: Firmware {
   }
 }
 
-/// It says everything every 30 s, and when it is asked.
+/// A first-generation Shelly publishes its relay and input every 30 s, and on `update`.
 final class Shelly1: Firmware {
   override var reportTopics: [String] { ["online", "input/0", "relay/0"].map { "\(id)/\($0)" } }
   override var commandTopics: [String] { ["\(id)/relay/0/command", "\(id)/command"] }
@@ -72,7 +72,7 @@ final class Shelly1: Firmware {
   }
 }
 
-/// Its notifications hold only what changed, and its replies go wherever the caller says.
+/// A Shelly Plus notifies only what changed, and replies on the topic named by a call's `src`.
 final class ShellyPlus: Firmware {
   private var isRelayOn = false
   private var input: JSONValue { ["id": 0, "state": .bool(motor.isShut)] }

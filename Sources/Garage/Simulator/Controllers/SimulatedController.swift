@@ -5,7 +5,7 @@ import TextKit
 package struct SimulatedController: Sendable {
   package let name: String
   package let defaultID: String
-  /// What its input says of a closed door, where that depends on the wiring.
+  /// The value of its input for a closed door, where that depends on the wiring.
   package var closedInput: String?
   let firmware: Firmware.Type
 

@@ -70,7 +70,7 @@ struct Parser {
     return !"0123456789.".utf8.contains(second)
   }
 
-  /// Parts `--name=value`.
+  /// Splits `--name=value`.
   static func split(_ word: String) -> (flag: String, value: String?) {
     guard let sign = word.utf8.firstIndex(of: UInt8(ascii: "=")) else { return (word, nil) }
     let scalars = word.unicodeScalars

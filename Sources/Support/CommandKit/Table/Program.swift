@@ -22,7 +22,7 @@ public struct Program: Sendable {
 
   public var commands: [Command] { groups.flatMap(\.commands) }
 
-  /// The way to every command and subcommand, in the order of the table.
+  /// The path to every command and subcommand, in the order of the table.
   public var routes: [[Command]] {
     func routes(below route: [Command], to commands: [Command]) -> [[Command]] {
       commands.flatMap { [route + [$0]] + routes(below: route + [$0], to: $0.subcommands) }

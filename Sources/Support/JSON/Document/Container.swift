@@ -17,7 +17,7 @@ struct Container {
   /// The rest of the opener's line.
   private let head: [UInt8]
   private var entries: [Entry] = []
-  /// The white space before each entry. It belongs to the place, so a move leaves it behind.
+  /// The white space before each entry. It stays at its index when entries move.
   private var spacings: [[UInt8]] = []
   private var tail: [UInt8]
   private var spacingOfNextItem: [UInt8] = []
@@ -94,7 +94,7 @@ struct Container {
     let kept = entry.comments.hasLineBreak ? entry.comments : []
     if index < entries.count {
       entries[index].comments = kept + entries[index].comments
-      // Of two gaps, the wider one may part two groups.
+      // Keep the wider of the two gaps: it may be a blank line between groups.
       if index == 0 || spacing.count > spacings[index].count { spacings[index] = spacing }
     } else if !kept.isEmpty {
       tail =

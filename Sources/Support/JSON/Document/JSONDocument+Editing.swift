@@ -84,7 +84,7 @@ extension JSONDocument {
     try replace(parent.span.value, with: container.text)
   }
 
-  /// Reading the result afresh keeps the spans true, and holds an edit to the reader's limits.
+  /// Parses the result again, which updates the spans and applies the reader's limits.
   private mutating func replace(_ range: Range<Int>, with new: [UInt8]) throws(JSONError) {
     var edited = text
     edited.replaceSubrange(range, with: new)

@@ -1,4 +1,4 @@
-/// Works out which slip of the hand is the likely one. No message holds any of the text.
+/// Chooses the error message for the most likely typo. No message quotes the text.
 extension Reader {
   enum Expectation: Equatable {
     case value, key, colon, end

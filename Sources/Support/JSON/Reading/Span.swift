@@ -6,7 +6,7 @@ struct Span: Sendable {
   /// The comma that follows the item.
   var comma: Int?
   var children: [Span] = []
-  /// Which child each key has. Only large objects pay for this.
+  /// Which child each key has. Filled only for large objects.
   var indexOfKey: [String: Int] = [:]
 
   /// The index of the child that has `key`, given the object's `members`.
@@ -14,7 +14,7 @@ struct Span: Sendable {
     indexOfKey.isEmpty ? members.firstIndex { $0.key == key } : indexOfKey[key]
   }
 
-  /// Takes note of the last of `members`.
+  /// Adds the newest keys to `indexOfKey`, once the object is large.
   mutating func indexLastKey(of members: [JSONMember]) {
     guard members.count > 16 else { return }
     for index in indexOfKey.count..<members.count { indexOfKey[members[index].key] = index }

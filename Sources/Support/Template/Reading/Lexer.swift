@@ -34,7 +34,7 @@ struct Lexer {
   }
 
   private mutating func readTag(opening: String, closing: String) throws(TemplateError) {
-    // A dash inside a bracket takes away the space outside it.
+    // `{{-` and `-}}` strip the white space outside the tag.
     if skip("-"), case .text(var text)? = tokens.last {
       while text.last?.isWhitespace == true { text.removeLast() }
       tokens[tokens.count - 1] = .text(text)

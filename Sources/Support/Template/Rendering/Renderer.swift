@@ -35,7 +35,7 @@ struct Renderer {
     return value
   }
 
-  /// A null is a device that does not know, so it must not choose the branch for "no".
+  /// A null means that the device does not know, so it is an error rather than false.
   private mutating func holds(_ test: Expression) throws(RenderError) -> Bool {
     let value = try value(of: test)
     guard value != .null else { throw .unfit }
@@ -53,7 +53,7 @@ struct Renderer {
       return value
     case .filtered(let operand, let filter):
       let value = try value(of: operand)
-      // The text of a null would be compared like any other word.
+      // A filter must not turn a null into the text "None", which would pass for a real state.
       guard let result = filter.applied(to: value), value != .null || result.string == nil else {
         throw .unfit
       }

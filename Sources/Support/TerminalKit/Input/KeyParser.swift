@@ -4,7 +4,7 @@ import TextKit
 package struct KeyParser {
   /// How long a lone Escape waits for the rest of a sequence.
   package static let escapeDelay: Seconds = 0.04
-  /// A paste whose end mark got lost would swallow the keyboard for good.
+  /// How long to wait for a paste's end mark. Without a limit, a lost one would block all keys.
   package static let pasteDelay: Seconds = 2
 
   private static let escape: UInt8 = 0x1B
@@ -30,14 +30,14 @@ package struct KeyParser {
     return Self.unmarkedPaste(in: keys).map { [$0] } ?? keys
   }
 
-  /// Gives up on what is unfinished.
+  /// Ends an unfinished sequence or paste, and returns it as a key.
   package mutating func flush() -> [Key] {
     defer { (pending, pasted) = ([], nil) }
     if let pasted { return [.paste(String(decoding: pasted, as: UTF8.self))] }
     return pending.isEmpty ? [] : [pending == [Self.escape] ? .escape : .other]
   }
 
-  /// Some terminals do not mark a paste, but no hand types four different characters at once.
+  /// Some terminals do not mark a paste, so four different characters in one read count as one.
   private static func unmarkedPaste(in keys: [Key]) -> Key? {
     let typed = keys.compactMap { if case .character(let one) = $0 { one } else { nil } }
     return Set(typed).count > 3 ? .paste(String(typed)) : nil

@@ -71,7 +71,7 @@ package struct Frame: Sendable {
     }
   }
 
-  /// Makes all that is drawn so far recede, behind a dialog.
+  /// Dims all that is drawn so far, as the background of a dialog.
   package mutating func fade() {
     for index in cells.indices { cells[index].style = .faint }
   }
@@ -99,7 +99,7 @@ package struct Frame: Sendable {
     clip.contains(x: x, y: y) && bounds.contains(x: x, y: y)
   }
 
-  /// Half of a wide character cannot stay.
+  /// Sets a cell, and blanks the other half of a wide character that it overwrites.
   private mutating func set(_ cell: Cell, at index: Int) {
     if cells[index].code == Cell.covered { cells[index - 1].code = 0x20 }
     if index + 1 < cells.count, cells[index + 1].code == Cell.covered {

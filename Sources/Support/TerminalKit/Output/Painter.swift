@@ -9,7 +9,7 @@ package struct Painter {
 
   package init(hasColour: Bool) { self.hasColour = hasColour }
 
-  /// Makes the next frame a whole one, for when something else has drawn.
+  /// Makes the next frame a full repaint, for when something else has written to the terminal.
   package mutating func forget() { shown = nil }
 
   /// The bytes that turn the screen into `frame`; none if nothing changed.
@@ -27,7 +27,7 @@ package struct Painter {
 
   private mutating func paint(row: Int, of frame: Frame, over old: Frame) {
     let end = (row + 1) * frame.size.width
-    var isSpoiled = false
+    var mustRepaintRest = false
     cursor = nil
     for index in row * frame.size.width..<end {
       let cell = frame.cells[index]
@@ -37,16 +37,16 @@ package struct Painter {
         ? cell.style == old.cells[index].style
           && frame.character(at: index) == old.character(at: index)
         : cell == old.cells[index]
-      guard isSpoiled || !isSame, let character = frame.character(at: index) else { continue }
+      guard mustRepaintRest || !isSame, let character = frame.character(at: index) else { continue }
       let isWide = index + 1 < end && frame.cells[index + 1].code == Frame.Cell.covered
       if cell.style != pen { output += cell.style.sequence(hasColour: hasColour).utf8 }
       pen = cell.style
-      // Terminals disagree on how wide these are. So clear their place first, never trust the
-      // cursor after one, and paint over whatever a cluster may have spilled on.
+      // Terminals disagree on the width of wide characters and clusters. So clear the cells first,
+      // set the cursor again afterwards, and repaint the rest of the row after a cluster.
       if isWide { write("  ", at: index, width: frame.size.width) }
       write(String(character), at: index, width: frame.size.width)
       if isWide || isCluster { cursor = nil }
-      isSpoiled = isSpoiled || isCluster
+      mustRepaintRest = mustRepaintRest || isCluster
     }
   }
 

@@ -45,7 +45,7 @@ extension Entity {
   private func sensor() throws(Skipped) -> JSONValue {
     _ = try requiredTopic("state_topic")
     var result = try state()
-    // With an off_delay it never says "off", so its "on" must not stand for ever.
+    // A sensor with an off_delay never publishes "off", so its "on" has to expire.
     let limits = ["expire_after", "off_delay"].compactMap { Double(decimal: payload($0) ?? "") }
     result["expire_after"] = limits.filter { $0 > 0 }.min().map { JSONValue($0) }
     if result["unit_of_measurement"] != nil {

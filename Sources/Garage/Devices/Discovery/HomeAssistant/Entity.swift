@@ -26,7 +26,7 @@ struct Entity {
   }
 
   /// Entities with one of these in common are parts of one device.
-  var deviceMarks: [String] {
+  var deviceIdentifiers: [String] {
     let device = Abbreviations.expand(keys["device"])
     let marks = ["identifiers", "connections"].compactMap { device[$0] }
       .flatMap { ($0.array ?? [$0]).prefix(Self.longestList) }.map { $0.scalarText ?? $0.compact }

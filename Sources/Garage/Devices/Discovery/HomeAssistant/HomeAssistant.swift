@@ -19,18 +19,21 @@ enum HomeAssistant {
       }
     }
     let garages = Set(
-      all.filter { $0.mayBeDoor || $0.deviceClass == "garage_door" }.flatMap(\.deviceMarks))
+      all.filter { $0.mayBeDoor || $0.deviceClass == "garage_door" }.flatMap(\.deviceIdentifiers))
     let beams = Dictionary(
-      all.filter(\.isObstructionSensor).flatMap { beam in beam.deviceMarks.map { ($0, [beam]) } },
+      all.filter(\.isObstructionSensor).flatMap { beam in
+        beam.deviceIdentifiers.map { ($0, [beam]) }
+      },
       uniquingKeysWith: { Array(($0 + $1).prefix(2)) })
     for entity in all {
       do {
         var finding = try entity.finding()
-        if entity.platform != "light", entity.deviceMarks.contains(where: garages.contains) {
-          finding.holdBackBesideDoor()
+        if entity.platform != "light", entity.deviceIdentifiers.contains(where: garages.contains) {
+          finding.cautionIfItMayMoveDoor()
         }
-        // With two beams on a device, nothing says which guards this door.
-        if finding.list == .doors, let own = entity.deviceMarks.compactMap({ beams[$0] }).first,
+        // Use an obstruction sensor only if the device has one: of two, either may be this door's.
+        if finding.list == .doors,
+          let own = entity.deviceIdentifiers.compactMap({ beams[$0] }).first,
           own.count == 1
         {
           finding.keys = finding.keys.adding(own[0].obstructionKeys)
