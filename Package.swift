@@ -29,11 +29,12 @@ let package = Package(
     module("Support/CommandKit", ["TextKit"]),
     module("Support/TerminalKit", ["TextKit"]),
     module("Support/Mail", ["TextKit"]),
+    module("Support/SystemKit", ["JSON", "TextKit"]),
     .systemLibrary(
       name: "CMosquitto", path: "Sources/System/CMosquitto", providers: [.apt(["libmosquitto-dev"])]
     ),
     .systemLibrary(name: "CLinux", path: "Sources/System/CLinux"),
-    module("System/Platform", ["CLinux", "TextKit"]),
+    module("System/Platform", ["CLinux", "SystemKit", "TextKit"]),
     module("Protocols/Mosquitto", ["CMosquitto"]),
     module("Protocols/Tinkerforge", ["TextKit"]),
     module("Protocols/ImpAgent", ["JSON", "TextKit"]),
@@ -41,32 +42,60 @@ let package = Package(
     module("Garage/Core", ["JSON", "Template", "TextKit"]),
     module("Garage/Devices", ["JSON", "Template", "TextKit"]),
     module("Garage/Alerts", ["GarageCore", "JSON", "TextKit"]),
+    module("Garage/Keys", ["GarageCore", "JSON", "SystemKit", "Template", "TextKit"]),
+    module(
+      "Garage/Links",
+      ["GarageCore", "GarageKeys", "ImpAgent", "JSON", "SystemKit", "TextKit", "Tinkerforge"]),
+    module(
+      "Garage/Notifiers",
+      ["GarageAlerts", "GarageCore", "GarageKeys", "JSON", "Mail", "SystemKit", "TextKit"]),
     module(
       "Garage/Config",
       [
-        "AdafruitIO", "GarageAlerts", "GarageCore", "GarageDevices", "ImpAgent", "JSON", "Mail",
-        "Template", "TextKit", "Tinkerforge",
+        "AdafruitIO", "GarageAlerts", "GarageCore", "GarageDevices", "GarageKeys", "GarageLinks",
+        "GarageNotifiers", "ImpAgent", "JSON", "Template", "TextKit",
       ]),
-    module("Garage/Views", ["GarageAlerts", "GarageCore", "JSON", "TextKit"]),
+    module("Garage/Views", ["GarageAlerts", "GarageCore", "GarageNotifiers", "JSON", "TextKit"]),
     module(
       "Garage/Dashboard",
       ["GarageCore", "GarageViews", "ImpAgent", "JSON", "TerminalKit", "TextKit"]),
     module(
       "Garage/Runtime",
       [
-        "AdafruitIO", "GarageAlerts", "GarageConfig", "GarageCore", "GarageDevices", "GarageViews",
-        "ImpAgent", "JSON", "Mail", "Mosquitto", "Platform", "TextKit", "Tinkerforge",
+        "GarageAlerts", "GarageConfig", "GarageCore", "GarageKeys", "GarageLinks",
+        "GarageNotifiers", "ImpAgent", "JSON", "Mail", "SystemKit", "TextKit",
       ]),
-    module("Garage/Simulator", ["JSON", "Mosquitto", "Platform", "TextKit"]),
+    module(
+      "Garage/MQTT",
+      [
+        "AdafruitIO", "GarageConfig", "GarageCore", "GarageKeys", "GarageLinks", "GarageRuntime",
+        "Mosquitto", "Platform", "SystemKit", "TextKit",
+      ]),
+    module(
+      "Garage/Setup",
+      [
+        "GarageConfig", "GarageCore", "GarageDevices", "GarageKeys", "GarageMQTT", "GarageRuntime",
+        "GarageViews", "JSON", "Platform", "SystemKit", "TextKit",
+      ]),
+    module("Garage/Simulator", ["JSON", "Mosquitto", "Platform", "SystemKit", "TextKit"]),
     .executableTarget(
       name: "garagectl",
       dependencies: [
         "AdafruitIO", "CommandKit", "GarageAlerts", "GarageConfig", "GarageCore", "GarageDashboard",
-        "GarageDevices", "GarageRuntime", "GarageSimulator", "GarageViews", "ImpAgent", "JSON",
-        "Mail", "Mosquitto", "Platform", "TerminalKit", "TextKit",
+        "GarageDevices", "GarageKeys", "GarageLinks", "GarageNotifiers", "GarageRuntime",
+        "GarageSetup", "GarageSimulator", "GarageViews", "ImpAgent", "JSON", "Mosquitto",
+        "Platform", "SystemKit", "TerminalKit", "TextKit",
       ],
       linkerSettings: [.unsafeFlags(quickStart, .when(configuration: .release))]),
 
+    .target(
+      name: "SimulatedWorld",
+      dependencies: [
+        "GarageConfig", "GarageCore", "GarageKeys", "GarageLinks", "GarageRuntime", "SystemKit",
+        "TextKit",
+      ],
+      path: "Tests/World"),
+    .testTarget(name: "GarageRuntimeTests", dependencies: ["SimulatedWorld"]),
     .testTarget(name: "TextKitTests", dependencies: ["TextKit"]),
     .testTarget(name: "JSONTests", dependencies: ["JSON"]),
     .testTarget(name: "TemplateTests", dependencies: ["Template"]),
@@ -76,7 +105,7 @@ let package = Package(
     .testTarget(name: "TinkerforgeTests", dependencies: ["Tinkerforge"]),
     .testTarget(name: "ImpAgentTests", dependencies: ["ImpAgent"]),
     .testTarget(name: "AdafruitIOTests", dependencies: ["AdafruitIO"]),
-    .testTarget(name: "GarageCoreTests", dependencies: ["GarageCore"]),
+    .testTarget(name: "GarageCoreTests", dependencies: ["GarageCore", "SimulatedWorld"]),
     .testTarget(name: "GarageDevicesTests", dependencies: ["GarageDevices"]),
     .testTarget(name: "GarageAlertsTests", dependencies: ["GarageAlerts"]),
     .testTarget(name: "GarageConfigTests", dependencies: ["GarageConfig"]),

@@ -1,6 +1,5 @@
 import CommandKit
 import GarageCore
-import GarageRuntime
 import GarageViews
 import Mosquitto
 import Platform

@@ -1,5 +1,6 @@
 import GarageConfig
 import GarageCore
+import GarageKeys
 import JSON
 import Testing
 
@@ -20,7 +21,10 @@ import Testing
     ]
     let device = try Config(["version": "1", "doors": [entry]]).device(named: "7")
     #expect(device.door?.actuator?.payloads == [.open: "1", .close: "1", .trigger: "1"])
-    #expect(["false", "true", "open"].map(device.value) == ["open", "closed", "closed"])
+    #expect(
+      ["false", "true", "open"].map(device.value(of:)) == [
+        .door(.open), .door(.closed), .door(.closed),
+      ])
     #expect((device.door?.travelTime, device.door?.settleTime) == (90, 0.5))
     #expect(device.isHidden && device.expireAfter == 30)
   }

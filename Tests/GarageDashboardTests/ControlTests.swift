@@ -1,5 +1,6 @@
 import GarageConfig
 import GarageCore
+import GarageKeys
 import JSON
 import Testing
 
@@ -31,23 +32,24 @@ struct ControlTests {
 
   @Test func onlyTheDeviceConfirms() {
     var machine = ControlMachine(.toggle, for: lamp)
-    #expect(machine.decide(from: .known("off")) == .send(Publication("ON", to: Self.topic)))
+    #expect(
+      machine.decide(from: .known(.power(isOn: false))) == .send(Publication("ON", to: Self.topic)))
     #expect(machine.commandEnded(.delivered) == nil)
-    #expect(machine.observe(.known("off")) == nil)
-    #expect(machine.giveUp() == .unconfirmed("on", .known("off")))
-    #expect(machine.observe(.known("on")) == .confirmed("on"))
+    #expect(machine.observe(.known(.power(isOn: false))) == nil)
+    #expect(machine.giveUp() == .unconfirmed("on", .known(.power(isOn: false))))
+    #expect(machine.observe(.known(.power(isOn: true))) == .confirmed("on"))
   }
 
   @Test func aSliderIsConfirmedWithinHalfAStep() {
     var machine = ControlMachine(.slide(to: 50), for: fan)
-    _ = machine.decide(from: .known("0"))
-    #expect(machine.observe(.known("49")) == nil)
-    #expect(machine.observe(.known("49.8")) == .confirmed("49.8"))
+    _ = machine.decide(from: .known(.number(0)))
+    #expect(machine.observe(.known(.number(49))) == nil)
+    #expect(machine.observe(.known(.number(49.8))) == .confirmed("49.8"))
   }
 
   @Test func aStateThatAlreadyHoldsNeedsNoReport() {
     var machine = ControlMachine(.turn(on: true), for: lamp)
-    _ = machine.decide(from: .known("on"))
+    _ = machine.decide(from: .known(.power(isOn: true)))
     #expect(machine.commandEnded(.delivered) == .unchanged("on"))
   }
 

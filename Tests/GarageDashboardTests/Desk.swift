@@ -91,7 +91,8 @@ struct Desk {
     -> (frame: Frame, expiry: Seconds)
   {
     dashboard.frame(
-      Size(width: width, height: height), isASCII: isASCII, from: TimeFormatter(now: now) { _ in 0 }
+      Size(width: width, height: height), isASCII: isASCII,
+      from: TimeFormatter(now: now, zoneOffset: 0)
     )
   }
 

@@ -16,9 +16,9 @@ struct HardwareTileTests {
     var desk = try Desk(["agents": [entry]])
     let device = try desk.device("clock")
     let agent = try #require(device.agent)
-    desk.link(.up, to: .agent(agent))
+    desk.link(.up, to: LinkID(agent))
     if let isOnline {
-      let controls = [JSONMember("light", "on"), JSONMember("brightness", "14")]
+      let controls = ["light": "on", "brightness": "14"]
       desk.hear(agent.messages(isOnline: isOnline, controls: controls))
     }
     return (desk, device, agent)
@@ -32,7 +32,7 @@ struct HardwareTileTests {
     #expect(desk.text().contains("not connected"))
     desk.link(.up, to: try #require(device.links.first))
     desk.type("\ry")
-    #expect(desk.requests == [.door(device, DoorCommand(.trigger))])
+    #expect(desk.requests == [.command(device, .door(DoorCommand(.trigger)))])
   }
 
   @Test func aDisconnectedRelayIsRemembered() throws {
@@ -64,7 +64,7 @@ struct HardwareTileTests {
       AgentCommand("light", value: "off"), AgentCommand("brightness", value: "15"),
       AgentCommand("reboot"),
     ]
-    #expect(desk.requests == orders.map { .agent(device, $0) })
+    #expect(desk.requests == orders.map { .command(device, .agent($0)) })
   }
 
   @Test func aHeldKeySendsNothingAndAWipeAsksFirst() throws {
@@ -76,14 +76,14 @@ struct HardwareTileTests {
     desk.type("y")
     var wipe = AgentCommand("reset")
     wipe.mayWipe = true
-    #expect(desk.requests == [.agent(device, wipe)])
+    #expect(desk.requests == [.command(device, .agent(wipe))])
   }
 
   @Test func itsMenuClosesWhenItGoesOffline() throws {
     var (desk, _, agent) = try clock(isOnline: true)
     desk.type("\r")
     #expect(desk.text().contains("reboot"))
-    desk.hear(agent.messages(isOnline: false, controls: []))
+    desk.hear(agent.messages(isOnline: false, controls: [:]))
     #expect(!desk.text().contains("reboot"))
   }
 }

@@ -13,20 +13,20 @@ struct KeyTests {
     #expect(desk.requests == [])
     #expect(desk.text().contains("pending"))
     desk.pass(0.02)
-    #expect(desk.requests == [.control(try desk.device("fan"), .slide(to: 55))])
+    #expect(desk.requests == [.command(try desk.device("fan"), .control(.slide(to: 55)))])
   }
 
   @Test func theArrowsMoveASliderAfterEnterAndStopAtItsEnds() throws {
     var desk = try Desk(fan)
     desk.press(.enter, .left, .up, .end, .right, .enter, .left)
     let device = try desk.device("fan")
-    #expect(desk.requests == [35, 45, 100].map { .control(device, .slide(to: $0)) })
+    #expect(desk.requests == [35, 45, 100].map { .command(device, .control(.slide(to: $0))) })
   }
 
   @Test func aSwitchIsPendingUntilItsOrderEnds() throws {
     var desk = try Desk(["switches": [["name": "lamp"]]])
     desk.type("\r\r\r\r", gap: 0.03)
-    #expect(desk.requests == [.control(try desk.device("lamp"), .turn(on: false))])
+    #expect(desk.requests == [.command(try desk.device("lamp"), .control(.turn(on: false)))])
     #expect(desk.text().contains("On → Off"))
     desk.dashboard.ended(on: "lamp", with: .unconfirmed, at: desk.now)
     #expect(desk.text().contains("✗ unconfirmed") && !desk.text().contains("Off"))
@@ -107,8 +107,8 @@ struct KeyTests {
       #expect(desk.picture(width, height).frame.rows.allSatisfy { $0.columns <= width })
     }
     for request in desk.requests {
-      if case .door = request { Issue.record("\(request)") }
-      if case .scene = request { Issue.record("\(request)") }
+      if case .command(_, .door) = request { Issue.record("\(request)") }
+      if case .command(_, .scene) = request { Issue.record("\(request)") }
     }
   }
 }

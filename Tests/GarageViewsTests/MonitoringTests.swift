@@ -8,13 +8,14 @@ private func door(_ name: String, _ state: String, for age: Double = 0, isExact:
   -> DeviceStatus
 {
   var status = DeviceStatus(
-    Device(name, .door(Door())), state == "offline" ? .offline : .known(state))
+    Device(name, .door(Door())),
+    state == "offline" ? .offline : .known(.door(DoorState(rawValue: state) ?? .unknown)))
   (status.since, status.isSinceExact) = (now + -age, isExact)
   return status
 }
 
 private func sensor(_ name: String, _ value: String, unit: String? = nil) -> DeviceStatus {
-  DeviceStatus(Device(name, .sensor(Sensor(unit: unit))), .known(value))
+  DeviceStatus(Device(name, .sensor(Sensor(unit: unit))), .known(.text(value)))
 }
 
 @Suite struct NagiosCheckTests {

@@ -3,7 +3,7 @@ import GarageViews
 import Testing
 
 @Suite struct StatusViewTests {
-  private let formatter = TimeFormatter(now: Instant(uptime: 10800, wall: 10800)) { _ in 3600 }
+  private let formatter = TimeFormatter(now: Instant(uptime: 10800, wall: 10800), zoneOffset: 3600)
   private let start = Instant(uptime: 0, wall: 0)
 
   private var lostDoor: DeviceStatus {
@@ -15,8 +15,9 @@ import Testing
   @Test func aTableTellsCurrentFromSaved() {
     let sensor = Device("heat", .sensor(Sensor(unit: "°C")))
     let statuses = [
-      lostDoor, DeviceStatus(sensor, .known("19.5"), origin: .live(start + 10790)),
-      DeviceStatus(Device("note", .sensor(Sensor())), .known("a\u{1B}[2J"), origin: .retained),
+      lostDoor, DeviceStatus(sensor, .known(.text("19.5")), origin: .live(start + 10790)),
+      DeviceStatus(
+        Device("note", .sensor(Sensor())), .known(.text("a\u{1B}[2J")), origin: .retained),
     ]
     #expect(
       Table.lines(StatusView(statuses, from: formatter).rows) == [
@@ -40,7 +41,8 @@ import Testing
   @Test func anEventIsOneLine() {
     var view = EventView(isJSON: false) { _ in "the broker" }
     var output: [UInt8] = []
-    view.append(.state(Report(lostDoor, previous: .known("open"))), from: formatter, to: &output)
+    view.append(
+      .state(Report(lostDoor, previous: .known(.door(.open)))), from: formatter, to: &output)
     #expect(
       String(decoding: output, as: UTF8.self)
         == "1970-01-01T04:00:00+01:00  left: Unknown, was Open (saved, 3 h ago)\n")

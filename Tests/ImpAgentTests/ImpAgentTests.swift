@@ -23,15 +23,15 @@ import Testing
   ])
   func aControlSendsWhatItsAgentReads(app: String, name: String, value: String, sent: String) throws
   {
-    let command = try #require(try control(name, of: app).order(setting: value)).command
+    let command = try #require(try control(name, of: app).command(setting: value)).command
     #expect("\(command.path) \(command.body.compact)" == sent)
   }
 
   @Test func aValueOutOfRangeMakesNoOrder() throws {
     for value in ["16", "-1", "1.5", "on", ""] {
-      #expect(try control("brightness", of: "Clock").order(setting: value) == nil)
+      #expect(try control("brightness", of: "Clock").command(setting: value) == nil)
     }
-    #expect(try control("light", of: "Clock").order(setting: "1") == nil)
+    #expect(try control("light", of: "Clock").command(setting: "1") == nil)
   }
 
   @Test(

@@ -1,4 +1,5 @@
 import Platform
+import SystemKit
 import Testing
 import TextKit
 
@@ -32,7 +33,7 @@ import TextKit
     let listener = try Listener(loopbackPort: 0, on: loop, accepted: echo)
     listener.close()
     let dialed = loop.wait { Dialer(host: "127.0.0.1", port: listener.port, on: loop, done: $0) }
-    let failure = #expect(throws: Dialer.Failure.self) { try dialed.get() }
+    let failure = #expect(throws: SystemError.self) { try dialed.get() }
     #expect(failure?.description == "connection refused")
   }
 
@@ -49,7 +50,7 @@ import TextKit
 
   /// The second test case of RFC 2202.
   @Test func hmacIsOpenSSLs() {
-    let digest = Digest.hmacSHA1(
+    let digest = OpenSSL().hmacSHA1(
       key: Array("Jefe".utf8), message: Array("what do ya want for nothing?".utf8))
     #expect(
       digest?.map { $0.padded(to: 2, radix: 16) }.joined()

@@ -1,11 +1,12 @@
 import GarageSimulator
 import Glibc
 import Platform
+import SystemKit
 import Testing
 import TextKit
 
 @Suite(.enabled(if: ChildProcess.locate("curl") != nil)) struct WebRequestTests {
-  private typealias Outcome = Result<WebRequest.Reply, WebRequest.Failure>
+  private typealias Outcome = Result<WebRequest.Reply, WebRequest.Fault>
 
   private func exchange(
     _ answer: WebServer.Answer?, headers: [String: String] = [:], body: String? = nil,
@@ -25,12 +26,12 @@ import TextKit
     let address = try #require(WebAddress(server.url + "/secret/[1-2]"))
     let request = WebRequest(
       address, headers: headers, body: body, timeout: timeout, replyLimit: 1000)
-    let outcome: Outcome = loop.wait { request.send(on: loop, done: $0) }
+    let outcome: Outcome = loop.wait { request.send(using: loop.system.processes, done: $0) }
     return (outcome, seen)
   }
 
-  private func failure(_ outcome: Outcome) throws -> WebRequest.Failure {
-    try #require(throws: WebRequest.Failure.self) { try outcome.get() }
+  private func failure(_ outcome: Outcome) throws -> WebRequest.Fault {
+    try #require(throws: WebRequest.Fault.self) { try outcome.get() }
   }
 
   @Test func textStaysText() throws {

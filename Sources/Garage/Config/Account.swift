@@ -1,3 +1,5 @@
+import GarageKeys
+
 /// The login at the broker.
 package struct Account: Equatable, Sendable {
   package enum Password: Equatable, Sendable {

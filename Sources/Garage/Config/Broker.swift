@@ -1,4 +1,4 @@
-import TextKit
+import GarageKeys
 
 /// Where the broker is, and how to talk to it.
 package struct Broker: Equatable, Sendable {

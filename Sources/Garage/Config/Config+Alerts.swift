@@ -1,5 +1,6 @@
 import GarageAlerts
 import GarageCore
+import GarageNotifiers
 import TextKit
 
 extension Config {

@@ -1,5 +1,7 @@
 import GarageAlerts
 import GarageCore
+import GarageKeys
+import GarageNotifiers
 import JSON
 import TextKit
 
@@ -7,7 +9,6 @@ import TextKit
 package struct Config: Equatable, Sendable {
   /// The newest format that this release reads.
   package static let version: Int = 1
-  static let mostWarnings = 20
 
   package var account: Account = Account()
   package var broker: Broker?
@@ -53,6 +54,11 @@ package struct Config: Equatable, Sendable {
   }
 
   package var doors: [Device] { devices.filter { $0.kind == .door } }
+
+  /// What a link leads to, for messages and for the keys of saved readings. It holds no secret.
+  package func name(of link: LinkID) -> String {
+    link.endpoint?.description ?? broker?.url.description ?? "the broker"
+  }
 
   /// The devices of these names, ignoring case, each once.
   package func devices(named names: [String]) throws(Failure) -> [Device] {

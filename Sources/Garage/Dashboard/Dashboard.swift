@@ -9,11 +9,8 @@ package struct Dashboard {
   /// What the dashboard wants done.
   package enum Request: Equatable {
     /// The user has confirmed this.
-    case door(Device, DoorCommand)
-    case control(Device, ControlCommand)
-    case agent(Device, AgentCommand)
-    case scene(Device)
-    /// Send nothing more for the device's orders, and stop waiting for them.
+    case command(Device, DeviceCommand)
+    /// Send nothing more for the device's commands, and stop waiting for them.
     case cancel(Device)
     case reconnect(LinkID)
     case disconnect(LinkID)
@@ -68,7 +65,12 @@ package struct Dashboard {
     case .alert(let notice):
       let tone: Tone = notice.isUrgent ? .bad : notice.kind == .clear ? .good : .warning
       notify(notice.line, tone, about: "alert \(notice.alert)", at: now)
-    case .warning, .command, .foreignPress: break
+    case .received(let message) where message.topic.link.has(.brokered):
+      record(MessageRecord(received: message, at: now))
+    case .sent(let message) where message.topic.link.has(.brokered):
+      record(MessageRecord(sent: message, at: now))
+    case .prompt(let text): notify(text, .warning, at: now)
+    default: break
     }
   }
 
@@ -80,10 +82,24 @@ package struct Dashboard {
     notices.add(text, tone, about: subject, isLasting: isLasting, at: now)
   }
 
-  /// Marks a tile as busy with an order.
+  /// Marks a tile as busy with a command.
   package mutating func began(_ activity: Activity, on name: String) {
     board[name]?.activity = activity
     board[name]?.outcome = nil
+  }
+
+  /// `isLast`: no later command to the device is under way.
+  package mutating func ended(
+    _ request: CommandRequest, with result: CommandResult, isLast: Bool, at now: Instant
+  ) {
+    let (device, tone) = (request.device, result.code == .done ? Tone.good : .bad)
+    guard request.initiator != .scene else { return notify(result.message, tone, at: now) }
+    if isLast { ended(on: device.name, with: result.code, at: now) }
+    // A control's tile says enough, unless its last command failed.
+    let isControl = device.kind == .switch || device.kind == .slider
+    if !isControl || (isLast && tone == .bad) {
+      notify(result.message, tone, about: device.name, at: now)
+    }
   }
 
   package mutating func ended(on name: String, with code: ExitCode, at now: Instant) {
@@ -111,8 +127,8 @@ package struct Dashboard {
   package mutating func advance(to now: Instant) -> [Request] {
     let due = slides.filter { $0.due <= now.uptime }
     slides.removeAll { $0.due <= now.uptime }
-    var requests = due.map { Request.control($0.device, .slide(to: $0.value)) }
-    switch dialog?.question?.verdict(at: now) {
+    var requests = due.map { Request.command($0.device, .control(.slide(to: $0.value))) }
+    switch dialog?.question?.answer(at: now) {
     case .accepted(let request): (dialog, requests) = (nil, requests + [request])
     case .lapsed: dialog = nil
     case nil: break

@@ -1,88 +1,54 @@
 import GarageConfig
 import GarageCore
-import GarageViews
-import Platform
+import SystemKit
 import TextKit
 
-/// A command's surroundings: its loop, its config, the user's files and a way to speak up.
+/// The config that is in force, and the stores that it points to.
 package final class Workspace {
-  package let loop: EventLoop
+  package let system: System
   package let file: ConfigFile
-  package var config: Config {
-    didSet {
-      guard config.stateFolder != oldValue.stateFolder else { return }
-      paths = Paths(stateFolder: config.stateFolder.map(file.resolve))
-      readings = ReadingStore(workspace: self)
-    }
-  }
+  package let diagnostics: Diagnostics
+  package private(set) var config: Config
   package private(set) var paths: Paths
-  /// Shows a warning. A view that owns the screen replaces this.
-  package var warn: (String) -> Void = { Console.errors.line("garagectl: warning: " + $0) }
-  /// Shows a step or a message; nil without `--verbose`.
-  package var trace: ((String) -> Void)?
+  package private(set) var readings: ReadingStore
 
-  package var log: LogFile { LogFile(path: paths.log, onFailure: warnOfStateFolder) }
-  package private(set) lazy var readings: ReadingStore = ReadingStore(workspace: self)
-  package var notes: NoteStore { NoteStore(folder: paths.notes) }
-  /// Whether this process exists to move a door. Rate limits keep some room for those.
-  package var isCommanding: Bool = false
-  private(set) lazy var allowances: AllowanceStore = AllowanceStore(workspace: self)
-  package private(set) lazy var userCheckGate: UserCheckGate = UserCheckGate(workspace: self)
-  /// Each question to an agent is a curl, and many agents must not use up the machine.
-  private(set) lazy var agentQuestions: ConcurrencyLimiter = ConcurrencyLimiter(width: 16)
-  private var hasWarnedOfStateFolder = false
-
-  package init(_ config: Config, from file: ConfigFile, loop: EventLoop) {
+  package init(
+    _ config: Config, from file: ConfigFile, on system: System, _ diagnostics: Diagnostics
+  ) {
     self.config = config
     self.file = file
-    self.loop = loop
-    paths = Paths(stateFolder: config.stateFolder.map(file.resolve))
+    self.system = system
+    self.diagnostics = diagnostics
+    paths = Paths(stateFolder: config.stateFolder.map(file.folder.resolve), system.processes)
+    readings = ReadingStore(in: paths, on: system, diagnostics)
   }
 
-  /// What a link leads to, for messages and for the keys of saved readings. It holds no secret.
-  package func name(of link: LinkID) -> String {
-    switch link {
-    case .broker: config.broker?.url.description ?? "the broker"
-    case .bricklet(let bricklet): bricklet.description
-    case .agent(let agent): agent.description
-    }
+  package var log: LogFile { LogFile(in: paths, on: system, diagnostics) }
+  package var notes: NoteStore { NoteStore(folder: paths.notes, on: system) }
+  package var alerts: AlertStore {
+    AlertStore(stem: "\(paths.shared)/alerts/\(file.digest)", on: system)
   }
 
-  /// Makes one connection of a link.
-  func makeLink(_ link: LinkID) throws(Failure) -> any Link {
-    switch link {
-    case .broker:
-      guard let broker = config.broker else {
-        throw Failure(
-          .usage, "the config has no broker; set one with `garagectl broker mqtt://HOST`")
-      }
-      if broker.service == .adafruit {
-        return AdafruitLink(to: broker, as: config.account, workspace: self)
-      }
-      return BrokerLink(to: broker, as: config.account, workspace: self)
-    case .bricklet(let bricklet): return TinkerforgeLink(to: bricklet, workspace: self)
-    case .agent(let agent): return try AgentLink(to: agent, workspace: self)
-    }
-  }
+  package func savedReading(of device: Device) -> SavedReading? { readings[key(of: device)] }
 
-  /// A full or read-only folder costs one warning, however many files it fails.
-  func warnOfStateFolder(_ error: SystemError) {
-    guard !hasWarnedOfStateFolder else { return }
-    hasWarnedOfStateFolder = true
-    warn("cannot save readings or the log in \(paths.state.escaped): \(error)")
+  /// What a device's readings go by, in the store and between processes.
+  func key(of device: Device) -> String { device.readingKey(linkName: config.name(of:)) }
+
+  /// Only a watcher's reload changes the config.
+  func adopt(_ new: Config) {
+    defer { config = new }
+    guard new.stateFolder != config.stateFolder else { return }
+    paths = Paths(stateFolder: new.stateFolder.map(file.folder.resolve), system.processes)
+    readings = ReadingStore(in: paths, on: system, diagnostics)
   }
 }
 
-extension Instant {
-  package static var now: Instant { Instant(uptime: Clock.uptime, wall: Clock.wall) }
+extension Scheduler {
+  package var now: Instant { Instant(uptime: uptime, wall: wall) }
+  package var coder: InstantCoder { InstantCoder(boot: bootID, now: now) }
 }
 
-extension InstantCoder {
-  package static var now: InstantCoder { InstantCoder(boot: Clock.bootID, now: .now) }
-}
-
-extension TimeFormatter {
-  package static var current: TimeFormatter {
-    TimeFormatter(now: .now, zoneOffset: Clock.zoneOffset(at:))
-  }
+extension Crypto {
+  /// Tells one press, notice or watcher from those of every other process.
+  package func randomID() -> String { randomNumber().padded(to: 13, radix: 36) }
 }

@@ -1,10 +1,11 @@
 import Mosquitto
 import Platform
+import SystemKit
 
 /// One MQTT connection, driven by the event loop.
 final class BrokerSession {
   let client: MosquittoClient
-  private var registrations: [EventLoop.Registration] = []
+  private var registrations: [Cancellable] = []
 
   init(
     to broker: Simulation.Broker, will: MosquittoMessage?, on loop: EventLoop,

@@ -1,4 +1,5 @@
 import Platform
+import SystemKit
 import TextKit
 
 /// A Mosquitto child process on loopback, without persistence.
@@ -9,8 +10,8 @@ package final class PrivateBroker {
 
   package let port: Int
   private let loop: EventLoop
-  private var child: ChildProcess?
-  private var exit: ChildProcess.Result?
+  private var child: Cancellable?
+  private var exit: ProgramResult?
 
   /// Returns once the broker accepts connections. Its config file goes into `folder`.
   package init(in folder: String, timeout: Seconds, on loop: EventLoop) throws(StartError) {
@@ -39,7 +40,7 @@ package final class PrivateBroker {
 
   /// Returns once the broker has exited.
   package func stop() {
-    child?.kill()
+    child?.cancel()
     loop.run { exit != nil }
   }
 
@@ -52,7 +53,8 @@ package final class PrivateBroker {
     let wrapper = ChildProcess.locate("setpriv").map { [$0, "--pdeathsig", "KILL"] } ?? []
     do {
       try File.replace(path, with: Array(settings.utf8), durably: false)
-      child = try ChildProcess(wrapper + [program, "-c", path], timeout: nil, on: loop) {
+      let launch = Launch(wrapper + [program, "-c", path], timeout: nil)
+      child = loop.system.processes.run(launch) {
         self.exit = $0
       }
     } catch {

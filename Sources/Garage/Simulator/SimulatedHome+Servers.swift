@@ -1,5 +1,6 @@
 import JSON
 import Platform
+import SystemKit
 import TextKit
 
 /// The devices that need no broker. Each is a server on loopback; port 0 takes any that is free.

@@ -1,5 +1,6 @@
 import Mosquitto
 import Platform
+import SystemKit
 import TextKit
 
 /// Runs simulated devices on a broker, only on topics that are empty, and clears those at the
@@ -18,7 +19,7 @@ package final class Simulation: Wire {
     }
   }
 
-  package enum Failure: Error, Equatable {
+  package enum Fault: Error, Equatable {
     case topicInUse(String)
     case topicRefused(String)
     case broker(MosquittoError)
@@ -31,7 +32,7 @@ package final class Simulation: Wire {
     case received(payload: String, topic: String)
     case published(payload: String, topic: String)
     /// The last event. There is no failure after a `stop`.
-    case ended(Failure?)
+    case ended(Fault?)
   }
 
   private enum Phase {
@@ -54,7 +55,7 @@ package final class Simulation: Wire {
   /// One connection for each report topic, whose will clears the topic if this process is killed.
   private var willHolders: [BrokerSession] = []
   private var afterRoundTrip: [Int32: () -> Void] = [:]
-  private var deadline: EventLoop.Registration?
+  private var deadline: Cancellable?
 
   /// Starts to connect. `report` never runs before this returns.
   package init(
@@ -188,7 +189,7 @@ package final class Simulation: Wire {
     }
   }
 
-  private func end(_ failure: Failure?) {
+  private func end(_ failure: Fault?) {
     let needsWills: Bool
     switch phase {
     case .ended: return

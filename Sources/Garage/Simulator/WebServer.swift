@@ -1,4 +1,5 @@
 import Platform
+import SystemKit
 import TextKit
 
 /// Just enough of a web server for `curl` to talk to a simulated service, on loopback only.

@@ -1,5 +1,6 @@
 import GarageAlerts
 import GarageCore
+import GarageNotifiers
 import JSON
 import TextKit
 
@@ -68,14 +69,14 @@ package struct NotifierListView {
 
   package var rows: [[String]] {
     [["NAME", "TYPE", "TO", "WAITING"]]
-      + items.map { [$0.name, $0.type, $0.destination.escaped, "\($1)"] }
+      + items.map { [$0.name, $0.type, $0.kind.destination.escaped, "\($1)"] }
   }
 
   package var json: JSONValue {
     let notifiers = items.map { notifier, waiting -> JSONValue in
       [
         "name": .string(notifier.name), "type": .string(notifier.type),
-        "to": .string(notifier.destination), "waiting": JSONValue(waiting),
+        "to": .string(notifier.kind.destination), "waiting": JSONValue(waiting),
       ]
     }
     return ["notifiers": .array(notifiers)]

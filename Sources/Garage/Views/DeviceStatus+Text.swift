@@ -14,7 +14,7 @@ extension DeviceStatus {
   /// The current state for people, with what is amiss: `Closing (stuck)`.
   package var stateText: String {
     let marks = [isStuck ? "stuck" : nil, isObstructed ? "obstructed" : nil].compactMap { $0 }
-    let state = state.value.map(device.display) ?? state.text.capitalizedFirst
+    let state = state.value.map { device.display($0.text) } ?? state.text.capitalizedFirst
     return marks.isEmpty ? state : "\(state) (\(marks.joined(separator: ", ")))"
   }
 

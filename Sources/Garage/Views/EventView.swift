@@ -33,8 +33,8 @@ package struct EventView {
   /// What an event warns of, if it is a warning of any kind.
   package static func warning(in event: Event) -> String? {
     switch event {
-    case .warning(let text): text
-    case .command: RetainedCommand(event).map { "\($0.door.name): \($0.warning)" }
+    case .warning(let text, _), .deliveryFailed(let text): text
+    case .commandHeard: RetainedCommand(event).map { "\($0.door.name): \($0.warning)" }
     case .stuck(let status):
       "\(status.name) is stuck: still \(status.state.text)"
         + " after \((status.device.door?.travelTime ?? 0).durationText)"

@@ -53,7 +53,7 @@ package struct NagiosCheck: Equatable, Sendable {
     -> Finding
   {
     let name = status.name
-    guard let value = status.state.value else {
+    guard let value = status.state.value?.text else {
       return Finding(level: .unknown, text: "\(name) is \(status.state.text)")
     }
     guard status.device.kind == .door else {

@@ -42,7 +42,9 @@ package struct PrometheusText {
       "value", "The number of a sensor or slider. On, open and true are 1, their opposites 0.",
       statuses.filter { $0.device.kind != .door }.compactMap { status in
         let unit = status.device.unit.map { [("unit", $0)] } ?? []
-        return status.state.value.flatMap(Self.number).map { (Self.labels(status) + unit, $0) }
+        return (status.state.value?.text).flatMap(Self.number).map {
+          (Self.labels(status) + unit, $0)
+        }
       })
   }
 

@@ -5,16 +5,15 @@ import TextKit
 /// When and where output is read: ages count from `now`, and times are shown in its zone.
 package struct TimeFormatter {
   package var now: Instant
-  private let zoneOffset: (Seconds) -> Int
+  private let zoneOffset: Int?
 
-  package init(now: Instant, zoneOffset: @escaping (Seconds) -> Int) {
+  /// Without a `zoneOffset`, in seconds ahead of UTC, times are shown in the user's zone.
+  package init(now: Instant, zoneOffset: Int? = nil) {
     self.now = now
     self.zoneOffset = zoneOffset
   }
 
-  package func timestamp(_ moment: Instant) -> Timestamp {
-    Timestamp(moment.wall, offset: zoneOffset(moment.wall))
-  }
+  package func timestamp(_ time: Instant) -> Timestamp { Timestamp(time.wall, offset: zoneOffset) }
 
   package func age(_ moment: Instant) -> String { moment.age(at: now).ageText }
 

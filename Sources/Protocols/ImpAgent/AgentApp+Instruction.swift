@@ -5,7 +5,7 @@ extension AgentApp {
   package struct Instruction: Equatable, Sendable {
     /// The action's or control's name, as the app spells it.
     package let name: String
-    package let order: Command
+    package let command: Command
     package var wipesSettings: Bool = false
     /// The control's value in a status that confirms the command, if a status can.
     package var confirmation: String?
@@ -17,16 +17,16 @@ extension AgentApp {
     guard let value else {
       let action = actions[try index(of: name ?? "", in: actions.map(\.name), called: "action")]
       return Instruction(
-        name: action.name, order: action.command, wipesSettings: action.wipesSettings)
+        name: action.name, command: action.command, wipesSettings: action.wipesSettings)
     }
     let wanted = name ?? (controls.count == 1 ? controls[0].name : "")
     let control = controls[try index(of: wanted, in: controls.map(\.name), called: "control")]
-    guard let (command, shown) = control.order(setting: value.trimmed()) else {
+    guard let (command, shown) = control.command(setting: value.trimmed()) else {
       throw AppsError(
         description: "cannot set \(control.name) to \(value.quoted); use \(control.advice)")
     }
     return Instruction(
-      name: control.name, order: command, confirmation: control.isReported ? shown : nil)
+      name: control.name, command: command, confirmation: control.isReported ? shown : nil)
   }
 
   private func index(of wanted: String, in names: [String], called kind: String) throws(AppsError)

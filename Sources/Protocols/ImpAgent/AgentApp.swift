@@ -50,7 +50,7 @@ extension AgentApp.Control {
   }
 
   /// The command for a value that a user typed, and how a status will then show it.
-  package func order(setting text: String) -> (command: AgentApp.Command, shown: String)? {
+  package func command(setting text: String) -> (command: AgentApp.Command, shown: String)? {
     var body = command.body
     let shown: String
     switch values {

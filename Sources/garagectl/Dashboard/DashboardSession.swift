@@ -3,40 +3,58 @@ import GarageDashboard
 import GarageRuntime
 import GarageViews
 import Platform
+import SystemKit
 import TerminalKit
 import TextKit
 
 /// `watch` on a terminal. It feeds the dashboard, and does what the dashboard asks.
-final class DashboardSession {
+final class DashboardSession: Observer {
+  /// The links are up and the states known, so nothing should take long.
+  private static let options = CommandOptions(timeout: 5)
+
   private let watcher: Watcher
   private let hasNames: Bool
+  private let loop: EventLoop
+  private let quit: () -> Void
   private var dashboard: Dashboard
   private var memory: MemoryFile
   private var display: Display?
-  private var timer: (due: Seconds, registration: EventLoop.Registration)?
-  private var shownLog: File.Info??
-  private lazy var desk = OrderDesk(on: monitor) { [unowned self] in show($0) }
+  @AutoCancel private var timer: Cancellable?
+  @AutoCancel private var progressTimer: Cancellable?
+  private var shownLog: FileInfo??
 
-  private var monitor: Monitor { watcher.monitor }
-  private var workspace: Workspace { monitor.workspace }
+  private var monitor: Monitor { watcher.runtime.monitor }
+  private var workspace: Workspace { watcher.runtime.workspace }
+  private var commands: CommandDispatcher { watcher.runtime.commands }
 
   /// `screen` is the one to start on. With `hasNames`, the user chose the tiles instead.
-  init(_ watcher: Watcher, screen: String?, hasNames: Bool, _ capabilities: Capabilities) {
+  init(
+    _ watcher: Watcher, screen: String?, hasNames: Bool, _ capabilities: Capabilities,
+    on loop: EventLoop,
+    quit: @escaping () -> Void
+  ) {
     self.watcher = watcher
     self.hasNames = hasNames
-    memory = MemoryFile(in: watcher.monitor.workspace.paths)
+    self.loop = loop
+    self.quit = quit
+    memory = MemoryFile(in: watcher.runtime.workspace.paths)
     var start = memory.saved
     start.screen = screen ?? start.screen
     dashboard = Dashboard(start)
     showDevices()
     for warning in workspace.config.warnings { notify(warning.text, .warning) }
     display = Display(
-      on: workspace.loop, hasColour: capabilities.hasColour,
+      on: loop, hasColour: capabilities.hasColour,
       picture: { [unowned self] size in
         readLog()
         return dashboard.frame(size, isASCII: !capabilities.hasUnicode, from: .current)
       }, handle: { [unowned self] in react(to: $0) })
-    listen()
+    monitor.staysDown = { [self] in dashboard.keepsAway(from: $0) }
+    let warn = workspace.diagnostics.warn
+    workspace.diagnostics.warn = { [self] in display == nil ? warn($0) : notify($0, .warning) }
+    // Other processes write to the log too.
+    loop.every(.tick) { [self] in if readLog() { display?.setNeedsFrame() } }
+    watcher.runtime.add(self)
   }
 
   func notify(_ text: String, _ tone: Tone, isLasting: Bool = false) {
@@ -44,37 +62,29 @@ final class DashboardSession {
     display?.setNeedsFrame()
   }
 
-  /// Gives the terminal back, and says there what became of the orders that were under way.
-  func finish() {
-    timer?.registration.cancel()
-    display?.close()
-    display = nil
-    desk.finish()
+  /// Gives the terminal back. The outcomes of commands that are under way are then printed there.
+  func leaveScreen() {
+    timer = nil
+    display.take()?.close()
   }
 
-  private func listen() {
-    monitor.startsDisconnected = { [self] in dashboard.keepsAway(from: $0) }
-    let warn = workspace.warn
-    workspace.warn = { [self] in display == nil ? warn($0) : notify($0, .warning) }
-    monitor.events.listen { [self] event in
-      if case .state(let report) = event, report.status.device.kind == .agent { readApps() }
-      dashboard.handle(event, at: .now)
-      display?.setNeedsFrame()
-    }
-    monitor.traffic.listen { [self] traffic in
-      switch traffic {
-      case .received(let message) where message.topic.link == .broker:
-        dashboard.record(MessageRecord(received: message, at: .now))
-      case .sent(let message) where message.topic.link == .broker:
-        dashboard.record(MessageRecord(sent: message, at: .now))
-      default: return
-      }
+  func handle(_ event: Event, at now: Instant) {
+    switch event {
+    case .received, .sent:
+      dashboard.handle(event, at: now)
       if dashboard.memory.panes.contains(.messages) { display?.setNeedsFrame() }
+      return
+    case .state(let report) where report.status.device.kind == .agent: readApps()
+    case .reloaded: showDevices()
+    case .command(_, .started): showProgress()
+    case .command(let request, .ended(let result)):
+      guard display != nil else { return result.show() }
+      let isLast = !commands.progress.contains { $0.request.device.name == request.device.name }
+      dashboard.ended(request, with: result, isLast: isLast, at: now)
+    default: break
     }
-    workspace.userCheckGate.prompts.listen { [self] in notify($0, .warning) }
-    watcher.reloads.listen { [self] _ in showDevices() }
-    // Other processes write to the log too.
-    workspace.loop.every(EventLoop.tick) { [self] in if readLog() { display?.setNeedsFrame() } }
+    dashboard.handle(event, at: now)
+    display?.setNeedsFrame()
   }
 
   private func showDevices() {
@@ -88,7 +98,7 @@ final class DashboardSession {
     display?.setNeedsFrame()
   }
 
-  private func readApps() { dashboard.apps = (try? workspace.file.apps()) ?? dashboard.apps }
+  private func readApps() { dashboard.apps = (try? workspace.file.apps.apps()) ?? dashboard.apps }
 
   /// Returns whether the pane has changed.
   @discardableResult
@@ -101,11 +111,11 @@ final class DashboardSession {
     return true
   }
 
-  private func react(to event: Display.Event) {
+  private func react(to event: Display.Input) {
     switch event {
     case .key(let key): perform(dashboard.press(key, at: .now))
     case .suspended: dashboard.lookAway()
-    case .hungUp: watcher.stop()
+    case .hungUp: quit()
     }
   }
 
@@ -115,55 +125,34 @@ final class DashboardSession {
     }
     memory.save(dashboard.memory)
     display?.setNeedsFrame()
-    guard dashboard.deadline != timer?.due ?? .infinity else { return }
-    timer?.registration.cancel()
-    let registration = workspace.loop.at(dashboard.deadline) { [self] in
-      timer = nil
-      perform(dashboard.advance(to: .now))
-    }
-    timer = (dashboard.deadline, registration)
+    timer = loop.at(dashboard.deadline) { [self] in perform(dashboard.advance(to: .now)) }
   }
 
   private func perform(_ request: Dashboard.Request) throws(Failure) {
     switch request {
-    case .door(let door, let order): try desk.move(door, order)
-    case .control(let device, let order): desk.control(device, order)
-    case .agent(let device, let order): try desk.instruct(device, order)
-    case .scene(let scene): desk.run(scene: scene)
-    case .cancel(let device): desk.cancel(device)
+    case .command(let device, let command):
+      try commands.submit([CommandRequest(command, to: device, Self.options, by: .dashboard)])
+    case .cancel(let device): commands.interrupt(device.name)
     case .reconnect(let link): monitor.reconnect(link)
     case .disconnect(let link): monitor.disconnect(link)
     case .clearLog: try workspace.log.clear(timeout: 1)
-    case .mailLog(let address): try mailLog(to: address)
-    case .repaint: display?.repaint()
-    case .quit: watcher.stop()
-    }
-  }
-
-  private func mailLog(to address: String) throws(Failure) {
-    LogFile.mail(try workspace.log.lines(), to: address, on: workspace.loop) { [self] in
-      switch $0 {
-      case .success(let message): notify(message, .good)
-      case .failure(let failure): notify(failure.message, .bad)
+    case .mailLog(let address):
+      workspace.log.mail(try workspace.log.lines(), to: address) { [self] in
+        do throws(Failure) { notify(try $0.get(), .good) } catch { notify(error.message, .bad) }
       }
+    case .repaint: display?.repaint()
+    case .quit: quit()
     }
   }
 
-  private func show(_ news: OrderDesk.News) {
-    switch news {
-    case .progress(let device, let activity): dashboard.began(activity, on: device.name)
-    case .step(let result): report(result)
-    case .ended(let device, let result, let isLast):
-      if isLast { dashboard.ended(on: device.name, with: result.code, at: .now) }
-      // A control's tile says enough, unless its last order failed.
-      let isControl = device.kind == .switch || device.kind == .slider
-      if !isControl || (isLast && result.code != .done) { report(result, about: device.name) }
+  private func showProgress() {
+    progressTimer = commands.progress.isEmpty ? nil : loop.after(0.2, showProgress)
+    for (request, progress) in commands.progress {
+      // A control's tile shows the value that it was given instead.
+      if case .control = request.command { continue }
+      let busy = Activity.busy(progress.isWarning ? "warning" : "waiting", until: progress.end)
+      dashboard.began(progress.step.map(Activity.step) ?? busy, on: request.device.name)
+      display?.setNeedsFrame()
     }
-    display?.setNeedsFrame()
-  }
-
-  private func report(_ result: CommandResult, about subject: String? = nil) {
-    guard display != nil else { return DoorVerbs.show(result) }
-    dashboard.notify(result.message, result.code == .done ? .good : .bad, about: subject, at: .now)
   }
 }

@@ -1,4 +1,5 @@
 import Platform
+import SystemKit
 import TerminalKit
 import TextKit
 
@@ -6,7 +7,7 @@ import TextKit
 final class Display {
   typealias Picture = (frame: Frame, expiry: Seconds)
 
-  enum Event {
+  enum Input {
     case key(Key)
     /// The user has been away from the screen, or is about to be.
     case suspended
@@ -17,17 +18,18 @@ final class Display {
 
   private let loop: EventLoop
   private let picture: (Size) -> Picture
-  private let handle: (Event) -> Void
+  private let handle: (Input) -> Void
   private var screen: FullScreen?
   private var painter: Painter
   private var parser = KeyParser()
-  private var timers: (frame: EventLoop.Registration?, keys: EventLoop.Registration?)
+  @AutoCancel private var frameTimer: Cancellable?
+  @AutoCancel private var keyTimer: Cancellable?
   private var due = Seconds.infinity
   private var lastFrame = -Seconds.infinity
 
   init(
     on loop: EventLoop, hasColour: Bool, picture: @escaping (Size) -> Picture,
-    handle: @escaping (Event) -> Void
+    handle: @escaping (Input) -> Void
   ) {
     self.loop = loop
     self.picture = picture
@@ -45,13 +47,11 @@ final class Display {
   }
 
   func close() {
-    timers.frame?.cancel()
-    timers.keys?.cancel()
-    screen?.close()
-    screen = nil
+    (frameTimer, keyTimer) = (nil, nil)
+    screen.take()?.close()
   }
 
-  private func react(to event: FullScreen.Event) {
+  private func react(to event: FullScreen.Change) {
     switch event {
     case .input(let bytes): deliver(parser.keys(in: bytes))
     case .invalidated: repaint()
@@ -62,8 +62,7 @@ final class Display {
   }
 
   private func deliver(_ keys: [Key]) {
-    timers.keys?.cancel()
-    timers.keys = parser.timeout.map { loop.after($0) { [self] in deliver(parser.flush()) } }
+    keyTimer = parser.timeout.map { loop.after($0) { [self] in deliver(parser.flush()) } }
     for key in keys { handle(.key(key)) }
   }
 
@@ -71,8 +70,7 @@ final class Display {
     let time = max(time, lastFrame + Self.frameInterval)
     guard time < due else { return }
     due = time
-    timers.frame?.cancel()
-    timers.frame = loop.at(time) { [self] in draw() }
+    frameTimer = loop.at(time) { [self] in draw() }
   }
 
   private func draw() {

@@ -2,6 +2,7 @@ import GarageDashboard
 import GarageRuntime
 import JSON
 import Platform
+import SystemKit
 
 /// Keeps the chosen screen and panes. Losing them is harmless, so no fault is reported.
 struct MemoryFile {

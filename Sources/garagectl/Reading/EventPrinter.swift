@@ -4,50 +4,56 @@ import GarageViews
 import Platform
 
 /// `watch` as lines on standard output.
-final class EventPrinter {
+final class EventPrinter: Observer {
   private let watcher: Watcher
   private let isJSON: Bool
+  private let showsRepeats: Bool
+  private let readerLeft: () -> Void
   private var view: EventView
   private var output: [UInt8] = []
+  /// The devices that have had a line, until the first look is over.
+  private var mentioned: Set<String>? = []
 
-  init(_ watcher: Watcher, isJSON: Bool, showsRepeats: Bool) {
-    let monitor = watcher.monitor
+  init(_ watcher: Watcher, isJSON: Bool, showsRepeats: Bool, readerLeft: @escaping () -> Void) {
     self.watcher = watcher
     self.isJSON = isJSON
-    view = EventView(isJSON: isJSON, linkName: monitor.workspace.name(of:))
-    var mentioned: Set<String>? = []
-    monitor.events.listen { [self] event in
-      if case .state(let report) = event {
-        guard watcher.shows(report.status.device), showsRepeats || !report.isRepeat else { return }
-        mentioned?.insert(report.status.name)
-      }
-      print(event)
-    }
-    // One write for each burst, before the loop sleeps.
-    monitor.lulls.listen { [self] in flush() }
-    watcher.afterFirstLook { [self] in
-      for status in monitor.house.statuses
-      where watcher.shows(status.device) && !status.device.sources.isEmpty
-        && mentioned?.contains(status.name) == false
-      {
-        print(.state(Report(status, previous: status.state)))
-      }
-      mentioned = nil
-      flush()
-    }
+    self.showsRepeats = showsRepeats
+    self.readerLeft = readerLeft
+    view = EventView(isJSON: isJSON) { watcher.runtime.workspace.config.name(of: $0) }
   }
 
-  func flush() {
-    guard !output.isEmpty else { return }
-    if !Console.output.write(output) { watcher.stop() }
+  func handle(_ event: Event, at now: Instant) {
+    if case .state(let report) = event {
+      guard watcher.shows(report.status.device), showsRepeats || !report.isRepeat else { return }
+      mentioned?.insert(report.status.name)
+    }
+    guard !isJSON, let warning = EventView.warning(in: event) else {
+      return view.append(event, from: TimeFormatter(now: now), to: &output)
+    }
+    burstEnded()
+    complain("warning: " + warning)
+  }
+
+  /// Gives a line to each device that the first look has not mentioned.
+  func showTheSilent() {
+    for status in watcher.runtime.monitor.house.statuses
+    where watcher.shows(status.device) && !status.device.sources.isEmpty
+      && mentioned?.contains(status.name) == false
+    {
+      view.append(.state(Report(status, previous: status.state)), from: .current, to: &output)
+    }
+    mentioned = nil
+    burstEnded()
+  }
+
+  /// One write for each burst, before the loop sleeps.
+  func burstEnded() {
+    if !output.isEmpty, !Console.output.write(output) { readerLeft() }
     output.removeAll(keepingCapacity: true)
   }
 
-  private func print(_ event: Event) {
-    guard !isJSON, let warning = EventView.warning(in: event) else {
-      return view.append(event, from: .current, to: &output)
-    }
-    flush()
-    watcher.monitor.workspace.warn(warning)
+  func stop(done: @escaping () -> Void) {
+    burstEnded()
+    done()
   }
 }

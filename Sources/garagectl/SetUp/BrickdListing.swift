@@ -1,7 +1,7 @@
 import CommandKit
 import GarageConfig
 import GarageCore
-import GarageRuntime
+import GarageLinks
 import GarageViews
 import JSON
 import Platform
@@ -23,11 +23,13 @@ enum BrickdListing {
     }
     if daemon.secret == "-" { daemon.secret = try Secret.read("Secret") }
     let deadline = Clock.uptime + (try context.timeout(for: []))
-    let countdown = Countdown(on: context.loop) { [daemon] in
+    let countdown = Countdown(for: context) { [daemon] in
       ("asking brickd at \(daemon)", deadline)
     }
     defer { countdown.finish() }
-    let findings = try BrickdSurvey(of: daemon, deadline: deadline, on: context.loop).findings
+    let findings = try context.loop.wait {
+      BrickdSurvey(of: daemon, deadline: deadline, on: context.loop.system, done: $0)
+    }.get()
     countdown.finish()
     if context.has(.json) { print(json: findings) } else { print(table: findings, at: daemon) }
     return .done

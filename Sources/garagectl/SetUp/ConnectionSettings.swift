@@ -2,6 +2,7 @@ import AdafruitIO
 import CommandKit
 import GarageConfig
 import GarageCore
+import GarageKeys
 import JSON
 import TextKit
 

@@ -1,6 +1,7 @@
 import GarageCore
 import GarageDevices
 import GarageRuntime
+import GarageSetup
 import GarageViews
 import JSON
 import Platform
@@ -22,7 +23,7 @@ struct Discovered {
     workspace = try context.workspace()
     let written = try context.file.document().root
     let deadline = Clock.uptime + listening + (try context.timeout(for: []))
-    (survey, statuses) = try Explorer(workspace: workspace, deadline: deadline)
+    (survey, statuses) = try Explorer(in: context.session(workspace), deadline: deadline)
       .explore(prefix: prefix ?? "homeassistant", listening: listening, beside: written)
   }
 
@@ -45,7 +46,7 @@ struct Discovered {
     }
     added = fresh
     for finding in fresh {
-      if let caution = finding.caution { workspace.warn("\(finding.name): \(caution)") }
+      if let caution = finding.caution { workspace.diagnostics.warn("\(finding.name): \(caution)") }
     }
   }
 

@@ -1,8 +1,6 @@
-import CommandKit
 import GarageConfig
 import GarageCore
 import GarageDevices
-import GarageRuntime
 import GarageViews
 import JSON
 import Platform
@@ -145,7 +143,7 @@ struct Interview {
     guard !doors.isEmpty else { return say("Add devices later with `garagectl add`.") }
     for index in doors.indices { doors[index].request = nil }
     let workspace = context.workspace(for: config)
-    let snapshot = try Snapshot(of: doors, for: context, in: workspace)
+    let snapshot = try context.snapshot(of: doors, in: workspace)
     say(Table.lines(StatusView(snapshot.statuses, from: .current).rows).joined(separator: "\n"))
     let isWell = snapshot.statuses.allSatisfy { $0.state.value != nil }
     say(isWell ? "Next: `garagectl watch`." : "Next: `garagectl doctor` looks for the cause.")

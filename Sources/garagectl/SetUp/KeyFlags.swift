@@ -2,8 +2,10 @@ import CommandKit
 import GarageConfig
 import GarageCore
 import GarageDevices
+import GarageKeys
 import JSON
 import Platform
+import SystemKit
 import TextKit
 
 /// Some keys of the config as flags: `state_topic` is `--state-topic`, and the `uid` of a `contact`

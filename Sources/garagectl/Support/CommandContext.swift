@@ -3,6 +3,8 @@ import GarageConfig
 import GarageCore
 import GarageDevices
 import GarageRuntime
+import GarageSetup
+import GarageViews
 import Platform
 import TextKit
 
@@ -24,7 +26,11 @@ struct CommandContext {
   }
 
   var operands: [String] { invocation.operands }
-  var file: ConfigFile { ConfigFile(chosen: invocation.value(of: .config)) }
+  var file: ConfigFile {
+    ConfigFile(
+      chosen: invocation.value(of: .config), workingFolder: ThisProcess.workingFolder,
+      on: loop.system)
+  }
 
   /// Leaves out of `--timeout` the time that the user has taken to answer.
   func restartClock() { stopwatch.start = Clock.uptime }
@@ -39,11 +45,14 @@ struct CommandContext {
     return duration
   }
 
+  func givenTimeout() throws(Failure) -> Seconds? {
+    guard try duration(.timeout) != 0 else { throw Failure(.usage, "--timeout must be above 0") }
+    return try duration(.timeout)
+  }
+
   /// `--timeout`, or else what a read of `devices` needs.
   func timeout(for devices: [Device]) throws(Failure) -> Seconds {
-    let timeout = try duration(.timeout) ?? Read.defaultTimeout(for: devices)
-    guard timeout > 0 else { throw Failure(.usage, "--timeout must be above 0") }
-    return timeout
+    try givenTimeout() ?? Reader.defaultTimeout(for: devices)
   }
 
   /// Loads the config, and shows its warnings.
@@ -51,21 +60,33 @@ struct CommandContext {
     try Init.offer(before: self)
     let (config, warnings) = try file.load()
     let workspace = workspace(for: config)
-    workspace.trace?("read \(file.path.escaped)")
-    for warning in warnings { workspace.warn(warning) }
+    workspace.diagnostics.trace?("read \(file.path.escaped)")
+    for warning in warnings { workspace.diagnostics.warn(warning) }
     return workspace
   }
 
-  /// The surroundings for a config that is at hand, saved or not.
+  /// The workspace of a config that is at hand, saved or not.
   func workspace(for config: Config) -> Workspace {
-    let workspace = Workspace(config, from: file, loop: loop)
-    workspace.isCommanding = invocation.path.first.flatMap(DoorVerb.init) != nil
+    let diagnostics = Diagnostics { complain("warning: " + $0) }
     if has(.verbose) {
-      workspace.trace = { [start] in
+      diagnostics.trace = { [start] in
         Console.errors.line("[\(Int((Clock.uptime - start) * 1000)) ms] \($0)")
       }
     }
-    return workspace
+    return Workspace(config, from: file, on: loop.system, diagnostics)
+  }
+
+  func session(_ workspace: Workspace) -> Session {
+    Session(workspace, on: loop, movesDoors: invocation.path.first.flatMap(DoorVerb.init) != nil)
+  }
+
+  /// Reads the devices once. All verbs that ask and end get their states here.
+  func snapshot(of devices: [Device], in workspace: Workspace) throws(Failure) -> Snapshot {
+    let deadline = start + (try timeout(for: devices))
+    let runtime = session(workspace).runtime(devices, for: .read)
+    let subject = devices.count == 1 ? devices[0].name : "\(devices.count) devices"
+    runtime.add(Countdown(for: self) { ("waiting for \(subject)", deadline) })
+    return loop.wait { runtime.snapshot(deadline: deadline, done: $0) }
   }
 
   /// The words of a completion list. A config that cannot be read gives none.
@@ -97,4 +118,8 @@ extension Completion {
   /// The items of all lists, devices or not.
   static let entries = Completion.list("entries")
   static let doors = Completion.list(DeviceKind.door.rawValue)
+}
+
+extension TimeFormatter {
+  static var current: TimeFormatter { TimeFormatter(now: .now) }
 }

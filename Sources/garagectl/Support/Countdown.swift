@@ -1,17 +1,23 @@
+import GarageCore
+import GarageRuntime
 import Platform
+import SystemKit
 import TextKit
 
-/// One line of progress on a terminal, which is gone again before anything else is printed.
-final class Countdown {
+/// One line of progress on a terminal, which is gone again before anything else is printed. As
+/// an observer it shows the warnings, for the verbs that print no events.
+final class Countdown: Observer {
   /// What is awaited, and the uptime at which the wait ends, if it does.
   typealias Progress = (text: String, end: Seconds?)
 
-  private var timer: EventLoop.Registration?
+  @AutoCancel private var timer: Cancellable?
   private var shown = ""
 
   /// Draws nothing unless standard error is a terminal, nor for an answer that comes at once.
-  init(on loop: EventLoop, isWanted: Bool = true, _ progress: @escaping () -> Progress?) {
-    guard isWanted, Console.errors.isTerminal, ThisProcess.variable("TERM") != "dumb" else {
+  init(for context: CommandContext, _ progress: @escaping () -> Progress?) {
+    let loop = context.loop
+    guard !context.has(.verbose), Console.errors.isTerminal, ThisProcess.variable("TERM") != "dumb"
+    else {
       return
     }
     timer = loop.after(0.4) { [self] in
@@ -24,8 +30,19 @@ final class Countdown {
   func clear() { draw(nil) }
 
   func finish() {
-    timer?.cancel()
+    timer = nil
     clear()
+  }
+
+  func handle(_ event: Event, at now: Instant) {
+    guard case .warning(let text, _) = event else { return }
+    clear()
+    complain("warning: " + text)
+  }
+
+  func stop(done: @escaping () -> Void) {
+    finish()
+    done()
   }
 
   private func draw(_ progress: Progress?) {

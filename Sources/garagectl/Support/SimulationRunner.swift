@@ -1,10 +1,9 @@
 import GarageConfig
 import GarageCore
-import GarageRuntime
 import GarageSimulator
-import JSON
 import Mosquitto
 import Platform
+import SystemKit
 import TextKit
 
 /// What `simulate` and `demo` share: simulated devices that run on the command's loop.
@@ -69,7 +68,7 @@ final class SimulationRunner {
     do { try start() } catch { throw Failure(.usage, "cannot listen on loopback: \(error)") }
   }
 
-  private func failure(for fault: Simulation.Failure, at broker: Broker, options: MosquittoOptions)
+  private func failure(for fault: Simulation.Fault, at broker: Broker, options: MosquittoOptions)
     -> Failure
   {
     switch fault {

@@ -1,7 +1,7 @@
 import CommandKit
 import GarageConfig
 import GarageCore
-import JSON
+import GarageKeys
 import Platform
 
 enum AccountVerb: Verb {

@@ -1,7 +1,7 @@
 import CommandKit
 import GarageConfig
 import GarageCore
-import GarageRuntime
+import GarageSetup
 import JSON
 import Platform
 import TextKit
@@ -32,7 +32,12 @@ enum Add: Verb {
   static func save(_ entry: JSONValue, in section: ConfigSection, for context: CommandContext)
     throws(Failure) -> Config
   {
-    let entry = try Wiring(of: entry, in: section, for: context)?.settled() ?? entry
+    var entry = entry
+    if let wiring = Wiring(of: entry, in: section) {
+      let config = try context.file.preview { try $0.append(entry, to: ["doors"]) }.config
+      entry = try wiring.settled(
+        in: context.session(context.workspace(for: config)), timeout: try context.givenTimeout())
+    }
     var added: ListItem?
     let config = try context.file.edit { document in
       try document.append(entry, to: [.key(section.name)])

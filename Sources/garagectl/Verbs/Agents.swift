@@ -1,7 +1,7 @@
 import CommandKit
 import GarageConfig
 import GarageCore
-import GarageRuntime
+import GarageLinks
 import GarageViews
 import ImpAgent
 import JSON
@@ -48,7 +48,7 @@ enum Agents: Verb {
     case "export": try export(context)
     case "import": return try takeOver(context)
     default:
-      let rows = try context.file.apps().apps.map {
+      let rows = try context.file.apps.apps().apps.map {
         [
           $0.name, $0.code,
           ($0.actions.map(\.name) + $0.controls.map(\.name)).joined(separator: ", "),
@@ -65,14 +65,15 @@ enum Agents: Verb {
     guard let agent = device.agent else {
       throw Failure(.usage, "\(device.name) is \(device.kind.withArticle), not an agent")
     }
-    let apps = try context.file.apps()
+    let apps = try context.file.apps.apps()
     let deadline = context.start + (try context.timeout(for: []))
-    let countdown = Countdown(on: context.loop, isWanted: workspace.trace == nil) {
+    let countdown = Countdown(for: context) {
       ("asking \(agent)", deadline)
     }
     let answer = context.loop.wait {
       AgentQuestion(
-        to: agent, about: "app", paths: AgentInfo.paths, deadline: deadline, workspace: workspace,
+        to: agent, about: "app", paths: AgentInfo.paths, deadline: deadline,
+        context: context.session(workspace).connector.context,
         read: AgentInfo.init, done: $0)
     }
     countdown.finish()
@@ -105,13 +106,13 @@ enum Agents: Verb {
       Console.output.line(lines.joined(separator: "\n"))
     } else {
       Console.output.line(
-        "\(name) runs \(code), which is not supported; describe it in \(context.file.appsPath.escaped)"
+        "\(name) runs \(code), which is not supported; describe it in \(context.file.apps.path.escaped)"
       )
     }
   }
 
   private static func export(_ context: CommandContext) throws(Failure) {
-    let apps = try context.file.apps()
+    let apps = try context.file.apps.apps()
     let entries = try context.workspace().config.devices.filter { !$0.isHidden }.compactMap(\.agent)
       .map {
         let code = $0.app.map { apps[$0]?.code ?? $0 } ?? ""
@@ -122,7 +123,7 @@ enum Agents: Verb {
   }
 
   private static func takeOver(_ context: CommandContext) throws(Failure) -> ExitCode {
-    let (wanted, apps) = (try syncString(at: context.operands.first), try context.file.apps())
+    let (wanted, apps) = (try syncString(at: context.operands.first), try context.file.apps.apps())
     let plan = {
       AgentImport(wanted, into: $0, apps: apps, baseURL: context.invocation.value(of: baseURL))
     }

@@ -1,10 +1,8 @@
 import CommandKit
-import GarageAlerts
 import GarageConfig
 import GarageCore
 import GarageRuntime
 import GarageViews
-import JSON
 import Platform
 import TextKit
 
@@ -72,7 +70,7 @@ enum Alert: Verb {
       Console.errors.line(
         "It goes only to the log until you add a notifier: garagectl notifier add")
     }
-    if !WatcherSocket.isServed(in: Workspace(config, from: context.file, loop: context.loop)) {
+    if !WatcherSocket.isServed(in: context.workspace(for: config)) {
       Console.errors.line("Alerts need a running watcher: garagectl service install")
     }
   }
@@ -98,7 +96,7 @@ enum Alert: Verb {
 
   private static func list(_ context: CommandContext) throws(Failure) {
     let workspace = try context.workspace()
-    let store = AlertStore(workspace)
+    let store = workspace.alerts
     let view = AlertListView(
       workspace.config.alerts, memory: store.memory, snoozes: store.snoozes, from: .current)
     if context.has(.json) {
@@ -108,7 +106,7 @@ enum Alert: Verb {
     } else {
       Console.output.line(Table.lines(view.rows).joined(separator: "\n"))
       if !WatcherSocket.isServed(in: workspace) {
-        workspace.warn(
+        workspace.diagnostics.warn(
           "no watcher is running, so no alert goes out; run `garagectl service install`")
       }
     }
@@ -118,13 +116,13 @@ enum Alert: Verb {
     let workspace = try context.workspace()
     let config = workspace.config
     guard let name = context.operands.first else {
-      return try Notifiers.test(config.notifiers, in: workspace)
+      return try Notifiers.test(config.notifiers, in: workspace, on: context.loop)
     }
     if (try? config.alerts(named: name)) == nil, let notifier = config.notifier(named: name) {
-      return try Notifiers.test([notifier], in: workspace)
+      return try Notifiers.test([notifier], in: workspace, on: context.loop)
     }
     let rules = try config.alerts(named: name)
     let told = config.notifiers.filter { rules.flatMap(\.notifiers).contains($0.name) }
-    return try Notifiers.test(told, of: rules[0], in: workspace)
+    return try Notifiers.test(told, of: rules[0], in: workspace, on: context.loop)
   }
 }

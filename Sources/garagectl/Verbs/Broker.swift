@@ -1,6 +1,7 @@
 import CommandKit
 import GarageConfig
 import GarageCore
+import GarageKeys
 
 enum BrokerVerb: Verb {
   static let command = Command(

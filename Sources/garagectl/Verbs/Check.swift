@@ -50,7 +50,7 @@ enum Check: Verb {
     guard !devices.isEmpty else {
       throw Failure(.usage, "the config has no door that reports its state; name a device")
     }
-    let snapshot = try Snapshot(of: devices, for: context, in: workspace)
+    let snapshot = try context.snapshot(of: devices, in: workspace)
     if snapshot.failures.count == devices.count, let failure = snapshot.failures[devices[0].name] {
       throw failure
     }

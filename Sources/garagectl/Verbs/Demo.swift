@@ -2,9 +2,9 @@ import CommandKit
 import GarageConfig
 import GarageCore
 import GarageSimulator
-import JSON
 import Mosquitto
 import Platform
+import SystemKit
 import TextKit
 
 enum Demo: Verb {

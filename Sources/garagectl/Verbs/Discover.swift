@@ -1,9 +1,6 @@
 import CommandKit
 import GarageCore
-import GarageDevices
-import GarageRuntime
 import Platform
-import TextKit
 
 enum Discover: Verb {
   private static let add = Option("add", help: "Save the devices that are named, or all")

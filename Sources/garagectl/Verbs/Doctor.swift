@@ -1,7 +1,7 @@
 import CommandKit
 import GarageConfig
 import GarageCore
-import GarageRuntime
+import GarageSetup
 import JSON
 import Platform
 import TextKit
@@ -61,25 +61,28 @@ enum Doctor: Verb {
     report([Diagnosis(.ok, "config", "\(context.file.path.escaped) is valid")])
     report(loaded.warnings.map { Diagnosis(.note, "config", $0) })
     report(workspace.checkFiles() + workspace.checkPrograms())
-    let steps = workspace.checkBroker(deadline: context.start + (try context.timeout(for: [])))
+    let steps = context.session(workspace).checkBroker(
+      deadline: context.start + (try context.timeout(for: [])))
     report(steps)
     if devices.isEmpty {
       report([Diagnosis(.note, "devices", "there are none; see `garagectl add`")])
     }
     if steps.last?.level == .fault { devices.removeAll { $0.links.contains(.broker) } }
 
-    let countdown = Countdown(on: context.loop, isWanted: workspace.trace == nil) {
+    let countdown = Countdown(for: context) {
       ("listening to the devices", context.start + timeout)
     }
     let examination = DeviceExamination(
-      devices, workspace: workspace, deadline: context.start + timeout)
+      devices, in: context.session(workspace), deadline: context.start + timeout)
     countdown.finish()
     let fixable = context.has(fix) ? examination.retainedCommands : []
     report(examination.diagnoses.filter { !fixable.map(\.warning).contains($0.text) })
-    for command in fixable { report([clear(command, in: workspace, timeout: timeout)]) }
+    for command in fixable {
+      report([clear(command, in: context.session(workspace), timeout: timeout)])
+    }
   }
 
-  private static func clear(_ command: RetainedCommand, in workspace: Workspace, timeout: Seconds)
+  private static func clear(_ command: RetainedCommand, in session: Session, timeout: Seconds)
     -> Diagnosis
   {
     let name = command.door.name
@@ -91,7 +94,7 @@ enum Doctor: Verb {
       return Diagnosis(.fault, name, command.warning)
     }
     do {
-      try command.clear(in: workspace, deadline: Clock.uptime + timeout)
+      try command.clear(in: session, deadline: Clock.uptime + timeout)
       return Diagnosis(
         .ok, name, "cleared the retained \(subject); check that the door has not moved")
     } catch {

@@ -1,8 +1,6 @@
 import CommandKit
 import GarageConfig
 import GarageCore
-import GarageRuntime
-import JSON
 import Platform
 import TextKit
 
@@ -66,10 +64,12 @@ enum Init: Verb {
     guard !context.has(noCheck) else { return nil }
     let workspace = context.workspace(for: config)
     if ThisProcess.variable("GARAGECTL_PASSWORD") != nil, config.account.password != nil {
-      workspace.warn("$GARAGECTL_PASSWORD is set, and is tried in place of the saved password")
+      workspace.diagnostics.warn(
+        "$GARAGECTL_PASSWORD is set, and is tried in place of the saved password")
     }
-    let failure = workspace.tryLogin(deadline: Clock.uptime + (try context.timeout(for: [])))
-    if failure == nil { Console.errors.line("Logged in at \(workspace.name(of: .broker)).") }
+    let failure = context.session(workspace).tryLogin(
+      deadline: Clock.uptime + (try context.timeout(for: [])))
+    if failure == nil { Console.errors.line("Logged in at \(workspace.config.name(of: .broker)).") }
     return failure
   }
 

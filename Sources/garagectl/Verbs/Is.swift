@@ -25,7 +25,7 @@ enum Is: Verb {
     let workspace = try context.workspace()
     let question = try StateQuestion(context, config: workspace.config)
     let duration = try context.duration(heldFor)
-    let snapshot = try Snapshot(of: [question.device], for: context, in: workspace)
+    let snapshot = try context.snapshot(of: [question.device], in: workspace)
     let status = snapshot.statuses[0]
     let isSo = question.isAnswered(by: status)
     // `is left offline` is a fair question, but only a broker that we reached can answer it.

@@ -1,6 +1,7 @@
 import CommandKit
 import GarageConfig
 import GarageCore
+import GarageKeys
 import GarageViews
 import JSON
 import Platform
@@ -45,7 +46,7 @@ enum List: Verb {
     } else if isOne {
       show(shown[0].1)
     } else if items.isEmpty {
-      workspace.warn("there is nothing to list; see `garagectl add --help`")
+      workspace.diagnostics.warn("there is nothing to list; see `garagectl add --help`")
     } else {
       let rows = shown.map { [$0.name.escaped, $0.section.singular, summary(of: $1)] }
       Console.output.line(Table.lines([["NAME", "KIND", "KEYS"]] + rows).joined(separator: "\n"))

@@ -35,7 +35,7 @@ enum Log: Verb {
     let start = try context.duration(since).map { (Clock.wall - $0).rounded(.down) }
     let all = try log.lines()
     let wanted = all.filter { line in start.map { RollingLog.time(of: line) ?? 0 >= $0 } ?? true }
-    if subcommand == "mail" { return try mail(wanted, to: context.operands[0], on: context.loop) }
+    if subcommand == "mail" { return try mail(wanted, of: log, context) }
     if show(wanted), context.has(follow) { try keepShowing(log, after: all, on: context.loop) }
     return .done
   }
@@ -66,10 +66,11 @@ enum Log: Verb {
     return .done
   }
 
-  private static func mail(_ lines: [String], to text: String, on loop: EventLoop) throws(Failure)
+  private static func mail(_ lines: [String], of log: LogFile, _ context: CommandContext)
+    throws(Failure)
     -> ExitCode
   {
-    let outcome = loop.wait { LogFile.mail(lines, to: text, on: loop, done: $0) }
+    let outcome = context.loop.wait { log.mail(lines, to: context.operands[0], done: $0) }
     Console.output.line(try outcome.get())
     return .done
   }

@@ -1,7 +1,7 @@
 import CommandKit
 import GarageConfig
 import GarageCore
-import JSON
+import GarageKeys
 
 enum LoginVerb: Verb {
   private static let off = Option("off", help: "Ask for none")

@@ -3,6 +3,7 @@ import GarageCore
 import GarageRuntime
 import GarageViews
 import Platform
+import SystemKit
 
 enum Metrics: Verb {
   private static let output = Option(
@@ -29,11 +30,11 @@ enum Metrics: Verb {
       context.operands.isEmpty
       ? workspace.config.devices.filter { !$0.sources.isEmpty }
       : try workspace.config.devices(named: context.operands)
-    let snapshot = try Snapshot(of: devices, for: context, in: workspace)
+    let snapshot = try context.snapshot(of: devices, in: workspace)
     let failure = devices.lazy.compactMap { snapshot.failures[$0.name] }.first
     let text = PrometheusText(snapshot.statuses, isConnected: failure == nil, at: .now).text
     if let path = context.invocation.value(of: output), path != "-" {
-      try write(text, to: path)
+      try write(text, to: path, files: workspace.system.files)
     } else {
       Console.output.write(text.utf8)
     }
@@ -41,16 +42,17 @@ enum Metrics: Verb {
     return .done
   }
 
-  private static func write(_ text: String, to path: String) throws(Failure) {
-    guard File.info(path)?.isRegular != false else {
+  private static func write(_ text: String, to path: String, files: any FileSystem) throws(Failure)
+  {
+    guard File.info(path)?.kind ?? .regular == .regular else {
       throw Failure(.usage, "\(path.escaped) is not a plain file; give --output a file's name")
     }
-    guard File.info(Path.folder(of: path))?.isFolder == true else {
+    guard File.info(Path.folder(of: path))?.kind == .folder else {
       throw Failure(.usage, "there is no folder \(Path.folder(of: path).escaped); make it first")
     }
     do {
-      let lock = try FileLock(Paths.lock(for: path), timeout: 2)
-      defer { lock.release() }
+      let lock = try files.lock(for: path, timeout: 2)
+      defer { lock.cancel() }
       try File.replace(path, with: Array(text.utf8), permissions: 0o644, durably: false)
     } catch {
       throw Failure(.usage, "cannot write \(path.escaped): \(error)")

@@ -2,9 +2,10 @@ import CommandKit
 import GarageAlerts
 import GarageConfig
 import GarageCore
+import GarageNotifiers
 import GarageRuntime
+import GarageSetup
 import GarageViews
-import JSON
 import Platform
 import TextKit
 
@@ -45,7 +46,9 @@ enum Notifiers: Verb {
   }
 
   /// Sends each a test notice, side by side. Its state is `test`, so that no hook acts on it.
-  static func test(_ notifiers: [Notifier], of rule: AlertRule? = nil, in workspace: Workspace)
+  static func test(
+    _ notifiers: [Notifier], of rule: AlertRule? = nil, in workspace: Workspace, on loop: EventLoop
+  )
     throws(Failure) -> ExitCode
   {
     guard !notifiers.isEmpty else {
@@ -57,13 +60,13 @@ enum Notifiers: Verb {
     notice.isTest = true
     var codes: [ExitCode] = []
     for notifier in notifiers {
-      workspace.send(notice, by: notifier) { result in
+      workspace.send(notice, id: workspace.system.crypto.randomID(), by: notifier) { result in
         codes.append(result == .delivered ? .done : .unreachable)
         if let failure = result.failure { return complain("\(notifier.name): \(failure)") }
         Console.output.line("\(notifier.name): sent")
       }
     }
-    workspace.loop.run { codes.count == notifiers.count }
+    loop.run { codes.count == notifiers.count }
     return codes.max() ?? .done
   }
 
@@ -71,7 +74,7 @@ enum Notifiers: Verb {
     let config = try Add.save(try Add.entry(for: section, from: context), in: section, for: context)
     Console.errors.line("Try it with: garagectl alert test")
     if config.notifiers.last?.type == "mail",
-      Service.isOutdated(for: Workspace(config, from: context.file, loop: context.loop))
+      UserService(on: context.loop).isOutdated(for: context.workspace(for: config))
     {
       Console.errors.line("Run `garagectl service install` again, so that it may send mail.")
     }
@@ -102,7 +105,7 @@ enum Notifiers: Verb {
 
   private static func list(_ context: CommandContext) throws(Failure) {
     let workspace = try context.workspace()
-    let view = NotifierListView(workspace.config.notifiers, outbox: AlertStore(workspace).outbox)
+    let view = NotifierListView(workspace.config.notifiers, outbox: workspace.alerts.outbox)
     if context.has(.json) {
       Console.output.line(view.json.compact)
     } else if workspace.config.notifiers.isEmpty {

@@ -4,7 +4,6 @@ import GarageDevices
 import GarageViews
 import JSON
 import Platform
-import TextKit
 
 enum Presets: Verb {
   static let command = Command(

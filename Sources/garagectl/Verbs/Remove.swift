@@ -1,7 +1,6 @@
 import CommandKit
 import GarageConfig
 import GarageCore
-import JSON
 import Platform
 
 enum Remove: Verb {

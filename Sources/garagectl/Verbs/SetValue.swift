@@ -1,6 +1,5 @@
 import CommandKit
 import GarageCore
-import GarageRuntime
 
 enum SetValue: Verb {
   static let command = Command(
@@ -33,13 +32,13 @@ enum SetValue: Verb {
       context.operands.dropFirst().dropLast().first, context.operands.last ?? ""
     )
     if let agent = device.agent {
-      let order = AgentCommand(control, value: value)
-      return try ControlVerbs(context, in: workspace).run(order, on: device, agent)
+      let command = AgentCommand(control, value: value)
+      return try context.perform(command, on: device, agent, in: workspace)
     }
     guard control == nil else {
       throw Failure(.usage, "only an agent has controls; use `set \(device.name) VALUE`")
     }
-    let order = try ControlCommand(setting: value, of: device)
-    return try ControlVerbs(context, in: workspace).run(order, on: device)
+    let command = try ControlCommand(setting: value, of: device)
+    return try context.perform(.control(command), on: [device], in: workspace)[0].code
   }
 }

@@ -1,7 +1,6 @@
 import CommandKit
 import GarageConfig
 import GarageCore
-import GarageRuntime
 import GarageSimulator
 import JSON
 import Mosquitto
@@ -128,13 +127,13 @@ enum Simulate: Verb {
         .usage, "Adafruit IO would ban the account for these topics; use another broker")
     }
     guard let workspace, let broker = known else {
-      return (Broker(url: url), MosquittoOptions(for: Broker(url: url), file: context.file))
+      return (Broker(url: url), MosquittoOptions(for: Broker(url: url), in: context.file.folder))
     }
     let account = workspace.config.account
-    var options = MosquittoOptions(for: broker, file: context.file)
+    var options = MosquittoOptions(for: broker, in: context.file.folder)
     options.username = account.username
     options.password = try context.loop.wait {
-      account.fetchPassword(workspace: workspace, done: $0)
+      account.fetchPassword(context.session(workspace).connector.context, done: $0)
     }
     .get()
     return (broker, options)

@@ -1,8 +1,6 @@
 import CommandKit
-import GarageAlerts
 import GarageConfig
 import GarageCore
-import GarageRuntime
 import Platform
 import TextKit
 
@@ -27,7 +25,7 @@ enum Snooze: Verb {
       throw Failure(.usage, "a snooze cannot last \(text.quoted); \(Seconds.durationAdvice)")
     }
     do {
-      try AlertStore(workspace).snooze(rules, for: length)
+      try workspace.alerts.snooze(rules, for: length)
     } catch {
       throw Failure(.usage, "cannot save the snooze in \(workspace.paths.shared.escaped): \(error)")
     }

@@ -27,10 +27,12 @@ enum Status: Verb {
       isNamed
       ? try workspace.config.devices(named: context.operands)
       : workspace.config.devices.filter { $0.kind == .door || !$0.sources.isEmpty }
-    if devices.isEmpty { workspace.warn("the config has no devices; add one with `garagectl add`") }
+    if devices.isEmpty {
+      workspace.diagnostics.warn("the config has no devices; add one with `garagectl add`")
+    }
     if context.has(cached) { return try showSaved(devices, context, in: workspace) }
 
-    let snapshot = try Snapshot(of: devices, for: context, in: workspace)
+    let snapshot = try context.snapshot(of: devices, in: workspace)
     // A script that reads one word must not mistake a broker's absence for an answer.
     if context.operands.count != 1 || context.has(.json) || snapshot.failures.isEmpty {
       show(StatusView(snapshot.statuses, from: .current), context)
@@ -53,7 +55,7 @@ enum Status: Verb {
   )
     throws(Failure) -> ExitCode
   {
-    let statuses = House(devices, saved: workspace.readings.reading(of:)).statuses
+    let statuses = House(devices, saved: workspace.savedReading).statuses
     show(StatusView(statuses, from: .current, isCached: true), context)
     guard statuses.contains(where: { $0.last != nil }) else {
       throw Failure(.noState, "no reading is saved yet; run status without --cached")

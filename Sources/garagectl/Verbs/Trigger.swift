@@ -41,9 +41,9 @@ enum Trigger: Verb {
     }
     switch device.role {
     case .agent(let agent):
-      return try ControlVerbs(context, in: workspace).run(AgentCommand(action), on: device, agent)
-    case .button: return try ControlVerbs(context, in: workspace).run(.press, on: device)
-    case .scene: return try ControlVerbs(context, in: workspace).run(scene: device)
+      return try context.perform(AgentCommand(action), on: device, agent, in: workspace)
+    case .button: return try context.perform(.control(.press), on: [device], in: workspace)[0].code
+    case .scene: return try context.perform(.scene, on: [device], in: workspace)[0].code
     default: throw device.refusal(of: "trigger")
     }
   }
@@ -52,13 +52,13 @@ enum Trigger: Verb {
     throws(Failure)
     -> ExitCode
   {
-    var command = DoorVerbs(.trigger, context, in: workspace)
-    command.order.pressesAgain = context.has(again)
-    let result = try command.run(on: [door], report: DoorVerbs.show)[0]
-    guard result.outcome?.isRefusedForMoving == true, !command.order.pressesAgain,
+    var command = DoorCommand(.trigger)
+    command.pressesAgain = context.has(again)
+    let result = try DoorVerbs.run(command, on: [door], context, in: workspace)[0]
+    guard result.outcome?.isRefusedForMoving == true, !command.pressesAgain,
       Prompt.isPossible, Prompt.confirm("Press it anyway?", default: false)
     else { return result.code }
-    command.order.pressesAgain = true
-    return try command.run(on: [door], report: DoorVerbs.show)[0].code
+    command.pressesAgain = true
+    return try DoorVerbs.run(command, on: [door], context, in: workspace)[0].code
   }
 }

@@ -1,6 +1,7 @@
 import CommandKit
 import GarageCore
 import GarageRuntime
+import GarageSetup
 import Platform
 import TerminalKit
 
@@ -45,21 +46,48 @@ enum Watch: Verb {
     let wantsLines =
       [plain, .json, all].contains(where: context.has)
       || (context.has(.verbose) && Console.errors.isTerminal)
-    guard !wantsLines, terminal.canDraw, FullScreen.isPossible else {
-      let watcher = try Watcher(names: start?.tiles ?? context.operands, workspace: workspace)
+    let draws = !wantsLines && terminal.canDraw && FullScreen.isPossible
+    let (session, loop) = (context.session(workspace), context.loop)
+    let names = (draws ? nil : start?.tiles) ?? context.operands
+    let watcher = try Watcher(names: names, in: workspace, links: session.connector)
+    var isOver = false
+    loop.on(Signal.ending) { _ in isOver = true }
+    var dashboard: DashboardSession?
+    if draws {
+      try checkUser(for: watcher.runtime, on: loop) { isOver }
+      dashboard = DashboardSession(
+        watcher, screen: start?.name, hasNames: !names.isEmpty, terminal, on: loop
+      ) { isOver = true }
+      if let greeting { dashboard?.notify(greeting, .plain, isLasting: true) }
+      watcher.start()
+    } else {
       let printer = EventPrinter(
-        watcher, isJSON: context.has(.json), showsRepeats: context.has(all))
-      watcher.run()
-      printer.flush()
-      return .done
+        watcher, isJSON: context.has(.json), showsRepeats: context.has(all)
+      ) { isOver = true }
+      watcher.runtime.add(printer)
+      watcher.start(firstLook: printer.showTheSilent)
     }
-    let watcher = try Watcher(names: context.operands, workspace: workspace)
-    try context.logIn(for: .dashboard, in: workspace)
-    let session = DashboardSession(
-      watcher, screen: start?.name, hasNames: !context.operands.isEmpty, terminal)
-    if let greeting { session.notify(greeting, .plain, isLasting: true) }
-    watcher.run()
-    session.finish()
+    if let reporter = ServiceReporter(watcher.runtime, on: loop) { watcher.runtime.add(reporter) }
+    loop.run { isOver }
+    dashboard?.leaveScreen()
+    session.shutDown(watcher.runtime)
     return .done
+  }
+
+  /// Waits for the login, if the config asks for one before the dashboard.
+  private static func checkUser(for runtime: Runtime, on loop: EventLoop, isCancelled: () -> Bool)
+    throws(Failure)
+  {
+    guard let check = runtime.workspace.config.login, check.scope.contains(.dashboard) else {
+      return
+    }
+    if Console.errors.isTerminal { Console.errors.line(check.prompt.capitalizedFirst + "...") }
+    var refusal: String? = "the login was cancelled"
+    let question = runtime.commands.userCheck.ask(check) { refusal = $0 }
+    loop.run { !question.isActive || isCancelled() }
+    question.cancel()
+    guard let refusal else { return }
+    runtime.workspace.log.add("dashboard: \(refusal)", isRoutine: true)
+    throw Failure(.refused, refusal)
   }
 }

@@ -47,14 +47,16 @@ import Testing
   @Test func eachImportsOnlyFromAboveAndAPureOneOnlyWhatIsPure() throws {
     for (index, target) in targets.enumerated() {
       var allowed = targets[..<index].filter { $0.isPure || !target.isPure }.map(\.name)
-      if ["Mosquitto", "Platform"].contains(target.name) { allowed.append("Glibc") }
+      if ["Mosquitto", "Platform", "TextKit"].contains(target.name) { allowed.append("Glibc") }
       #expect(try imports(of: target.name).subtracting(allowed) == [], "in \(target.name)")
     }
   }
 
   @Test func theSimulatorSharesNothingThatItIsToCheck() throws {
     #expect(
-      try imports(of: "GarageSimulator").isSubset(of: ["JSON", "Mosquitto", "Platform", "TextKit"]))
+      try imports(of: "GarageSimulator").isSubset(of: [
+        "JSON", "Mosquitto", "Platform", "SystemKit", "TextKit",
+      ]))
   }
 
   @Test func onlyTheDoorRunnerGetsPastTheGuardOnDoorTopics() throws {

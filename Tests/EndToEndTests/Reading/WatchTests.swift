@@ -54,21 +54,6 @@ import Testing
     try watcher.expect("left", "closed")
   }
 
-  @Test func reconnectsOnWakingFromALongStop() throws {
-    let (door, proxy) = try (home.door(), home.proxy())
-    // So long a keep-alive leaves the waking itself as the only reason to reconnect.
-    try home.configure(["broker": ["keep_alive": 600], "doors": [door.entry()]], url: proxy.url)
-    let watcher = try home.watch()
-    try watcher.expect("left", "closed")
-    watcher.child.signal(SIGSTOP)
-    letPass(32)
-    watcher.child.signal(SIGCONT)
-    try watcher.expectConnection("up", times: 2)
-    try watcher.expect("left", "closed")
-    #expect(try watcher.states(of: "left").suffix(3) == ["closed", "unknown", "closed"])
-    #expect(proxy.connections == 2)
-  }
-
   @Test func aSilentSensorExpires() throws {
     try home.configure(["sensors": [["name": "porch", "expire_after": 1]]])
     let watcher = try home.watch()

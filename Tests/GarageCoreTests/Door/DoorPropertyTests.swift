@@ -1,4 +1,5 @@
 import GarageCore
+import SimulatedWorld
 import Testing
 import TextKit
 

@@ -10,7 +10,7 @@ import Testing
     private var house: House
 
     init(_ state: String, isDirectional: Bool = false) throws {
-      let payloads: [DoorVerb: String] = [.open: "OPEN", .close: "CLOSE", .stop: "STOP"]
+      let payloads: [DoorVerb: Payload] = [.open: "OPEN", .close: "CLOSE", .stop: "STOP"]
       var door = Door(actuator: Door.Actuator(topic: Topic("set"), payloads: payloads))
       door.isDirectional = isDirectional
       var device = Device("left", .door(door), sources: [Source(Topic("state"))])
@@ -27,7 +27,9 @@ import Testing
       let message = Message(topic: Topic(topic), payload: Array(text.utf8), isRetained: retained)
       for event in house.receive(message, at: now) {
         if case .state(let report) = event { witness.see(report, note: &note, at: now) }
-        if case .command(_, let message) = event { witness.hear(message, note: &note, at: now) }
+        if case .commandHeard(_, let message) = event {
+          witness.hear(message, note: &note, at: now)
+        }
       }
     }
 

@@ -83,9 +83,9 @@ final class Garage {
         action = command.machine.noteSaved(note: &note, at: .at(now))
         continue
       case .roundTrip: if !isLinkSilent { command.machine.roundTripEnded(at: .at(now)) }
-      case .warn(let signal): sent.append(signal.payload)
+      case .warn(let signal): sent.append(signal.payload.text)
       case .send(let publication):
-        sent.append(publication.payload)
+        sent.append(publication.payload.text)
         command.machine.commandEnded(.delivered)
       }
       action = command.machine.advance(note: &note, at: .at(now))

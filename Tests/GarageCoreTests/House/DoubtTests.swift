@@ -15,7 +15,7 @@ import TextKit
   }
 
   private func warnings(in events: [Event]) -> [String] {
-    events.compactMap { if case .warning(let text) = $0 { text } else { nil } }
+    events.compactMap { if case .warning(let text, _) = $0 { text } else { nil } }
   }
 
   @Test(arguments: [("open", "open"), ("closed", "unknown")])

@@ -39,7 +39,7 @@ extension House {
     var house = House([device])
     let events = house.hear("98") + house.hear("99")
     #expect(events.count == 1 && house.state == "unknown")
-    guard case .warning(let hint)? = events.first else { throw Failure(.no, "no warning") }
+    guard case .warning(let hint, _)? = events.first else { throw Failure(.no, "no warning") }
     #expect(hint.contains("\"98\"") && hint.contains("state_open"))
     house.hear(#"{"state":"OPEN"}"#)
     #expect(house.hear(#"{"battery":42}"#) == [] && house.state == "open")

@@ -1,4 +1,5 @@
 import GarageCore
+import SimulatedWorld
 import Testing
 import TextKit
 
@@ -66,6 +67,9 @@ import TextKit
   }
 
   private func change(_ device: Device, to value: String) -> Event {
-    .state(Report(DeviceStatus(device, .known(value)), previous: .unknown))
+    .state(
+      Report(
+        DeviceStatus(device, device.value(named: value).map(DeviceState.known) ?? .unknown),
+        previous: .unknown))
   }
 }

@@ -1,5 +1,6 @@
 import GarageConfig
 import GarageCore
+import GarageKeys
 import JSON
 
 /// The input is a config, then payloads, which go to every topic of its devices.

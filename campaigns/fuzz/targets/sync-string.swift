@@ -11,7 +11,7 @@ func exercise(_ bytes: [UInt8]) {
   for app in (extended ?? .builtIn).apps {
     guard let status = AgentStatus(reply: bytes, app: app) else { continue }
     for control in app.controls {
-      _ = (control.value(in: status), control.order(setting: bytes.suffix(8).text))
+      _ = (control.value(in: status), control.command(setting: bytes.suffix(8).text))
     }
   }
 }

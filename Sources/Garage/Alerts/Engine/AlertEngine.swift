@@ -4,7 +4,7 @@ import TextKit
 /// Decides what the user is told. Give it the events, and call `advance` at its `deadline`.
 package struct AlertEngine {
   package var snoozes: Snoozes = Snoozes()
-  private var subjects: [Subject] = []
+  private var subjects: [AlertSubject] = []
   private var positions: [String: Int] = [:]
   private var links = LinkTimes()
 
@@ -15,7 +15,7 @@ package struct AlertEngine {
     _ rules: [AlertRule], memory: AlertMemory, statuses: [DeviceStatus], at now: Instant
   ) {
     subjects = Dictionary(grouping: rules, by: \.device).sorted { $0.key < $1.key }
-      .map { Subject(rules: $0.value, memory: memory, at: now) }
+      .map { AlertSubject(rules: $0.value, memory: memory, at: now) }
     positions = Dictionary(uniqueKeysWithValues: zip(subjects.map(\.name), 0...))
     for status in statuses { observe(standing: status, at: now) }
     for index in subjects.indices { subjects[index].judge(links: links, at: now) }

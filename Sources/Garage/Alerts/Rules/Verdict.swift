@@ -59,10 +59,12 @@ extension AlertRule {
       if status.doorState.isMoving, !status.isStuck { return .passing }
       return .holds(since: since, grace: status.grace)
     case (.state(let state), let value?):
-      let isMatch = value.lowercased() == state.lowercased() || Self.isSameNumber(value, state)
+      let isMatch =
+        value.text.lowercased() == state.lowercased()
+        || value.number.map { $0 == Double(decimal: state) } == true
       return isMatch ? .holds(since: since, grace: status.grace) : fails
     case (.limits(let limits), let value?):
-      guard let number = Double(decimal: value) else { return .blind }
+      guard let number = value.number else { return .blind }
       if limits.breach(by: number) != nil { return .holds(since: since) }
       return .fails(settling: limits.isWellInside(number) ? 0 : Self.nearLimitSettling)
     case (_, nil): return .blind
@@ -73,7 +75,7 @@ extension AlertRule {
   private func absence(of status: DeviceStatus, links: LinkTimes, at now: Instant) -> Verdict {
     let device = status.device
     if status.state == .offline { return .holds(since: now) }
-    if device.links.contains(where: { $0 != .broker && links.down[$0] != nil }) {
+    if device.links.contains(where: { !$0.has(.brokered) && links.down[$0] != nil }) {
       return .holds(since: now)
     }
     // Without the broker, nothing is known of the devices behind it.
@@ -85,9 +87,6 @@ extension AlertRule {
     return status.isOnline == true ? .fails(settling: Self.settling) : .passing
   }
 
-  private static func isSameNumber(_ left: String, _ right: String) -> Bool {
-    Double(decimal: left).map { $0 == Double(decimal: right) } ?? false
-  }
 }
 
 extension DeviceStatus {

@@ -49,12 +49,12 @@ struct Wording {
   private var allClear: String {
     if rule.trigger == .brokerAway { return "the broker is back" }
     guard rule.trigger == .away else { return "\(title) is \(shown(state))" }
-    return "\(title) is back" + (status?.state.value.map { " and \(shown($0))" } ?? "")
+    return "\(title) is back" + (status?.state.value.map { " and \(shown($0.text))" } ?? "")
   }
 
   private func warning(_ incident: Incident, for time: String?) -> String {
     let has = { (what: String) in time.map { "has been \(what) for \($0)" } ?? "is \(what)" }
-    switch (rule.trigger, status?.state.value) {
+    switch (rule.trigger, status?.state.value?.text) {
     case (.brokerAway, _): return "the broker \(has("away"))" + (outage.map { ": \($0)" } ?? "")
     case (.away, _): return "\(title) \(has(status?.state == .offline ? "offline" : "silent"))"
     case (.state(DeviceState.unknown.text), _): return "\(title) \(has(DeviceState.unknown.text))"

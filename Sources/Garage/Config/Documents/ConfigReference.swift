@@ -1,3 +1,4 @@
+import GarageKeys
 import TextKit
 
 /// The config's tables for people: a row a key, with what all devices share said once.

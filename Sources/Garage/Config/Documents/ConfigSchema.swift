@@ -1,3 +1,4 @@
+import GarageKeys
 import JSON
 
 /// The config's tables as a JSON Schema, for editors.

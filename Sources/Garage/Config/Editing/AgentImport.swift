@@ -1,4 +1,4 @@
-import GarageCore
+import GarageKeys
 import ImpAgent
 import JSON
 import TextKit

@@ -1,4 +1,4 @@
-import GarageCore
+import GarageKeys
 import JSON
 import TextKit
 

@@ -1,4 +1,5 @@
 import GarageCore
+import GarageKeys
 import JSON
 import TextKit
 

@@ -1,3 +1,6 @@
+import GarageKeys
+import GarageLinks
+
 /// The keys of each kind of device. They are Home Assistant's wherever it has one.
 extension ConfigKey {
   package static let anyDevice: [ConfigKey] = [
@@ -47,8 +50,7 @@ extension ConfigKey {
       ConfigKey("obstruction_path", .jsonPath, "Where that is in a JSON payload"),
       ConfigKey("payload_obstructed", .payload, "What it then says", default: "obstructed"),
       closeWarning,
-      relay, contact,
-    ]
+    ] + tinkerforge
 
   package static let sensor: [ConfigKey] =
     anyDevice + [unit, ConfigKey("map", .words, "Words to show in place of payloads")]
@@ -72,6 +74,9 @@ extension ConfigKey {
     anyDevice + [
       controlTopic, ConfigKey("payload_press", .payload, "What a press sends", default: "PRESS"),
     ]
+
+  package static let agent: [ConfigKey] =
+    anyDevice.filter { ["name", "title", "icon", "hidden", "columns"].contains($0.name) } + impAgent
 
   package static let scene: [ConfigKey] =
     anyDevice.prefix { $0.name != "preset" } + [

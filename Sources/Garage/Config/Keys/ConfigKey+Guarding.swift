@@ -1,19 +1,8 @@
 import GarageCore
+import GarageKeys
 
-/// The keys of notifiers, alerts, the login and a door's warning.
+/// The keys of alerts, the login and a door's warning.
 extension ConfigKey {
-  package static let notifierTypes: [String] = ["ntfy", "desktop", "mail", "command"]
-
-  package static let notifier: [ConfigKey] = [
-    ConfigKey("name", .text, "What alerts call it"),
-    ConfigKey("type", .choice(notifierTypes), "How it reaches you"),
-    ConfigKey("url", .secret, "For ntfy: the server's URL with the topic"),
-    ConfigKey("token", .secret, "For ntfy: an access token"),
-    ConfigKey("to", .text, "For mail: the address"),
-    ConfigKey("command", .arguments, "For command: the program and its arguments"),
-    ConfigKey("timeout", .duration, "The longest that one delivery may take", default: "30"),
-  ]
-
   package static let alert: [ConfigKey] = [
     ConfigKey("device", .text, "The device's name, or broker"),
     ConfigKey(

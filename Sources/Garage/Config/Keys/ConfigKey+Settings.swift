@@ -1,3 +1,5 @@
+import GarageKeys
+
 /// The keys that belong to no device.
 extension ConfigKey {
   /// The top-level keys that are no section.

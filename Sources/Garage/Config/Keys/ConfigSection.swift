@@ -1,4 +1,6 @@
 import GarageCore
+import GarageKeys
+import GarageNotifiers
 
 /// A top-level key that holds an object, or a list of them.
 package struct ConfigSection: Sendable {
@@ -40,7 +42,7 @@ package struct ConfigSection: Sendable {
   package static let screens: ConfigSection = ConfigSection(
     "screens", "The dashboard's tabs", isList: true, keys: ConfigKey.screen)
   package static let notifiers: ConfigSection = ConfigSection(
-    "notifiers", "Ways for alerts to reach you", isList: true, keys: ConfigKey.notifier)
+    "notifiers", "Ways for alerts to reach you", isList: true, keys: Notifier.keys)
   package static let alerts: ConfigSection = ConfigSection(
     "alerts", "What a watcher tells you of", isList: true, keys: ConfigKey.alert)
 }

@@ -1,6 +1,6 @@
 import AdafruitIO
 import GarageCore
-import JSON
+import GarageKeys
 import TextKit
 
 /// Collects the devices of all lists, and checks what no single entry can show.

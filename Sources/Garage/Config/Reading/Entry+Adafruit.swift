@@ -1,5 +1,6 @@
 import AdafruitIO
 import GarageCore
+import GarageKeys
 import TextKit
 
 extension Entry {

@@ -1,5 +1,7 @@
 import GarageAlerts
 import GarageCore
+import GarageKeys
+import GarageNotifiers
 import TextKit
 
 /// Reads the alerts, refusing one that could never fire: nobody would notice until it mattered.
@@ -8,7 +10,7 @@ extension Entry {
     var notifiers: [Notifier] = []
     var names: Set<String> = []
     for entry in entries("notifiers") {
-      let notifier = try entry.notifier()
+      let notifier = try Notifier(entry)
       guard names.insert(notifier.name.lowercased()).inserted else {
         throw entry.problem("name", "\(notifier.name.quoted) is taken by another notifier")
       }
@@ -81,7 +83,7 @@ extension Entry {
         throw problem(
           "state", "cannot be \(state.quoted) for \(device.name); give one of its values")
       }
-      return .state(value)
+      return .state(value.text)
     }
     let states = device.kind == .door ? DoorState.allCases.map(\.rawValue) : ["on", "off"]
     guard states.contains(state.lowercased()) else { throw unknown("state", state, among: states) }

@@ -1,12 +1,12 @@
 import GarageCore
+import GarageKeys
+import GarageLinks
 import JSON
 import Template
 import TextKit
 
 /// Reads what all devices have, and the simpler kinds.
 extension Entry {
-  private static let longestName = 200
-
   func device(of kind: DeviceKind) throws(ConfigProblem) -> Device {
     var device = kind == .agent ? Device(try agent()) : try deviceWithTopics(of: kind)
     device.title = text("title")
@@ -52,19 +52,6 @@ extension Entry {
       throw problem(nil, "needs a state_topic, a command_topic, a relay or a preset")
     }
     return device
-  }
-
-  func name() throws(ConfigProblem) -> String {
-    guard let name = text("name")?.trimmed(), !name.isEmpty else {
-      throw problem(nil, "needs a name")
-    }
-    guard !name.unicodeScalars.contains(where: \.isControl) else {
-      throw problem("name", "has a control character; remove it")
-    }
-    guard name.unicodeScalars.count <= Self.longestName else {
-      throw problem("name", "is longer than \(Self.longestName) characters; shorten it")
-    }
-    return name
   }
 
   func selector() throws(ConfigProblem) -> Source.Selector {

@@ -1,7 +1,8 @@
 import GarageCore
+import GarageKeys
+import GarageLinks
 import JSON
 import Template
-import TextKit
 
 extension Entry {
   func door() throws(ConfigProblem) -> Door {
@@ -48,7 +49,7 @@ extension Entry {
       .close: text("payload_close") ?? toggle ?? "CLOSE",
       .stop: text("payload_stop"), .trigger: toggle,
     ]
-    return Door.Actuator(topic: topic, payloads: payloads.compactMapValues { $0 })
+    return Door.Actuator(topic: topic, payloads: payloads.compactMapValues { $0.map(Payload.text) })
   }
 
   private func doorStates() throws(ConfigProblem) -> PayloadMap<DoorState> {

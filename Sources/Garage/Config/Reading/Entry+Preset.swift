@@ -1,6 +1,6 @@
 import GarageCore
 import GarageDevices
-import JSON
+import GarageKeys
 
 extension DeviceKind {
   /// The list that holds this kind, if presets or discovery can fill it.

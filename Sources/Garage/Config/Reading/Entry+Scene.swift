@@ -1,5 +1,5 @@
 import GarageCore
-import JSON
+import GarageKeys
 import TextKit
 
 extension Config {
@@ -73,7 +73,7 @@ extension Entry {
     for text in texts("tiles") {
       if let tile = unused.removeValue(forKey: text.trimmed().lowercased()) {
         screen.tiles.append(tile)
-      } else if warnings.count < Config.mostWarnings {
+      } else if warnings.count < ConfigProblem.mostWarnings {
         do { _ = try config.device(named: text) } catch {
           warnings.append(problem("tiles", "has a tile that is left out: \(error.message)"))
         }

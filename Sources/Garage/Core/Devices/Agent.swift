@@ -1,8 +1,7 @@
-import JSON
 import TextKit
 
 /// An Electric Imp device, reached through its agent on the web.
-package struct Agent: Hashable, Sendable, CustomStringConvertible {
+package struct Agent: Endpoint {
   package var name: String
   /// Whoever knows it commands the device, so it is never shown.
   package var id: String
@@ -21,28 +20,21 @@ package struct Agent: Hashable, Sendable, CustomStringConvertible {
 
   package var description: String { "the agent of \(name) at \(base.host.escaped)" }
 
-  /// An order goes to the topic that is named after its path.
-  package func topic(_ name: String) -> Topic { Topic(name, on: .agent(self)) }
+  /// A command goes to the topic that is named after its path.
+  package func topic(_ name: String) -> Topic { Topic(name, on: LinkID(self)) }
 
-  /// What to tell the house of a status. An offline device's settings are not current.
-  package func messages(isOnline: Bool, controls: [JSONMember]) -> [Message] {
-    let report: JSONValue = ["state": "online", "controls": .object(controls)]
-    let state = Message(topic: topic("status"), payload: Array(report.compact.utf8))
+  /// The messages that stand for a status. An offline device's settings are not current.
+  package func messages(isOnline: Bool, controls: [String: String]) -> [Message] {
+    var state = Message(topic: topic("status"), payload: Array("online".utf8))
+    state.decoded = Decoded(value: .online, controls: controls)
     let connection = Message(topic: topic("connected"), payload: Array(String(isOnline).utf8))
     return isOnline ? [state, connection] : [connection]
-  }
-
-  /// The values of the controls in the payload of a status, by name.
-  static func controls(in payload: [UInt8]) -> [String: String] {
-    let members = (try? JSONValue(parsing: payload))?["controls"]?.members ?? []
-    return members.reduce(into: [:]) { $0[$1.key] = $1.value.string }
   }
 }
 
 extension Device {
   package init(_ agent: Agent) {
-    let state = Source(agent.topic("status"), .paths([JSONPath("state")].compactMap { $0 }))
-    self.init(agent.name, .agent(agent), sources: [state])
+    self.init(agent.name, .agent(agent), sources: [Source(agent.topic("status"))])
     let words = PayloadMap([("true", true), ("false", false)])
     availability = [Indicator(Source(agent.topic("connected")), words: words)]
   }

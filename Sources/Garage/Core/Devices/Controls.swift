@@ -31,8 +31,8 @@ package struct Slider: Equatable, Sendable {
     self.unit = unit
   }
 
-  func value(of text: String) -> String? {
-    Double(decimal: text.withoutWrapping).flatMap { range.contains($0) ? $0.plainText : nil }
+  func value(of text: String) -> Double? {
+    Double(decimal: text.withoutWrapping).flatMap { range.contains($0) ? $0 : nil }
   }
 }
 

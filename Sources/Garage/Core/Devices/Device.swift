@@ -94,28 +94,35 @@ package struct Device: Equatable, Sendable {
     let indicators = availability + [door?.obstruction].compactMap { $0 }
     let topics =
       (sources + indicators.map(\.source)).map(\.topic) + [
-        commandTopic, request?.topic, door?.closeWarning?.signal.topic,
+        commandTopic, request?.topic, door?.closeWarning?.signal.topic, door?.position?.topic,
       ]
     return Set(topics.compactMap { $0?.link })
   }
 
   /// The links that knowing its state needs: a relay that is away must not hide a door's state.
   package var sensingLinks: Set<LinkID> {
-    guard !sources.isEmpty, let link = commandTopic?.link, case .bricklet = link else {
-      return links
-    }
-    return links.subtracting([link])
+    sources.isEmpty ? links : links.filter { !$0.has(.pushButton) }
   }
 
-  /// The state that `text` stands for, or nil if it is none of this device's.
-  package func value(of text: String) -> String? {
+  /// The state that a payload stands for, or nil if it is none of this device's.
+  package func value(of text: String) -> StateValue? {
     switch role {
-    case .door(let door): door.states.meaning(of: text)?.rawValue
-    case .sensor(let sensor): sensor.value(of: text)
-    case .switch(let control): control.states.meaning(of: text).map { $0 ? "on" : "off" }
-    case .slider(let control): control.value(of: text)
-    case .button, .scene: nil
-    case .agent: text
+    case .door(let door): door.states.meaning(of: text).map(StateValue.door)
+    case .sensor(let sensor): sensor.value(of: text).map(StateValue.text)
+    case .switch(let control): control.states.meaning(of: text).map(StateValue.power)
+    case .slider(let control): control.value(of: text).map(StateValue.number)
+    case .button, .scene, .agent: nil
+    }
+  }
+
+  /// The state whose `text` this is.
+  package func value(named text: String) -> StateValue? {
+    switch role {
+    case .door: DoorState(rawValue: text).map(StateValue.door)
+    case .switch: .power(isOn: text == StateValue.power(isOn: true).text)
+    case .slider: Double(decimal: text).map(StateValue.number)
+    case .agent: .online
+    case .sensor, .button, .scene: .text(text)
     }
   }
 

@@ -13,14 +13,16 @@ package struct Door: Equatable, Sendable {
   /// Where commands go. Its topic is also the key of the door's lock and note.
   package struct Actuator: Equatable, Sendable {
     package var topic: Topic
-    package var payloads: [DoorVerb: String]
-    /// How long a press holds the button down, where that is known.
-    package var pressTime: Seconds
+    package var payloads: [DoorVerb: Payload]
 
-    package init(topic: Topic, payloads: [DoorVerb: String], pressTime: Seconds = 0) {
-      self.pressTime = pressTime
+    package init(topic: Topic, payloads: [DoorVerb: Payload]) {
       self.topic = topic
       self.payloads = payloads
+    }
+
+    /// How long a press holds the button down, where that is known.
+    var pressTime: Seconds {
+      if case .pulse(let time) = payloads[.trigger] { time } else { 0 }
     }
   }
 
@@ -28,7 +30,7 @@ package struct Door: Equatable, Sendable {
   package struct CloseWarning: Equatable, Sendable {
     package var signal: Publication
     package var delay: Seconds
-    /// Ends the signal once the order is over.
+    /// Ends the signal once the command is over.
     package var end: Publication?
 
     package init(signal: Publication, delay: Seconds) {

@@ -42,7 +42,7 @@ package struct DoorCommand: Equatable, Sendable {
 
   package var callsOffClosing: Bool { (verb == .stop || verb == .open) && !isDryRun }
 
-  /// The message that carries this order out, or why `device` can never take it.
+  /// The message that carries this command out, or why `device` can never take it.
   package func publication(for device: Device) throws(Failure) -> Publication {
     func refusal(_ reason: String) -> Failure { Failure(.usage, "\(device.name) \(reason)") }
     guard let door = device.door else { throw refusal("is \(device.kind.withArticle), not a door") }
@@ -59,7 +59,7 @@ package struct DoorCommand: Equatable, Sendable {
         "has no state source, so nothing tells which way a press would move it;"
           + " use `garagectl trigger \(device.name)`, or give it a state_topic or a contact")
     }
-    if verb == .stop, case .bricklet = actuator.topic.link {
+    if verb == .stop, actuator.topic.link.has(.pushButton) {
       throw refusal(
         "has a relay, which has no stop; `garagectl trigger \(device.name) --again` presses it")
     }

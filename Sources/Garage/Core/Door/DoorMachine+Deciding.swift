@@ -1,6 +1,6 @@
 import TextKit
 
-/// From the order to its one send: the rules are checked afresh after every delay.
+/// From the command to its one send: the rules are checked afresh after every delay.
 extension DoorMachine {
   mutating func decide(note: inout DoorNote, at now: Instant) -> Action {
     if isInterrupted { return finish(.refused(.cancelled)) }
@@ -9,7 +9,7 @@ extension DoorMachine {
     if let action = awaitRest(note: &note, at: now) { return action }
 
     let decision = decision(note: note, at: now)
-    // A refusal is safe on any view of the door. All else needs one that is proved to be current.
+    // A refusal is safe even on an old state. Anything else first needs a round trip.
     if case .end(let outcome) = decision, outcome.code != .done { return finish(outcome) }
     if case .send = decision, let action = awaitPressGap(note: note, at: now) { return action }
     guard now.uptime <= deadline else { return finish(Self.outOfTime) }

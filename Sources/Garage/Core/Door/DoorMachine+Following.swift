@@ -1,5 +1,3 @@
-import TextKit
-
 /// From the send to the outcome. Only the door confirms, and nothing here can send.
 extension DoorMachine {
   mutating func follow(_ followed: Press, note: inout DoorNote, at now: Instant) -> Action {
@@ -70,7 +68,7 @@ extension DoorMachine {
     }
     guard let later = note.last, later.time.uptime >= press.time.uptime, later != replaced else {
       if press.id == id { return nil }
-      // Its sender withdrew it unsent, so the order is ours to decide again.
+      // Its sender withdrew it unsent, so the command is ours to decide again.
       phase = .deciding
       return decide(note: &note, at: now)
     }

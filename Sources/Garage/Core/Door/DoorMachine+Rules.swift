@@ -1,5 +1,3 @@
-import TextKit
-
 /// What the rules say, given the door's state and its note. The numbers are those of docs/doors.md.
 extension DoorMachine {
   enum Decision {

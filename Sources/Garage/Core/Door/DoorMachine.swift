@@ -1,12 +1,12 @@
 import TextKit
 
-/// Carries one order out under the door rules. Nothing else may move a door.
+/// Carries one command out under the door rules. Nothing else may move a door.
 ///
 /// Tell it what happens, then call `advance` and do what it returns. A call that changes the note
 /// counts only if it was made, and the note saved, under the door's lock.
 package struct DoorMachine: Sendable {
   package enum Action: Equatable, Sendable {
-    /// Call `advance` at this uptime, or on any news.
+    /// Call `advance` at this uptime, or on any event.
     case wait(until: Seconds)
     /// Make a round trip on each of the door's links, then call `roundTripEnded`.
     case roundTrip
@@ -32,7 +32,7 @@ package struct DoorMachine: Sendable {
     case settling, pressGap, warning
   }
 
-  /// The oldest that the link's last word may be at the write.
+  /// The oldest that the last round trip's answer may be at the write.
   package static let freshness: Seconds = 1
   /// The longest that a round trip may take.
   package static let roundTripLimit: Seconds = 3
@@ -48,7 +48,7 @@ package struct DoorMachine: Sendable {
   var phase: Phase = .deciding
   var pauses: [Pause: Seconds] = [:]
   package internal(set) var hasSent: Bool = false
-  /// Whether it is for this order to end the warning: it gave one, and no other close needs it.
+  /// Whether this command must end the warning: it gave one, and no other close needs it.
   package private(set) var endsWarning: Bool = false
   /// The press that ours replaced in the note, to put back if ours never goes out.
   var replaced: Press?
@@ -65,7 +65,7 @@ package struct DoorMachine: Sendable {
   var lastRoundTrip: (asked: Seconds, answered: Seconds)?
   var roundTripStart: Seconds?
 
-  /// `id` tells this order from all others. Fails if the device can never take the order.
+  /// `id` tells this command from all others. Fails if the device can never take the command.
   package init(
     _ command: DoorCommand, for device: Device, id: String, deadline: Seconds, now: Instant
   )
@@ -103,7 +103,7 @@ package struct DoorMachine: Sendable {
     roundTripStart = nil
   }
 
-  /// Before the send this ends the order, as a command never waits for a link to come back.
+  /// Before the send this ends the command, as a command never waits for a link to come back.
   package mutating func linkLost(_ reason: String) {
     (lastRoundTrip, roundTripStart, linkFault) = (nil, nil, reason)
   }
@@ -150,7 +150,7 @@ package struct DoorMachine: Sendable {
     return .send(publication)
   }
 
-  /// The lock or the note cannot be had. Returns nil if the order goes on with a note in memory:
+  /// The lock or the note cannot be had. Returns nil if the command goes on with a note in memory:
   /// it is past its send, or is a stop that can do no harm.
   package mutating func noteUnavailable(_ reason: String) -> Action? {
     switch phase {
@@ -181,8 +181,8 @@ package struct DoorMachine: Sendable {
       && lastRoundTrip.answered - lastRoundTrip.asked <= Self.roundTripLimit
   }
 
-  /// What to do until our view is known to hold all that the door said up to `time`, and all that
-  /// the note's last writer saw. Nil once it does.
+  /// Returns the wait or round trip that is needed before we have all messages up to `time`, and
+  /// all that the note's last writer saw. Nil once we have them.
   mutating func catchUp(to time: Seconds, note: DoorNote, until limit: Seconds, at now: Instant)
     -> Action?
   {

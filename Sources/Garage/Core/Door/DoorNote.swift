@@ -48,7 +48,7 @@ package struct DoorNote: Equatable, Sendable {
     if let press, press.isConfirmed { confirmedID = press.id }
   }
 
-  /// The door was seen `closed`. If it is also at rest, whatever was in its way is gone.
+  /// The door was seen `closed`. If it is also at rest, the failed closes are forgotten.
   package mutating func foundClosed(at now: Instant) {
     if movement(at: now) == nil { failedCloses = [] }
   }

@@ -1,5 +1,3 @@
-import TextKit
-
 extension DoorOutcome {
   /// One line for the user and the log.
   package func message(for device: Device, verb: DoorVerb) -> String {
@@ -60,7 +58,7 @@ extension DoorFailure {
     case .reversed: return "reversed, and is \(now); something may be in its way"
     case .stopped: return "stopped on its way; something may be in its way"
     case .wentOffline: return "went offline before it confirmed \(verb); go and look"
-    case .ignored where device.commandTopic?.link == .broker:
+    case .ignored where device.commandTopic?.link.has(.brokered) == true:
       return "is still \(now) after \(travel) and did not react; check its command_topic and"
         + " payloads, and that the broker's ACLs let this account publish there"
     case .tooSlow where !state.isKnown:

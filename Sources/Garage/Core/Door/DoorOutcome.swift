@@ -33,7 +33,7 @@ package enum Refusal: Equatable, Sendable {
   case guarded(String)
 }
 
-/// How an order ended.
+/// How a command ended.
 package enum DoorOutcome: Equatable, Sendable {
   /// `isOnlyOffTheBottom`: a door with one reed switch says `open` as soon as it starts.
   case confirmed(DoorState, isOnlyOffTheBottom: Bool = false)

@@ -24,7 +24,7 @@ package struct ExternalPressTracker: Sendable {
   /// Our copy of the note's press, with what the door has shown since.
   private var followed: Press?
 
-  /// `id` tells this witness from all others. Nil for a device that no command can move.
+  /// `id` tells this tracker from all others. Nil for a device that no command can move.
   package init?(_ device: Device, id: String) {
     guard let door = device.door, let actuator = door.actuator,
       !device.sources.contains(where: { $0.topic == actuator.topic })
@@ -47,7 +47,7 @@ package struct ExternalPressTracker: Sendable {
     let payload = String(decoding: message.payload, as: UTF8.self)
     guard !message.isRetained, device.request != Publication(payload, to: message.topic)
     else { return false }
-    let verbs = DoorVerb.allCases.filter { door.actuator?.payloads[$0] == payload }
+    let verbs = DoorVerb.allCases.filter { door.actuator?.payloads[$0] == .text(payload) }
     if let press = note.last, lacksEcho(press) {
       let isIt = verbs.contains(press.verb) || press.id.hasPrefix(Self.foreign)
       // A watcher that was held up reads the echo of a press late, but it does read it.
@@ -56,7 +56,7 @@ package struct ExternalPressTracker: Sendable {
         echoedID = press.id
         return false
       }
-      // Anything else reached the broker before that press, which therefore has the last word.
+      // Anything else reached the broker before that press, so that press stays in the note.
       if awaitsEcho(of: press, at: now) { return false }
     }
     let movement = note.movement(at: now)

@@ -15,6 +15,6 @@ extension DeviceStatus {
       device.silenceAdvice
       ?? "check the topic, that the device retains its state, and the broker's ACLs"
     return "\(device.name) has no current state on \(topic.name.escaped)"
-      + (topic.link == .broker ? " (\(advice))" : "")
+      + (topic.link.has(.brokered) ? " (\(advice))" : "")
   }
 }

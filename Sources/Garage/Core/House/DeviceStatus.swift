@@ -1,27 +1,5 @@
 import TextKit
 
-/// A device's state now.
-package enum DeviceState: Equatable, Sendable {
-  case known(String)
-  /// Never heard. A door is `unknown` instead.
-  case waiting
-  case unknown
-  case offline
-
-  package var value: String? {
-    if case .known(let value) = self { value } else { nil }
-  }
-
-  package var text: String {
-    switch self {
-    case .known(let value): value
-    case .waiting: "waiting"
-    case .unknown: "unknown"
-    case .offline: "offline"
-    }
-  }
-}
-
 /// Where a current reading came from. A saved one is a `SavedReading`, and never current.
 package enum Origin: Equatable, Sendable {
   case live(Instant)
@@ -65,7 +43,10 @@ package struct DeviceStatus: Equatable, Sendable {
   }
 
   package var name: String { device.name }
-  package var doorState: DoorState { DoorState(rawValue: state.text) ?? .unknown }
+  package var doorState: DoorState {
+    if case .known(.door(let state)) = state { return state }
+    return state == .offline ? .offline : .unknown
+  }
 
   /// Whether the state has held for `duration`; nil if nobody looked for long enough to tell.
   package func hasHeld(for duration: Seconds, at now: Instant) -> Bool? {

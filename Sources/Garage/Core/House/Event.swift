@@ -1,21 +1,37 @@
 import TextKit
 
-/// Something that happened, for views, the log and alerts.
+/// Something that happened. Observers get these in one command; see `EventQueue`.
 package enum Event: Equatable, Sendable {
-  case state(Report)
+  indirect case state(Report)
   /// A door has said `opening` or `closing` for longer than its travel time.
-  case stuck(DeviceStatus)
+  indirect case stuck(DeviceStatus)
   /// Somebody, perhaps we, published to a door's command topic.
-  case command(Device, Message)
+  indirect case commandHeard(Device, Message)
   /// It was not this user's garagectl that did so, and the door will take it as a press.
-  case foreignPress(Device, Message)
+  indirect case foreignPress(Device, Message)
   case connection(LinkID, LinkState)
-  case warning(String)
+  /// The link has sent all that it retains.
+  case caughtUp(LinkID)
+  case received(Message)
+  case sent(Publication)
+  /// `device` is the name of the one that it is about.
+  case warning(String, device: String? = nil)
   /// An alert, a reminder or an all-clear.
-  case alert(Notice)
+  indirect case alert(Notice)
+  /// This process is the one that delivers the notice.
+  indirect case delivering(Notice)
+  case deliveryFailed(String)
+  /// A command of this process has reached a stage.
+  indirect case command(CommandRequest, CommandStage)
+  /// A read could not reach a link, for this reason.
+  case readFailed(String)
+  /// What the user must do to let a command go on.
+  case prompt(String)
+  /// A changed config is in force.
+  case reloaded
 }
 
-/// A device's status after news of it.
+/// A device's status after a message or an expiry.
 package struct Report: Equatable, Sendable {
   package var status: DeviceStatus
   package var previous: DeviceState

@@ -12,9 +12,9 @@ package enum Expectation: Comparable, Sendable {
     let device = tracker.device
     if tracker.state == .offline {
       self = .none
-    } else if !device.sources.isEmpty, !tracker.isHeard {
+    } else if !device.sources.isEmpty, !tracker.last.isHeard {
       self = device.request != nil || device.reportInterval != nil ? .firstReport : .lateBroker
-    } else if device.request != nil, !device.isReplyStored, !tracker.isHeardLive {
+    } else if device.request != nil, !device.isReplyStored, !tracker.last.isLive {
       self = .fresherReply
     } else {
       self = needsIndicators && tracker.hasUnheardIndicator ? .lateBroker : .none

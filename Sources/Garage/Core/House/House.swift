@@ -85,7 +85,7 @@ package struct House {
         events += trackers[index].hearAvailability(message, from: position, at: now)
       case .obstruction: events += trackers[index].hearObstruction(message, at: now)
       case .position: events += trackers[index].hearPosition(message, at: now)
-      case .command: events.append(.command(trackers[index].device, message))
+      case .command: events.append(.commandHeard(trackers[index].device, message))
       }
       deadline = min(deadline, trackers[index].deadline)
     }
@@ -104,7 +104,7 @@ package struct House {
 
   /// The topics on which a retained message could restore a state that lapsed in an outage.
   package func doubtedTopics(of name: String) -> [Topic] {
-    guard let tracker = positions[name].map({ trackers[$0] }), tracker.doubted != nil else {
+    guard let tracker = positions[name].map({ trackers[$0] }), case .doubted = tracker.last else {
       return []
     }
     return tracker.device.sources.map(\.topic)
@@ -120,7 +120,7 @@ package struct House {
   /// Whether a device that reports has said nothing at all on this connection.
   package func isUnheard(_ name: String) -> Bool {
     guard let tracker = positions[name].map({ trackers[$0] }) else { return false }
-    return !tracker.device.sources.isEmpty && !tracker.isHeard && tracker.state != .offline
+    return !tracker.device.sources.isEmpty && !tracker.last.isHeard && tracker.state != .offline
   }
 
   /// What to tell another process that asks about a device.

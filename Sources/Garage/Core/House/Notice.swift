@@ -55,12 +55,13 @@ package struct Notice: Equatable, Sendable {
     return age < 60 ? message : "\(message) (as of \(age.ageText) ago)"
   }
 
-  /// The notice as a hook reads it. `stamp` writes a Unix time.
-  package func event(stamp: (Seconds) -> String) -> JSONValue {
+  /// The notice as a hook reads it.
+  package var event: JSONValue {
     [
-      "time": .string(stamp(time.wall)), "event": .string(kind.rawValue), "name": .string(name),
+      "time": .string(Timestamp(time.wall).iso), "event": .string(kind.rawValue),
+      "name": .string(name),
       "state": .string(state), "previous": JSONValue(previous),
-      "since": JSONValue(since.map { stamp($0.wall) }), "alert": .string(alert),
+      "since": JSONValue(since.map { Timestamp($0.wall).iso }), "alert": .string(alert),
       "message": .string(message), "test": .bool(isTest),
     ]
   }

@@ -8,8 +8,8 @@ package struct RetainedCommand: Equatable, Sendable {
 
   /// What is retained on a topic that is also the door's state topic is its state.
   package init?(_ event: Event) {
-    guard case .command(let door, let message) = event, message.isRetained,
-      message.topic.link == .broker, !message.payload.isEmpty,
+    guard case .commandHeard(let door, let message) = event, message.isRetained,
+      !message.payload.isEmpty,
       !door.sources.contains(where: { $0.topic == message.topic })
     else { return nil }
     self.door = door

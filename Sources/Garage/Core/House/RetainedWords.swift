@@ -4,7 +4,7 @@ struct RetainedWords {
   struct Word {
     let message: Message
     let source: Int
-    let value: String
+    let value: StateValue
   }
 
   /// Whether the broker is still sending what it retains.

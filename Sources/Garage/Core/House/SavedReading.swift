@@ -96,6 +96,7 @@ extension Device {
           .map { "\($0.payload)=\($0.meaning.rawValue)" }
       case .sensor(let sensor): sensor.words.entries.map { "\($0.payload)=\($0.meaning)" }
       case .switch(let control): control.states.entries.map(\.payload)
+      case .agent: ["state"]
       default: []
       }
     return ([kind.rawValue] + origins + words).joined(separator: " ")

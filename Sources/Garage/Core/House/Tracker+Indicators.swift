@@ -22,8 +22,9 @@ extension Tracker {
       case .text(let text) = indicator.source.select(from: message.payload)
     else { return [] }
     let isBlocked = indicator.words.meaning(of: text) ?? false
-    let isNews = isBlocked != (isObstructed ?? false)
-    (isObstructed, isObstructionLive) = (isBlocked, !message.isRetained)
+    let isNews = isBlocked != obstruction.isBlocked
+    let freshness: LastWord.Freshness = message.isRetained ? .stored : .live
+    obstruction = isBlocked ? .blocked(freshness) : .clear(freshness)
     // Of the words for yes and no, either may stand for an obstruction.
     if indicator.words.entries.map(\.payload) == ["obstructed"],
       Bool(setting: text.withoutWrapping) != nil, !isNews
@@ -32,7 +33,8 @@ extension Tracker {
     }
     guard isNews else { return [] }
     let repeated = change(at: now, reportsRepeat: true) { _ in }
-    return repeated + (isBlocked ? [.warning("\(device.name) is obstructed")] : [])
+    return repeated
+      + (isBlocked ? [.warning("\(device.name) is obstructed", device: device.name)] : [])
   }
 
   /// A door may be moved by hand while its controller is away, so what was said live lapses.
@@ -44,8 +46,7 @@ extension Tracker {
       guard !wasOffline, tracker.state == .offline, let reading = tracker.reading,
         reading.origin != .retained
       else { return }
-      tracker.doubted = tracker.saidOpen ? DoorState.open.rawValue : reading.value
-      (tracker.reading, tracker.isStuck) = (nil, false)
+      tracker.last = .doubted(reading.said)
     }
   }
 }

@@ -2,32 +2,16 @@ import TextKit
 
 /// What has been heard from one device.
 struct Tracker {
-  struct Reading {
-    var value: String
-    var origin: Origin
-    /// The uptime from which silence is counted.
-    var heard: Seconds
-  }
-
   private(set) var device: Device
   var record: SavedReading?
-  var reading: Reading?
-  /// What it said live before it went offline. Only a retained message that agrees restores that.
-  var doubted: String?
-  /// An empty payload clears the broker's store, which then needs no correcting.
-  var isCleared = false
-  private var retained = RetainedWords()
+  var last = LastWord.nothing
   var availability: Availability
-  var isObstructed: Bool?
-  var isObstructionLive = false
-  private var isMidway = false
-  var saidOpen = false
-  var isStuck = false
+  var obstruction = Obstruction.unheard
+  private var retained = RetainedWords()
+  /// From 0 to 100.
+  private var position: Double?
   private var controls: [String: String] = [:]
   private var hasWarned = false
-  /// Whether a state source has spoken on this connection, even nonsense.
-  var isHeard = false
-  var isHeardLive = false
   var awaitsStoredReply = false
 
   init(_ device: Device, saved: SavedReading?) {
@@ -35,6 +19,9 @@ struct Tracker {
     record = saved
     availability = Availability(of: device)
   }
+
+  var reading: LastWord.Reading? { last.reading }
+  private var isMidway: Bool { position.map { $0 > 0 && $0 < 100 } ?? false }
 
   var state: DeviceState {
     if availability.isOnline == false { return .offline }
@@ -45,21 +32,21 @@ struct Tracker {
   var status: DeviceStatus {
     var status = DeviceStatus(device, state)
     status.isOnline = availability.isOnline
-    status.isObstructed = isObstructed == true
+    status.isObstructed = obstruction.isBlocked
     if status.state.value == nil {
       status.last = record
     } else {
       status.origin = reading?.origin
       status.since = record?.since
       status.isSinceExact = record?.isSinceExact ?? false
-      status.isStuck = isStuck
+      status.isStuck = reading?.isStuck ?? false
       status.controls = controls
     }
     return status
   }
 
   var hasUnheardIndicator: Bool {
-    availability.isPartlyUnheard || (isObstructed == nil && device.door?.obstruction != nil)
+    availability.isPartlyUnheard || (obstruction == .unheard && device.door?.obstruction != nil)
   }
 
   /// The uptime at which time alone changes something.
@@ -71,39 +58,39 @@ struct Tracker {
   }
 
   private var stuckTime: Seconds {
-    guard case .door(let door) = device.role, !isStuck, let record,
-      state.value.flatMap(DoorState.init)?.isMoving == true
+    guard case .door(let door) = device.role, reading?.isStuck == false, let record,
+      case .known(.door(let state)) = state, state.isMoving
     else { return .infinity }
     return record.since.uptime + door.travelTime
   }
 
   mutating func hearState(_ message: Message, from source: Int, at now: Instant) -> [Event] {
-    let selection = device.sources[source].select(from: message.payload)
-    if selection == .nothing { return [] }
-    let value: String? = if case .text(let text) = selection { device.value(of: text) } else { nil }
-    // Some brokers replay their store late, after fresher news.
-    let restores = message.isRetained && value != nil && value == doubted
-    if message.isRetained, isHeardLive, !restores { return [] }
-    isCleared = message.payload.isEmpty
+    var value = message.decoded?.value
+    if value == nil {
+      let selection = device.sources[source].select(from: message.payload)
+      if selection == .nothing { return [] }
+      if case .text(let text) = selection { value = device.value(of: text) }
+    }
+    var restores = false
+    if case .doubted(let doubted?) = last { restores = message.isRetained && value == doubted }
+    // Some brokers replay their store late, after a newer live message.
+    if message.isRetained, last.isLive, !restores { return [] }
     if !message.isRetained { retained.forget() }
     let isStored = message.isRetained || awaitsStoredReply
-    (awaitsStoredReply, doubted) = (awaitsStoredReply && message.isRetained, nil)
-    guard let value else { return hearNonsense(message, isStored: isStored, at: now) }
-    if message.isRetained, device.kind == .door, device.sources.count > 1 {
+    let freshness: LastWord.Freshness = isStored && !restores ? .stored : .live
+    awaitsStoredReply = awaitsStoredReply && message.isRetained
+    guard let value else { return hearNonsense(message, freshness, at: now) }
+    if message.isRetained, !restores, device.kind == .door, device.sources.count > 1 {
       let word = RetainedWords.Word(message: message, source: source, value: value)
       if let other = retained.add(word) { return reportConflict(of: [other, word], at: now) }
       if retained.disagree || retained.areArriving { return [] }
     }
     hasWarned = false
-    isHeardLive = !isStored || restores
-    guard value != DeviceState.unknown.text else {
-      isHeard = true
-      return change(at: now) { $0.reading = nil }
+    guard value.text != DeviceState.unknown.text else {
+      return change(at: now) { $0.last = .noState(freshness) }
     }
-    if device.kind == .agent { controls = Agent.controls(in: message.payload) }
-    saidOpen = value == DoorState.open.rawValue
-    let state = saidOpen && isMidway ? DoorState.stopped.rawValue : value
-    return accept(state, origin: isStored ? .retained : .live(now), at: now)
+    controls = message.decoded?.controls ?? [:]
+    return accept(value, origin: isStored ? .retained : .live(now), freshness, at: now)
   }
 
   mutating func awaitRetained() { retained.areArriving = true }
@@ -122,9 +109,7 @@ struct Tracker {
     {
       availability = Availability(of: edited)
     }
-    if edited.door?.obstruction != device.door?.obstruction {
-      (isObstructed, isObstructionLive) = (nil, false)
-    }
+    if edited.door?.obstruction != device.door?.obstruction { obstruction = .unheard }
     device = edited
   }
 
@@ -133,27 +118,28 @@ struct Tracker {
     guard case .text(let text)? = device.door?.position?.select(from: message.payload),
       let percent = Double(decimal: text.withoutWrapping)
     else { return [] }
-    isMidway = percent > 0 && percent < 100
-    guard saidOpen, let reading, percent >= 100 || (isMidway && message.isRetained) else {
-      return []
-    }
-    let state = (isMidway ? DoorState.stopped : .open).rawValue
-    guard state != reading.value else { return [] }
-    return accept(state, origin: message.isRetained ? reading.origin : .live(now), at: now)
+    position = percent
+    guard let reading, reading.said == .door(.open),
+      percent >= 100 || (isMidway && message.isRetained),
+      reading.value != .door(isMidway ? .stopped : .open)
+    else { return [] }
+    let origin = message.isRetained ? reading.origin : .live(now)
+    return accept(reading.said, origin: origin, reading.freshness, at: now)
   }
 
-  mutating func accept(_ value: String, origin: Origin, at now: Instant) -> [Event] {
-    isHeard = true
-    return change(at: now, reportsRepeat: true) {
-      if $0.reading?.value != value { $0.isStuck = false }
-      $0.reading = Reading(
-        value: value, origin: origin, heard: origin.updated?.uptime ?? now.uptime)
-    }
+  mutating func accept(
+    _ said: StateValue, origin: Origin, _ freshness: LastWord.Freshness, at now: Instant
+  ) -> [Event] {
+    var next = LastWord.Reading(
+      value: said == .door(.open) && isMidway ? .door(.stopped) : said, said: said, origin: origin,
+      freshness: freshness, heard: origin.updated?.uptime ?? now.uptime)
+    next.isStuck = reading?.value == next.value && reading?.isStuck == true
+    return change(at: now, reportsRepeat: true) { $0.last = .state(next) }
   }
 
   /// A door whose message was too large to read is no longer known.
   mutating func missState(at now: Instant) -> [Event] {
-    device.kind == .door ? change(at: now) { $0.reading = nil } : []
+    device.kind == .door ? change(at: now) { $0.last.reading = nil } : []
   }
 
   mutating func forget(_ link: LinkID, at now: Instant) -> [Event] {
@@ -163,45 +149,49 @@ struct Tracker {
       // What we no longer hear may be "offline", so the state goes with its availability.
       let sources = device.sources + device.availability.map(\.source)
       if sources.contains(where: { $0.topic.link == link }) {
-        (tracker.reading, tracker.isHeard, tracker.isHeardLive) = (nil, false, false)
-        (tracker.isStuck, tracker.awaitsStoredReply) = (false, false)
-        (tracker.isMidway, tracker.saidOpen, tracker.doubted) = (false, false, nil)
+        tracker.last = .nothing
+        tracker.awaitsStoredReply = false
         tracker.retained.forget()
       }
       tracker.availability.forget(link)
-      if device.door?.obstruction?.source.topic.link == link {
-        (tracker.isObstructed, tracker.isObstructionLive) = (nil, false)
-      }
+      if device.door?.position?.topic.link == link { tracker.position = nil }
+      if device.door?.obstruction?.source.topic.link == link { tracker.obstruction = .unheard }
     }
   }
 
   mutating func advance(to now: Instant) -> [Event] {
-    if now.uptime >= expiry { return change(at: now) { $0.reading = nil } }
+    if now.uptime >= expiry { return change(at: now) { $0.last.reading = nil } }
     guard now.uptime >= stuckTime else { return [] }
-    isStuck = true
+    last.reading?.isStuck = true
     return [.stuck(status)]
   }
 
   /// Notes that the current state still holds.
   mutating func look(at now: Instant) {
     guard let reading, state.value != nil else { return }
-    record = .following(record, value: reading.value, origin: reading.origin, at: now)
+    record = .following(record, value: reading.value.text, origin: reading.origin, at: now)
   }
 
   private mutating func reportConflict(of words: [RetainedWords.Word], at now: Instant) -> [Event] {
-    isHeard = true
-    let claims = words.map { "\($0.message.topic.name.escaped) retains \($0.value)" }
+    let claims = words.map { "\($0.message.topic.name.escaped) retains \($0.value.text)" }
     let warning = "\(claims.joined(separator: ", but ")); clear the one that is out of date"
-    return missState(at: now) + [.warning("\(device.name): \(warning)")]
+    return change(at: now) { $0.last = .noState(.stored) } + [
+      .warning("\(device.name): \(warning)", device: device.name)
+    ]
   }
 
-  private mutating func hearNonsense(_ message: Message, isStored: Bool, at now: Instant) -> [Event]
-  {
-    isHeard = true
-    guard device.kind == .door else { return warn(of: message, device.payloadAdvice) }
-    isHeardLive = !isStored
+  private mutating func hearNonsense(
+    _ message: Message, _ freshness: LastWord.Freshness, at now: Instant
+  ) -> [Event] {
+    guard device.kind == .door else {
+      if !last.isHeard { last = .noState(.stored) }
+      return warn(of: message, device.payloadAdvice)
+    }
+    let events = change(at: now) {
+      $0.last = message.payload.isEmpty ? .cleared(freshness) : .noState(freshness)
+    }
     let admitsIgnorance = message.payload.elementsEqual("unknown".utf8)
-    return missState(at: now) + (admitsIgnorance ? [] : warn(of: message, device.payloadAdvice))
+    return events + (admitsIgnorance ? [] : warn(of: message, device.payloadAdvice))
   }
 
   /// Warns once, until the device has made sense again.
@@ -210,7 +200,9 @@ struct Tracker {
     hasWarned = true
     let payload = message.payload.isEmpty ? "an empty payload" : message.quotedPayload
     let topic = message.topic.name.escaped
-    return [.warning("\(device.name): cannot use \(payload) on \(topic); \(advice)")]
+    return [
+      .warning("\(device.name): cannot use \(payload) on \(topic); \(advice)", device: device.name)
+    ]
   }
 
   mutating func change(

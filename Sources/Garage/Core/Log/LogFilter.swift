@@ -30,9 +30,9 @@ package struct LogFilter {
       let window = report.status.device.kind == .door ? Self.window : Self.sensorWindow
       return admit(line, about: report.status.name, within: window, at: now)
     case .stuck(let status): return ["\(status.name) is stuck \(status.state.text)"]
-    case .warning(let text):
+    case .warning(let text, _):
       return admit("warning: \(text)", about: "warnings", within: Self.sensorWindow, at: now)
-    case .command:
+    case .commandHeard:
       guard let command = RetainedCommand(event) else { return [] }
       let warning = Event.warning("\(command.door.name): \(command.warning)")
       return lines(for: warning, at: now, linkName: linkName)
@@ -40,12 +40,13 @@ package struct LogFilter {
       let line =
         "\(door.name): another client sent \(message.quotedPayload) to \(message.topic.name)"
       return admit(line, about: "presses of \(door.name)", within: Self.sensorWindow, at: now)
-    case .alert, .connection(_, .connecting): return []
+    case .connection(_, .connecting): return []
     case .connection(let link, let state):
       var line = "connected to \(linkName(link))"
       if case .down(let reason, _) = state { line = reason }
       guard linkLines.updateValue(line, forKey: link) != line else { return [] }
       return admit(line, about: linkName(link), within: Self.sensorWindow, at: now)
+    default: return []
     }
   }
 
@@ -65,13 +66,12 @@ package struct LogFilter {
     guard !report.isRepeat else { return nil }
     switch status.state {
     case .offline: return "\(status.name) is offline"
-    // The link's own line covers these.
+    // The log already has a line for the lost link.
     case .unknown, .waiting: return nil
     case .known(let value):
-      if report.previous == .offline { return "\(status.name) is back, and \(value)" }
-      let isNumber = status.device.kind != .door && Double(decimal: value) != nil
-      return isNumber || value == report.previousValue
-        ? nil : "\(status.name) is \(value.clipped(to: 80))"
+      if report.previous == .offline { return "\(status.name) is back, and \(value.text)" }
+      return value.number != nil || value.text == report.previousValue
+        ? nil : "\(status.name) is \(value.text.clipped(to: 80))"
     }
   }
 

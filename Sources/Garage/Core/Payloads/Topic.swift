@@ -1,12 +1,5 @@
 import TextKit
 
-/// A connection over which devices are reached.
-package enum LinkID: Hashable, Sendable {
-  case broker
-  indirect case bricklet(BrickletLink)
-  indirect case agent(Agent)
-}
-
 /// Where messages come from or go to. Links that do not speak MQTT name their own.
 package struct Topic: Hashable, Sendable {
   package var name: String
@@ -35,44 +28,4 @@ package struct Topic: Hashable, Sendable {
     }
     return nil
   }
-}
-
-/// A message to send. It is never retained.
-package struct Publication: Hashable, Sendable {
-  package var topic: Topic
-  package var payload: String
-
-  package init(_ payload: String, to topic: Topic) {
-    self.topic = topic
-    self.payload = payload
-  }
-
-  package var summary: String { "\(payload.quoted) to \(topic.name.escaped)" }
-}
-
-/// A message that came in.
-package struct Message: Equatable, Sendable {
-  package var topic: Topic
-  package var payload: [UInt8]
-  /// It was stored somewhere, so its age is unknown.
-  package var isRetained: Bool
-
-  package init(topic: Topic, payload: [UInt8], isRetained: Bool = false) {
-    self.topic = topic
-    self.payload = payload
-    self.isRetained = isRetained
-  }
-
-  /// The payload as a warning shows it.
-  package var quotedPayload: String { String(decoding: payload.prefix(400), as: UTF8.self).quoted }
-}
-
-/// What became of a message that must go out once or not at all.
-package enum Delivery: Equatable, Sendable {
-  /// The other end has it.
-  case delivered
-  /// It was written, and then the link failed.
-  case uncertain
-  /// Not a byte of it was written, for this reason.
-  case notSent(String)
 }

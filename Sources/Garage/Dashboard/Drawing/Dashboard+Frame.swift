@@ -1,4 +1,3 @@
-import GarageCore
 import GarageViews
 import TerminalKit
 import TextKit

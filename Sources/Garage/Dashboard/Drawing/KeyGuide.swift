@@ -1,4 +1,3 @@
-import GarageCore
 import TerminalKit
 
 /// The keys, as the footer and the help name them.
@@ -74,7 +73,7 @@ extension Tile {
           likelyVerb == .trigger ? "press" : likelyVerb.rawValue
         )
       ]
-    case .switch: [("Enter", value == "on" ? "turn off" : "turn on")]
+    case .switch: [("Enter", value == .power(isOn: true) ? "turn off" : "turn on")]
     case .slider: [("+ -", "step"), ("Enter", "slide")]
     case .button: [("Enter", "press")]
     case .scene: [("Enter", "run")]

@@ -1,4 +1,3 @@
-import GarageCore
 import TerminalKit
 import TextKit
 

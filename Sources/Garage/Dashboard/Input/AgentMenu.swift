@@ -1,7 +1,6 @@
 import GarageCore
 import ImpAgent
 import TerminalKit
-import TextKit
 
 /// An agent's controls, and then its actions, as a list to choose from.
 struct AgentMenu {
@@ -72,13 +71,13 @@ extension Dashboard {
     else { return [] }
     dialog = nil
     guard let action = menu.action, action.wipesSettings else {
-      return [.agent(menu.device, command)]
+      return [.command(menu.device, .agent(command))]
     }
     command.mayWipe = true
     dialog = .question(
       Question(
         "Run \(action.name) on \(tile.title)?", detail: "This wipes its settings.",
-        .agent(menu.device, command), about: tile.status, at: now))
+        .command(menu.device, .agent(command)), about: tile.status, at: now))
     return []
   }
 

@@ -10,17 +10,19 @@ extension Dashboard {
     switch device.role {
     case .door: return command(tile.likelyVerb, at: now)
     case .switch:
-      let isOn = tile.value != "on"
-      began(.pending(isOn ? "on" : "off"), on: device.name)
-      return [.control(device, .turn(on: isOn))]
+      let isOn = tile.value != .power(isOn: true)
+      began(.pending(.power(isOn: isOn)), on: device.name)
+      return [.command(device, .control(.turn(on: isOn)))]
     case .slider: isSliding.toggle()
-    case .button: return [.control(device, .press)]
+    case .button: return [.command(device, .control(.press))]
     case .agent: openMenu(of: tile, at: now)
     case .scene(let scene) where tile.activity == nil:
-      guard !scene.doorSteps.isEmpty else { return [.scene(device)] }
+      guard !scene.doorSteps.isEmpty else { return [.command(device, .scene)] }
       let detail = "It will \(scene.doorSteps.map(\.label).listed(conjunction: "and"))."
       dialog = .question(
-        Question("Run \(tile.title)?", detail: detail, .scene(device), about: tile.status, at: now))
+        Question(
+          "Run \(tile.title)?", detail: detail, .command(device, .scene), about: tile.status,
+          at: now))
     default: break
     }
     return []
@@ -29,7 +31,7 @@ extension Dashboard {
   /// Asks first, except for a stop, which cannot wait.
   mutating func command(_ verb: DoorVerb, at now: Instant) -> [Request] {
     guard focus == nil, let tile = board.selected, tile.device.kind == .door else { return [] }
-    let request = Request.door(tile.device, DoorCommand(verb))
+    let request = Request.command(tile.device, .door(DoorCommand(verb)))
     do {
       _ = try DoorCommand(verb).publication(for: tile.device)
     } catch {
@@ -60,13 +62,13 @@ extension Dashboard {
 
   mutating func slide(steps: Double, at now: Instant) {
     guard case .slider(let slider)? = board.selected?.device.role, let tile = usableTile(at: now),
-      let current = tile.value.flatMap(Double.init)
+      let current = tile.value?.number
     else { return }
     let value = slider.snapped(current + steps * slider.step)
     guard value != current, value.isFinite else { return }
     slides.removeAll { $0.device.name == tile.device.name }
     slides.append(Slide(device: tile.device, value: value, due: now.uptime + Slide.delay))
-    began(.pending(value.plainText), on: tile.device.name)
+    began(.pending(.number(value)), on: tile.device.name)
   }
 
   /// The chosen tile, if its controls work. If not, says why.

@@ -17,7 +17,7 @@ extension Dashboard {
   }
 
   /// The chosen tile's links, without the broker's, which all tiles share.
-  var ownLinks: Set<LinkID> { (board.selected?.device.links ?? []).subtracting([.broker]) }
+  var ownLinks: Set<LinkID> { (board.selected?.device.links ?? []).filter { !$0.has(.brokered) } }
 
   mutating func toggleOwnLinks() -> [Request] {
     ownLinks.contains(where: keepsAway) ? connect(ownLinks) : disconnect(ownLinks)
@@ -25,11 +25,5 @@ extension Dashboard {
 }
 
 extension LinkID {
-  fileprivate var memoryKey: String? {
-    switch self {
-    case .broker: nil
-    case .bricklet(let bricklet): bricklet.description
-    case .agent(let agent): agent.description
-    }
-  }
+  fileprivate var memoryKey: String? { endpoint?.description }
 }

@@ -57,7 +57,7 @@ struct Question {
     }
   }
 
-  func verdict(at now: Instant) -> Answer? {
+  func answer(at now: Instant) -> Answer? {
     guard now.uptime >= deadline else { return nil }
     return yes != nil && now.uptime <= deadline + Self.longestDelay ? .accepted(request) : .lapsed
   }

@@ -1,5 +1,4 @@
 import GarageCore
-import TextKit
 
 /// The latest lines of a pane. Once scrolled back, the view stays put as more arrive.
 struct Scrollback<Element> {
@@ -54,6 +53,6 @@ package struct MessageRecord {
 
   package init(sent publication: Publication, at now: Instant) {
     (kind, topic, time) = (.sent, publication.topic.name, now)
-    payload = Array(publication.payload.utf8.prefix(Self.longestPayload))
+    payload = Array(publication.payload.text.utf8.prefix(Self.longestPayload))
   }
 }

@@ -1,10 +1,10 @@
 import GarageCore
 import TextKit
 
-/// An order that is under way.
+/// A command that is under way.
 package enum Activity: Equatable, Sendable {
   /// A switch or slider has yet to confirm this value.
-  case pending(String)
+  case pending(StateValue)
   /// A few words, and the uptime at which the wait ends.
   case busy(String, until: Seconds?)
   /// A scene is at this step, counted from 0.
@@ -19,7 +19,7 @@ struct Tile {
   /// A numeric sensor's recent values, the oldest first.
   private(set) var history: [Double] = []
   var activity: Activity?
-  /// How the last order ended.
+  /// How the last command ended.
   var outcome: (code: ExitCode, time: Instant)?
   /// When its link came up.
   var listeningSince: Instant?
@@ -35,7 +35,7 @@ struct Tile {
   var title: String { device.title ?? device.name }
 
   /// The value that the user asked for, or else the current one.
-  var value: String? {
+  var value: StateValue? {
     if case .pending(let value) = activity { value } else { status.state.value }
   }
 
@@ -54,8 +54,7 @@ struct Tile {
       if news.state.value != nil, outcome?.code != .done { outcome = nil }
     }
     status = news
-    guard news.device.kind == .sensor, let text = news.state.value,
-      let number = Double(decimal: text),
+    guard news.device.kind == .sensor, let number = news.state.value?.number,
       // Every reconnection brings the retained value again.
       news.origin != .retained || number != history.last
     else { return }

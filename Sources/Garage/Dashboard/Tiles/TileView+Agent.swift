@@ -1,7 +1,4 @@
-import GarageCore
-import ImpAgent
 import TerminalKit
-import TextKit
 
 extension TileView {
   /// As many of its controls as fit.

@@ -7,18 +7,18 @@ extension TileView {
   private var isPending: Bool { tile.activity != nil }
 
   func drawSwitch(in area: Rect, on frame: inout Frame) {
-    let isOn = tile.value == "on"
+    let isOn = tile.value == .power(isOn: true)
     let style = isPending ? Style(.yellow) : isOn ? Style(.green, .bold) : .faint
     let word = Line(isOn ? "On" : "Off", isOn || isPending ? style : .bold)
     let now = Line(isPending ? device.display(status.state.text) + " → " : "", .faint)
-    let large = LargeText.lines(of: tile.value ?? "", style, in: area, of: frame) ?? []
+    let large = LargeText.lines(of: tile.value?.text ?? "", style, in: area, of: frame) ?? []
     let block = area.middle(large.count + 1)
     frame.write(large + [now + word], in: block)
     frame.write(Line(isOn ? "━━━●" : "○───", style), in: block.lastRow, .right)
   }
 
   func drawSlider(_ slider: Slider, in area: Rect, on frame: inout Frame) {
-    let value = tile.value ?? ""
+    let value = tile.value?.text ?? ""
     let block = area.height >= 5 ? area : area.middle(2)
     let rest = drawNumber(value, isPending ? Style(.yellow) : .bold, in: block, on: &frame)
     let filled = Int(slider.fraction(at: Double(value) ?? 0) * Double(max(0, area.width - 1)) + 0.5)

@@ -1,7 +1,5 @@
-import GarageCore
 import GarageViews
 import TerminalKit
-import TextKit
 
 extension TileView {
   var doorColour: Style.Colour {
@@ -22,7 +20,7 @@ extension TileView {
       text = area.inset(left: width + 2)
     }
     var lines = doorWords
-    let state = status.state.value ?? ""
+    let state = status.state.value?.text ?? ""
     if !state.isEmpty,
       let large = LargeText.lines(of: state, Style(doorColour), in: text, of: frame)
     {
@@ -33,7 +31,7 @@ extension TileView {
 
   private var doorWords: [Line] {
     if isAbsent || status.state == .offline { return absence }
-    guard let state = status.state.value else {
+    guard let state = status.state.value?.text else {
       return [Line("Push button", isConnected ? .bold : .faint), Line("has no state", .faint)]
     }
     let arrow = status.doorState == .opening ? " ▲" : status.doorState == .closing ? " ▼" : ""

@@ -1,11 +1,10 @@
-import GarageCore
 import GarageViews
 import TerminalKit
 import TextKit
 
 extension TileView {
   func drawSensor(in area: Rect, on frame: inout Frame) {
-    let value = (status.state.value ?? "").clipped(to: 400)
+    let value = (status.state.value?.text ?? "").clipped(to: 400)
     guard Double(decimal: value) != nil else {
       let lines = Line.wrapping(device.display(value), to: area.width, .bold)
       frame.write(lines, in: area.middle(lines.count))

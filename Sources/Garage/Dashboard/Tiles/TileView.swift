@@ -57,7 +57,7 @@ struct TileView {
     return [word] + [last].compactMap { $0 }
   }
 
-  /// What an order is doing, or else where the state came from.
+  /// What a command is doing, or else where the state came from.
   private func footnote(width: Int) -> Line {
     switch tile.activity {
     case .pending: return Line("pending…", Style(.yellow))

@@ -1,5 +1,3 @@
-import JSON
-
 /// Gathers what devices announce about themselves, and turns it into entries for the config.
 package struct Discovery: Sendable {
   /// Home Assistant's discovery prefix.

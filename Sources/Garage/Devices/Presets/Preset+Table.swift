@@ -1,7 +1,7 @@
 import JSON
 
 extension Preset {
-  /// Every preset, in the order that `presets` shows.
+  /// Every preset, in the command that `presets` shows.
   package static let all: [Preset] = [
     .ratgdo, .esphome, .openGarage, .garHAge, .garadget, .tasmota, .shelly1, .shelly2,
     .zigbee2MQTT, .zWaveJS, .homie, .adaBox, .adafruit,

@@ -1,37 +1,35 @@
 import GarageConfig
 import GarageCore
+import GarageKeys
+import GarageLinks
 import JSON
-import Platform
+import SystemKit
 import TextKit
 
 /// The config's place on disk.
-package struct ConfigFile: Equatable, Sendable {
+package struct ConfigFile {
   package let path: String
+  package let folder: ConfigFolder
+  package let files: any FileSystem
 
-  /// `chosen` is the value of `--config`.
-  package init(chosen: String?) {
-    let home = ThisProcess.home
-    if let given = chosen ?? ThisProcess.variable("GARAGECTL_CONFIG") {
-      path = Path.absolute(given, from: ThisProcess.workingFolder, home: home)
+  /// `chosen` is the value of `--config`, and `workingFolder` is where a relative one starts.
+  package init(chosen: String?, workingFolder: @autoclosure () -> String, on system: System) {
+    let (processes, home) = (system.processes, system.processes.home)
+    if let given = chosen ?? processes.variable("GARAGECTL_CONFIG") {
+      path = Path.absolute(given, from: workingFolder(), home: home)
     } else {
-      path = (Paths.xdgFolder("XDG_CONFIG_HOME") ?? "\(home)/.config/garagectl") + "/config.json"
+      let folder = Paths.xdgFolder("XDG_CONFIG_HOME", processes) ?? "\(home)/.config/garagectl"
+      path = folder + "/config.json"
     }
+    folder = ConfigFolder(Path.folder(of: path), home: home)
+    files = system.files
   }
 
-  package var exists: Bool { File.info(path) != nil }
-
-  /// The full form of a path that the config names.
-  package func resolve(_ named: String) -> String {
-    Path.absolute(named, from: Path.folder(of: path), home: ThisProcess.home)
-  }
+  package var exists: Bool { files.info(path) != nil }
+  package var apps: AppsFile { AppsFile(in: folder, files: files) }
 
   /// Stands for this file in the names of others, however its path was written.
-  var digest: String { Paths.digest(of: Path.canonical(path)) }
-
-  /// `arguments` with a program that is given by its path in full form.
-  func resolve(command arguments: [String]) -> [String] {
-    arguments.prefix(1).map { $0.contains("/") ? resolve($0) : $0 } + arguments.dropFirst()
-  }
+  var digest: String { Path.digest(of: files.canonical(path)) }
 
   /// The config, and its warnings as lines for the user.
   package func load() throws(Failure) -> (config: Config, warnings: [String]) {
@@ -43,7 +41,8 @@ package struct ConfigFile: Equatable, Sendable {
   ) {
     do {
       let config = try Config(document.root)
-      return (config, config.warnings.map { $0.text(in: path, document) })
+      let strayBytes = document.warnings.map { "\(path.escaped), \($0)" }
+      return (config, config.warnings.map { $0.text(in: path, document) } + strayBytes)
     } catch {
       throw Failure(.usage, error.text(in: path, document))
     }
@@ -52,7 +51,7 @@ package struct ConfigFile: Equatable, Sendable {
   package func document() throws(Failure) -> JSONDocument {
     let bytes: [UInt8]
     do {
-      bytes = try File.read(path, limit: JSONDocument.maximumSize)
+      bytes = try files.read(path, limit: JSONDocument.maximumSize)
     } catch {
       throw Failure(.usage, reason(for: error))
     }

@@ -1,6 +1,6 @@
 import GarageCore
 import JSON
-import Platform
+import SystemKit
 import TextKit
 
 /// Each door's lock and note, by its command topic, so that two names for one door share them.
@@ -8,22 +8,32 @@ package struct NoteStore {
   /// A lock is held for a few system calls, so one that is held this long has a stopped owner.
   private static let timeout: Seconds = 2
 
-  let folder: String
+  private let folder: String
+  private let files: any FileSystem
+  private let scheduler: any Scheduler
+
+  init(folder: String, on system: System) {
+    self.folder = folder
+    files = system.files
+    scheduler = system.scheduler
+  }
 
   package func read(_ door: Door) throws(SystemError) -> DoorNote {
     let path = path(of: door)
     let bytes: [UInt8]
     do {
-      bytes = try File.read(path, limit: 1 << 20)
+      bytes = try files.read(path, limit: 1 << 20)
     } catch {
       if error.isMissingFile { return DoorNote() }
       throw error
     }
-    if let json = try? JSONValue(parsing: bytes), let note = DoorNote(json: json, coder: .now) {
+    if let json = try? JSONValue(parsing: bytes),
+      let note = DoorNote(json: json, coder: scheduler.coder)
+    {
       return note
     }
-    let now = Instant.now
-    let age = abs(now.wall - (File.info(path)?.modified ?? now.wall))
+    let now = scheduler.now
+    let age = abs(now.wall - (files.info(path)?.modified ?? now.wall))
     return DoorNote(damagedAt: now + -age, travelTime: door.travelTime)
   }
 
@@ -35,24 +45,23 @@ package struct NoteStore {
     edit(&trial)
     guard trial != seen else { return }
     let lock = try lock(door)
-    defer { lock.release() }
+    defer { lock.cancel() }
     var note = try read(door)
     edit(&note)
     try write(note, of: door)
   }
 
-  func lock(_ door: Door) throws(SystemError) -> FileLock {
-    try FileLock(Paths.lock(for: path(of: door)), timeout: Self.timeout)
+  func lock(_ door: Door) throws(SystemError) -> Cancellable {
+    try files.lock(for: path(of: door), timeout: Self.timeout)
   }
 
   /// It does not wait for the disk, which could make a command late. A note lost in a power cut
   /// reads as damaged, which is safe.
   func write(_ note: DoorNote, of door: Door) throws(SystemError) {
-    let text = note.json(coder: .now).compact + "\n"
-    try File.replace(path(of: door), with: Array(text.utf8), durably: false)
+    try files.save(note.json(coder: scheduler.coder), to: path(of: door))
   }
 
   private func path(of door: Door) -> String {
-    "\(folder)/\(Paths.digest(of: door.actuator?.topic.name ?? "")).json"
+    "\(folder)/\(Path.digest(of: door.actuator?.topic.name ?? "")).json"
   }
 }

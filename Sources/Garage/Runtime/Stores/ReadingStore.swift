@@ -1,6 +1,6 @@
 import GarageCore
 import JSON
-import Platform
+import SystemKit
 import TextKit
 
 /// `state.json`: the last reading of every device that any of the user's configs has seen.
@@ -12,43 +12,48 @@ package final class ReadingStore {
   /// A reading that nobody has looked at for this long belongs to a device that is gone.
   private static let lifetime: Seconds = 400 * 86400
 
-  private unowned let workspace: Workspace
-  private var path: String { workspace.paths.readings }
+  private let paths: Paths
+  private let diagnostics: Diagnostics
+  private let files: any FileSystem
+  private let scheduler: any Scheduler
+  private var path: String { paths.readings }
   private lazy var entries: [String: JSONValue] = load(holdsLock: false)
   private var isFromNewerRelease = false
 
-  init(workspace: Workspace) { self.workspace = workspace }
+  init(in paths: Paths, on system: System, _ diagnostics: Diagnostics) {
+    self.paths = paths
+    self.diagnostics = diagnostics
+    files = system.files
+    scheduler = system.scheduler
+  }
 
-  package func reading(of device: Device) -> SavedReading? {
-    entries[key(of: device)].flatMap { SavedReading(json: $0, coder: .now) }
+  subscript(key: String) -> SavedReading? {
+    entries[key].flatMap { SavedReading(json: $0, coder: scheduler.coder) }
   }
 
   /// Merges `records` into the file, unless it has nothing to learn from them.
-  package func save(_ records: [(device: Device, reading: SavedReading)]) {
-    guard records.contains(where: { isNews($0.reading, to: reading(of: $0.device)) }),
+  func save(_ records: [(key: String, reading: SavedReading)]) {
+    guard records.contains(where: { isNews($0.reading, to: self[$0.key]) }),
       !isFromNewerRelease
     else { return }
     do {
-      let lock = try FileLock(Paths.lock(for: path), timeout: 1)
-      defer { lock.release() }
+      let lock = try files.lock(for: path, timeout: 1)
+      defer { lock.cancel() }
       var merged = load(holdsLock: true)
-      let (coder, now) = (InstantCoder.now, Instant.now)
-      for (device, reading) in records {
-        let key = key(of: device)
+      let (coder, now) = (scheduler.coder, scheduler.now)
+      for (key, reading) in records {
         let stored = merged[key].flatMap { SavedReading(json: $0, coder: coder) }
         merged[key] = (stored.map(reading.merged) ?? reading).json(coder: coder)
       }
       let members = merged.filter { coder.decode($1["seen"])?.age(at: now) ?? 0 < Self.lifetime }
         .sorted { $0.key < $1.key }.map { JSONMember($0, $1) }
       let file: JSONValue = ["version": JSONValue(Self.version), "readings": .object(members)]
-      if !isFromNewerRelease { try File.replace(path, with: Array((file.compact + "\n").utf8)) }
+      if !isFromNewerRelease { try files.save(file, to: path, durably: true) }
       entries = merged
     } catch {
-      workspace.warnOfStateFolder(error)
+      diagnostics.warn(of: error, in: paths)
     }
   }
-
-  private func key(of device: Device) -> String { device.readingKey(linkName: workspace.name(of:)) }
 
   private func isNews(_ reading: SavedReading, to stored: SavedReading?) -> Bool {
     guard let stored, stored.value == reading.value else { return true }
@@ -60,14 +65,14 @@ package final class ReadingStore {
   private func load(holdsLock: Bool) -> [String: JSONValue] {
     let file: JSONValue?
     do {
-      let bytes = try File.read(path, limit: Self.sizeLimit)
+      let bytes = try files.read(path, limit: Self.sizeLimit)
       file = try? JSONValue(parsing: bytes)
     } catch {
-      if !error.isMissingFile { workspace.warnOfStateFolder(error) }
+      if !error.isMissingFile { diagnostics.warn(of: error, in: paths) }
       return [:]
     }
     if let version = file?["version"]?.int, version > Self.version {
-      workspace.warn("\(path.escaped) is from a newer garagectl, and is left alone")
+      diagnostics.warn("\(path.escaped) is from a newer garagectl, and is left alone")
       isFromNewerRelease = true
       return [:]
     }
@@ -79,14 +84,14 @@ package final class ReadingStore {
     do {
       guard holdsLock else {
         // Somebody else may have mended it since we looked.
-        let lock = try FileLock(Paths.lock(for: path), timeout: 1)
-        defer { lock.release() }
+        let lock = try files.lock(for: path, timeout: 1)
+        defer { lock.cancel() }
         return load(holdsLock: true)
       }
-      try File.move(path, to: path + ".damaged")
-      workspace.warn("\(path.escaped) was damaged, and is set aside as state.json.damaged")
+      try files.move(path, to: path + ".damaged")
+      diagnostics.warn("\(path.escaped) was damaged, and is set aside as state.json.damaged")
     } catch {
-      workspace.warnOfStateFolder(error)
+      diagnostics.warn(of: error, in: paths)
     }
     return [:]
   }

@@ -1,4 +1,5 @@
 import Platform
+import SystemKit
 
 /// Serves an `AdafruitService` on loopback, in as much of MQTT 3.1.1 as its clients need. No
 /// ordinary broker can be made to behave like it.

@@ -1,4 +1,5 @@
 import Platform
+import SystemKit
 
 /// Tinkerforge's daemon with some Bricklets, on loopback.
 package final class SimulatedBrickd {
@@ -91,7 +92,7 @@ package final class SimulatedBrickd {
       return Self.reply(to: request, nonce)
     }
     guard request[5] == 2, request.count == 32, let secret, let nonce = client.nonce,
-      Digest.hmacSHA1(key: Array(secret.utf8), message: nonce + request[8..<12])
+      OpenSSL().hmacSHA1(key: Array(secret.utf8), message: nonce + request[8..<12])
         == Array(request[12...])
     else {
       client.stream.close()

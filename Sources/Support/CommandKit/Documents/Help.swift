@@ -1,5 +1,3 @@
-import TextKit
-
 extension Program {
   /// The help for the command that `route` leads to, or with no route the overview.
   public func help(for route: [Command]) -> String {

@@ -1,5 +1,3 @@
-import TextKit
-
 /// Release 1.0 also saved files in UTF-16, UTF-32 and Windows-1252. They are converted on reading.
 extension [UInt8] {
   /// The file as UTF-8. One that has any UTF-8 beyond ASCII is returned as it is, stray bytes too.

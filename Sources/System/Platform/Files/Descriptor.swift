@@ -1,5 +1,6 @@
 import CLinux
 import Glibc
+import SystemKit
 
 /// An open file, pipe or socket. It closes when the last reference goes.
 public final class Descriptor {

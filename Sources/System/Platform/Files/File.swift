@@ -1,19 +1,9 @@
 import Glibc
+import SystemKit
 import TextKit
 
 /// Whole-file operations.
 public enum File {
-  /// Enough about a file to tell whether it changed.
-  public struct Info: Equatable, Sendable {
-    public let inode: UInt64
-    public let size: Int
-    public let permissions: UInt32
-    public let modified: Seconds
-    public let isFolder: Bool
-    /// Not a folder, pipe or device.
-    public let isRegular: Bool
-  }
-
   /// Fails past `limit` bytes.
   public static func read(_ path: String, limit: Int) throws(SystemError) -> [UInt8] {
     let file = try Descriptor(opening: path, O_RDONLY)
@@ -45,33 +35,24 @@ public enum File {
       if geteuid() == 0, stat(target, &old) == 0 { _ = fchown(file.number, old.st_uid, old.st_gid) }
       try Descriptor.writeAll(bytes, to: file.number)
       if durably { try checked { fsync(file.number) } }
-      try move(draft, to: target)
+      try checked { rename(draft, target) }
     } catch {
       unlink(draft)
       throw error
     }
   }
 
-  public static func append(_ bytes: [UInt8], to path: String) throws(SystemError) {
-    let file = try Descriptor(opening: path, O_WRONLY | O_CREAT | O_APPEND)
-    defer { withExtendedLifetime(file) {} }
-    try Descriptor.writeAll(bytes, to: file.number)
-  }
-
-  public static func move(_ path: String, to destination: String) throws(SystemError) {
-    try checked { rename(path, destination) }
-  }
-
   /// Removes a file or an empty folder, if it is there.
   public static func remove(_ path: String) { Glibc.remove(path) }
 
-  public static func info(_ path: String) -> Info? {
+  public static func info(_ path: String) -> FileInfo? {
     var status = stat()
     guard stat(path, &status) == 0 else { return nil }
-    return Info(
+    let kind = status.st_mode & S_IFMT
+    return FileInfo(
+      kind == S_IFREG ? .regular : kind == S_IFDIR ? .folder : .special,
       inode: UInt64(status.st_ino), size: Int(status.st_size), permissions: status.st_mode & 0o777,
-      modified: Seconds(status.st_mtim.tv_sec) + Seconds(status.st_mtim.tv_nsec) / 1e9,
-      isFolder: status.st_mode & S_IFMT == S_IFDIR, isRegular: status.st_mode & S_IFMT == S_IFREG)
+      modified: Seconds(status.st_mtim.tv_sec) + Seconds(status.st_mtim.tv_nsec) / 1e9)
   }
 
   /// Makes a folder and its parents, for the user alone.

@@ -1,4 +1,5 @@
 import Glibc
+import SystemKit
 
 /// A new folder for the user alone, among the temporary files.
 public struct ScratchFolder: Sendable {

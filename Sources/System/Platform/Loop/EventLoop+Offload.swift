@@ -1,4 +1,5 @@
 import Glibc
+import SystemKit
 
 extension EventLoop {
   /// Runs blocking `work` on a thread of its own, then `done` on the loop. It exists for name
@@ -6,7 +7,7 @@ extension EventLoop {
   /// what `work` uses until `done` has run.
   public func offload<Value>(
     _ work: @escaping () -> Value, done: @escaping (Value) -> Void
-  ) throws(SystemError) -> Registration {
+  ) throws(SystemError) -> Cancellable {
     let (reader, writer) = try Descriptor.pipe()
     let outcome = Outcome<Value>()
     let job = Job {
@@ -14,15 +15,15 @@ extension EventLoop {
       _ = try? writer.writeSome([1])
     }
     let thread = try job.start()
-    var watcher: Registration?
-    let registration = Registration()
-    registration.cleanUp = {
+    var watcher: Cancellable?
+    let registration = Cancellable()
+    registration.onCancel = {
       watcher?.cancel()
       pthread_detach(thread)
     }
     watcher = watch(reader.number) { [reader] _ in
       withExtendedLifetime(reader) { watcher?.cancel() }
-      registration.cleanUp = nil
+      registration.onCancel = nil
       pthread_join(thread, nil)
       if let value = outcome.value { done(value) }
     }

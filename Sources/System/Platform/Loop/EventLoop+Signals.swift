@@ -1,5 +1,6 @@
 import CLinux
 import Glibc
+import SystemKit
 
 /// A signal that the loop can handle.
 public struct Signal: Hashable, Sendable {
@@ -23,7 +24,7 @@ public struct Signal: Hashable, Sendable {
 extension EventLoop {
   /// Runs `action` in place of the signals' usual effect, until it is cancelled.
   @discardableResult
-  public func on(_ wanted: [Signal], _ action: @escaping (Signal) -> Void) -> Registration {
+  public func on(_ wanted: [Signal], _ action: @escaping (Signal) -> Void) -> Cancellable {
     signals.add(wanted, action)
   }
 }
@@ -31,7 +32,7 @@ extension EventLoop {
 /// Turns signals into reads on a descriptor.
 final class SignalSource {
   private struct Handler {
-    let registration: EventLoop.Registration
+    let registration: Cancellable
     let signals: [Signal]
     let action: (Signal) -> Void
   }
@@ -45,9 +46,9 @@ final class SignalSource {
     loop.watch(descriptor.number) { [weak self] _ in self?.deliver() }
   }
 
-  func add(_ signals: [Signal], _ action: @escaping (Signal) -> Void) -> EventLoop.Registration {
-    let registration = EventLoop.Registration()
-    registration.cleanUp = { [weak self, unowned registration] in
+  func add(_ signals: [Signal], _ action: @escaping (Signal) -> Void) -> Cancellable {
+    let registration = Cancellable()
+    registration.onCancel = { [weak self, unowned registration] in
       self?.handlers.removeAll { $0.registration === registration }
       self?.updateMask(releasing: signals)
     }

@@ -1,8 +1,9 @@
 import Glibc
+import SystemKit
 import TextKit
 
 /// The program's one loop: timers, descriptors and signals, all on one thread.
-public final class EventLoop {
+public final class EventLoop: Scheduler {
   /// What a descriptor is awaited for, or is ready for.
   public struct Readiness: OptionSet, Sendable {
     public let rawValue: Int16
@@ -14,26 +15,14 @@ public final class EventLoop {
     public static let broken: Readiness = Readiness(rawValue: Int16(POLLERR | POLLHUP | POLLNVAL))
   }
 
-  /// A timer or watch. It stays active until it is cancelled, even if this value is dropped.
-  public final class Registration {
-    var cleanUp: (() -> Void)?
-    var isActive: Bool { cleanUp != nil }
-
-    public func cancel() {
-      let pending = cleanUp
-      cleanUp = nil
-      pending?()
-    }
-  }
-
   private struct Timer {
-    let registration: Registration
+    let registration: Cancellable
     let due: Seconds
     let action: () -> Void
   }
 
   private struct Watch {
-    let registration: Registration
+    let registration: Cancellable
     let descriptor: Int32
     let interest: () -> Readiness
     let action: (Readiness) -> Void
@@ -46,34 +35,19 @@ public final class EventLoop {
 
   public init() {}
 
-  /// Runs `action` after the handlers now in progress, and before the loop sleeps.
+  public var uptime: Seconds { Clock.uptime }
+  public var wall: Seconds { Clock.wall }
+  public var bootID: String { Clock.bootID }
+
   public func soon(_ action: @escaping () -> Void) { deferred.append(action) }
 
   @discardableResult
-  public func after(_ delay: Seconds, _ action: @escaping () -> Void) -> Registration {
-    at(Clock.uptime + delay, action)
-  }
-
-  /// Runs `action` when `Clock.uptime` reaches `due`.
-  @discardableResult
-  public func at(_ due: Seconds, _ action: @escaping () -> Void) -> Registration {
-    let registration = timerRegistration()
-    let timer = Timer(registration: registration, due: due) {
-      registration.cleanUp = nil
-      action()
+  public func at(_ due: Seconds, _ action: @escaping () -> Void) -> Cancellable {
+    let registration = Cancellable()
+    registration.onCancel = { [weak self, unowned registration] in
+      self?.timers.removeAll { $0.registration === registration }
     }
-    timers.append(timer)
-    return registration
-  }
-
-  /// The interval of all housekeeping. With the broker's pings it stays under a wake-up a second.
-  public static let tick: Seconds = 1.25
-
-  /// Repeats on whole multiples of `interval`, so that timers of one interval share a wake-up.
-  @discardableResult
-  public func every(_ interval: Seconds, _ action: @escaping () -> Void) -> Registration {
-    let registration = timerRegistration()
-    repeatTimer(registration, interval, action)
+    timers.append(Timer(registration: registration, due: due, action: action))
     return registration
   }
 
@@ -82,9 +56,9 @@ public final class EventLoop {
   public func watch(
     _ descriptor: Int32, for interest: @escaping () -> Readiness = { .readable },
     _ action: @escaping (Readiness) -> Void
-  ) -> Registration {
-    let registration = Registration()
-    registration.cleanUp = { [weak self, unowned registration] in
+  ) -> Cancellable {
+    let registration = Cancellable()
+    registration.onCancel = { [weak self, unowned registration] in
       self?.watches.removeAll { $0.registration === registration }
     }
     watches.append(
@@ -128,7 +102,7 @@ public final class EventLoop {
     let due = timers.filter { $0.due <= now }.sorted { $0.due < $1.due }
     guard !due.isEmpty else { return }
     timers.removeAll { $0.due <= now }
-    for timer in due where timer.registration.isActive { timer.action() }
+    for timer in due where timer.registration.onCancel.take() != nil { timer.action() }
   }
 
   private func runDeferred() {
@@ -139,22 +113,4 @@ public final class EventLoop {
     }
   }
 
-  private func timerRegistration() -> Registration {
-    let registration = Registration()
-    registration.cleanUp = { [weak self, unowned registration] in
-      self?.timers.removeAll { $0.registration === registration }
-    }
-    return registration
-  }
-
-  private func repeatTimer(
-    _ registration: Registration, _ interval: Seconds, _ action: @escaping () -> Void
-  ) {
-    let due = ((Clock.uptime / interval).rounded(.down) + 1) * interval
-    let timer = Timer(registration: registration, due: due) { [weak self] in
-      self?.repeatTimer(registration, interval, action)
-      action()
-    }
-    timers.append(timer)
-  }
 }

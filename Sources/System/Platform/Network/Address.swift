@@ -1,12 +1,8 @@
 import Glibc
+import SystemKit
 
 /// A numeric IP address.
 public struct Address: Equatable, Sendable {
-  /// A name that has no address, with the resolver's reason.
-  public struct LookUpError: Error, Equatable {
-    public let reason: String
-  }
-
   public let text: String
   public let isVersion6: Bool
 
@@ -25,23 +21,23 @@ public struct Address: Equatable, Sendable {
 
   /// Finds a host's addresses without holding up the loop. `done` never runs before this returns.
   public static func lookUp(
-    _ host: String, on loop: EventLoop, done: @escaping (Result<[Address], LookUpError>) -> Void
-  ) -> EventLoop.Registration {
+    _ host: String, on loop: EventLoop, done: @escaping (Result<[Address], SystemError>) -> Void
+  ) -> Cancellable {
     if let address = Address(numeric: host) { return loop.after(0) { done(.success([address])) } }
     do {
       return try loop.offload({ resolve(host) }, done: done)
     } catch {
-      return loop.after(0) { done(.failure(LookUpError(reason: error.description))) }
+      return loop.after(0) { done(.failure(error)) }
     }
   }
 
-  private static func resolve(_ host: String) -> Result<[Address], LookUpError> {
+  private static func resolve(_ host: String) -> Result<[Address], SystemError> {
     var hints = addrinfo()
     hints.ai_socktype = Int32(SOCK_STREAM.rawValue)
     var list: UnsafeMutablePointer<addrinfo>?
     let code = getaddrinfo(host, nil, &hints, &list)
     guard code == 0, let list else {
-      return .failure(LookUpError(reason: String(cString: gai_strerror(code)).lowercased()))
+      return .failure(SystemError(code: code, String(cString: gai_strerror(code)).lowercased()))
     }
     defer { freeaddrinfo(list) }
     var addresses: [Address] = []

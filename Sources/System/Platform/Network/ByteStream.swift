@@ -1,13 +1,15 @@
 import Glibc
+import SystemKit
+import TextKit
 
-/// A connected TCP or Unix socket on the loop. Once started, it lives until either side closes it.
-public final class ByteStream {
+/// A TCP or Unix socket on the loop.
+public final class ByteStream: Stream {
   /// A peer that reads nothing must not fill our memory.
   private static let backlogLimit: Int = 16 << 20
 
   private let loop: EventLoop
   private var socket: Descriptor?
-  private var registration: EventLoop.Registration?
+  private var registration: Cancellable?
   private var unsent: ArraySlice<UInt8> = []
   private var closesWhenSent: Bool = false
   private var ended: ((SystemError?) -> Void)?
@@ -19,15 +21,16 @@ public final class ByteStream {
     setsockopt(socket.number, Int32(IPPROTO_TCP), TCP_NODELAY, &yes, 4)
   }
 
-  /// Connects to a Unix socket, which succeeds or fails at once.
   public convenience init(path: String, on loop: EventLoop) throws(SystemError) {
     self.init(try SocketAddress(path: path).connect(), on: loop)
   }
 
   public var isOpen: Bool { socket != nil }
-  public var options: SocketOptions { SocketOptions(socket?.number ?? -1) }
+  public var isLastAnswerStale: Bool { options.isLastAnswerStale }
+  private var options: SocketOptions { SocketOptions(socket?.number ?? -1) }
 
-  /// Starts to read. `ended` has no error if the peer closed, and does not run after `close`.
+  public func limitDelivery(to timeout: Seconds?) { options.limitDelivery(to: timeout) }
+
   public func start(
     received: @escaping ([UInt8]) -> Void, ended: @escaping (SystemError?) -> Void
   ) {
@@ -55,10 +58,11 @@ public final class ByteStream {
     if unsent.count > Self.backlogLimit { end(SystemError(ENOBUFS)) }
   }
 
-  /// Closes now, and drops what is unsent.
   public func close() {
     registration?.cancel()
-    (socket, registration, ended, unsent) = (nil, nil, nil, [])
+    socket = nil
+    ended = nil
+    unsent = []
   }
 
   public func closeWhenSent() {
@@ -88,10 +92,6 @@ public final class ByteStream {
     let ended = ended
     close()
     self.ended = ended
-    loop.soon { [self] in
-      let ended = self.ended
-      self.ended = nil
-      ended?(error)
-    }
+    loop.soon { self.ended.take()?(error) }
   }
 }

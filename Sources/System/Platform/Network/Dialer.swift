@@ -1,43 +1,32 @@
 import Glibc
+import SystemKit
 import TextKit
 
 /// Makes a TCP connection to whichever address of a host answers first. The caller sets the
 /// deadline, by cancelling.
 public final class Dialer {
-  public enum Failure: Error, Equatable, CustomStringConvertible {
-    case lookUp(String)
-    case system(SystemError)
-
-    public var description: String {
-      switch self {
-      case .lookUp(let reason): reason
-      case .system(let error): error.description
-      }
-    }
-  }
-
   /// How long one address has to itself before the next is tried too.
   private static let headStart: Seconds = 0.25
 
   private let port: Int
   private let loop: EventLoop
-  private var done: ((Result<ByteStream, Failure>) -> Void)?
+  private var done: ((Result<ByteStream, SystemError>) -> Void)?
   private var untried: ArraySlice<Address> = []
   private var pendingCount: Int = 0
-  private var registrations: [EventLoop.Registration] = []
+  private var registrations: [Cancellable] = []
 
   /// `done` never runs before this returns, nor after `cancel`.
   @discardableResult
   public init(
     host: String, port: Int, on loop: EventLoop,
-    done: @escaping (Result<ByteStream, Failure>) -> Void
+    done: @escaping (Result<ByteStream, SystemError>) -> Void
   ) {
     self.port = port
     self.loop = loop
     self.done = done
     let lookUp = Address.lookUp(host, on: loop) { [self] result in
       switch result {
-      case .failure(let error): finish(.failure(.lookUp(error.reason)))
+      case .failure(let error): finish(.failure(error))
       case .success(let addresses):
         untried = addresses[...]
         tryNext(after: SystemError(EADDRNOTAVAIL))
@@ -53,7 +42,7 @@ public final class Dialer {
 
   private func tryNext(after lastError: SystemError?) {
     guard let address = untried.popFirst() else {
-      if pendingCount == 0, let lastError { finish(.failure(.system(lastError))) }
+      if pendingCount == 0, let lastError { finish(.failure(lastError)) }
       return
     }
     do {
@@ -66,7 +55,7 @@ public final class Dialer {
 
   private func awaitOutcome(of socket: Descriptor) {
     pendingCount += 1
-    weak var watcher: EventLoop.Registration?
+    weak var watcher: Cancellable?
     let interest = { EventLoop.Readiness.writable }
     let registration = loop.watch(socket.number, for: interest) { [self] _ in
       watcher?.cancel()
@@ -81,7 +70,7 @@ public final class Dialer {
     registrations.append(registration)
   }
 
-  private func finish(_ result: Result<ByteStream, Failure>) {
+  private func finish(_ result: Result<ByteStream, SystemError>) {
     let done = done
     cancel()
     done?(result)

@@ -1,10 +1,11 @@
 import Glibc
+import SystemKit
 
 /// Accepts connections from this machine only, until it is closed.
 public final class Listener {
   /// The TCP port, or 0 for a Unix socket.
   public let port: Int
-  private let registration: EventLoop.Registration
+  private let registration: Cancellable
 
   /// Listens on 127.0.0.1. Port 0 takes any that is free.
   public convenience init(

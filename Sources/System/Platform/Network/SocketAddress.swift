@@ -1,4 +1,5 @@
 import Glibc
+import SystemKit
 
 /// Where a stream socket connects or listens, in the kernel's form.
 struct SocketAddress {

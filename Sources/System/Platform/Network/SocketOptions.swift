@@ -14,29 +14,22 @@ public struct SocketOptions {
     return getpeername(socket, &address, &length) == 0
   }
 
-  /// How long ago the kernel last got data, however recently the process has read it.
-  public var silence: Seconds {
+  /// Whether the kernel got the last data well before we read it.
+  public var isLastAnswerStale: Bool {
     var info = tcp_info()
     var length = socklen_t(MemoryLayout<tcp_info>.size)
     getsockopt(socket, Int32(IPPROTO_TCP), TCP_INFO, &info, &length)
-    return Seconds(info.tcpi_last_data_recv) / 1000
+    return info.tcpi_last_data_recv > 250
   }
 
   /// Acknowledges what comes next at once. A stock Mosquitto holds each small packet back until
   /// the last is acknowledged, which costs 40 ms. The kernel forgets this, so set it often.
   public func acknowledgeAtOnce() { set(Int32(IPPROTO_TCP), TCP_QUICKACK, Int32(1)) }
 
-  /// Stops the kernel from delivering late. What is unsent dies with the socket, even if the
-  /// process is killed, and the connection ends if a write stays unacknowledged for `timeout`.
-  public func forbidLateDelivery(timeout: Seconds) {
-    set(SOL_SOCKET, SO_LINGER, linger(l_onoff: 1, l_linger: 0))
-    set(Int32(IPPROTO_TCP), TCP_USER_TIMEOUT, UInt32(timeout * 1000))
-  }
-
-  /// Undoes `forbidLateDelivery`, once the peer is known to have everything.
-  public func allowLateDelivery() {
-    set(SOL_SOCKET, SO_LINGER, linger(l_onoff: 0, l_linger: 0))
-    set(Int32(IPPROTO_TCP), TCP_USER_TIMEOUT, UInt32(0))
+  /// See `Stream.limitDelivery`. It holds even if the process is killed.
+  public func limitDelivery(to timeout: Seconds?) {
+    set(SOL_SOCKET, SO_LINGER, linger(l_onoff: timeout == nil ? 0 : 1, l_linger: 0))
+    set(Int32(IPPROTO_TCP), TCP_USER_TIMEOUT, UInt32((timeout ?? 0) * 1000))
   }
 
   private func set<Value: BitwiseCopyable>(_ level: Int32, _ option: Int32, _ value: Value) {

@@ -1,87 +1,52 @@
 import CLinux
 import Glibc
+import SystemKit
 import TextKit
 
 /// An outside program: run with no shell, clean signals, none of our descriptors, and a process
 /// group of its own that its deadline kills.
 public final class ChildProcess {
-  public enum Ending: Equatable, Sendable {
-    case exited(Int32)
-    case killed(signal: Int32)
-    case timedOut
-    /// It wrote more than its `outputLimit`.
-    case overflowed
-  }
-
-  public struct Result: Sendable {
-    public let ending: Ending
-    public let output: [UInt8]
-    public let errors: [UInt8]
-
-    /// What went wrong, in words that follow the program's name; nil after a success.
-    public var failure: String? {
-      switch ending {
-      case .exited(0): nil
-      case .exited(let code): "exited with code \(code)"
-      case .killed(let signal): "was ended by signal \(signal)"
-      case .timedOut: "did not finish in time"
-      case .overflowed: "wrote too much"
-      }
-    }
-
-    /// The last line of its errors after a colon, or nothing.
-    public var lastWords: String {
-      let lines = String(decoding: errors, as: UTF8.self).split(whereSeparator: \.isNewline)
-      return lines.last.map { ": " + $0.trimmed().clipped(to: 200).escaped } ?? ""
-    }
-  }
-
-  public let id: Int32
-  private var registrations: [EventLoop.Registration] = []
+  private let id: Int32
+  private var registrations: [Cancellable] = []
   private var streams: [Capture] = []
-  private var forcedEnding: Ending?
-  private var done: ((Result) -> Void)?
+  private var forcedEnding: ProgramResult.Ending?
+  private var done: ((ProgramResult) -> Void)?
 
-  /// Starts `arguments`, searching `PATH`. Secrets belong in `input`, since others can read argv.
-  /// Output past `outputLimit` kills the program; with nil, all past the first 4 KiB is dropped.
-  @discardableResult
-  public init(
-    _ arguments: [String], environment: [String: String] = ChildProcess.inheritedEnvironment,
-    input: [UInt8] = [], timeout: Seconds?, outputLimit: Int? = nil, on loop: EventLoop,
-    done: @escaping (Result) -> Void
-  ) throws(SystemError) {
+  init(_ launch: Launch, on loop: EventLoop, done: @escaping (ProgramResult) -> Void)
+    throws(SystemError)
+  {
     let (stdin, stdout, stderr) = try (Descriptor.pipe(), Descriptor.pipe(), Descriptor.pipe())
     // A parent that ignores this signal would have the kernel discard the exit status.
     signal(SIGCHLD, SIG_DFL)
+    // A child gets neither our password nor our line to systemd.
+    let hidden = ["GARAGECTL_PASSWORD", "NOTIFY_SOCKET", "WATCHDOG_USEC", "WATCHDOG_PID"]
+    let environment = ThisProcess.environment.filter { !hidden.contains($0.key) }
     id = try Self.spawn(
-      arguments, environment, streams: [stdin.reader, stdout.writer, stderr.writer])
+      launch.arguments, environment.merging(launch.variables) { $1 },
+      streams: [stdin.reader, stdout.writer, stderr.writer])
     self.done = done
     registrations.append(loop.on([.childEnded]) { _ in self.reap() })
     loop.soon { self.reap() }
-    if let timeout { registrations.append(loop.after(timeout) { self.kill(as: .timedOut) }) }
-    feed(input, to: stdin.writer, on: loop)
-    capture(stdout.reader, limit: outputLimit, on: loop)
+    if let timeout = launch.timeout {
+      registrations.append(loop.after(timeout) { self.kill(as: .timedOut) })
+    }
+    feed(Array(launch.input.utf8), to: stdin.writer, on: loop)
+    capture(stdout.reader, limit: launch.outputLimit, on: loop)
     capture(stderr.reader, limit: nil, on: loop)
   }
 
-  /// Our environment, without our password or our line to systemd.
-  public static var inheritedEnvironment: [String: String] {
-    let hidden = ["GARAGECTL_PASSWORD", "NOTIFY_SOCKET", "WATCHDOG_USEC", "WATCHDOG_PID"]
-    return ThisProcess.environment.filter { !hidden.contains($0.key) }
-  }
-
-  /// Where a program is installed, looking also in the folders that cron's `PATH` lacks.
+  /// See `Processes.locate`.
   public static func locate(_ program: String) -> String? {
     let folders = (ThisProcess.variable("PATH") ?? "").split(separator: ":").map(String.init)
     return (folders + ["/usr/local/bin", "/usr/bin", "/usr/local/sbin", "/usr/sbin"])
       .map { "\($0)/\(program)" }
-      .first { access($0, X_OK) == 0 && File.info($0)?.isFolder == false }
+      .first { access($0, X_OK) == 0 && File.info($0)?.kind == .regular }
   }
 
   /// Kills the program and its children. `done` still runs.
   public func kill() { kill(as: .killed(signal: SIGKILL)) }
 
-  private func kill(as ending: Ending) {
+  private func kill(as ending: ProgramResult.Ending) {
     guard done != nil, forcedEnding == nil else { return }
     forcedEnding = ending
     Glibc.kill(-id, SIGKILL)
@@ -94,17 +59,18 @@ public final class ChildProcess {
     for registration in registrations { registration.cancel() }
     for stream in streams { stream.drain() }
     let signal = status & 0x7F
-    let ending: Ending = signal == 0 ? .exited(status >> 8 & 0xFF) : .killed(signal: signal)
+    let ending: ProgramResult.Ending =
+      signal == 0 ? .exited(status >> 8 & 0xFF) : .killed(signal: signal)
     done(
-      Result(
-        ending: forcedEnding ?? (streams[0].hasOverflowed ? .overflowed : ending),
+      ProgramResult(
+        forcedEnding ?? (streams[0].hasOverflowed ? .overflowed : ending),
         output: streams[0].bytes, errors: streams[1].bytes))
   }
 
   private func feed(_ input: [UInt8], to pipe: Descriptor, on loop: EventLoop) {
     pipe.setNonBlocking()
     var rest = input[...]
-    weak var watcher: EventLoop.Registration?
+    weak var watcher: Cancellable?
     let interest = { EventLoop.Readiness.writable }
     let registration = loop.watch(pipe.number, for: interest) { _ in
       rest = rest.dropFirst((try? pipe.writeSome(rest)) ?? rest.count)
@@ -116,7 +82,7 @@ public final class ChildProcess {
 
   private func capture(_ pipe: Descriptor, limit: Int?, on loop: EventLoop) {
     let stream = Capture(pipe, limit: limit)
-    weak var watcher: EventLoop.Registration?
+    weak var watcher: Cancellable?
     let registration = loop.watch(pipe.number) { _ in
       if stream.drain() { watcher?.cancel() }
       if stream.hasOverflowed { self.kill(as: .overflowed) }

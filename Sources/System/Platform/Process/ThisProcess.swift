@@ -1,4 +1,5 @@
 import Glibc
+import SystemKit
 
 /// The running program and its surroundings.
 public enum ThisProcess {

@@ -1,11 +1,12 @@
 import Glibc
+import SystemKit
 import TextKit
 
 /// The whole terminal, taken over until `close`. It is given back on Ctrl-Z and after a crash.
 ///
 /// Writing never blocks: a frozen terminal must not hold up the rest of the loop.
 public final class FullScreen {
-  public enum Event {
+  public enum Change {
     case input([UInt8])
     /// The size has changed, or others have drawn: the screen needs painting afresh.
     case invalidated
@@ -17,11 +18,11 @@ public final class FullScreen {
 
   private let loop: EventLoop
   private let output: Descriptor
-  private let handle: (Event) -> Void
+  private let handle: (Change) -> Void
   private var unwritten: ArraySlice<UInt8> = []
-  private var signals: EventLoop.Registration?
+  private var signals: Cancellable?
   /// The streams while the terminal is ours; otherwise the wait for the foreground.
-  private var watches: [EventLoop.Registration] = []
+  private var watches: [Cancellable] = []
   private var isOurs = false
 
   /// Whether there is a terminal to read and to draw on, and we are not a background job.
@@ -29,7 +30,7 @@ public final class FullScreen {
     Console.input.isTerminal && Console.output.isTerminal && isInForeground
   }
 
-  public init(on loop: EventLoop, handle: @escaping (Event) -> Void) {
+  public init(on loop: EventLoop, handle: @escaping (Change) -> Void) {
     self.loop = loop
     self.handle = handle
     // Opened afresh, since the shell shares standard output's flags. After `su` that may fail.

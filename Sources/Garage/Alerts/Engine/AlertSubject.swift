@@ -1,0 +1,140 @@
+import GarageCore
+import TextKit
+
+/// One device, or the broker, with the rules about it.
+struct AlertSubject {
+  enum Watch {
+    case change(ChangeWatch)
+    case condition(ConditionWatch)
+  }
+
+  /// A device that we have just asked for its state is answering, not changing.
+  private static let replyWindow: Seconds = 5
+
+  let name: String
+  let rules: [AlertRule]
+  private(set) var watches: [Watch]
+  private(set) var flapping: FlapDetector
+  private(set) var isFlappingTold: Bool
+  private var status: DeviceStatus?
+  private var outage: String?
+
+  init(rules: [AlertRule], memory: AlertMemory, at now: Instant) {
+    self.rules = rules
+    name = rules.first?.device ?? ""
+    watches = rules.map {
+      $0.trigger == .change
+        ? .change(ChangeWatch(known: memory.states[$0.key]))
+        : .condition(ConditionWatch(incident: memory.incidents[$0.key], at: now))
+    }
+    flapping = FlapDetector(since: memory.flapping[name], at: now)
+    isFlappingTold = flapping.since != nil
+  }
+
+  /// Takes a report of the device. With `isNews` false it is only where things stand.
+  mutating func observe(_ report: Report, isNews: Bool, links: LinkTimes, at now: Instant) {
+    let device = report.status.device
+    status = report.status
+    let isReply =
+      device.request != nil
+      && links.upSince(for: device)?.age(at: now) ?? 0 < Self.replyWindow
+    let isLive = isNews && !isReply && report.isLive
+    let value = report.status.state.value?.text
+    for (index, rule) in rules.enumerated() {
+      guard case .change(var watch) = watches[index] else { continue }
+      if watch.known == nil, isLive { watch.known = report.previousValue }
+      watch.observe(value, wait: max(rule.delay, report.status.grace), isNews: isLive, at: now)
+      watches[index] = .change(watch)
+    }
+    let flapsAway = report.status.state == .offline && rules.contains { $0.trigger == .away }
+    if value != nil || flapsAway, rules.contains(where: \.mindsFlapping) {
+      flapping.observe(report.status.state.text, at: now)
+    }
+    judge(previous: report.previousValue, links: links, at: now)
+  }
+
+  mutating func judge(previous: String? = nil, links: LinkTimes, at now: Instant) {
+    outage = links.down[.broker]?.reason
+    for (index, rule) in rules.enumerated() {
+      guard case .condition(var watch) = watches[index] else { continue }
+      let verdict = rule.verdict(on: status, links: links, at: now)
+      watch.judge(verdict, state: status?.state.value?.text, previous: previous, at: now)
+      watches[index] = .condition(watch)
+    }
+  }
+
+  func deadline(snoozes: Snoozes) -> Seconds {
+    let flappingNews = flapping.since == nil || isFlappingTold ? .infinity : quietEnd(snoozes)
+    return rules.indices.map { deadline(of: $0, snoozes: snoozes) }
+      .reduce(min(flapping.deadline, flappingNews), min)
+  }
+
+  mutating func advance(to now: Instant, snoozes: Snoozes) -> [Notice] {
+    var notices = advanceFlapping(to: now, snoozes: snoozes)
+    for (index, rule) in rules.enumerated()
+    where deadline(of: index, snoozes: snoozes) <= now.uptime {
+      let wording = Wording(rule: rule, status: status, outage: outage, now: now)
+      switch watches[index] {
+      case .change(var watch):
+        let previous = watch.fire()
+        watches[index] = .change(watch)
+        if snoozes.end(for: rule) <= now.uptime { notices.append(wording.change(from: previous)) }
+      case .condition(var watch):
+        if let (kind, incident) = watch.fire(at: now) {
+          notices.append(wording.notice(kind, of: incident))
+        }
+        watches[index] = .condition(watch)
+      }
+    }
+    return notices
+  }
+
+  private func deadline(of index: Int, snoozes: Snoozes) -> Seconds {
+    let rule = rules[index]
+    if flapping.since != nil, rule.mindsFlapping { return .infinity }
+    switch watches[index] {
+    case .change(let watch): return watch.deadline
+    case .condition(let watch):
+      return watch.deadline(under: rule, quietUntil: snoozes.end(for: rule))
+    }
+  }
+
+  private func quietEnd(_ snoozes: Snoozes) -> Seconds {
+    rules.filter(\.mindsFlapping).map(snoozes.end).min() ?? .infinity
+  }
+
+  /// Flapping is told once for the device, however many rules it has.
+  private mutating func advanceFlapping(to now: Instant, snoozes: Snoozes) -> [Notice] {
+    guard let since = flapping.since else { return [] }
+    var rule = AlertRule(device: name, .state("flapping"), notify: [])
+    rule.notifiers = Set(rules.filter(\.mindsFlapping).flatMap(\.notifiers)).sorted()
+    let wording = Wording(rule: rule, status: status, outage: nil, now: now)
+    guard now.uptime >= flapping.deadline else {
+      guard !isFlappingTold, quietEnd(snoozes) <= now.uptime else { return [] }
+      isFlappingTold = true
+      return [wording.flapping(.alert, since: since)]
+    }
+    flapping.calmDown()
+    guard isFlappingTold else { return [] }
+    isFlappingTold = false
+    // This all-clear says where the device ended up, so the rules need not.
+    for index in rules.indices where rules[index].mindsFlapping {
+      switch watches[index] {
+      case .change(var watch):
+        _ = watch.fire()
+        watches[index] = .change(watch)
+      case .condition(var watch):
+        watch.dropIfOver()
+        watches[index] = .condition(watch)
+      }
+    }
+    return [wording.flapping(.clear, since: since)]
+  }
+}
+
+extension AlertRule {
+  /// A limit has its hysteresis instead.
+  fileprivate var mindsFlapping: Bool {
+    if case .limits = trigger { false } else { trigger != .brokerAway }
+  }
+}

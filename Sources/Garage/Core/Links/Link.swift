@@ -1,0 +1,36 @@
+import TextKit
+
+/// One connection to a broker, relay or agent. It is never opened twice, so nothing that it was
+/// given can outlive it.
+package protocol Link: AnyObject {
+  /// Connects and listens to `topics`. Reports `up` or `down` by `deadline`, an uptime, and never
+  /// before this returns.
+  func open(topics: [String], deadline: Seconds, report: @escaping (LinkEvent) -> Void)
+
+  /// Changes what an open link listens to. What is retained on `renewing` is sent again.
+  func listen(to topics: [String], renewing: Set<String>)
+
+  /// Makes a round trip. When `done` runs, all that the other end said before has been reported.
+  /// The link goes down if that takes longer than `timeout`, and then `done` never runs.
+  func roundTrip(timeout: Seconds?, done: @escaping () -> Void)
+
+  /// Sends a state request, which may be dropped.
+  func request(_ publication: Publication)
+
+  /// Writes at once or not at all, and sees to it that nothing delivers the message later.
+  func sendOnce(_ publication: Publication, done: @escaping (Delivery) -> Void)
+
+  /// Ends the connection and discards what is unsent. No event follows.
+  func close()
+}
+
+package enum LinkEvent: Equatable {
+  case up
+  case message(Message)
+  /// A message that was too large to take.
+  case oversize(Topic, size: Int)
+  /// The other end will not tell us about this topic.
+  case refused(Topic)
+  case warning(String)
+  case down(Failure)
+}

@@ -1,0 +1,242 @@
+import TextKit
+
+/// Decides when to connect, subscribe, ask and expire. Link events and time go in, and actions
+/// come out.
+package struct MonitorMachine {
+  /// What a process needs its links for.
+  package enum Purpose: Sendable {
+    /// One look at the states.
+    case read
+    /// Like `read`, for devices that are not in the config yet. Nothing is saved.
+    case probe
+    /// Like `read`, for every topic and link.
+    case examine
+    /// These two reconnect, once the first connection has worked.
+    case wait, command
+    /// It always reconnects, and also hears the doors' command topics.
+    case watch
+  }
+
+  package enum Action: Equatable {
+    /// Make a new connection, which must be up or down by `deadline`.
+    case connect(LinkID, topics: [String], deadline: Seconds)
+    case close(LinkID)
+    case subscribe(LinkID, topics: [String], renewing: Set<String>)
+    case request(Publication)
+    /// Make a round trip, then call `caughtUp`.
+    case catchUp(LinkID)
+    case emit([Event])
+  }
+
+  /// How long a connection may take, unless the caller says otherwise.
+  package static let connectTimeout: Seconds = 10
+  /// After a sleep this long, the other end has probably dropped us, and what we hold is stale.
+  private static let longSleep: Seconds = 30
+
+  package private(set) var house: House
+  package private(set) var connections: [Connection] = []
+  package let purpose: Purpose
+  /// Links to keep although no device uses them.
+  package var extraLinks: Set<LinkID> = []
+  private let linkName: (LinkID) -> String
+  /// A random number from 0 to 1.
+  private let jitter: () -> Double
+  private var lastTick: Seconds?
+  /// The devices that have come back online in this burst of messages.
+  private var returned: Set<String> = []
+
+  package init(
+    _ devices: [Device], for purpose: Purpose, saved: (Device) -> SavedReading?,
+    linkName: @escaping (LinkID) -> String, jitter: @escaping () -> Double
+  ) {
+    house = House(devices, hearsCommands: purpose == .watch || purpose == .examine, saved: saved)
+    self.purpose = purpose
+    self.linkName = linkName
+    self.jitter = jitter
+  }
+
+  package subscript(link: LinkID) -> Connection? { connections.first { $0.link == link } }
+
+  /// The uptime at which `advance` has something to do.
+  package var deadline: Seconds {
+    connections.reduce(house.deadline) { min($0, $1.retry ?? .infinity) }
+  }
+
+  /// A read leaves a door's relay alone.
+  package func links(of device: Device) -> Set<LinkID> {
+    purpose == .read || purpose == .wait ? device.sensingLinks : device.links
+  }
+
+  /// Opens the links that the devices need, except those that `staysDown`, and closes the others.
+  package mutating func updateLinks(
+    renewing: [Topic] = [], deadline: Seconds, staysDown: (LinkID) -> Bool, at now: Instant
+  ) -> [Action] {
+    let needed = house.devices.reduce(into: extraLinks) { $0.formUnion(links(of: $1)) }
+    var actions = connections.filter { !needed.contains($0.link) }.map { Action.close($0.link) }
+    connections.removeAll { !needed.contains($0.link) }
+    actions += connections.map { subscription(on: $0.link, renewing: renewing) }
+    let new = needed.subtracting(connections.map(\.link))
+    for link in new.sorted(by: { linkName($0) < linkName($1) }) {
+      connections.append(Connection(link: link))
+      actions +=
+        staysDown(link) ? disconnect(link, at: now) : connect(link, deadline: deadline, at: now)
+    }
+    return actions
+  }
+
+  /// Follows a changed device list, keeping the connections that are still needed.
+  package mutating func replaceDevices(
+    with devices: [Device], saved: (Device) -> SavedReading?, staysDown: (LinkID) -> Bool,
+    at now: Instant
+  ) -> [Action] {
+    let before = house
+    let changed = house.replaceDevices(with: devices, saved: saved)
+    let reports = changed.compactMap { device -> Event? in
+      guard let previous = before.status(of: device.name)?.state,
+        let status = house.status(of: device.name), status.state != previous
+      else { return nil }
+      return .state(Report(status, previous: previous, previousValue: previous.value?.text))
+    }
+    let names = Set(changed.map(\.name))
+    let deadline = now.uptime + Self.connectTimeout
+    return [.emit(reports)]
+      + updateLinks(
+        renewing: House(changed).topics, deadline: deadline, staysDown: staysDown, at: now)
+      + requests { names.contains($0.name) }
+  }
+
+  /// Starts an attempt now, in place of any connection or wait.
+  package mutating func connect(_ link: LinkID, deadline: Seconds? = nil, at now: Instant)
+    -> [Action]
+  {
+    guard let index = index(of: link) else { return [] }
+    var actions: [Action] = [.close(link)]
+    if connections[index].state == .up {
+      let failure = Failure(.unreachable, "reconnecting to \(linkName(link))")
+      actions = end(index, failure, retry: now.uptime, at: now)
+    }
+    connections[index].startAttempt()
+    lastTick = lastTick ?? now.uptime
+    if link.has(.brokered) { house.awaitRetained() }
+    let deadline = deadline ?? now.uptime + Self.connectTimeout
+    return actions + [
+      .emit([.connection(link, .connecting)]),
+      .connect(link, topics: names(of: house.topics, on: link), deadline: deadline),
+    ]
+  }
+
+  /// Ends the connection, and stays away until `connect`.
+  package mutating func disconnect(_ link: LinkID, at now: Instant) -> [Action] {
+    let failure = Failure(.unreachable, "disconnected from \(linkName(link))")
+    return index(of: link).map { end($0, failure, retry: nil, at: now) } ?? []
+  }
+
+  package mutating func handle(_ event: LinkEvent, from link: LinkID, at now: Instant) -> [Action] {
+    guard let index = index(of: link) else { return [] }
+    switch event {
+    case .message(let message):
+      let news = house.receive(message, at: now)
+      for case .state(let report) in news where report.previous == .offline && !report.isRepeat {
+        returned.insert(report.status.name)
+      }
+      return [.emit([.received(message)] + news)]
+    case .up:
+      connections[index].comeUp(at: now.uptime)
+      // A state is forgotten with its availability, and a link that stayed up would not repeat it.
+      let lost = house.devices.filter { $0.availability.contains { $0.source.topic.link == link } }
+        .flatMap(\.sources).map(\.topic).filter { $0.link != link }
+      return [.emit([.connection(link, .up)])] + requests { $0.request?.topic.link == link }
+        + renew(lost) + [.catchUp(link)]
+    case .down(let failure):
+      let retries =
+        purpose == .watch
+        || ((purpose == .wait || purpose == .command) && connections[index].wasEverUp)
+      let delay = connections[index].backOff(jitter: jitter(), at: now.uptime)
+      return end(index, failure, retry: retries ? now.uptime + delay : nil, at: now)
+    case .oversize(let topic, let size):
+      let text = "dropped a payload of \(size) bytes on \(topic.name.escaped); the limit is 256 KiB"
+      return [.emit([.warning(text)] + house.miss(topic, at: now))]
+    case .refused(let topic):
+      connections[index].refusedTopics.insert(topic)
+      return [.emit([.warning(topic.refusal)])]
+    case .warning(let text): return [.emit([.warning(text)])]
+    }
+  }
+
+  package mutating func caughtUp(_ link: LinkID, at now: Instant) -> [Action] {
+    guard let index = index(of: link) else { return [] }
+    connections[index].catchUp(at: now.uptime)
+    return [.emit((link.has(.brokered) ? house.catchUp(at: now) : []) + [.caughtUp(link)])]
+  }
+
+  /// Asks again those that are back online: they were away when we sent the request. The broker may
+  /// also retain the state that they had.
+  package mutating func burstEnded() -> [Action] {
+    guard !returned.isEmpty else { return [] }
+    let names = returned
+    returned = []
+    return renew(names.sorted().flatMap(house.doubtedTopics)) + requests { names.contains($0.name) }
+  }
+
+  /// Lets states expire, and makes the attempts that are due.
+  package mutating func advance(to now: Instant) -> [Action] {
+    let expired = house.advance(to: now)
+    let due = connections.filter { $0.retry ?? .infinity <= now.uptime }
+    return (expired.isEmpty ? [] : [.emit(expired)]) + due.flatMap { connect($0.link, at: now) }
+  }
+
+  /// Call every `Seconds.tick`. A long gap between calls was a suspend.
+  package mutating func tick(at now: Instant) -> [Action] {
+    let gap = now.uptime - (lastTick ?? now.uptime)
+    lastTick = now.uptime
+    guard gap >= Self.longSleep else { return [] }
+    return connections.filter { !$0.hasGivenUp }.map(\.link).flatMap { link in
+      let reason = "woke after \(gap.durationText), and gave up the link to \(linkName(link))"
+      if let index = index(of: link) { connections[index].failures = 0 }
+      let actions = handle(.down(Failure(.unreachable, reason)), from: link, at: now)
+      return actions + (self[link]?.retry == nil ? [] : connect(link, at: now))
+    }
+  }
+
+  package mutating func adopt(_ reading: WatcherReading, for name: String, at now: Instant)
+    -> [Action]
+  {
+    [.emit(house.adopt(reading, for: name, at: now))]
+  }
+
+  package mutating func records(at now: Instant) -> [(device: Device, reading: SavedReading)] {
+    house.records(at: now)
+  }
+
+  private func index(of link: LinkID) -> Int? { connections.firstIndex { $0.link == link } }
+
+  private mutating func end(_ index: Int, _ failure: Failure, retry: Seconds?, at now: Instant)
+    -> [Action]
+  {
+    connections[index].goDown(failure, retry: retry)
+    let link = connections[index].link
+    return [
+      .close(link),
+      .emit([.connection(link, connections[index].state)] + house.lose(link, at: now)),
+    ]
+  }
+
+  private func names(of topics: [Topic], on link: LinkID) -> [String] {
+    topics.filter { $0.link == link }.map(\.name)
+  }
+
+  private func subscription(on link: LinkID, renewing: [Topic]) -> Action {
+    .subscribe(
+      link, topics: names(of: house.topics, on: link), renewing: Set(names(of: renewing, on: link)))
+  }
+
+  /// Has what is retained on these topics sent again.
+  private func renew(_ topics: [Topic]) -> [Action] {
+    connections.map(\.link).filter { link in topics.contains { $0.link == link } }
+      .map { subscription(on: $0, renewing: topics) }
+  }
+
+  private mutating func requests(for isChosen: (Device) -> Bool) -> [Action] {
+    house.requests(for: isChosen).filter { self[$0.topic.link]?.state == .up }.map(Action.request)
+  }
+}

@@ -1,0 +1,107 @@
+import GarageCore
+import JSON
+import TextKit
+
+/// One object of the config. Once it is checked against its keys, reading a value cannot fail.
+package struct Entry {
+  private static let longestName = 200
+
+  package let path: [JSONStep]
+  package let members: [JSONMember]
+
+  package init(path: [JSONStep], members: [JSONMember]) {
+    self.path = path
+    self.members = members
+  }
+
+  /// Nil for a key that is missing or null.
+  package subscript(key: String) -> JSONValue? {
+    members.last { $0.key == key }.flatMap { $0.value == .null ? nil : $0.value }
+  }
+
+  package func text(_ key: String) -> String? { self[key]?.scalarText }
+  package func texts(_ key: String) -> [String] { items(key).compactMap(\.value.scalarText) }
+  package func choice(_ key: String) -> String? { text(key)?.trimmed().lowercased() }
+  package func topic(_ key: String) -> Topic? { text(key).map { Topic($0) } }
+  package func duration(_ key: String) -> Seconds? { text(key).flatMap(Seconds.init(duration:)) }
+  package func number(_ key: String) -> Double? {
+    text(key).flatMap { Double(decimal: $0.trimmed()) }
+  }
+  package func integer(_ key: String) -> Int? { text(key).flatMap(Int.init(setting:)) }
+  package func flag(_ key: String) -> Bool? { text(key).flatMap(Bool.init(setting:)) }
+  package func arguments(_ key: String) -> [String]? { self[key]?.arguments }
+
+  package func name() throws(ConfigProblem) -> String {
+    guard let name = text("name")?.trimmed(), !name.isEmpty else {
+      throw problem(nil, "needs a name")
+    }
+    guard !name.unicodeScalars.contains(where: \.isControl) else {
+      throw problem("name", "has a control character; remove it")
+    }
+    guard name.unicodeScalars.count <= Self.longestName else {
+      throw problem("name", "is longer than \(Self.longestName) characters; shorten it")
+    }
+    return name
+  }
+
+  /// The key `timeout`, which cannot be 0.
+  package func timeout() throws(ConfigProblem) -> Seconds? {
+    guard duration("timeout") != 0 else { throw problem("timeout", "must be above 0") }
+    return duration("timeout")
+  }
+
+  /// The objects under `key`: those of its list, or the one.
+  package func entries(_ key: String) -> [Entry] {
+    items(key).map { Entry(path: $0.path, members: $0.value.members ?? []) }
+  }
+
+  package func problem(_ key: String?, _ message: String) -> ConfigProblem {
+    ConfigProblem(path + (key.map { [.key($0)] } ?? []), message)
+  }
+
+  /// Checks each value's shape, and warns of the keys that are neither in `keys` nor `others`.
+  package func check(
+    against keys: [ConfigKey], others: [String] = [], warnings: inout [ConfigProblem]
+  )
+    throws(ConfigProblem)
+  {
+    for member in members {
+      let key = keys.first { $0.name == member.key }
+      guard key != nil || others.contains(member.key) else {
+        warnOfUnknown(member.key, among: keys.map(\.name) + others, in: &warnings)
+        continue
+      }
+      guard (self[member.key] ?? .null) == member.value else {
+        throw problem(member.key, "is given twice, with different values; keep one")
+      }
+      if let key { try check(key, warnings: &warnings) }
+    }
+  }
+
+  package func check(_ key: ConfigKey, warnings: inout [ConfigProblem]) throws(ConfigProblem) {
+    guard let whole = self[key.name] else { return }
+    for (path, value) in key.isList ? items(key.name) : [(path + [.key(key.name)], whole)] {
+      if let fault = key.shape.fault(in: value) { throw ConfigProblem(path, fault) }
+      if case .object(let keys) = key.shape {
+        try Entry(path: path, members: value.members ?? []).check(
+          against: keys, warnings: &warnings)
+      }
+    }
+  }
+
+  package func items(_ key: String) -> [(path: [JSONStep], value: JSONValue)] {
+    guard let value = self[key] else { return [] }
+    let path = path + [.key(key)]
+    return value.array?.enumerated().map { (path + [.index($0)], $1) } ?? [(path, value)]
+  }
+
+  private func warnOfUnknown(
+    _ key: String, among known: [String], in warnings: inout [ConfigProblem]
+  ) {
+    // JSON has no comments, so people write them as keys.
+    let isComment = key == "comment" || ["_", "//", "#"].contains { key.hasPrefix($0) }
+    guard !isComment, warnings.count < ConfigProblem.mostWarnings else { return }
+    let hint = key.nearest(in: known).map { "; did you mean \($0)?" } ?? ""
+    warnings.append(problem(key, "is not a known key, and is ignored" + hint))
+  }
+}

@@ -1,0 +1,57 @@
+import GarageAlerts
+import GarageKeys
+import SystemKit
+import TextKit
+
+/// Runs the user's own program.
+struct Hook: NotifierKind {
+  static let type = "command"
+  static let program: (name: String, package: String)? = nil
+  static let keys = [ConfigKey("command", .arguments, "For command: the program and its arguments")]
+  /// The exit code by which a program asks to be run again later: `EX_TEMPFAIL`.
+  private static let tryLater: Int32 = 75
+
+  private let arguments: [String]
+
+  init(_ entry: Entry) throws(ConfigProblem) {
+    guard let arguments = entry.arguments("command") else {
+      throw entry.problem(nil, #"needs a command, such as ["~/bin/tell-me"]"#)
+    }
+    self.arguments = arguments
+  }
+
+  var destination: String { arguments.first ?? "" }
+  /// A program that is run twice may move something twice.
+  var mayRepeat: Bool { false }
+
+  func send(_ attempt: DeliveryAttempt, done: @escaping (DeliveryResult) -> Void) {
+    let notice = attempt.notice
+    var launch = Launch(
+      attempt.folder.resolve(command: arguments), input: notice.event.compact + "\n",
+      timeout: attempt.timeout)
+    launch.variables = [
+      "GARAGECTL_EVENT": notice.kind.rawValue, "GARAGECTL_NAME": notice.name.escaped,
+      "GARAGECTL_STATE": notice.state.escaped, "GARAGECTL_PREVIOUS": notice.previous?.escaped ?? "",
+      "GARAGECTL_MESSAGE": notice.message,
+    ]
+    attempt.processes.run(launch) {
+      done(DeliveryResult(of: launch, $0, mayPass: $0.ending == .exited(Self.tryLater)))
+    }
+  }
+}
+
+extension DeliveryResult {
+  /// `mayPass` says whether the program, if it failed, is worth running again.
+  init(of launch: Launch, _ result: ProgramResult, mayPass: Bool) {
+    let program = (launch.arguments.first ?? "").escaped
+    if case .notStarted(let error) = result.ending {
+      let reason = "cannot run \(program): \(error)"
+      self = error.wouldBlock ? .deferred(reason) : .rejected(reason)
+    } else if let failure = result.failure {
+      let reason = "\(Path.name(of: program)) \(failure)\(result.lastWords)"
+      self = mayPass ? .deferred(reason) : .rejected(reason)
+    } else {
+      self = .delivered
+    }
+  }
+}

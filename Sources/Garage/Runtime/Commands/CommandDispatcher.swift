@@ -1,0 +1,92 @@
+import GarageCore
+import SystemKit
+import TextKit
+
+/// The one way to command a device, for verbs, keys and scenes. What becomes of each command is
+/// posted as events.
+package final class CommandDispatcher {
+  package let userCheck: UserCheckGate
+  let monitor: Monitor
+  let reader: Reader
+  let workspace: Workspace
+  private var runners: [Runner] = []
+  private var superseded: Set<ObjectIdentifier> = []
+  private var drained: (() -> Void)?
+
+  init(_ monitor: Monitor, _ reader: Reader, in workspace: Workspace) {
+    self.monitor = monitor
+    self.reader = reader
+    self.workspace = workspace
+    userCheck = UserCheckGate(events: monitor.events, in: workspace)
+  }
+
+  /// The commands under way, without the steps of scenes.
+  package var progress: [(request: CommandRequest, progress: CommandProgress)] {
+    runners.filter { $0.request.initiator != .scene }.map { ($0.request, $0.progress) }
+  }
+
+  func progress(ofStep name: String) -> CommandProgress? {
+    runners.first { $0.request.initiator == .scene && $0.device.name == name }?.progress
+  }
+
+  /// Starts the commands side by side, or none if one can never be carried out. `done` runs once
+  /// for each, and never before this returns. Cancelling interrupts them.
+  @discardableResult
+  package func submit(
+    _ requests: [CommandRequest], done: @escaping (CommandResult) -> Void = { _ in }
+  )
+    throws(Failure) -> Cancellable
+  {
+    let new = try requests.map(makeRunner)
+    for runner in new {
+      supersede(by: runner.request)
+      runners.append(runner)
+      monitor.events.post([.command(runner.request, .started)])
+      runner.done = { [self] in end(runner, with: $0, done: done) }
+      runner.start()
+    }
+    return Cancellable { for runner in new { runner.interrupt() } }
+  }
+
+  /// Sends nothing more for the commands to one device, or for all. A scene ends with its step.
+  package func interrupt(_ name: String? = nil) {
+    for runner in runners where name.map(runner.concerns) ?? true { runner.interrupt() }
+  }
+
+  /// Interrupts every command, and waits until each has cleaned up.
+  func drain(done: @escaping () -> Void) {
+    guard !runners.isEmpty else { return done() }
+    drained = done
+    interrupt()
+  }
+
+  private func makeRunner(for request: CommandRequest) throws(Failure) -> Runner {
+    switch request.command {
+    case .door(let command): try DoorRunner(command, request, for: self)
+    case .control(let command): ControlRunner(command, request, for: self)
+    case .agent(let command): try AgentRunner(command, request, for: self)
+    case .scene: SceneRunner(request, for: self)
+    }
+  }
+
+  /// Of the values that keys give a switch or slider, only the latest is worth waiting for.
+  private func supersede(by request: CommandRequest) {
+    guard case .control(let command) = request.command, command != .press,
+      request.initiator == .dashboard
+    else { return }
+    for runner in runners
+    where runner.request.initiator == .dashboard && runner.device.name == request.device.name {
+      superseded.insert(ObjectIdentifier(runner))
+      runner.interrupt()
+    }
+  }
+
+  private func end(_ runner: Runner, with result: CommandResult, done: (CommandResult) -> Void) {
+    runners.removeAll { $0 === runner }
+    let isSuperseded = superseded.remove(ObjectIdentifier(runner)) != nil
+    monitor.events.post([.command(runner.request, isSuperseded ? .superseded : .ended(result))])
+    done(result)
+    // The outcome may still be in the queue, and the observers must have it before they stop.
+    if runners.isEmpty, let drained = drained.take() { workspace.system.scheduler.soon(drained) }
+  }
+}

@@ -1,0 +1,243 @@
+import GarageCore
+import SystemKit
+import TextKit
+
+/// Runs the door machine for one command against the link, lock and note. It is the only way to
+/// move a door.
+final class DoorRunner: Runner {
+  /// How often a waiting command looks whether another process has taken the door over.
+  private static let notePollInterval: Seconds = 0.1
+
+  private let postscript: String
+  private var machine: DoorMachine
+  private var userCheck: CommandProgress?
+  private var isStepPending = false
+  private var isDeliveryPending = false
+  /// What ends the warning that we have given.
+  private var warningEnd: Publication?
+  /// Numbers the round trips, so that the answer to an abandoned one is ignored.
+  private var roundTripCount = 0
+  /// Stands in for the saved note once that is out of reach.
+  private var noteInMemory: DoorNote?
+
+  private var workspace: Workspace { dispatcher.workspace }
+  /// Once a relay has given its pulse, only the door's state matters.
+  private var neededLinks: Set<LinkID> { machine.hasSent ? device.sensingLinks : device.links }
+
+  /// Fails if the device can never take the command.
+  init(_ command: DoorCommand, _ request: CommandRequest, for dispatcher: CommandDispatcher)
+    throws(Failure)
+  {
+    let (workspace, now) = (dispatcher.workspace, dispatcher.workspace.system.scheduler.now)
+    var command = command
+    (command.waits, command.isDryRun) = (request.options.waits, request.options.isDryRun)
+    // This comes first: it needs no payload, login or state, and the close will not wait for them.
+    var hasCalledOff = false
+    if command.callsOffClosing, let door = request.device.door, door.actuator != nil {
+      try? workspace.notes.update(door) { hasCalledOff = $0.callOffWarnings(at: now) }
+    }
+    let postscript = hasCalledOff ? ". The close that was giving its warning is called off" : ""
+    do {
+      machine = try DoorMachine(
+        command, for: request.device, id: workspace.system.crypto.randomID(),
+        deadline: now.uptime + request.options.timeout, now: now)
+    } catch {
+      throw Failure(error.code, error.message + postscript)
+    }
+    self.postscript = postscript
+    super.init(request, for: dispatcher)
+  }
+
+  override var progress: CommandProgress {
+    if let userCheck { return userCheck }
+    let name = device.name
+    if let end = machine.travelEnd {
+      return CommandProgress(text: "\(name) is \(status?.state.text ?? "")", end: end)
+    }
+    switch machine.pause(at: scheduler.now) {
+    case (.warning, let end)?:
+      return CommandProgress(
+        text: "warning that \(name) is about to close", end: end, isWarning: true)
+    case (.settling, let end)?: return CommandProgress(text: "letting \(name) settle", end: end)
+    case (.pressGap, let end)?:
+      return CommandProgress(text: "waiting to press \(name) again", end: end)
+    case nil:
+      let pending = monitor.connections(of: device).first { $0.state == .connecting }
+      let text = pending.map { "connecting to \(workspace.config.name(of: $0.link))" }
+      return CommandProgress(text: text ?? "waiting for the state of \(name)", end: deadline)
+    }
+  }
+
+  override func start() {
+    guard let check = workspace.config.login, check.guards(machine.command) else {
+      return readState()
+    }
+    let asked = scheduler.uptime
+    userCheck = CommandProgress(text: check.prompt, end: asked + check.timeout)
+    preparation = dispatcher.userCheck.ask(check) { [self] refusal in
+      userCheck = nil
+      if let refusal { return finish(.refused(.guarded(refusal))) }
+      let spent = scheduler.uptime - asked
+      deadline += spent
+      machine.extendDeadline(by: spent)
+      readState()
+    }
+  }
+
+  override func interrupt() {
+    super.interrupt()
+    machine.interrupt()
+    stepSoon()
+  }
+
+  private func readState() {
+    let command = machine.command
+    // These go ahead without a state, so they must not spend all their time waiting for one.
+    let isBlind =
+      command.verb == .trigger || (command.verb == .stop && device.door?.isDirectional == true)
+    let needs = Reader.Needs(
+      isBlind ? (command.verb == .stop ? .none : .fresherReply) : .firstReport,
+      indicators: command.verb != .stop,
+      // The retained state may be the very one that the reply corrects, and a press is at stake.
+      replyTime: command.verb.target == nil ? 1 : min(3, (deadline - scheduler.uptime) * 0.6))
+    let spare = isBlind || command.isForced ? min(1, (deadline - scheduler.uptime) / 2) : 0
+    preparation = dispatcher.reader.read([device], needs, deadline: deadline - spare) { [self] in
+      guard let failure = monitor.failure(of: device) else { return begin() }
+      finish(.unreachable(failure.message), code: failure.code)
+    }
+  }
+
+  private func begin() {
+    observe(status)
+    subscription = monitor.events.subscribe { [self] event, _ in
+      switch event {
+      case .state(let report) where report.status.name == device.name: observe(report.status)
+      case .connection(let link, .down(let reason, _)) where neededLinks.contains(link):
+        machine.linkLost(reason)
+      case .connection(let link, .up) where neededLinks.contains(link): machine.linkCameBack()
+      default: return
+      }
+      stepSoon()
+    }
+    step()
+  }
+
+  private func observe(_ status: DeviceStatus?) {
+    // If the broker hides whether the door is offline or obstructed, we do not know enough.
+    let indicators = device.availability + [device.door?.obstruction].compactMap { $0 }
+    let isHidden = indicators.contains {
+      monitor[$0.source.topic.link]?.refusedTopics.contains($0.source.topic) == true
+    }
+    let state = isHidden ? .unknown : status?.doorState ?? .unknown
+    machine.observe(state, isObstructed: status?.isObstructed ?? false, at: scheduler.now)
+  }
+
+  /// Lets the whole burst of messages in first: the last of them may be the one that matters.
+  private func stepSoon() {
+    guard !isStepPending else { return }
+    isStepPending = true
+    scheduler.soon { [self] in
+      isStepPending = false
+      step()
+    }
+  }
+
+  private func step() {
+    guard done != nil else { return }
+    timer = nil
+    monitor.advance()
+    if status == nil { machine.interrupt() }
+    switch nextAction() {
+    case .wait(let time):
+      timer = scheduler.at(min(time, scheduler.uptime + Self.notePollInterval)) { [self] in
+        stepSoon()
+      }
+      return
+    case .roundTrip:
+      roundTripCount += 1
+      monitor.roundTrip(neededLinks, timeout: DoorMachine.roundTripLimit) {
+        [self, roundTripCount] answered in
+        guard roundTripCount == self.roundTripCount else { return }
+        machine.roundTripEnded(at: answered)
+        stepSoon()
+      }
+    case .warn(let signal):
+      warningEnd = device.door?.closeWarning?.end
+      monitor.send(signal) { [self] delivery in
+        if delivery == .delivered { return machine.warningDelivered(at: scheduler.now) }
+        machine.linkLost("the warning could not be given")
+      }
+      monitor.events.post([.command(request, .warned)])
+    case .send(let publication):
+      isDeliveryPending = true
+      monitor.sendUnchecked(publication) { [self] delivery in
+        isDeliveryPending = false
+        machine.commandEnded(delivery)
+        stepSoon()
+      }
+      if isDeliveryPending { monitor.events.post([.command(request, .pressed(publication))]) }
+    case .finish(let outcome): return finish(outcome)
+    case .claim: break
+    }
+    stepSoon()
+  }
+
+  private func nextAction() -> DoorMachine.Action {
+    if var note = noteInMemory {
+      defer { noteInMemory = note }
+      let action = machine.advance(note: &note, at: scheduler.now)
+      return action == .claim ? machine.noteSaved(note: &note, at: scheduler.now) : action
+    }
+    var note = DoorNote()
+    do {
+      return try advanceWithSavedNote(&note)
+    } catch {
+      let cause = error.wouldBlock ? "a stopped garagectl holds its lock" : "\(error)"
+      let reason = "cannot use its lock and note in \(workspace.paths.notes.escaped): \(cause)"
+      if let action = machine.noteUnavailable(reason) { return action }
+      noteInMemory = note
+      return nextAction()
+    }
+  }
+
+  /// Most steps change nothing, so each is tried without the lock first.
+  private func advanceWithSavedNote(_ note: inout DoorNote) throws(SystemError)
+    -> DoorMachine.Action
+  {
+    let (notes, door) = (workspace.notes, device.door ?? Door())
+    let seen = try notes.read(door)
+    var trial = machine
+    note = seen
+    var action = trial.advance(note: &note, at: scheduler.now)
+    guard note != seen else {
+      machine = trial
+      return action
+    }
+    note = seen
+    let lock = try notes.lock(door)
+    defer { lock.cancel() }
+    note = try notes.read(door)
+    action = machine.advance(note: &note, at: scheduler.now)
+    try notes.write(note, of: door)
+    guard action == .claim else { return action }
+    let claimed = note
+    action = machine.noteSaved(note: &note, at: scheduler.now)
+    if note != claimed { try notes.write(note, of: door) }
+    return action
+  }
+
+  private func finish(_ outcome: DoorOutcome, code: ExitCode? = nil) {
+    let message = outcome.message(for: device, verb: machine.command.verb)
+    var result = CommandResult(code ?? outcome.code, message + postscript)
+    (result.outcome, result.hasPressed) = (outcome, machine.hasSent)
+    guard let done = done.take() else { return }
+    stopListening()
+    if isDeliveryPending, let link = device.commandTopic?.link {
+      // We have given up, so the kernel must too.
+      monitor.drop(
+        link, because: "\(workspace.config.name(of: link)) did not acknowledge a command")
+    }
+    guard machine.endsWarning, let warningEnd else { return done(result) }
+    monitor.send(warningEnd) { _ in done(result) }
+  }
+}

@@ -1,0 +1,78 @@
+import GarageCore
+import SystemKit
+
+/// Something that follows the events: the log, saved readings, alerts, a view.
+package protocol Observer: AnyObject {
+  var role: ObserverRole { get }
+  func handle(_ event: Event, at now: Instant)
+  /// All events of a burst have been handled. Slow work, such as writing, belongs here.
+  func burstEnded()
+  /// No event follows. `done` lets the shutdown go on.
+  func stop(done: @escaping () -> Void)
+}
+
+package enum ObserverRole {
+  case everyProcess
+  /// Of a config's watchers, only the one that leads gets an event; see `Leadership`.
+  case leaderOnly
+}
+
+extension Observer {
+  package var role: ObserverRole { .everyProcess }
+  package func burstEnded() {}
+  package func stop(done: @escaping () -> Void) { done() }
+}
+
+/// Hands every event to every subscriber in one command. An event that is posted while another is
+/// being handled waits for its turn.
+package final class EventQueue {
+  /// Dropping it ends it.
+  package final class Subscription {
+    fileprivate let handle: (Event, Instant) -> Void
+    fileprivate let burstEnded: () -> Void
+
+    fileprivate init(handle: @escaping (Event, Instant) -> Void, burstEnded: @escaping () -> Void) {
+      self.handle = handle
+      self.burstEnded = burstEnded
+    }
+  }
+
+  private struct Subscriber {
+    weak var subscription: Subscription?
+  }
+
+  private let scheduler: any Scheduler
+  private var subscribers: [Subscriber] = []
+  /// The first batch is the one being handled.
+  private var batches: [[Event]] = []
+  private var isInBurst = false
+
+  init(on scheduler: any Scheduler) { self.scheduler = scheduler }
+
+  package func subscribe(
+    _ handle: @escaping (Event, Instant) -> Void, burstEnded: @escaping () -> Void = {}
+  ) -> Subscription {
+    let subscription = Subscription(handle: handle, burstEnded: burstEnded)
+    subscribers.removeAll { $0.subscription == nil }
+    subscribers.append(Subscriber(subscription: subscription))
+    return subscription
+  }
+
+  package func post(_ events: [Event]) {
+    batches.append(events)
+    guard batches.count == 1 else { return }
+    while let batch = batches.first {
+      let now = scheduler.now
+      for event in batch {
+        for subscriber in subscribers { subscriber.subscription?.handle(event, now) }
+      }
+      batches.removeFirst()
+    }
+    guard !isInBurst else { return }
+    isInBurst = true
+    scheduler.soon { [self] in
+      isInBurst = false
+      for subscriber in subscribers { subscriber.subscription?.burstEnded() }
+    }
+  }
+}

@@ -1,0 +1,112 @@
+import GarageCore
+import SystemKit
+import TextKit
+
+/// Waits until nothing more can be learned about some devices. The monitor then has their states,
+/// or the failures of their links.
+package final class Reader {
+  /// What the caller wants to know.
+  package struct Needs {
+    /// The most that it is worth waiting for.
+    let expectation: Expectation
+    /// Whether to wait for late messages on availability and obstruction too.
+    let indicators: Bool
+    /// How long a device that was asked may take to correct its retained state.
+    let replyTime: Seconds
+
+    package init(
+      _ expectation: Expectation = .firstReport, indicators: Bool = false, replyTime: Seconds = 1
+    ) {
+      self.expectation = expectation
+      self.indicators = indicators
+      self.replyTime = replyTime
+    }
+  }
+
+  private enum WatcherAnswer {
+    case notAsked, awaited, had
+  }
+
+  private let monitor: Monitor
+  private let scheduler: any Scheduler
+  private let watchers: WatcherClient
+
+  init(_ monitor: Monitor, in workspace: Workspace) {
+    self.monitor = monitor
+    scheduler = workspace.system.scheduler
+    watchers = WatcherClient(monitor, in: workspace)
+  }
+
+  /// The timeout that a read of `devices` gets when the user names none.
+  package static func defaultTimeout(for devices: [Device]) -> Seconds {
+    5 + 1.5 * (devices.compactMap(\.reportInterval).max() ?? 0)
+  }
+
+  /// `done` runs once, by `deadline` if the links were given the same, and never before this returns.
+  @discardableResult
+  package func read(
+    _ devices: [Device], _ needs: Needs = Needs(), deadline: Seconds, done: @escaping () -> Void
+  )
+    -> Cancellable
+  {
+    var subscription: EventQueue.Subscription?
+    var timer: Cancellable?
+    var answer = needs.expectation == .none ? WatcherAnswer.had : .notAsked
+    let read = Cancellable {
+      _ = subscription.take()
+      timer?.cancel()
+    }
+    func check() {
+      timer?.cancel()
+      // A link that is still connecting reports by its own deadline, and says why it failed.
+      guard read.isActive, !devices.contains(where: isConnecting) else { return }
+      var end = min(deadline, devices.lazy.map { self.end(for: $0, needs) }.max() ?? 0)
+      // Ask the watchers once the retained messages are in: theirs may be newer.
+      if answer == .notAsked, scheduler.uptime >= end || monitor[.broker]?.caughtUp != nil {
+        let isAsked = watchers.ask(about: devices, deadline: deadline) {
+          answer = .had
+          check()
+        }
+        answer = isAsked ? .awaited : .had
+      }
+      if answer == .awaited { end = deadline }
+      guard scheduler.uptime >= end else {
+        timer = scheduler.at(end, check)
+        return
+      }
+      read.cancel()
+      done()
+    }
+    subscription = monitor.events.subscribe({ _, _ in }, burstEnded: check)
+    scheduler.soon(check)
+    return read
+  }
+
+  private func isConnecting(_ device: Device) -> Bool {
+    monitor.connections.contains { $0.state == .connecting }
+      && monitor.connections(of: device).contains { $0.state == .connecting }
+  }
+
+  /// The uptime until which one device is worth listening for.
+  private func end(for device: Device, _ needs: Needs) -> Seconds {
+    let (house, connections) = (monitor.house, monitor.connections(of: device))
+    guard connections.allSatisfy({ $0.state == .up }) else { return 0 }
+    let times = connections.compactMap(\.caughtUp)
+    guard times.count == connections.count else {
+      // A second source may retain something else than the first.
+      let isComplete =
+        device.sources.count <= 1
+        && house.expectation(for: device.name, needsIndicators: true) == .none
+      return isComplete ? 0 : .infinity
+    }
+    let caughtUp = times.max() ?? 0
+    switch min(
+      needs.expectation, house.expectation(for: device.name, needsIndicators: needs.indicators))
+    {
+    case .none: return 0
+    case .lateBroker: return caughtUp + 0.3
+    case .fresherReply: return caughtUp + needs.replyTime
+    case .firstReport: return .infinity
+    }
+  }
+}

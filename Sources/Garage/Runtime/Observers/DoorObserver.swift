@@ -1,0 +1,90 @@
+import GarageCore
+import SystemKit
+import TextKit
+
+/// Keeps the notes of a watcher's doors true, with an `ExternalPressTracker` for each.
+final class DoorObserver: Observer {
+  private let monitor: Monitor
+  private var trackers: [String: ExternalPressTracker] = [:]
+  private var timers: [String: Cancellable] = [:]
+  private var upSince: [LinkID: Instant] = [:]
+
+  private let workspace: Workspace
+  private let scheduler: any Scheduler
+
+  init(_ monitor: Monitor, in workspace: Workspace) {
+    self.monitor = monitor
+    self.workspace = workspace
+    scheduler = workspace.system.scheduler
+  }
+
+  func stop(done: @escaping () -> Void) {
+    for timer in timers.values { timer.cancel() }
+    done()
+  }
+
+  func handle(_ event: Event, at now: Instant) {
+    switch event {
+    case .connection(let link, .up):
+      upSince[link] = scheduler.now
+      for (name, tracker) in trackers where tracker.device.commandTopic?.link == link {
+        trackers[name]?.startListening(at: scheduler.now)
+      }
+    case .commandHeard(let device, let message):
+      let asked = Publication(String(decoding: message.payload, as: UTF8.self), to: message.topic)
+      guard !workspace.config.devices.contains(where: { $0.request == asked }) else { return }
+      var isForeign = false
+      update(device) { isForeign = $0.hear(message, note: &$1, at: scheduler.now) }
+      if isForeign { monitor.events.post([.foreignPress(device, message)]) }
+    case .state(let report) where report.status.device.kind == .door && !report.isRepeat:
+      update(report.status.device) { $0.see(report, note: &$1, at: scheduler.now) }
+      awaitRest(of: report.status.device)
+    default: break
+    }
+  }
+
+  private func awaitRest(of device: Device) {
+    timers.removeValue(forKey: device.name)?.cancel()
+    guard let due = trackers[device.name]?.settlesAt, due < .infinity else { return }
+    timers[device.name] = scheduler.at(due) { [self] in
+      let door = device.door ?? Door()
+      // Most of the time no press is waiting for this, and the round trip can be saved.
+      guard var note = try? workspace.notes.read(door), var trial = trackers[device.name] else {
+        return
+      }
+      let (seen, asked) = (note, scheduler.uptime)
+      trial.settle(roundTripFrom: asked, note: &note, at: scheduler.now)
+      guard note != seen else { return }
+      monitor.roundTrip(device.sensingLinks, timeout: DoorMachine.roundTripLimit) { [self] _ in
+        update(device) { $0.settle(roundTripFrom: asked, note: &$1, at: scheduler.now) }
+      }
+    }
+  }
+
+  private func update(
+    _ device: Device, _ change: (inout ExternalPressTracker, inout DoorNote) -> Void
+  ) {
+    guard let door = device.door, let before = tracker(of: device) else { return }
+    var after = before
+    do {
+      try workspace.notes.update(door) { note in
+        after = before
+        change(&after, &note)
+      }
+    } catch {
+      workspace.diagnostics.warn(of: error, in: workspace.paths)
+    }
+    trackers[device.name] = after
+  }
+
+  private func tracker(of device: Device) -> ExternalPressTracker? {
+    if let known = trackers[device.name], known.device == device { return known }
+    var tracker = ExternalPressTracker(device, id: workspace.system.crypto.randomID())
+    // A door that a reload has changed has been listened to only since then.
+    let since =
+      trackers[device.name] == nil
+      ? device.commandTopic.flatMap { upSince[$0.link] } : scheduler.now
+    if let since { tracker?.startListening(at: since) }
+    return tracker
+  }
+}

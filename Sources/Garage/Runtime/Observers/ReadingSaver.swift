@@ -1,0 +1,71 @@
+import GarageCore
+import SystemKit
+import TextKit
+
+/// Decides when readings go to disk: a door's at once, and the rest seldom, to spare an SD card.
+final class ReadingSaver: Observer {
+  private static let routineInterval: Seconds = 60
+  /// Often enough that other processes can tell that somebody is looking.
+  private static let idleInterval: Seconds = 300
+  /// How many early saves doors get in each idle interval. A flapping one uses them up.
+  private static let doorAllowance = 20
+
+  private let monitor: Monitor
+  private let workspace: Workspace
+  private let scheduler: any Scheduler
+  @AutoCancel private var nextSave: Cancellable?
+  /// Nil in a process that only reads once, and so saves only at its end.
+  @AutoCancel private var idleSaves: Cancellable?
+  private var due = Seconds.infinity
+  private var lastSave = -Seconds.infinity
+  private var doorSaves = 0
+
+  init(of monitor: Monitor, in workspace: Workspace) {
+    self.monitor = monitor
+    self.workspace = workspace
+    scheduler = workspace.system.scheduler
+    guard [.wait, .command, .watch].contains(monitor.purpose) else { return }
+    idleSaves = scheduler.every(Self.idleInterval) { [unowned self] in
+      doorSaves = 0
+      schedule(at: lastSave + Self.routineInterval)
+    }
+  }
+
+  func handle(_ event: Event, at now: Instant) {
+    guard case .state(let report) = event, let value = report.status.state.value else { return }
+    var isUrgent = false
+    if let door = report.status.device.door, !report.isRepeat {
+      isUrgent = value.text != report.previousValue && doorSaves < Self.doorAllowance
+      if value == .door(.closed), door.actuator != nil {
+        // Seeing a door closed lifts the block on closing it. Failing to note that is safe.
+        try? workspace.notes.update(door) { $0.foundClosed(at: now) }
+      }
+    }
+    guard idleSaves != nil else { return }
+    if isUrgent, schedule(at: 0) { doorSaves += 1 }
+    schedule(at: lastSave + Self.routineInterval)
+  }
+
+  func saveNow() {
+    nextSave = nil
+    (due, lastSave) = (.infinity, scheduler.uptime)
+    workspace.readings.save(monitor.records().map { (workspace.key(of: $0.device), $0.reading) })
+  }
+
+  func stop(done: @escaping () -> Void) {
+    idleSaves = nil
+    saveNow()
+    done()
+  }
+
+  /// Returns whether that is sooner than was planned.
+  @discardableResult
+  private func schedule(at time: Seconds) -> Bool {
+    guard time < due else { return false }
+
+    due = time
+    // The short delay lets a burst share one write, and keeps the disk out of an alert's way.
+    nextSave = scheduler.at(max(time, scheduler.uptime + 0.1)) { [unowned self] in saveNow() }
+    return true
+  }
+}

@@ -1,0 +1,97 @@
+import GarageCore
+import JSON
+import SystemKit
+import TextKit
+
+/// A watcher's end of its socket. Of several watchers, one serves and the others stand by.
+final class WatcherServer: Observer {
+  private static let timeout: Seconds = 5
+
+  private let monitor: Monitor
+  private let leadership: Leadership
+  private let workspace: Workspace
+  private let scheduler: any Scheduler
+  private var place: (path: String, lock: LeaderLock)?
+  @AutoCancel private var listener: Cancellable?
+  @AutoCancel private var ticks: Cancellable?
+
+  init(_ monitor: Monitor, _ leadership: Leadership, in workspace: Workspace) {
+    self.monitor = monitor
+    self.leadership = leadership
+    self.workspace = workspace
+    scheduler = workspace.system.scheduler
+    ticks = scheduler.every(.tick, listen)
+    listen()
+  }
+
+  private var path: String {
+    (leadership.isPartial ? WatcherSocket.some : .all).path(in: workspace)
+  }
+
+  func handle(_ event: Event, at now: Instant) {
+    if case .reloaded = event, path != place?.path { withdraw() }
+  }
+
+  func stop(done: @escaping () -> Void) {
+    ticks = nil
+    withdraw()
+    done()
+  }
+
+  private func withdraw() {
+    listener = nil
+    guard let (path, lock) = place.take() else { return }
+    if lock.isHeld { workspace.system.files.remove(path) }
+    lock.release()
+  }
+
+  private func listen() {
+    guard listener == nil || place?.lock.isHeld != true else { return }
+    withdraw()
+    let lock = leadership.makeLock(Path.lock(for: path))
+    place = (path, lock)
+    do throws(SystemError) {
+      if try lock.claim() {
+        listener = try workspace.system.network.listen(onSocket: path, accepted: serve)
+      }
+    } catch {
+      workspace.diagnostics.warn(of: error, in: workspace.paths)
+    }
+  }
+
+  private func serve(_ stream: any Stream) {
+    stream.readJSON(timeout: Self.timeout, on: scheduler) { [self] question in
+      guard let keys = question?.array?.compactMap(\.string) else { return stream.close() }
+      let wanted = Set(keys)
+      let links = Set(known(among: wanted).flatMap(\.device.links))
+      let limit = scheduler.after(Self.timeout) { stream.close() }
+      // A slow answer is the asker's to give up on: it must not cost the watcher its link.
+      monitor.roundTrip(links, timeout: nil) { [self] _ in
+        limit.cancel()
+        monitor.advance()
+        stream.send(line: answer(for: wanted, proved: links))
+        stream.closeWhenSent()
+      }
+    }
+  }
+
+  private func answer(for keys: Set<String>, proved links: Set<LinkID>) -> JSONValue {
+    .object(
+      known(among: keys).filter { $0.device.links.isSubset(of: links) }
+        .map { JSONMember($0.key, $0.reading.json(coder: scheduler.coder)) })
+  }
+
+  private func known(among keys: Set<String>) -> [(
+    key: String, device: Device, reading: WatcherReading
+  )] {
+    monitor.house.devices.compactMap { device in
+      let key = workspace.key(of: device)
+      guard keys.contains(key), device.links.allSatisfy({ monitor[$0]?.state == .up }) else {
+        return nil
+      }
+      return monitor.house.sharedReading(of: device.name, at: scheduler.now).map {
+        (key, device, $0)
+      }
+    }
+  }
+}

@@ -1,0 +1,78 @@
+import GarageCore
+import GarageMQTT
+import GarageRuntime
+import Platform
+import SystemKit
+import TextKit
+
+extension RetainedCommand {
+  /// Clears it with an empty retained message, which the door gets too and may take as a press. So
+  /// it goes out as a command does: once, just after a round trip, not to a door that counts
+  /// as moving, and with a note that keeps other commands off for the travel time.
+  package func clear(in session: Session, deadline: Seconds) throws(Failure) {
+    let workspace = session.workspace
+    guard let broker = workspace.config.broker, broker.service == nil else {
+      throw Failure(.usage, "this broker keeps no retained messages that could be cleared")
+    }
+    let link = BrokerLink(to: broker, as: workspace.config.account, by: session.connector)
+    let (loop, topic) = (session.loop, message.topic.name)
+    var (isUp, isRetained) = (false, false)
+    var failure: Failure?
+    defer { link.close() }
+    link.open(topics: [topic], deadline: deadline) { event in
+      switch event {
+      case .up: isUp = true
+      case .message(let message): isRetained = isRetained || message.isRetained
+      case .down(let cause): failure = cause
+      default: break
+      }
+    }
+    func roundTrip() throws(Failure) {
+      var isDone = false
+      link.roundTrip(timeout: DoorMachine.roundTripLimit) { isDone = true }
+      loop.run { isDone || failure != nil }
+      if let failure { throw failure }
+    }
+    loop.run { isUp || failure != nil }
+    // The pause is for a broker that delivers late.
+    loop.wait { done in loop.after(0.3) { done(()) } }
+    try roundTrip()
+    guard isRetained else { return }
+    try noteAsPress(in: workspace)
+    try roundTrip()
+    let delivery = loop.wait { link.clearRetained(on: message.topic, done: $0) }
+    if case .notSent(let reason) = delivery { throw Failure(.unreachable, reason) }
+    workspace.log.add("doctor: sent an empty retained message to \(topic), for \(door.name)")
+    guard delivery == .delivered else {
+      throw Failure(
+        .unconfirmed,
+        "the link ended once the message was out, as some brokers answer a denied one; check the"
+          + " door and the ACLs")
+    }
+    isRetained = false
+    link.listen(to: [topic], renewing: [topic])
+    try roundTrip()
+    if isRetained {
+      throw Failure(.no, "it is still retained; let this user write to the topic in the ACLs")
+    }
+  }
+
+  private func noteAsPress(in workspace: Workspace) throws(Failure) {
+    guard let settings = door.door else { return }
+    var movement: Press?
+    do {
+      try workspace.notes.update(settings) { note in
+        movement = note.movement(at: .now)
+        let press = Press(
+          id: "doctor-\(ThisProcess.id)", verb: .trigger, time: .now,
+          travelTime: settings.travelTime, origin: .unknown)
+        if movement == nil { note.record(press, at: .now) }
+      }
+    } catch {
+      throw Failure(.refused, "cannot use the door's lock and note: \(error)")
+    }
+    guard let movement else { return }
+    let left = (movement.end - Clock.uptime).rounded(.up).durationText
+    throw Failure(.refused, "the door counts as moving; try again in \(left)")
+  }
+}

@@ -1,0 +1,69 @@
+import JSON
+
+/// Elects one process for a job. The lock passes on when its holder ends, is stopped, as by Ctrl-Z,
+/// or is degraded while another process is not.
+public final class LeaderLock {
+  private let path: String
+  private let files: any FileSystem
+  private let processes: any Processes
+  @AutoCancel private var lock: Cancellable?
+  private var inode: UInt64?
+
+  /// Whether this process can do the job only in part.
+  public var isDegraded: Bool = false {
+    didSet { if isDegraded != oldValue, isHeld { markDegraded() } }
+  }
+
+  /// `path` is the lock's file.
+  public init(_ path: String, on system: System) {
+    self.path = path
+    files = system.files
+    processes = system.processes
+  }
+
+  /// Ask before each act: the lock may have passed on while we were stopped.
+  public var isHeld: Bool {
+    if lock != nil, files.info(path)?.inode != inode { lock = nil }
+    return lock != nil
+  }
+
+  /// What the holder gave to `claim`.
+  public var holdersNote: JSONValue? { files.json(at: path + ".note", limit: 16 << 20) }
+
+  public var isHolderStopped: Bool {
+    let id = files.json(at: path + ".pid", limit: 16)?.int.flatMap(Int32.init(exactly:))
+    return id.map(processes.isStopped) ?? false
+  }
+
+  /// Takes the lock if it is free, and returns whether we have it. It never waits.
+  public func claim(note: @autoclosure () -> JSONValue? = nil) throws(SystemError) -> Bool {
+    if isHeld { return true }
+    do throws(SystemError) {
+      let turn = try files.lock(path + ".turn", timeout: 0)
+      defer { turn.cancel() }
+      // The holder cannot be made to let go, so it is left with a lock on a deleted file.
+      if isHolderStopped || (!isDegraded && files.info(degradedMark) != nil) { files.remove(path) }
+      lock = try files.lock(path, timeout: 0)
+      inode = files.info(path)?.inode
+      try? files.replace(path + ".pid", with: Array("\(processes.id)".utf8), durably: false)
+      if let note = note() { try? files.save(note, to: path + ".note") }
+      markDegraded()
+      return true
+    } catch {
+      if error.wouldBlock { return false }
+      throw error
+    }
+  }
+
+  public func release() {
+    if isHeld { for mark in [path + ".pid", degradedMark] { files.remove(mark) } }
+    lock = nil
+  }
+
+  private var degradedMark: String { path + ".hampered" }
+
+  private func markDegraded() {
+    guard isDegraded else { return files.remove(degradedMark) }
+    try? files.replace(degradedMark, with: [], durably: false)
+  }
+}

@@ -1,0 +1,34 @@
+import TextKit
+
+/// The parts of a file's path.
+public enum Path {
+  public static func folder(of path: String) -> String {
+    guard let slash = path.lastIndex(of: "/") else { return "." }
+    return slash == path.startIndex ? "/" : String(path[..<slash])
+  }
+
+  public static func name(of path: String) -> String {
+    path.split(separator: "/").last.map(String.init) ?? path
+  }
+
+  /// The lock file of `path`.
+  public static func lock(for path: String) -> String {
+    "\(folder(of: path))/.\(name(of: path)).lock"
+  }
+
+  /// A short, safe file name that stands for any text, the same in every release (FNV-1a).
+  public static func digest(of text: String) -> String {
+    let hash = text.utf8.reduce(UInt64(0xCBF2_9CE4_8422_2325)) {
+      ($0 ^ UInt64($1)) &* 0x100_0000_01B3
+    }
+    return hash.padded(to: 16, radix: 16)
+  }
+
+  /// The path from the root, with `~` as `home` and a relative path taken from `base`.
+  public static func absolute(_ path: String, from base: String, home: String) -> String {
+    if path == "~" { return home }
+    if let rest = path.after(prefix: "~/") { return "\(home)/\(rest)" }
+    return path.hasPrefix("/") ? path : "\(base)/\(path)"
+  }
+
+}

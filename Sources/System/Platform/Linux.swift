@@ -1,0 +1,53 @@
+import Glibc
+import SystemKit
+
+extension EventLoop {
+  /// The real system, running on this loop.
+  public var system: System {
+    let linux = Linux(loop: self)
+    return System(
+      scheduler: self, files: Disk(loop: self), processes: linux, network: linux, crypto: OpenSSL())
+  }
+}
+
+private struct Linux: Processes, Network {
+  let loop: EventLoop
+
+  var id: Int32 { ThisProcess.id }
+  var home: String { ThisProcess.home }
+
+  func variable(_ name: String) -> String? { ThisProcess.variable(name) }
+  func locate(_ program: String) -> String? { ChildProcess.locate(program) }
+
+  func isStopped(_ id: Int32) -> Bool {
+    guard let status = try? File.read("/proc/\(id)/stat", limit: 4096),
+      let nameEnd = status.lastIndex(of: UInt8(ascii: ")"))
+    else { return false }
+    return status[nameEnd...].dropFirst(2).first == UInt8(ascii: "T")
+  }
+
+  func run(_ launch: Launch, done: @escaping (ProgramResult) -> Void) -> Cancellable {
+    do {
+      return Cancellable(try ChildProcess(launch, on: loop, done: done).kill)
+    } catch {
+      loop.soon { done(ProgramResult(.notStarted(error))) }
+      return Cancellable()
+    }
+  }
+
+  func dial(_ host: String, port: Int, done: @escaping (Result<any Stream, SystemError>) -> Void)
+    -> Cancellable
+  {
+    Cancellable(Dialer(host: host, port: port, on: loop) { done($0.map { $0 }) }.cancel)
+  }
+
+  func connect(toSocket path: String) throws(SystemError) -> any Stream {
+    try ByteStream(path: path, on: loop)
+  }
+
+  func listen(onSocket path: String, accepted: @escaping (any Stream) -> Void) throws(SystemError)
+    -> Cancellable
+  {
+    Cancellable(try Listener(path: path, on: loop, accepted: accepted).close)
+  }
+}

@@ -1,0 +1,56 @@
+import GarageCore
+import GarageRuntime
+import Platform
+
+extension CommandContext {
+  /// Connects, sees a command through on each device, prints the outcomes, and disconnects.
+  func perform(_ command: DeviceCommand, on targets: [Device], in workspace: Workspace)
+    throws(Failure)
+    -> [CommandResult]
+  {
+    let devices = targets.flatMap { $0.scene?.devices ?? [$0] }
+    var options = CommandOptions(timeout: try timeout(for: devices))
+    (options.waits, options.isDryRun) = (!has(.noWait), has(.dryRun))
+    let session = session(workspace)
+    let runtime = session.runtime(devices, for: .command)
+    let deadline = Clock.uptime + options.timeout
+    let countdown = Countdown(for: self) {
+      let waits = runtime.commands.progress.map(\.progress)
+      return waits.isEmpty
+        ? nil : (waits.map(\.text).joined(separator: ", "), waits.map(\.end).max())
+    }
+    runtime.add(countdown)
+    let printer = runtime.events.subscribe { event, _ in
+      guard case .command(_, .ended(let result)) = event else { return }
+      countdown.clear()
+      result.show()
+    }
+    let signals = loop.on(Signal.ending) { _ in runtime.commands.interrupt() }
+    defer { withExtendedLifetime(printer, signals.cancel) }
+    var results: [CommandResult] = []
+    let requests = targets.map { CommandRequest(command, to: $0, options, by: .commandLine) }
+    try runtime.commands.submit(requests) { results.append($0) }
+    runtime.monitor.start(deadline: deadline)
+    loop.run { results.count == requests.count }
+    session.shutDown(runtime)
+    return results
+  }
+
+  /// Gives an agent a command, after asking if it would wipe the device's settings.
+  func perform(_ command: AgentCommand, on device: Device, _ agent: Agent, in workspace: Workspace)
+    throws(Failure) -> ExitCode
+  {
+    var command = command
+    if try file.apps.instruction(for: command, to: agent).wipesSettings, !has(.dryRun) {
+      let question = "This wipes the settings of \(device.name). Go ahead?"
+      command.mayWipe = has(.yes) || (Prompt.isPossible && Prompt.confirm(question, default: false))
+    }
+    return try perform(.agent(command), on: [device], in: workspace)[0].code
+  }
+}
+
+extension CommandResult {
+  func show() {
+    if code == .done { Console.output.line(message) } else { complain(message) }
+  }
+}

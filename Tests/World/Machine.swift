@@ -1,0 +1,54 @@
+import SystemKit
+import TextKit
+
+/// One computer: what its processes share.
+package final class Machine {
+  struct File {
+    let inode: UInt64
+    var bytes: [UInt8]
+    var modified: Seconds
+  }
+
+  /// A program that processes can run. It calls the closure when it ends, and returns what a kill
+  /// does to it.
+  package typealias Program = (Launch, @escaping (ProgramResult) -> Void) -> Cancellable
+
+  package let world: World
+  /// By the first word of their command lines.
+  package var programs: [String: Program] = [:]
+  /// The Unix time at the world's start, as this machine has it.
+  package var wallOffset: Seconds = 1_800_000_000
+  /// The world's time at which it booted.
+  private(set) var bootTime: Seconds = -1000
+  private(set) var bootID = "boot-1"
+  var files: [String: File] = [:]
+  /// The holder of each lock, by its file's inode.
+  var locks: [UInt64: SimulatedProcess] = [:]
+  var listeners: [String: (owner: SimulatedProcess, accepted: (any Stream) -> Void)] = [:]
+  private var lastNumber: Int32 = 1
+
+  package init(in world: World) { self.world = world }
+
+  package var processes: [SimulatedProcess] { world.processes.filter { $0.machine === self } }
+
+  /// A file's text. Nil removes it.
+  package subscript(path: String) -> String? {
+    get { files[path].map { String(decoding: $0.bytes, as: UTF8.self) } }
+    set { files[path] = newValue.map { newFile(Array($0.utf8)) } }
+  }
+
+  package func reboot() {
+    for process in processes { process.kill() }
+    (bootTime, bootID) = (world.now, "boot-\(nextNumber())")
+  }
+
+  func newFile(_ bytes: [UInt8]) -> File {
+    File(inode: UInt64(nextNumber()), bytes: bytes, modified: wallOffset + world.now)
+  }
+
+  /// For inodes and process ids.
+  func nextNumber() -> Int32 {
+    lastNumber += 1
+    return lastNumber
+  }
+}

@@ -1,0 +1,66 @@
+import TextKit
+
+/// A clock, some machines and a broker, all in memory. The real runtime runs in it with no socket,
+/// file, process or sleep, and one seed always gives the same run.
+package final class World {
+  private struct Timer {
+    let due: Seconds
+    let action: () -> Void
+  }
+
+  package private(set) var now: Seconds = 0
+  package var random: SeededRandom
+  package private(set) lazy var broker: SimulatedBroker = SimulatedBroker(in: self)
+  var processes: [SimulatedProcess] = []
+  /// The latest first. Of two with one time, the older is nearer to the end.
+  private var timers: [Timer] = []
+
+  package init(seed: UInt64 = 1) { random = SeededRandom(state: seed) }
+
+  package func after(_ delay: Seconds, _ action: @escaping () -> Void) {
+    let due = now + delay
+    let place = (timers.lastIndex { $0.due > due } ?? -1) + 1
+    timers.insert(Timer(due: due, action: action), at: place)
+  }
+
+  /// Lets time pass, and returns early once `isDone`. Returns whether it is.
+  @discardableResult
+  package func run(for duration: Seconds, until isDone: () -> Bool = { false }) -> Bool {
+    let end = now + duration
+    while !isDone() {
+      var next: (due: Seconds, process: SimulatedProcess?) = (timers.last?.due ?? .infinity, nil)
+      for process in processes where process.nextTurn < next.due {
+        next = (process.nextTurn, process)
+      }
+      guard next.due <= end else {
+        now = max(now, end)
+        return false
+      }
+      now = max(now, next.due)
+      if let process = next.process { process.turn() } else { timers.removeLast().action() }
+    }
+    return true
+  }
+}
+
+/// SplitMix64, so that a failing seed can be run again.
+package struct SeededRandom: RandomNumberGenerator {
+  private var state: UInt64
+
+  package init(state: UInt64) { self.state = state }
+
+  package mutating func next() -> UInt64 {
+    state &+= 0x9E37_79B9_7F4A_7C15
+    let mixed = (state ^ (state >> 30)) &* 0xBF58_476D_1CE4_E5B9
+    let twice = (mixed ^ (mixed >> 27)) &* 0x94D0_49BB_1331_11EB
+    return twice ^ (twice >> 31)
+  }
+
+  package mutating func chance(_ probability: Double) -> Bool {
+    Double.random(in: 0..<1, using: &self) < probability
+  }
+
+  package mutating func pick<Element>(_ elements: [Element]) -> Element {
+    elements[Int.random(in: elements.indices, using: &self)]
+  }
+}
