@@ -180,7 +180,7 @@ struct DiscoveryTests {
     ]).findings
     #expect(
       found.filter { $0.caution != nil }.map(\.name) == [
-        "opener-trigger", "garage-position", "garage-toggle",
+        "garage-lamp", "opener-trigger", "garage-delay", "garage-position", "garage-toggle",
       ])
     #expect(found.count == 8)
   }
@@ -253,7 +253,7 @@ struct DiscoveryTests {
     ]
     let found = survey(attributes.map { ("devices/g/\($0)", $1) })
     #expect(found.findings.map(\.list) == [.doors, .sensors, .switches, .sliders])
-    #expect(found.findings.map { $0.caution != nil } == [false, false, true, false])
+    #expect(found.findings.map { $0.caution != nil } == [false, false, true, true])
     #expect(found.findings[0].keys["command_topic"] == "devices/g/n/door/set")
     #expect(found.findings[0].keys["payload_close"] == "CLOSED")
     #expect(found.skipped == [Skipped(topic: "devices/g/n/bad", reason: "it has no $datatype")])

@@ -56,6 +56,10 @@ final class SimulatedLink: Link {
     }
   }
 
+  var retains: Bool { true }
+
+  func renew(_ topics: [String]) { toBroker { [broker] in broker.subscribe($0, to: topics) } }
+
   func roundTrip(timeout: Seconds?, done: @escaping () -> Void) {
     let limit = timeout.map { process.after($0) { self.end("no answer in time") } }
     toBroker { [self] _ in

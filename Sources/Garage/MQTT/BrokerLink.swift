@@ -27,6 +27,7 @@ package final class BrokerLink: Link {
   private var topics: Set<String> = []
   private var unsent: ArraySlice<String> = []
   private var batch: (id: Int32, topics: [String])?
+  private var afterSubscribing: [() -> Void] = []
   private var setUpLimit: Cancellable?
   private var barriers: [Int32: (limit: Cancellable?, done: () -> Void)] = [:]
   private var deliveries: [Int: (Delivery) -> Void] = [:]
@@ -62,7 +63,17 @@ package final class BrokerLink: Link {
     subscribeNextBatch()
   }
 
+  package var retains: Bool { true }
+
+  package func renew(_ renewed: [String]) {
+    unsent += renewed
+    subscribeNextBatch()
+  }
+
   package func roundTrip(timeout: Seconds?, done: @escaping () -> Void) {
+    guard unsent.isEmpty else {
+      return afterSubscribing.append { self.roundTrip(timeout: timeout, done: done) }
+    }
     barrier(timeout: timeout) { [self] in
       let isStale = client.map { SocketOptions($0.descriptor).isLastAnswerStale } ?? false
       if isStale { roundTrip(timeout: timeout, done: done) } else { done() }
@@ -155,6 +166,7 @@ package final class BrokerLink: Link {
     if !next.isEmpty {
       connector.context.trace?("subscribing to \(next.joined(separator: ", ").escaped)")
       batch = attempt { try $0.subscribe(next) }.map { ($0, next) }
+      while unsent.isEmpty, !afterSubscribing.isEmpty { afterSubscribing.removeFirst()() }
     } else if !isUp {
       setUpLimit?.cancel()
       isUp = true

@@ -48,7 +48,7 @@ import Testing
     #expect(
       try words(home.run("discover").output) == [
         "NAME KIND STATE NOTE", "garage-door door Closed", "side-door sensor closed",
-        "garage-light switch On", "garage-toggle button - only by name",
+        "garage-light switch On only by name", "garage-toggle button - only by name",
       ])
     try listener.settle()
     #expect(try listener.received.count == retained && door.presses.isEmpty)
@@ -57,7 +57,7 @@ import Testing
 
   @Test func whatItAddsWorksAndIsNotAddedTwice() throws {
     let (home, door) = try furnishedHome()
-    #expect(try words(home.run("discover", "--add").output).count == 3)
+    #expect(try words(home.run("discover", "--add").output).count == 2)
     let saved = try read(home.configFile)
     #expect(try home.run("discover", "--add").output.isEmpty)
     #expect(try read(home.configFile) == saved && !saved.contains("garage-toggle"))
@@ -86,6 +86,7 @@ import Testing
     let listener = try home.broker.client()
     for filter in ["c/+", "g/l/set"] { try listener.subscribe(filter) }
     let added = try home.run("discover", "--add")
+    try home.run("discover", "--add", "garage-light")
     #expect(added.output.contains("added scene night") && !added.errors.contains("warning"))
     try home.run("trigger", "night")
     try home.run("trigger", "bell")
@@ -127,7 +128,7 @@ import Testing
     for reason in ["wildcard", "control character", "above min", "too large", "not JSON"] {
       #expect(run.errors.contains(reason), "\(run)")
     }
-    #expect(words(run.output).count == 3 && !run.errors.contains("\u{1B}"))
+    #expect(words(run.output).count == 2 && !run.errors.contains("\u{1B}"))
   }
 
   @Test(arguments: [("all", "offline"), ("any", "7")])

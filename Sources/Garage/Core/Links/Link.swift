@@ -10,7 +10,18 @@ package protocol Link: AnyObject {
   /// Changes what an open link listens to. What is retained on `renewing` is sent again.
   func listen(to topics: [String], renewing: Set<String>)
 
-  /// Makes a round trip. When `done` runs, all that the other end said before has been reported.
+  /// Whether the other end keeps messages, and sends them again on `renew`.
+  var retains: Bool { get }
+
+  /// Has what is retained on some of its topics sent again.
+  func renew(_ topics: [String])
+
+  /// Call once the link is up. `done` runs when the other end has answered something that was sent
+  /// after the first subscriptions. That counts as a round trip which began with the connection.
+  func catchUp(done: @escaping () -> Void)
+
+  /// Makes a round trip, which follows all earlier subscriptions and renewals.
+  /// When `done` runs, all that the other end said before has been reported.
   /// The link goes down if that takes longer than `timeout`, and then `done` never runs.
   func roundTrip(timeout: Seconds?, done: @escaping () -> Void)
 
@@ -22,6 +33,12 @@ package protocol Link: AnyObject {
 
   /// Ends the connection and discards what is unsent. No event follows.
   func close()
+}
+
+extension Link {
+  package var retains: Bool { false }
+  package func renew(_ topics: [String]) {}
+  package func catchUp(done: @escaping () -> Void) { roundTrip(timeout: nil, done: done) }
 }
 
 package enum LinkEvent: Equatable {

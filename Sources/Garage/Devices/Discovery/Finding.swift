@@ -21,14 +21,10 @@ package struct Finding: Equatable, Sendable {
     (["name": .string(name), "title": .string(title)] as JSONValue).adding(keys)
   }
 
-  /// For a part of a door's controller: sets `caution` if the part could move the door.
+  /// For a part of a door's controller. Any control may pulse its relay: a light may be the relay
+  /// itself, and a slider a countdown to a press.
   mutating func cautionIfItMayMoveDoor() {
-    let words = "\(title) \(keys["command_topic"]?.string ?? "")".lowercased().split {
-      !$0.isLetter
-    }
-    guard list == .sliders ? words.contains("position") : list != .doors && list != .sensors else {
-      return
-    }
+    guard list != .doors, list != .sensors else { return }
     caution = "it is part of a door's controller, and may move the door with none of the door rules"
   }
 }

@@ -147,7 +147,7 @@ package final class Monitor {
         links[publication.topic.link]?.request(publication)
         events.post([.sent(publication)])
       case .catchUp(let id):
-        links[id]?.roundTrip(timeout: nil) { [self] in
+        links[id]?.catchUp { [self] in
           perform(machine.caughtUp(id, at: scheduler.now))
         }
       case .connect(let id, let topics, let deadline):

@@ -28,7 +28,7 @@ enum HomeAssistant {
     for entity in all {
       do {
         var finding = try entity.finding()
-        if entity.platform != "light", entity.deviceIdentifiers.contains(where: garages.contains) {
+        if entity.deviceIdentifiers.contains(where: garages.contains) {
           finding.cautionIfItMayMoveDoor()
         }
         // Use an obstruction sensor only if the device has one: of two, either may be this door's.
