@@ -13,9 +13,24 @@ package final class Machine {
   /// does to it.
   package typealias Program = (Launch, @escaping (ProgramResult) -> Void) -> Cancellable
 
+  /// What signals do to a running program. Without `terminate`, SIGTERM kills it.
+  package struct Child {
+    let terminate: (() -> Void)?
+    let kill: () -> Void
+
+    package init(terminate: (() -> Void)?, kill: @escaping () -> Void) {
+      self.terminate = terminate
+      self.kill = kill
+    }
+  }
+
   package let world: World
   /// By the first word of their command lines.
   package var programs: [String: Program] = [:]
+  /// Those that handle SIGTERM.
+  package var gracefulPrograms: [String: (Launch, @escaping (ProgramResult) -> Void) -> Child] = [:]
+  /// From the SIGTERM at a program's time limit to its SIGKILL.
+  package var killDelay: Seconds = 2
   /// The Unix time at the world's start, as this machine has it.
   package var wallOffset: Seconds = 1_800_000_000
   /// The world's time at which it booted.
@@ -40,6 +55,13 @@ package final class Machine {
   package func reboot() {
     for process in processes { process.kill() }
     (bootTime, bootID) = (world.now, "boot-\(nextNumber())")
+  }
+
+  /// Nil if there is no such program.
+  func start(_ launch: Launch, done: @escaping (ProgramResult) -> Void) -> Child? {
+    let name = launch.arguments.first ?? ""
+    if let program = gracefulPrograms[name] { return program(launch, done) }
+    return programs[name].map { Child(terminate: nil, kill: $0(launch, done).cancel) }
   }
 
   func newFile(_ bytes: [UInt8]) -> File {

@@ -1,10 +1,15 @@
 import TextKit
 
-/// An MQTT broker at QoS 0, with exact topics.
+/// An MQTT broker at QoS 0.
 package final class SimulatedBroker {
   /// One client, as the broker sees it.
   package final class Session {
-    package fileprivate(set) var topics: Set<String> = []
+    package fileprivate(set) var topics: Set<String> = [] {
+      didSet { wildcards = topics.filter(SimulatedBroker.hasWildcard) }
+    }
+    private var wildcards: Set<String> = []
+    /// Whether the broker drops its messages, as for a client that lags. The link stays.
+    package var isLagging: () -> Bool = { false }
     fileprivate let deliver: (_ topic: String, _ payload: String, _ isRetained: Bool) -> Void
     fileprivate let hangUp: () -> Void
 
@@ -14,6 +19,14 @@ package final class SimulatedBroker {
       self.deliver = deliver
       self.hangUp = hangUp
     }
+
+    fileprivate func send(_ topic: String, _ payload: String, isRetained: Bool) {
+      if !isLagging() { deliver(topic, payload, isRetained) }
+    }
+
+    fileprivate func wants(_ topic: String) -> Bool {
+      topics.contains(topic) || wildcards.contains { SimulatedBroker.matches(topic, filter: $0) }
+    }
   }
 
   package private(set) var isRunning: Bool = true
@@ -21,6 +34,8 @@ package final class SimulatedBroker {
   package var retained: [String: String] = [:]
   /// How long a packet takes, one way.
   package var latency: Seconds = 0.002
+  /// Some brokers send retained messages this much later, after the answer to a round trip.
+  package var retainedDelay: Seconds?
   private unowned let world: World
 
   init(in world: World) { self.world = world }
@@ -43,8 +58,20 @@ package final class SimulatedBroker {
   /// Subscribing again sends what is retained again.
   package func subscribe(_ session: Session, to topics: [String]) {
     session.topics.formUnion(topics)
-    for topic in topics {
-      if let payload = retained[topic] { session.deliver(topic, payload, true) }
+    guard let retainedDelay else { return sendRetained(on: topics, to: session) }
+    world.after(retainedDelay) { [self] in
+      if sessions.contains(where: { $0 === session }) { sendRetained(on: topics, to: session) }
+    }
+  }
+
+  private func sendRetained(on filters: [String], to session: Session) {
+    for filter in filters {
+      let topics =
+        Self.hasWildcard(filter)
+        ? retained.keys.filter { Self.matches($0, filter: filter) }.sorted() : [filter]
+      for topic in topics {
+        if let payload = retained[topic] { session.send(topic, payload, isRetained: true) }
+      }
     }
   }
 
@@ -55,8 +82,8 @@ package final class SimulatedBroker {
   package func publish(_ topic: String, _ payload: String, retain: Bool = false) {
     guard isRunning else { return }
     if retain { retained[topic] = payload.isEmpty ? nil : payload }
-    for session in sessions where session.topics.contains(topic) {
-      session.deliver(topic, payload, false)
+    for session in sessions where session.wants(topic) {
+      session.send(topic, payload, isRetained: false)
     }
   }
 
@@ -66,4 +93,24 @@ package final class SimulatedBroker {
   }
 
   package func start() { isRunning = true }
+
+  /// Cuts every link, and comes back at once with `store`: an earlier `retained`, or none.
+  package func restart(with store: [String: String] = [:]) {
+    stop()
+    retained = store
+    start()
+  }
+
+  private static func hasWildcard(_ filter: String) -> Bool {
+    filter.utf8.contains { $0 == UInt8(ascii: "+") || $0 == UInt8(ascii: "#") }
+  }
+
+  private static func matches(_ topic: String, filter: String) -> Bool {
+    var levels = topic.split(separator: "/", omittingEmptySubsequences: false)[...]
+    for wanted in filter.split(separator: "/", omittingEmptySubsequences: false) {
+      if wanted == "#" { return true }
+      guard let level = levels.popFirst(), wanted == "+" || wanted == level else { return false }
+    }
+    return levels.isEmpty
+  }
 }

@@ -39,6 +39,7 @@ final class SimulatedLink: Link {
         toClient { self.end("lost the broker") }
       }
       guard let session else { return toClient { self.end("cannot reach the broker") } }
+      session.isLagging = { [process] in process.isLagging }
       toClient { self.report?(.up) }
       broker.subscribe(session, to: self.topics)
     }

@@ -18,6 +18,8 @@ package final class SimulatedProcess: Scheduler, Processes, Crypto {
   package let id: Int32
   package let home: String = "/home"
   package private(set) var state: State = .running
+  /// While this is set, the broker drops its messages, but keeps its links and answers on them.
+  package var isLagging: Bool = false
   /// What the kernel does when the process dies: closing its sockets.
   var cleanUps: [() -> Void] = []
   private var timers: [Timer] = []
@@ -107,25 +109,33 @@ package final class SimulatedProcess: Scheduler, Processes, Crypto {
   }
 
   package func locate(_ program: String) -> String? {
-    machine.programs[program].map { _ in program }
+    machine.programs[program] != nil || machine.gracefulPrograms[program] != nil ? program : nil
   }
 
   package func run(_ launch: Launch, done: @escaping (ProgramResult) -> Void) -> Cancellable {
     var done: ((ProgramResult) -> Void)? = done
+    var forcedEnding: ProgramResult.Ending?
     let finish = { [self] (result: ProgramResult) in
+      let result = forcedEnding.map { ProgramResult($0) } ?? result
       if let done = done.take() { receive { done(result) } }
     }
-    guard let program = machine.programs[launch.arguments.first ?? ""] else {
+    guard let child = machine.start(launch, done: finish) else {
       finish(ProgramResult(.notStarted(.missingFile)))
       return Cancellable()
     }
-    let child = program(launch, finish)
     func kill(as ending: ProgramResult.Ending) {
       guard done != nil else { return }
       finish(ProgramResult(ending))
-      child.cancel()
+      child.kill()
     }
-    if let timeout = launch.timeout { after(timeout) { kill(as: .timedOut) } }
+    if let timeout = launch.timeout {
+      after(timeout) { [self] in
+        guard done != nil, let terminate = child.terminate else { return kill(as: .timedOut) }
+        forcedEnding = .timedOut
+        after(machine.killDelay) { kill(as: .timedOut) }
+        terminate()
+      }
+    }
     return Cancellable { kill(as: .killed(signal: 9)) }
   }
 
