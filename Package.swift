@@ -113,6 +113,6 @@ let package = Package(
     .testTarget(name: "GarageDashboardTests", dependencies: ["GarageConfig", "GarageDashboard"]),
     .testTarget(name: "PlatformTests", dependencies: ["GarageSimulator", "Platform"]),
     .testTarget(name: "GarageSimulatorTests", dependencies: ["GarageSimulator"]),
-    .testTarget(name: "EndToEndTests", dependencies: ["CLinux", "GarageSimulator"]),
+    .testTarget(name: "EndToEndTests", dependencies: ["CLinux", "GarageSimulator", "Template"]),
   ]
 )

@@ -188,7 +188,7 @@ struct DiscoveryTests {
   @Test(arguments: [
     ("sensor/a", "{", "it is not JSON"), ("sensor/a", "[]", "it is not an object"),
     ("sensor/a", "{}", "it has no state_topic"), ("sensor/a", #"{"stat_t":7}"#, "is not text"),
-    ("sensor/a", #"{"stat_t":"s","val_tpl":"{{ value * 2 }}"}"#, "value_template is not supported"),
+    ("sensor/a", #"{"stat_t":"s","val_tpl":"{{ now() }}"}"#, "value_template is not supported"),
     ("cover/a", #"{"dev_cla":"garage","cmd_t":"c"}"#, "it reports no state"),
     ("cover/a", #"{"dev_cla":"blind","stat_t":"s"}"#, "is not a garage door"),
     ("switch/a", #"{"cmd_t":"home/Garage/command/door"}"#, "the door garage-door"),

@@ -2,8 +2,12 @@ import JSON
 import Template
 import Testing
 
-private func render(_ template: String, _ payload: String) throws -> Template.Outcome {
+func output(_ template: String, _ payload: String) throws -> Result<Template.Output, RenderError> {
   try Template(template).render(payload) { try? JSONValue(parsing: Array(payload.utf8)) }
+}
+
+func render(_ template: String, _ payload: String) throws -> Result<String, RenderError> {
+  try output(template, payload).map(\.text)
 }
 
 private func refusal(of template: String) -> String? {
@@ -19,7 +23,6 @@ struct TemplateTests {
     ("{{ value_json.value }}", #"{"time":1,"value":255}"#, "255"),
     (#"{{ value_json["contact"] }}"#, #"{"contact":true}"#, "True"),
     (#"{{ value_json["garage_door_contact"] }}"#, #"{"garage_door_contact":false}"#, "False"),
-    ("{{ value_json.contact }}", #"{"contact":null}"#, "None"),
     (
       "{{ value_json.coordinator.meta.revision }}", #"{"coordinator":{"meta":{"revision":7}}}"#, "7"
     ),
@@ -34,7 +37,7 @@ struct TemplateTests {
     ("{{ value_json.doors[1].0.state }}", #"{"doors":[0,[{"state":"up"}]]}"#, "up"),
   ])
   func followsPaths(template: String, payload: String, expected: String) throws {
-    #expect(try render(template, payload) == .text(expected))
+    #expect(try render(template, payload) == .success(expected))
   }
 
   @Test(arguments: [
@@ -60,7 +63,7 @@ struct TemplateTests {
     ("<{{ value | trim | upper }}>", " up ", "<UP>"),
   ])
   func appliesFilters(template: String, payload: String, expected: String) throws {
-    #expect(try render(template, payload) == .text(expected))
+    #expect(try render(template, payload) == .success(expected))
   }
 
   @Test(arguments: [
@@ -88,49 +91,52 @@ struct TemplateTests {
     ("a {%- if value -%} b {{- '}}' }}{% endif %}", "x", "ab}}"),
   ])
   func choosesBranches(template: String, payload: String, expected: String) throws {
-    #expect(try render(template, payload) == .text(expected))
+    #expect(try render(template, payload) == .success(expected))
   }
 
   @Test(arguments: [
-    "{{ value_json.contact }}", "{{ value_json.contact | lower }}",
-    "{% if value_json.contact %}closed{% else %}open{% endif %}",
-    "{{ 'open' if value_json.contact != true else 'closed' }}",
-    "{{ value_json.door.contact | default('closed') }}", "{{ value_json.contact | default('') }}",
-    "{% if value_json.battery != 42 %}low{% endif %}",
+    ("{{ value | float * 100 }}", "0.5", "50.0"),
+    ("{{ (value | float /1000) | round(3) }}", "48213", "48.213"),
+    ("{{ (value_json.value / 99 * 100) | round(0) }}", #"{"value":50}"#, "51"),
+    ("{{ float(value_json.ok) * 99 + 1 | is_defined }}", #"{"ok":1}"#, "100.0"),
+    (
+      "{{ -7 // 2 }} {{ -7 % 2 }} {{ 7.5 % -2 }} {{ 2 ** 10 }} {{ 1 + 2 * 3 }}", "",
+      "-4 1 -0.5 1024 7"
+    ),
+    ("{%if is_number(value) and -100<value|int<900%}{{value}}{%endif%}", "21.5", "21.5"),
+    ("{%if is_number(value) and -100<value|int<900%}{{value}}{%endif%}", "999", ""),
+    ("{{ 'open' if value | float < 100 else 'closed' }}", "100", "closed"),
+    (#"{% if "m" in value_json and value_json["m"] %} a {% else %} b {% endif %}"#, "{}", "b"),
+    ("{{ value is defined and value in ['a', 'aa'] and not value is none }}", "aa", "True"),
+    ("{{ value is equalto 'a' or value not in 'abc' }}", "b", "False"),
+    (
+      "{% set v = value_json.U|float(0) %}\n{% if v > 0 %}\n {{ v }}\n{% endif %}", #"{"U":2.4}"#,
+      "2.4"
+    ),
+    (#"{{ {0: "idle",22: "up"}[value_json.v] | default(value_json.v) }}"#, #"{"v":22}"#, "up"),
+    (#"{{ {0: "idle",22: "up"}[value_json.v] | default(value_json.v) }}"#, #"{"v":5}"#, "5"),
+    ("{{ {'a': {'b': 1}}.a.b }}{# a note #}", "", "1"),
+    ("{{ value.split(';')[-1] }} {{ value[:3] }}", "101.5;77.2", "77.2 101"),
+    (#"{{ value_json.get("pos") }}"#, #"{"pos":4}"#, "4"),
+    ("{{ '{:05.1f}'.format(value | float) }} {{ '%d%%' % 5 }}", "-2.25", "-02.2 5%"),
+    ("{{ iif(value == '1', 'on', 'off') }}", "1", "on"),
+    ("{{ value | multiply(0.1) | abs | round(1) | replace('.', ',') }}", "-215", "21,5"),
+    ("{{ as_timestamp(value) | int }}", "2026-03-02T18:02:11+01:00", "1772470931"),
+    ("{{ value_json.id }}", #"{"id":123456789012345678901}"#, "123456789012345678901"),
   ])
-  func aReportAboutSomethingElseSaysNothing(template: String) throws {
-    #expect(try render(template, #"{"battery":42}"#) == .nothing)
-  }
-
-  @Test(arguments: ["{{ value_json.state }}", "{{ value | int }}", "{{ value | round(1) }}"])
-  func aPayloadOfTheWrongKindDoesNotFit(template: String) throws {
-    #expect(try render(template, "nan") == .unfit)
+  func computes(template: String, payload: String, expected: String) throws {
+    #expect(try render(template, payload) == .success(expected))
   }
 
   @Test(arguments: [
-    (
-      #"{% if "motor_state" in value_json and value_json["motor_state"] %} a {% endif %}"#,
-      #""in" is not supported here"#
-    ),
-    (#"{% if value_json["position"] > 0 %} closing {% endif %}"#, #"">" is not supported here"#),
-    (
-      "{%if is_number(value) and -100<value|int<900%}{{value}}{%endif%}",
-      #""is_number" is not supported here"#
-    ),
-    (#"{{ value_json.get("current_pos") }}"#, #""get" is not supported here"#),
-    ("{{value|float*100}}", #""*" is not supported here"#),
-    ("{{ (value_json.value / 99 * 100) | round(0) }}", #""/" is not supported here"#),
-    (
-      "{{(as_timestamp(now())-value_json.uptime)|timestamp_local}}",
-      #""as_timestamp" is not supported here"#
-    ),
+    ("{{(as_timestamp(now())-value_json.uptime)}}", #""now" is not supported here"#),
     ("{{ now().strftime('%Y-%m-%d %H:%M:%S') }}", #""now" is not supported here"#),
     ("{{ value_template.json }}", #""value_template" is not supported here"#),
     ("{{ value | timestamp_local }}", #"the filter "timestamp_local" is not supported"#),
-    (
-      "{{ value | round(1, 'floor') }}",
-      #"the filter "round" is not supported with these arguments"#
-    ),
+    ("{{ value.encode() }}", #"the method "encode" is not supported"#),
+    ("{{ value | lower(1) }}", #"the filter "lower" has too many arguments"#),
+    ("{{ value | multiply }}", #"the filter "multiply" lacks an argument"#),
+    ("{{ value | int(radix=2) }}", #"the filter "int" has no argument "radix""#),
     ("{% for door in value_json %}{% endfor %}", #""for" is not supported here"#),
     ("{% if value %}open", "{% endif %} is missing"), ("{{ value", "}} is missing"),
     ("{{ }}", "a tag ends too early"), ("{{ 'open }}", "a quote is not closed"),
@@ -139,16 +145,36 @@ struct TemplateTests {
     #expect(refusal(of: template) == reason)
   }
 
-  @Test func boundsLengthDepthAndWork() throws {
-    func times(_ count: Int, _ text: String) -> String { String(repeating: text, count: count) }
+  private func times(_ count: Int, _ text: String) -> String {
+    String(repeating: text, count: count)
+  }
+
+  @Test func boundsLengthAndDepth() throws {
     #expect(refusal(of: times(2049, "x")) == "it is longer than 2048 bytes")
-    for deep in [
-      "{{ \(times(900, "(")) }}", times(100, "{%if value%}"), "{{ value\(times(200, "|lower")) }}",
-      "{{ \(times(100, "1 if 0 else "))1 }}",
+    let openings = ["(", "[", "not ", "- ", "int(", "value[", "value.get(", "1 if 0 else "]
+    for deep in openings.map({ "{{ \(times(100, $0))1 }}" }) + [
+      "{{ \(times(99, "{1:"))1\(times(99, "}")) }}", times(100, "{%if value%}"),
+      "{{ value\(times(200, "|lower")) }}",
     ] {
-      #expect(refusal(of: deep) == "it is nested more than 16 deep")
+      #expect(refusal(of: deep) == "it is nested more than 16 deep", "\(deep.prefix(20))")
     }
-    #expect(try render(times(200, "{{value}}"), times(200_000, "x")) == .unfit)
+    #expect(try render("{{ 1\(times(1000, "+1")) }}", "") == .success("1001"))
+    #expect(
+      try render("{%if 0%}\(times(100, "{%elif 0%}")){%else%}a{%endif%}", "") == .success("a"))
+  }
+
+  @Test func boundsWork() throws {
+    let long = times(100_000, "x")
+    for greedy in [
+      times(200, "{{value}}"), "{{ value | replace('x', value) }}", "{{ value | join(value) }}",
+      "{{ value[:50000] ~ 'y' in value }}", "{{ '\(times(200, "{0}"))'.format(value) }}",
+      "{%set a=1%}" + times(100, "{%set a=[a,a]%}"), "{%set a=1%}" + times(100, "{%set a=[[a]]%}"),
+    ] {
+      #expect(try render(greedy, long) == .failure(.tooMuchWork), "\(greedy.prefix(40))")
+    }
+    for huge in ["9 ** 9 ** 9", "1e308 * 10", "9223372036854775807 + 1", "1e300 | int"] {
+      #expect(try render("{{ \(huge) }}", "") == .failure(.mismatch("a number is out of range")))
+    }
   }
 
   @Test func anyCutOfATemplateIsRefusedOrRenders() throws {
@@ -156,16 +182,6 @@ struct TemplateTests {
     let accepted = (0...whole.count).flatMap { [whole.prefix($0), whole.suffix($0)] }
       .compactMap { try? Template(String($0)) }
     #expect(accepted.contains { $0.text == whole })
-    #expect(accepted.allSatisfy { $0.render("1") { ["a": ["b": 1]] } != .unfit })
-  }
-
-  @Test(arguments: [
-    "{% if value_json.state %}open{% else %}closed{% endif %}",
-    "{{ 'open' if value_json.state == true else 'closed' }}",
-    "{{ 'open' if value_json.state | lower == 'true' else 'closed' }}",
-  ])
-  func aNullChoosesNoBranch(template: String) throws {
-    #expect(try render(template, #"{"state":null}"#) == .unfit)
-    #expect(try render(template, #"{"state":false}"#) == .text("closed"))
+    for template in accepted { _ = try template.render("1") { ["a": ["b": 1]] }.get() }
   }
 }

@@ -1,17 +1,23 @@
 import JSON
 import TextKit
 
-/// The part of Home Assistant's template language that devices use to pick out a state: paths,
-/// a few filters, `==`, `!=` and conditions. It is read once and rendered for each message.
+/// The expressions of Home Assistant's template language, which devices use to pick a state out of
+/// a payload. It has no loops and no clock. It is read once and rendered for each message.
 public struct Template: Equatable, Sendable {
-  /// What a template makes of one payload.
+  /// What becomes of one payload.
   public enum Outcome: Equatable, Sendable {
     case text(String)
     /// The payload is about something else: a path is missing, or the output is empty.
     case nothing
-    /// The payload does not fit: it is not JSON or not a number, a condition meets a null, or it
-    /// needs too much work.
+    /// The payload cannot be read.
     case unfit
+  }
+
+  public struct Output: Equatable, Sendable {
+    /// Without the white space around it.
+    public let text: String
+    /// Whether it rests on a reading that failed, as with `default('closed')` on a missing path.
+    public let isGuess: Bool
   }
 
   /// The most bytes that a template may have.
@@ -32,17 +38,21 @@ public struct Template: Equatable, Sendable {
     parts = try parser.readAll()
   }
 
+  public static func == (left: Template, right: Template) -> Bool { left.text == right.text }
+
   /// Renders with `payload` as `value`. `json` gives `value_json`, and is asked only if needed.
   ///
-  /// Home Assistant takes a missing path as false, which would turn a battery report into
-  /// "closed". Here it gives `.nothing`, unless the template has a `default` for it.
-  public func render(_ payload: String, json: @escaping () -> JSONValue?) -> Outcome {
-    var renderer = Renderer(payload: payload, readJSON: json)
+  /// Home Assistant takes a missing path and a null as false, which would turn a battery report
+  /// into "closed". Here they end the rendering, unless the template asks about them.
+  public func render(_ payload: String, json: @escaping () -> JSONValue?)
+    -> Result<Output, RenderError>
+  {
+    let renderer = Renderer(payload: payload, readJSON: json)
     do {
-      let output = try renderer.render(parts).trimmed()
-      return output.isEmpty ? .nothing : .text(output)
+      let text = try renderer.render(parts).trimmed()
+      return .success(Output(text: text, isGuess: renderer.evidence != .sound))
     } catch {
-      return error == .missing ? .nothing : .unfit
+      return .failure(error as? RenderError ?? .tooMuchWork)
     }
   }
 }
@@ -52,4 +62,25 @@ public struct TemplateError: Error, Equatable, Sendable, CustomStringConvertible
   public let description: String
 
   init(_ description: String) { self.description = description }
+}
+
+/// Why a template gives no output for a payload.
+public enum RenderError: Error, Equatable, Sendable {
+  /// The payload lacks a path, or the template asks to keep the old state.
+  case missing
+  /// The device has no reading: it sent null or nan.
+  case noReading
+  case notJSON
+  /// A value does not suit what is done with it. The text says which, and how.
+  case mismatch(String)
+  case tooMuchWork
+}
+
+extension String {
+  /// Whether this is how firmware spells a reading that failed.
+  public var isFailedReading: Bool {
+    utf8.count <= 9
+      && (self == "None" || self == "null"
+        || ["nan", "inf", "infinity"].contains(lowercased().trimmed { $0 == "-" || $0 == "+" }))
+  }
 }

@@ -1,4 +1,5 @@
 import Foundation
+import JSON
 import Testing
 
 /// Devices send anything.
@@ -28,6 +29,47 @@ import Testing
     try watcher.expect("left", "closed")
     #expect(try watcher.states(of: "left").suffix(2) == ["open", "closed"])
     #expect(try watcher.warnings == [])
+  }
+
+  @Test func aDistanceTellsTheStateAndAFailedReadingNone() throws {
+    let template: JSONValue = "{{ 'open' if value | float(999) < 100 else 'closed' }}"
+    try home.configure(["doors": [["name": "x", "state_topic": "cm", "value_template": template]]])
+    let watcher = try home.watch()
+    for reading in ["58.5", "100", "nan", "181", "error", "99"] { try home.publish("cm", reading) }
+    let expected = ["open", "closed", "unknown", "closed", "unknown", "open"]
+    try watcher.wait("\(expected)") { try watcher.states(of: "x").suffix(6) == expected[...] }
+  }
+
+  @Test(
+    arguments: [
+      ([:], "nan"), ([:], "None"), (["json_path": "a"], #"{"a":null}"#),
+      (["value_template": "{{ value_json.a }}"], #"{"a":null}"#),
+      (["value_template": "{{ value_json.a | round(1) }} C"], #"{"a":null}"#),
+    ] as [(JSONValue, String)])
+  func aSensorWithoutAReadingIsUnknown(keys: JSONValue, payload: String) throws {
+    try home.configure(["sensors": [keys.merging(["name": "x"])]])
+    let watcher = try home.watch()
+    for text in [#"{"a":1}"#, payload] { try home.publish("x", text) }
+    try watcher.expect("x", "unknown")
+    #expect(try watcher.warnings == [])
+  }
+
+  @Test(
+    arguments: [
+      ([:], #"{"door":"up"}"#, #"set json_path to the key of its state: "door""#),
+      (["json_path": "door"], "closed", "json_path needs a JSON object"),
+      (["json_path": "door"], #"{"door":"up"}"#, #"json_path gives "up"; if that is its state"#),
+      (["json_path": "door"], #"{"door":{"at":1}}"#, #"go on to "at""#),
+      (["json_path": "door"], #"{"door":null}"#, "check the sensor"),
+      (["value_template": "{{ value_json.door }}"], "closed", "value_template needs JSON"),
+      (["value_template": "{{ value | int }}"], "far", #""far" is not a number"#),
+      (["value_template": "{{ {'0': 'closed'}[value] }}"], "7", #"no entry for "7""#),
+      (["value_template": "{{ value_json.door | default('closed') }}"], "{}", "check the sensor"),
+    ] as [(JSONValue, String, String)])
+  func theHintNamesTheCause(keys: JSONValue, payload: String, hint: String) throws {
+    try home.configure(["doors": [home.door(state: payload).entry(keys)]])
+    let status = try home.run("status", "left", exits: 3)
+    #expect(status.errors.contains(hint), "\(status)")
   }
 
   @Test func anEmptyPayloadMakesADoorUnknown() throws {

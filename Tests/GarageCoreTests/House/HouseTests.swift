@@ -40,7 +40,7 @@ extension House {
     let events = house.hear("98") + house.hear("99")
     #expect(events.count == 1 && house.state == "unknown")
     guard case .warning(let hint, _)? = events.first else { throw Failure(.no, "no warning") }
-    #expect(hint.contains("\"98\"") && hint.contains("state_open"))
+    #expect(hint.contains("\"98\"") && hint.contains("json_path needs a JSON object"))
     house.hear(#"{"state":"OPEN"}"#)
     #expect(house.hear(#"{"battery":42}"#) == [] && house.state == "open")
   }

@@ -28,7 +28,7 @@ extension Entry {
     let selector = try selector()
     var device = Device(name, try role(of: kind, stateTopic: topics.first))
     if kind != .button, kind != .scene {
-      device.sources = topics.map { Source(Topic($0), selector) }
+      device.sources = topics.map { Source(Topic($0), selector, isLenient: kind != .door) }
     }
     if kind == .door, let contact = try contactSource() { device.sources = [contact] }
     device.preset = text("preset")
@@ -119,7 +119,8 @@ extension Entry {
     if let topic = topic("availability_topic") { indicators = [try indicator(Source(topic), self)] }
     for entry in entries("availability") {
       guard let topic = entry.topic("topic") else { throw entry.problem(nil, "needs a topic") }
-      indicators.append(try indicator(Source(topic, try entry.selector()), entry))
+      let source = Source(topic, try entry.selector(), isLenient: true)
+      indicators.append(try indicator(source, entry))
     }
     return indicators
   }

@@ -126,17 +126,15 @@ package struct Device: Equatable, Sendable {
     }
   }
 
-  /// What to change when a payload is not understood.
+  /// What to change when a value is none of its words.
   var payloadAdvice: String {
     switch role {
-    case .door where sources.allSatisfy { $0.selector == .whole }:
-      "set state_open and state_closed to its words, or json_path if it sends JSON"
-    case .door: "if that holds its state, set state_open and state_closed to its words"
+    case .door: "if that is its state, set state_open and state_closed to its words"
     case .switch: "set payload_on and payload_off to its words"
     case .slider(let slider):
       "it must be a number from \(slider.range.lowerBound.plainText)"
         + " to \(slider.range.upperBound.plainText) (min, max)"
-    case .sensor, .button, .scene, .agent: "it must be text, and fit json_path or value_template"
+    case .sensor, .button, .scene, .agent: "it must be text"
     }
   }
 }

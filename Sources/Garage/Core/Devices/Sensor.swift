@@ -1,3 +1,4 @@
+import Template
 import TextKit
 
 /// A device that only reports.
@@ -15,7 +16,8 @@ package struct Sensor: Equatable, Sendable {
   }
 
   func value(of text: String) -> String? {
-    let value = words.meaning(of: text) ?? text.withoutPadding.clipped(to: Self.longestValue)
+    let plain = text.withoutPadding.clipped(to: Self.longestValue)
+    let value = words.meaning(of: text) ?? (plain.isFailedReading ? "unknown" : plain)
     return value.isEmpty ? nil : value
   }
 }

@@ -185,13 +185,13 @@ struct Tracker {
   ) -> [Event] {
     guard device.kind == .door else {
       if !last.isHeard { last = .noState(.stored) }
-      return warn(of: message, device.payloadAdvice)
+      return warn(of: message, device.advice(on: message))
     }
     let events = change(at: now) {
       $0.last = message.payload.isEmpty ? .cleared(freshness) : .noState(freshness)
     }
     let admitsIgnorance = message.payload.elementsEqual("unknown".utf8)
-    return events + (admitsIgnorance ? [] : warn(of: message, device.payloadAdvice))
+    return events + (admitsIgnorance ? [] : warn(of: message, device.advice(on: message)))
   }
 
   /// Warns once, until the device has made sense again.

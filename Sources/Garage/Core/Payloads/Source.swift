@@ -5,34 +5,69 @@ import Template
 package struct Source: Equatable, Sendable {
   package enum Selector: Equatable, Sendable {
     case whole
-    /// The first of these that the payload has.
+    /// The first of these that the payload has. After other paths, `$` is a bare payload.
     case paths([JSONPath])
     case template(Template)
   }
 
   package var topic: Topic
   package var selector: Selector
+  /// Whether a reading that failed passes, as `None` or as a template's default. Nothing that
+  /// decides about a door is lenient.
+  package var isLenient: Bool
 
-  package init(_ topic: Topic, _ selector: Selector = .whole) {
+  package init(_ topic: Topic, _ selector: Selector = .whole, isLenient: Bool = false) {
     self.topic = topic
     self.selector = selector
+    self.isLenient = isLenient
   }
 
   /// `.nothing` is a payload about something else; `.unfit` one that cannot be read.
   package func select(from payload: [UInt8]) -> Template.Outcome {
+    do {
+      return .text(try read(payload))
+    } catch .missing {
+      return .nothing
+    } catch .noReading where isLenient {
+      return .text("None")
+    } catch {
+      return .unfit
+    }
+  }
+
+  func read(_ payload: [UInt8]) throws(RenderError) -> String {
     let text = String(decoding: payload, as: UTF8.self)
-    guard text.utf8.elementsEqual(payload), !text.withoutPadding.isEmpty else { return .unfit }
+    guard text.utf8.elementsEqual(payload) else { throw .mismatch("it is not UTF-8 text") }
+    guard !text.withoutPadding.isEmpty else { throw .mismatch("it holds no state") }
     let json = { try? JSONValue(parsing: Array(text.withoutPadding.utf8)) }
     switch selector {
-    case .whole: return .text(text)
-    case .template(let template): return template.render(text, json: json)
-    case .paths(let paths):
-      guard let root = json() else { return .unfit }
-      guard let value = paths.lazy.compactMap({ $0.value(in: root) }).first else {
-        return root.members == nil && root.array == nil ? .unfit : .nothing
-      }
-      return value == .null ? .unfit : .text(value.scalarText ?? value.compact)
+    case .whole: return text
+    case .paths(let paths): return try Self.follow(paths, in: json(), text: text)
+    case .template(let template):
+      let output = try template.render(text, json: json).get()
+      if output.text.isEmpty { throw .missing }
+      if output.isGuess, !isLenient, output.text != DoorState.unknown.rawValue { throw .noReading }
+      return output.text
     }
+  }
+
+  private static func follow(_ paths: [JSONPath], in root: JSONValue?, text: String)
+    throws(RenderError) -> String
+  {
+    let isBare = root?.members == nil && root?.array == nil
+    let isRoot = { (path: JSONPath) in path.text == "$" }
+    guard let root else {
+      // JSON that was cut short is no bare word.
+      guard paths.contains(where: isRoot), !text.withoutPadding.hasPrefix("{") else {
+        throw text.withoutPadding.isFailedReading ? .noReading : .notJSON
+      }
+      return text
+    }
+    let found = paths.lazy.filter { isBare || paths.count == 1 || !isRoot($0) }
+      .compactMap { $0.value(in: root) }.first
+    guard let found else { throw root == .null ? .noReading : isBare ? .notJSON : .missing }
+    if found == .null { throw .noReading }
+    return found.scalarText ?? found.compact
   }
 }
 

@@ -79,7 +79,7 @@ struct Entity {
     -> JSONValue
   {
     guard let template = try parse(keys[key], as: key) else { return .string(value) }
-    guard case .text(let text) = template.render(value, json: { nil }) else {
+    guard let text = try? template.render(value, json: { nil }).get().text, !text.isEmpty else {
       throw skip("its \(key) gives nothing to send")
     }
     return .string(text)
