@@ -39,6 +39,22 @@ struct ControllerTests {
     #expect(wire.take("g/OUT/STATE") == ["OPEN"])
   }
 
+  @Test func openGarageMaySendNoJSON() throws {
+    let make = try #require(SimulatedController.all.first { $0.name == "opengarage" })
+    let door = make.device(id: "g", travelTime: 10, mode: .bare)
+    let wire = Workbench(door)
+    withExtendedLifetime(door) { wire.advance(by: 16) }
+    #expect(wire.take("g/OUT/JSON").isEmpty && wire.take("g/OUT/STATE") == ["CLOSED"])
+  }
+
+  @Test func theTS0603IgnoresTrigger() throws {
+    let (door, wire) = try bench("zigbee2mqtt-ts0603")
+    door.receive(#"{"trigger":true}"#, on: "zigbee2mqtt/g/set")
+    #expect(wire.take("zigbee2mqtt/g").count == 1)
+    door.receive(#"{"state":true}"#, on: "zigbee2mqtt/g/set")
+    #expect(wire.take("zigbee2mqtt/g").last?.contains(#""garage_door_contact":false"#) == true)
+  }
+
   @Test func garHAgeOpensOnClose() throws {
     let (door, wire) = try bench("garhage")
     for word in ["STATE", "CLOSE"] { door.receive(word, on: "garage/door/g/action") }

@@ -59,8 +59,11 @@ package struct SimulatedHome {
   }
 
   /// One door of a known make.
-  package init(_ controller: SimulatedController, id: String, travelTime: Seconds) {
-    devices = [controller.device(id: id, travelTime: travelTime)]
+  package init(
+    _ controller: SimulatedController, id: String, travelTime: Seconds,
+    mode: SimulatedController.Mode?
+  ) {
+    devices = [controller.device(id: id, travelTime: travelTime, mode: mode)]
     var entry: JSONValue = ["name": "main", "preset": .string(controller.name), "id": .string(id)]
     if let closed = controller.closedInput {
       entry["state_closed"] = .string(closed)

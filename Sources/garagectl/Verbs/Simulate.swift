@@ -18,6 +18,9 @@ enum Simulate: Verb {
   private static let adaBox = "adabox"
   private static let presetNames = SimulatedController.all.map(\.name) + [adaBox]
   private static let id = Option("id", value: "ID", help: "The id of the preset's door")
+  private static let mode = Option(
+    "mode", value: "WORD", help: "Another of the payload modes of the preset's firmware",
+    completion: .words(SimulatedController.Mode.allCases.map(\.rawValue)))
   private static let brickdPort = Option(
     "brickd-port", value: "N", help: "Where the brickd listens (any free port)")
 
@@ -34,7 +37,7 @@ enum Simulate: Verb {
     operands: [
       Operand("URL", .optional, help: "The broker; without one, only brickd and the agent run")
     ],
-    options: [prefix, preset, id, brickdPort, travelTime, .timeout],
+    options: [prefix, preset, id, mode, brickdPort, travelTime, .timeout],
     examples: [
       Example("garagectl simulate mqtt://localhost > sim.json", "Then use --config sim.json"),
       Example("garagectl simulate mqtt://localhost --preset ratgdo", "Act as a ratgdo"),
@@ -42,9 +45,11 @@ enum Simulate: Verb {
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     let isAdaBox = context.invocation.value(of: preset)?.lowercased() == adaBox
-    guard !isAdaBox || (context.operands.isEmpty && ![prefix, id].contains(where: context.has))
+    guard
+      !isAdaBox || (context.operands.isEmpty && ![prefix, id, mode].contains(where: context.has))
     else {
-      throw Failure(.usage, "adabox brings its own server and feeds; give no URL, --prefix or --id")
+      throw Failure(
+        .usage, "adabox brings its own server and feeds; give no URL, --prefix, --id or --mode")
     }
     let simulation = SimulationRunner(
       isAdaBox ? SimulatedHome() : try home(context), on: context.loop)
@@ -88,7 +93,7 @@ enum Simulate: Verb {
 
   private static func home(_ context: CommandContext) throws(Failure) -> SimulatedHome {
     guard !context.operands.isEmpty else {
-      guard let stray = [prefix, preset, id].first(where: context.has) else {
+      guard let stray = [prefix, preset, id, mode].first(where: context.has) else {
         return SimulatedHome()
       }
       throw Failure(.usage, "\(stray.flag) needs a broker's URL, such as mqtt://localhost")
@@ -98,13 +103,22 @@ enum Simulate: Verb {
       guard !context.has(id) else {
         throw Failure(.usage, "--id needs --preset; else use --prefix")
       }
+      guard !context.has(mode) else { throw Failure(.usage, "--mode needs --preset") }
       return SimulatedHome(prefix: try topic(prefix, context) ?? "simulated", travelTime: travel)
     }
     guard !context.has(prefix) else { throw Failure(.usage, "a preset takes --id, not --prefix") }
     guard let make = SimulatedController.all.first(where: { $0.name == name.lowercased() }) else {
       throw Failure(.usage, "cannot simulate \(name.quoted); use \(presetNames.listed())")
     }
-    return SimulatedHome(make, id: try topic(id, context) ?? make.defaultID, travelTime: travel)
+    let word = context.invocation.value(of: mode)
+    let chosen = make.modes.first { $0.rawValue == word }
+    if let word, chosen == nil {
+      let advice =
+        make.modes.isEmpty ? "leave it out" : "use " + make.modes.map(\.rawValue).listed()
+      throw Failure(.usage, "\(make.name) has no mode \(word.quoted); \(advice)")
+    }
+    return SimulatedHome(
+      make, id: try topic(id, context) ?? make.defaultID, travelTime: travel, mode: chosen)
   }
 
   private static func topic(_ option: Option, _ context: CommandContext) throws(Failure) -> String?

@@ -5,10 +5,12 @@ import Testing
 /// Each preset against the simulator of its controller, which shares nothing with it.
 @Suite(.endToEnd) struct PresetTests {
   /// Starts the simulator, and makes its door the home's `main`.
-  private func simulate(_ preset: String, travel: String = "0.5", in home: Home) throws -> Child {
+  private func simulate(
+    _ preset: String, travel: String = "0.5", _ flags: [String] = [], in home: Home
+  ) throws -> Child {
     let simulator = try home.start(
-      "simulate", try home.broker.url, "--preset", preset, "--travel-time", travel,
-      "--timeout", "60")
+      ["simulate", try home.broker.url, "--preset", preset, "--travel-time", travel]
+        + ["--timeout", "60"] + flags)
     try simulator.expect(text: "Simulating")
     let door = try #require(try waitFor("its config") { try? simulator.json }["doors"]?[0])
     try home.configure(["doors": [door.merging(["settle_time": 0.1])]])
@@ -23,10 +25,18 @@ import Testing
     String(try home.run("status", "main", "--timeout", "60", exits: code).output.dropLast())
   }
 
-  @Test(arguments: SimulatedController.all.map(\.name))
-  func opensAndClosesItsController(preset: String) throws {
+  static let setUps: [(String, [String])] =
+    SimulatedController.all.flatMap { make in
+      ([[]] + make.modes.map { ["--mode", $0.rawValue] }).map { (make.name, $0) }
+    }
+    // Without its JSON, OpenGarage takes 15 s for each report, so it has a quicker test below.
+    .filter { $0 != ("opengarage", ["--mode", "bare"]) }
+    + [("zwave-js", ["--id", "zwave/G/barrier_operator"])]
+
+  @Test(arguments: setUps)
+  func opensAndClosesItsController(preset: String, flags: [String]) throws {
     let home = try Home()
-    _ = try simulate(preset, in: home)
+    _ = try simulate(preset, flags, in: home)
     try home.run("open", "--timeout", "60")
     // With one reed switch the door counts as moving for its travel time; the note goes with it.
     letPass(1)
@@ -56,9 +66,10 @@ import Testing
     #expect(board.received.isEmpty)
   }
 
-  @Test func anESPHomeDoorThatHaltsMidwayIsStopped() throws {
+  @Test(arguments: [[], ["--mode", "json"]])
+  func anESPHomeDoorThatHaltsMidwayIsStopped(flags: [String]) throws {
     let home = try Home()
-    _ = try simulate("esphome", travel: "600", in: home)
+    _ = try simulate("esphome", travel: "600", flags, in: home)
     let watcher = try home.watch()
     try home.run("open", "--no-wait")
     try watcher.expect("main", "opening")
@@ -83,11 +94,98 @@ import Testing
   @Test func openGarageIsReadFromItsJSON() throws {
     let home = try Home()
     try configure(home, "doors", ["preset": "opengarage", "id": "My OpenGarage"])
-    try home.retain("My OpenGarage/OUT/STATE", "CLOSED")
     try home.retain("My OpenGarage/OUT/JSON", #"{"door":1,"obstruct":1}"#)
     #expect(try home.run("close", exits: 5).errors.contains("obstructed"))
     try home.retain("My OpenGarage/OUT/JSON", #"{"door":5,"obstruct":0}"#)
     #expect(try !home.run("status", "main", exits: 3).errors.contains("warning"))
+  }
+
+  @Test func openGarageIsReadWithoutItsJSON() throws {
+    let home = try Home()
+    try home.configure([
+      "doors": [["name": "main", "preset": "opengarage", "id": "og"]],
+      "sensors": [["name": "car", "preset": "opengarage", "id": "og"]],
+    ])
+    let watcher = try home.watch()
+    try home.publish("og/OUT/STATE", "CLOSED")
+    try home.publish("og/OUT/JSON", #"{"door":1,"vehicle":1}"#)
+    try home.publish("og/OUT/JSON", #"{"door":1,"vehicle":3}"#)
+    try home.publish("og/OUT/STATE", "STOPPED")
+    try watcher.expect("main", "stopped")
+    #expect(try watcher.states(of: "main").suffix(3) == ["closed", "open", "stopped"])
+    #expect(try watcher.states(of: "car").suffix(2) == ["present", "unknown"])
+  }
+
+  @Test func aZWaveValueThatIsLeftOutIsUnknown() throws {
+    let home = try Home()
+    try configure(home, "doors", ["preset": "zwave-js", "id": "z/g"])
+    let watcher = try home.watch()
+    for report in [#"{"value":0}"#, #"{"time":1}"#, "0", "null", "255"] {
+      try home.publish("z/g/102/0/currentState", report)
+    }
+    try watcher.expect("main", "open")
+    #expect(
+      try watcher.states(of: "main").suffix(5) == [
+        "closed", "unknown", "closed", "unknown", "open",
+      ])
+  }
+
+  /// The device answers each message in `dialogue`, on its topic, with a report.
+  @Test(arguments: [
+    (
+      "tasmota", "t",
+      [
+        ["cmnd/t/STATE", "", "stat/t/RESULT", #"{"Time":"x","POWER":"OFF"}"#],
+        ["cmnd/t/POWER", "ON", "stat/t/POWER", "ON"],
+      ]
+    ),
+    (
+      "tasmota", "t/POWER2",
+      [
+        ["cmnd/t/STATE", "", "stat/t/RESULT", #"{"POWER1":"ON","POWER2":"OFF"}"#],
+        ["cmnd/t/POWER2", "ON", "stat/t/RESULT", #"{"POWER2":"ON"}"#],
+      ]
+    ),
+    (
+      "shelly1", "shellies/s/relay/1",
+      [
+        ["shellies/s/command", "update", "shellies/s/relay/1", "overpower"],
+        ["shellies/s/relay/1/command", "on", "shellies/s/relay/1", "on"],
+      ]
+    ),
+    (
+      "shelly2", "p/switch:1",
+      [
+        [
+          "p/rpc", #"Switch.GetStatus","params":{"id":1}}"#, "garagectl/p/switch:1/rpc",
+          #"{"result":{"id":1,"output":false}}"#,
+        ],
+        [
+          "p/rpc", #"Switch.Set","params":{"id":1,"on":true}}"#, "p/events/rpc",
+          #"{"params":{"switch:1":{"output":true}}}"#,
+        ],
+      ]
+    ),
+    (
+      "zigbee2mqtt", "z",
+      [
+        ["zigbee2mqtt/z/get", #"{"state":""}"#, "zigbee2mqtt/z", #"{"state":"OFF"}"#],
+        ["zigbee2mqtt/z/set", #"{"state":"ON"}"#, "zigbee2mqtt/z/state", "ON"],
+      ]
+    ),
+  ])
+  func servesSwitches(preset: String, id: String, dialogue: [[String]]) throws {
+    let home = try Home()
+    try configure(home, "switches", ["preset": .string(preset), "id": .string(id)])
+    let device = try home.broker.client()
+    device.onMessage { message in
+      for line in dialogue where message.topic == line[0] && message.text.hasSuffix(line[1]) {
+        device.send(line[2], line[3])
+      }
+    }
+    for topic in Set(dialogue.map { $0[0] }) { try device.subscribe(topic) }
+    #expect(try state(home) == "off")
+    try home.run("set", "main", "on", "--timeout", "60")
   }
 
   @Test func garHAgeGetsOnlyItsQuestionWhenTheDoorIsThere() throws {
@@ -183,6 +281,9 @@ import Testing
     ("zigbee2mqtt", "g", "zigbee2mqtt/bridge/state", #"{"state":"offline"}"#),
     ("zigbee2mqtt", "g", "zigbee2mqtt/g/availability", "offline"),
     ("zwave-js", "z/g", "z/_CLIENTS/ZWAVE_GATEWAY-zwave-js-ui/status", #"{"value":false}"#),
+    ("zwave-js", "z/g", "z/g/status", "false"),
+    ("zwave-js", "z/g/barrier_operator", "z/g/status", #"{"value":false}"#),
+    ("homie", "homie/5/g/n/p", "homie/5/g/$state", "lost"),
     ("homie", "g/n/p", "homie/g/$state", "lost"), ("homie", "g/n/p", "homie/g/$state", "sleeping"),
   ])
   func knowsWhenItIsOffline(preset: String, id: String, topic: String, payload: String) throws {
@@ -201,6 +302,9 @@ import Testing
       ("tasmota", "t", "DS.Temp", "stat/t/STATUS10", #"{"StatusSNS":{"DS":{"Temp":7}}}"#),
       ("shelly1", "shellies/s/ext_humidity/0", nil, "shellies/s/ext_humidity/0", "7"),
       ("shelly2", "p", "t:100.tC", "p/events/rpc", #"{"params":{"t:100":{"tC":7}}}"#),
+      ("shelly2", "q", "t:100.tC", "q/status/t:100", #"{"id":100,"tC":7}"#),
+      ("zigbee2mqtt", "y", "battery", "zigbee2mqtt/y/battery", "7"),
+      ("zwave-js", "w/m/49/0/Air", nil, "w/m/49/0/Air", "7"),
       ("zigbee2mqtt", "z", "battery", "zigbee2mqtt/z", #"{"battery":7,"contact":true}"#),
       ("zwave-js", "w/n/49/0/Air", nil, "w/n/49/0/Air", #"{"time":1,"value":7}"#),
       ("homie", "h/n/p", nil, "homie/h/n/p", "7"),

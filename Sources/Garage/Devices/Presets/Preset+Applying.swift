@@ -24,6 +24,9 @@ extension Preset {
     let path = entry["json_path"]?.string
     var address = Address(id: try recipe.checked(entry["id"]), path: path)
     if let username { address.username = username }
+    address.hasOwnReader = ["json_path", "value_template", "state_open", "state_closed"].contains {
+      entry[$0] != nil && !($0 == "json_path" && recipe.placesPath && path != nil)
+    }
     var expanded = recipe.keys(address)
     let own = (entry.members ?? []).filter {
       !(recipe.placesPath && path != nil && $0.key == "json_path")

@@ -26,30 +26,36 @@ extension Preset {
       .doors: Recipe(id: "node/object_id", example: "garage/door", levels: 2) {
         let (node, entity) = esphomeTopics($0, component: "cover")
         return [
-          "state_topic": "\(entity)/state", "position_topic": "\(entity)/position/state",
+          "state_topic": "\(entity)/state", "value_template": esphomeCover,
+          "position_topic": "\(entity)/position/state",
           "command_topic": "\(entity)/command", "payload_stop": "STOP",
           "availability_topic": "\(node)/status",
         ]
       },
       .sensors: Recipe(id: "node/[binary_sensor/]object_id", example: "garage/uptime", levels: 2) {
         let (node, entity) = esphomeTopics($0, component: "sensor")
-        return [
-          "state_topic": "\(entity)/state", "map": ["nan": "unknown", "None": "unknown"],
-          "availability_topic": "\(node)/status",
-        ]
+        return ["state_topic": "\(entity)/state", "availability_topic": "\(node)/status"]
       },
     ])
+
+  /// With `mqtt_json_state_payload`, the position comes with the state and has no topic of its own.
+  private static let esphomeCover: JSONValue = """
+    {{ value if value_json is not mapping else 'stopped' if value_json.position is number \
+    and value_json.state == 'open' and 0 < value_json.position < 100 else value_json.state }}
+    """
 
   /// The id may name the component itself, as in `garage/binary_sensor/motion`.
   private static func esphomeTopics(_ address: Address, component: String) -> (String, String) {
     let levels = address.levels
-    if levels.count > 2, ["cover", "sensor", "binary_sensor"].contains(levels[levels.count - 2]) {
+    let components = ["cover", "sensor", "binary_sensor", "text_sensor"]
+    if levels.count > 2, components.contains(levels[levels.count - 2]) {
       return (address.dropping(2), address.id)
     }
     return (address.dropping(1), "\(address.dropping(1))/\(component)/\(levels[levels.count - 1])")
   }
 
-  // OUT/STATE lags a change by up to 15 s; OUT/JSON does not. The travel includes the 5 s alarm.
+  // OUT/STATE lags a change by up to 15 s. OUT/JSON does not, but the firmware drops it when it is
+  // longer than 256 bytes. The travel includes the 5 s alarm.
   static let openGarage = Preset(
     name: "opengarage", title: "OpenGarage",
     whenSilent: "OpenGarage reports every 15 s, under its MQTT topic or else its device name",
@@ -59,7 +65,10 @@ extension Preset {
         setUp: "It retains no state, so a command may wait 15 s for a report."
       ) {
         openGarageReports($0).adding([
-          "json_path": "door", "state_closed": 0, "state_open": 1, "state_stopped": 2,
+          "state_topic": $0.hasOwnReader
+            ? "\($0.id)/OUT/JSON" : ["\($0.id)/OUT/JSON", "\($0.id)/OUT/STATE"],
+          "json_path": ["door", "$"], "state_closed": [0, "CLOSED"], "state_open": [1, "OPEN"],
+          "state_stopped": [2, "STOPPED"],
           "state_closing": 3, "state_opening": 4, "state_unknown": 5,
           "command_topic": "\($0.id)/IN/STATE", "payload_open": "open", "payload_close": "close",
           "obstruction_topic": "\($0.id)/OUT/JSON", "obstruction_path": "obstruct",
@@ -69,7 +78,8 @@ extension Preset {
       .sensors: Recipe(id: "base topic", example: "opengarage") {
         guard $0.path ?? "vehicle" == "vehicle" else { return openGarageReports($0) }
         return openGarageReports($0).adding([
-          "json_path": "vehicle", "map": ["0": "absent", "1": "present", "2": "unknown"],
+          "json_path": "vehicle",
+          "map": ["0": "absent", "1": "present", "2": "unknown", "3": "unknown"],
         ])
       },
     ])
@@ -102,7 +112,7 @@ extension Preset {
     recipes: [
       .doors: Recipe(id: "device name", example: "Garage") {
         garadgetReports($0).adding([
-          "json_path": "status", "state_unknown": "initialized",
+          "json_path": ["status", "$"], "state_unknown": "initialized",
           "command_topic": "garadget/\($0.id)/command",
           "payload_open": "open", "payload_close": "close", "payload_stop": "stop",
         ])

@@ -1,4 +1,5 @@
 import JSON
+import TextKit
 
 // A relay across the wall button and a reed switch on an input. The relay's own reports say
 // nothing about the door, so none of them is a source.
@@ -16,7 +17,24 @@ extension Preset {
         tasmotaReports($0).adding(["command_topic": "cmnd/\($0.id)/POWER", "payload_toggle": "ON"])
       },
       .sensors: Recipe(id: "topic", example: "garage", placesPath: true) { tasmotaReports($0) },
+      .switches: Recipe(id: "topic[/POWERn]", example: "porch", keys: tasmotaSwitch),
     ])
+
+  /// The first relay is `POWER` on a device that has one, and `POWER1` on the others.
+  private static func tasmotaSwitch(_ address: Address) -> JSONValue {
+    let number = address.levels.dropFirst().last?.uppercased().after(prefix: "POWER")
+      .flatMap { $0.isEmpty ? 1 : Int($0) }
+    let id = number == nil ? address.id : address.dropping(1)
+    let names = number ?? 1 == 1 ? ["POWER", "POWER1"] : ["POWER\(number ?? 1)"]
+    return [
+      "state_topic": .array(
+        ["stat/\(id)/RESULT", "tele/\(id)/STATE"] + names.map { "stat/\(id)/\($0)" }),
+      "json_path": .array(names.map(JSONValue.string) + ["$"]),
+      "command_topic": "cmnd/\(id)/\(names[0])", "payload_on": "ON", "payload_off": "OFF",
+      "request_topic": "cmnd/\(id)/STATE",
+      "availability": [availability("tele/\(id)/LWT", "Online", "Offline")],
+    ]
+  }
 
   private static func tasmotaReports(_ address: Address) -> JSONValue {
     let (id, path) = (address.id, address.path ?? "Switch1")
@@ -50,6 +68,14 @@ extension Preset {
         return shelly1Reports(prefix: $0.dropping(2), topic: $0.id)
           .adding(["map": ["999": "unknown"]])
       },
+      .switches: Recipe(id: "topic prefix[/relay/N]", example: "shellies/shelly1-A1B2C3") {
+        let prefix = $0.levels.dropLast().last == "relay" ? $0.dropping(2) : $0.id
+        let relay = prefix == $0.id ? "\(prefix)/relay/0" : $0.id
+        return shelly1Reports(prefix: prefix, topic: relay).adding([
+          "value_template": "{{ 'off' if value == 'overpower' else value }}",
+          "command_topic": "\(relay)/command",
+        ])
+      },
     ])
 
   private static func shelly1Reports(prefix: String, topic: String) -> JSONValue {
@@ -77,7 +103,28 @@ extension Preset {
       .sensors: Recipe(id: "topic prefix", example: "shellyplus1-a8032ab12345", placesPath: true) {
         shelly2Reports($0)
       },
+      .switches: Recipe(
+        id: "topic prefix[/switch:N]", example: "shellyplus1-a8032ab12345", keys: shelly2Switch),
     ])
+
+  /// Each relay has a reply topic of its own, since a reply does not name its component.
+  private static func shelly2Switch(_ address: Address) -> JSONValue {
+    let named = address.levels.dropFirst().last?.after(prefix: "switch:").flatMap { Int($0) }
+    let (id, number) = (named == nil ? address.id : address.dropping(1), named ?? 0)
+    let caller = Address(id: "\(id)/switch:\(number)", path: nil)
+    return [
+      "state_topic": [
+        "\(id)/events/rpc", "garagectl/\(caller.id)/rpc", "\(id)/status/switch:\(number)",
+      ],
+      "json_path": ["params.switch:\(number).output", "result.output", "output"],
+      "state_on": "true", "state_off": "false", "command_topic": "\(id)/rpc",
+      "payload_on": shellyCall(caller, "Switch.Set", ["id": JSONValue(number), "on": true]),
+      "payload_off": shellyCall(caller, "Switch.Set", ["id": JSONValue(number), "on": false]),
+      "request_topic": "\(id)/rpc",
+      "request_payload": shellyCall(caller, "Switch.GetStatus", ["id": JSONValue(number)]),
+      "availability": [availability("\(id)/online", "true", "false")],
+    ]
+  }
 
   private static func shelly2Reports(_ address: Address) -> JSONValue {
     let id = address.id
@@ -91,9 +138,13 @@ extension Preset {
         "request_payload": shellyCall(address, "Input.GetStatus", ["id": 0]),
       ])
     }
+    // A component's own status topic has what follows its name in the path.
+    let parts = path.split(separator: ".", maxSplits: 1)
+    let own = parts.count == 2 && !["id", "src", "dst"].contains(parts[1]) ? [parts] : []
     return shared.adding([
-      "state_topic": ["\(id)/events/rpc", "garagectl/\(id)/rpc"],
-      "json_path": ["params.\(path)", "result.\(path)"],
+      "state_topic": .array(
+        ["\(id)/events/rpc", "garagectl/\(id)/rpc"] + own.map { "\(id)/status/\($0[0])" }),
+      "json_path": .array(["params.\(path)", "result.\(path)"] + own.map { "\($0[1])" }),
       "request_payload": shellyCall(address, "Shelly.GetStatus", [:]),
     ])
   }

@@ -1,21 +1,21 @@
 import JSON
 
 extension Preset {
-  /// Every preset, in the command that `presets` shows.
+  /// Every preset, in the order that `presets` shows.
   package static let all: [Preset] = [
     .ratgdo, .esphome, .openGarage, .garHAge, .garadget, .tasmota, .shelly1, .shelly2,
-    .zigbee2MQTT, .zWaveJS, .homie, .adaBox, .adafruit,
+    .zigbee2MQTT, .zigbeeTS0603, .zWaveJS, .homie, .adaBox, .adafruit,
   ]
 
   /// One item of an `availability` list.
-  static func availability(_ topic: String, path: String? = nil, _ up: String, _ down: String)
+  static func availability(_ topic: String, path: JSONValue? = nil, _ up: String, _ down: String)
     -> JSONValue
   {
     var item: JSONValue = [
       "topic": .string(topic), "payload_available": .string(up),
       "payload_not_available": .string(down),
     ]
-    item["json_path"] = path.map(JSONValue.string)
+    item["json_path"] = path
     return item
   }
 }

@@ -27,6 +27,9 @@ package struct Preset: Sendable {
     let path: String?
     /// The account's user name.
     var username: String = "USER"
+    /// Whether the user says how to read the payload. That fits only the device's usual topic, so
+    /// its others are left out.
+    var hasOwnReader: Bool = false
 
     var levels: [String] { id.split(separator: "/").map(String.init) }
 

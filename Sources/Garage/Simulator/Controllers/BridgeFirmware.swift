@@ -3,10 +3,15 @@ import JSON
 // Doors behind a gateway or a convention.
 
 /// A Tuya opener, with `retain: true` set. Each message repeats every cached value.
-final class ZigbeeOpener: Firmware {
+class ZigbeeOpener: Firmware {
   private var trigger = false
+  /// The key that it takes commands in. It ignores any other.
+  var key: String { "trigger" }
 
-  override var reportTopics: [String] { ["zigbee2mqtt/\(id)", "zigbee2mqtt/bridge/state"] }
+  override var reportTopics: [String] {
+    ["", "/garage_door_contact", "/linkquality", "/\(key)"].map { "zigbee2mqtt/\(id)\($0)" }
+      + ["zigbee2mqtt/bridge/state"]
+  }
   override var commandTopics: [String] { ["zigbee2mqtt/\(id)/set"] }
 
   override func connected() {
@@ -16,13 +21,16 @@ final class ZigbeeOpener: Firmware {
 
   override func reedChanged() {
     let report: JSONValue = [
-      "garage_door_contact": .bool(motor.isShut), "linkquality": 120, "trigger": .bool(trigger),
+      "garage_door_contact": .bool(motor.isShut), "linkquality": 120, key: .bool(trigger),
     ]
-    retain(report.compact, on: "zigbee2mqtt/\(id)")
+    guard mode == .topics else { return retain(report.compact, on: "zigbee2mqtt/\(id)") }
+    for member in report.members ?? [] {
+      retain(member.value.compact, on: "zigbee2mqtt/\(id)/\(member.key)")
+    }
   }
 
   override func receive(_ payload: String, on topic: String) {
-    guard let wantsOpen = (try? JSONValue(parsing: Array(payload.utf8)))?["trigger"]?.bool
+    guard let wantsOpen = (try? JSONValue(parsing: Array(payload.utf8)))?[key]?.bool
     else { return }
     trigger = wantsOpen
     reedChanged()
@@ -30,19 +38,41 @@ final class ZigbeeOpener: Firmware {
   }
 }
 
+final class ZigbeeTS0603: ZigbeeOpener {
+  override var key: String { "state" }
+}
+
 /// Every target but 0 opens the door, even the 253 that its gateway announces as "stop".
 final class ZWaveBarrier: Firmware {
-  override var reportTopics: [String] { ["\(id)/102/0/currentState", "\(id)/status"] }
-  override var commandTopics: [String] { ["\(id)/102/0/targetState/set"] }
+  /// An id that ends in the name of the command class stands for a gateway with named topics.
+  private var node: Substring {
+    id.dropLast(id.hasSuffix("/barrier_operator") ? "/barrier_operator".count : 0)
+  }
+  private var barrier: String { node == id ? "\(id)/102/0" : "\(id)/endpoint_0" }
+
+  override var reportTopics: [String] { ["\(barrier)/currentState", "\(node)/status"] }
+  override var commandTopics: [String] { ["\(barrier)/targetState/set"] }
 
   override func connected() {
-    retain(#"{"time":1700000000000,"value":true,"status":"Alive","nodeId":7}"#, on: "\(id)/status")
+    let alive = #"{"time":1700000000000,"value":true,"status":"Alive","nodeId":7}"#
+    retain(mode == .bare ? "true" : alive, on: reportTopics[1])
     motionChanged()
   }
 
   override func motionChanged() {
     let codes: [DoorMotor.Motion: Int] = [.closing: 252, .stopped: 253, .opening: 254, .open: 255]
-    retain(#"{"time":1700000000000,"value":\#(codes[motor.motion] ?? 0)}"#, on: reportTopics[0])
+    let value = JSONValue(codes[motor.motion] ?? 0)
+    let report: JSONValue =
+      switch mode {
+      case .bare: value
+      case .object:
+        [
+          "id": "7-102-0-currentState", "nodeId": 7, "commandClass": 102, "max": 255,
+          "value": value,
+        ]
+      default: ["time": 1_700_000_000_000, "value": value]
+      }
+    retain(report.compact, on: reportTopics[0])
   }
 
   override func receive(_ payload: String, on topic: String) {

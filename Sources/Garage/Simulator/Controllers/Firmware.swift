@@ -4,11 +4,14 @@ import TextKit
 class Firmware: SimulatedDevice {
   let id: String
   let motor: DoorMotor
+  /// One of its `SimulatedController`'s modes, or nil for its usual settings.
+  let mode: SimulatedController.Mode?
   private(set) weak var wire: (any Wire)?
   private var wasShut = true
 
-  required init(id: String, travelTime: Seconds) {
+  required init(id: String, travelTime: Seconds, mode: SimulatedController.Mode? = nil) {
     self.id = id
+    self.mode = mode
     motor = DoorMotor(travelTime: travelTime)
   }
 

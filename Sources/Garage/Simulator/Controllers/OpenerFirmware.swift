@@ -64,8 +64,14 @@ final class ESPHomeCover: Firmware {
   override func motionChanged() {
     let percent = Int((motor.height * 100).rounded())
     let isMidway = motor.motion == .stopped
-    retain(String(isMidway ? min(99, max(1, percent)) : percent), on: "\(cover)/position/state")
-    retain(isMidway ? "open" : motor.motion.rawValue, on: "\(cover)/state")
+    let position = isMidway ? min(99, max(1, percent)) : percent
+    let state = isMidway ? "open" : motor.motion.rawValue
+    if mode == .json {
+      retain(#"{"state":"\#(state)","position":\#(position)}"#, on: "\(cover)/state")
+    } else {
+      retain(String(position), on: "\(cover)/position/state")
+      retain(state, on: "\(cover)/state")
+    }
   }
 
   override func receive(_ payload: String, on topic: String) {
@@ -100,7 +106,8 @@ final class OpenGarage: Firmware {
       "door": JSONValue(codes.firstIndex(of: motor.motion)), "vehicle": 1,
       "rcnt": JSONValue(reportCount), "obstruct": 0,
     ]
-    say(report.compact, on: "\(id)/OUT/JSON")
+    // The real one drops JSON that outgrows its 256 bytes.
+    if mode != .bare { say(report.compact, on: "\(id)/OUT/JSON") }
     wire?.after(15) { [weak self, reportCount] in
       guard let self, reportCount == self.reportCount else { return }
       if !motor.isMoving { say(motor.motion.rawValue.uppercased(), on: "\(id)/OUT/STATE") }
@@ -151,7 +158,7 @@ final class Garadget: Firmware {
       "status": .string(motor.motion.rawValue), "time": "0s", "sensor": motor.isShut ? 87 : 0,
       "bright": 12, "signal": -58,
     ]
-    retain(report.compact, on: "garadget/\(id)/status")
+    retain(mode == .bare ? motor.motion.rawValue : report.compact, on: "garadget/\(id)/status")
   }
 
   override func receive(_ payload: String, on topic: String) {

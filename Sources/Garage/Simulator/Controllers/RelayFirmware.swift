@@ -13,7 +13,7 @@ final class Tasmota: Firmware {
     ["tele/\(id)/LWT", "tele/\(id)/SENSOR"]
       + ["RESULT", "POWER", "STATUS10"].map { "stat/\(id)/\($0)" }
   }
-  override var commandTopics: [String] { ["cmnd/\(id)/POWER", "cmnd/\(id)/STATUS"] }
+  override var commandTopics: [String] { ["POWER", "STATUS", "STATE"].map { "cmnd/\(id)/\($0)" } }
 
   override func connected() {
     retain("Online", on: "tele/\(id)/LWT")
@@ -28,6 +28,8 @@ final class Tasmota: Firmware {
     if topic.hasSuffix("/STATUS") {
       guard payload == "10" || payload == "8" else { return }
       say((["StatusSNS": readings] as JSONValue).compact, on: "stat/\(id)/STATUS10")
+    } else if topic.hasSuffix("/STATE") {
+      say(#"{"Time":"2021-01-01T00:00:00","POWER":"OFF"}"#, on: "stat/\(id)/RESULT")
     } else if ["ON", "1", "TOGGLE"].contains(payload.uppercased()) {
       echo("ON")
       motor.press()
@@ -77,7 +79,9 @@ final class ShellyPlus: Firmware {
   private var isRelayOn = false
   private var input: JSONValue { ["id": 0, "state": .bool(motor.isShut)] }
 
-  override var reportTopics: [String] { ["\(id)/online", "\(id)/events/rpc"] }
+  override var reportTopics: [String] {
+    ["online", "events/rpc", "status/input:0", "status/switch:0"].map { "\(id)/\($0)" }
+  }
   override var commandTopics: [String] { ["\(id)/rpc"] }
 
   override func connected() { retain("true", on: "\(id)/online") }
@@ -91,6 +95,7 @@ final class ShellyPlus: Firmware {
     var reply: JSONValue = ["id": number, "src": .string(id), "dst": .string(caller)]
     switch call["method"]?.string {
     case "Input.GetStatus": reply["result"] = input
+    case "Switch.GetStatus": reply["result"] = ["id": 0, "output": .bool(isRelayOn)]
     case "Shelly.GetStatus":
       reply["result"] = [
         "input:0": input,
@@ -116,6 +121,7 @@ final class ShellyPlus: Firmware {
   }
 
   private func notify(_ component: String, _ change: JSONValue) {
+    if mode == .topics { return say(change.compact, on: "\(id)/status/\(component)") }
     let event: JSONValue = [
       "src": .string(id), "method": "NotifyStatus",
       "params": ["ts": 1_700_000_000, component: change],
