@@ -46,6 +46,8 @@ test-all: swift
 	@scripts/install-packages $(MOSQUITTO) openssl
 	@GARAGECTL_OUTSIDE='$(OUTSIDE)' scripts/install-outside
 	GARAGECTL_OUTSIDE='$(OUTSIDE)' swift test $(FILTER)
+	GARAGECTL_LIBRARIES='$(OUTSIDE)/libmosquitto/conda/lib' \
+	  swift test --skip-build $(or $(FILTER),--filter EndToEndTests)
 
 test-install: swift
 	@scripts/install-packages $(MOSQUITTO) lintian

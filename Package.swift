@@ -113,6 +113,7 @@ let package = Package(
     .testTarget(name: "GarageDashboardTests", dependencies: ["GarageConfig", "GarageDashboard"]),
     .testTarget(name: "PlatformTests", dependencies: ["GarageSimulator", "Platform"]),
     .testTarget(name: "GarageSimulatorTests", dependencies: ["GarageSimulator"]),
-    .testTarget(name: "EndToEndTests", dependencies: ["CLinux", "GarageSimulator", "Template"]),
+    .testTarget(
+      name: "EndToEndTests", dependencies: ["CLinux", "GarageMQTT", "GarageSimulator", "Template"]),
   ]
 )

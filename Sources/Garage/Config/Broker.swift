@@ -1,4 +1,5 @@
 import GarageKeys
+import TextKit
 
 /// Where the broker is, and how to talk to it.
 package struct Broker: Equatable, Sendable {
@@ -6,12 +7,21 @@ package struct Broker: Equatable, Sendable {
     case adafruit
   }
 
+  package enum ClientID: Equatable, Sendable {
+    /// Each connection adds an end of its own.
+    case prefix(String)
+    case exact(String)
+  }
+
   package var url: BrokerURL
   package var caFile: String?
   package var certificateFile: String?
   package var keyFile: String?
+  package var applicationProtocol: String?
   package var keepAlive: Int = 30
-  package var clientPrefix: String = "garagectl"
+  package var clientID: ClientID = .prefix("garagectl")
+  /// Whether to subscribe without waiting for the answer to the login.
+  package var pipelines: Bool = true
   package var speaksVersion5: Bool = false
   package var service: Service?
 
@@ -28,7 +38,9 @@ package struct Broker: Equatable, Sendable {
     caFile = entry.text("ca_file")
     certificateFile = entry.text("cert_file")
     keyFile = entry.text("key_file")
-    clientPrefix = entry.text("client_id") ?? clientPrefix
+    applicationProtocol = entry.text("alpn")
+    clientID = try entry.clientID() ?? clientID
+    pipelines = entry.flag("pipelining") ?? pipelines
     speaksVersion5 = entry.choice("protocol") == "5"
     service = entry.choice("service").flatMap(Service.init) ?? service
     if let interval = entry.duration("keep_alive") {
@@ -41,9 +53,37 @@ package struct Broker: Equatable, Sendable {
       throw entry.problem(nil, "needs both cert_file and key_file, or neither")
     }
     // Whoever names a certificate expects TLS, and must not get plain text instead.
-    if url.scheme != .mqtts, caFile != nil || certificateFile != nil {
+    let secure = url.webSocketPath == nil ? "mqtts://" : "wss://"
+    if !url.scheme.usesTLS, caFile != nil || certificateFile != nil {
       throw entry.problem(
-        "url", "is not mqtts://, yet has certificates; use mqtts://, or remove them")
+        "url", "is not \(secure), yet has certificates; use \(secure), or remove them")
     }
+    guard let name = applicationProtocol?.utf8 else { return }
+    guard url.scheme.usesTLS else {
+      throw entry.problem("alpn", "is part of TLS; use \(secure), or remove it")
+    }
+    guard (1...254).contains(name.count), name.allSatisfy({ (0x20...0x7E).contains($0) }) else {
+      throw entry.problem("alpn", "must be 1 to 254 ASCII characters, such as x-amzn-mqtt-ca")
+    }
+  }
+
+  /// What an exact client id costs, if there is one.
+  package var clientIDWarning: String? {
+    guard case .exact = clientID else { return nil }
+    return "with exact_client_id, only one garagectl can be connected: each throws the last off,"
+      + " so a command beside a running watch can fail or go unconfirmed"
+  }
+}
+
+extension Entry {
+  fileprivate func clientID() throws(ConfigProblem) -> Broker.ClientID? {
+    guard flag("exact_client_id") == true else { return text("client_id").map { .prefix($0) } }
+    guard let id = text("client_id"), !id.isEmpty else {
+      throw problem("exact_client_id", "needs a client_id")
+    }
+    guard id.utf8.count <= 65535, !id.unicodeScalars.contains(where: \.isControl) else {
+      throw problem("client_id", "must have at most 65,535 bytes, and no control character")
+    }
+    return .exact(id)
   }
 }

@@ -1,9 +1,21 @@
 import TextKit
 
-/// `mqtt://HOST[:PORT]`, `mqtts://HOST[:PORT]` or `unix://PATH`.
+/// `mqtt[s]://HOST[:PORT]`, `ws[s]://HOST[:PORT][/PATH]` or `unix://PATH`.
 package struct BrokerURL: Equatable, Sendable, CustomStringConvertible {
   package enum Scheme: String, Sendable {
-    case mqtt, mqtts, unix
+    case mqtt, mqtts, ws, wss, unix
+
+    package var usesTLS: Bool { self == .mqtts || self == .wss }
+
+    fileprivate var usualPort: Int {
+      switch self {
+      case .mqtt: 1883
+      case .mqtts: 8883
+      case .ws: 80
+      case .wss: 443
+      case .unix: 0
+      }
+    }
   }
 
   /// What is wrong, in words that follow "the URL". It omits the URL, which may hold a password.
@@ -16,13 +28,15 @@ package struct BrokerURL: Equatable, Sendable, CustomStringConvertible {
   package let host: String
   /// 0 for a Unix socket.
   package let port: Int
+  /// Nil unless the scheme is `ws` or `wss`.
+  package private(set) var webSocketPath: String?
 
   package init(_ text: String) throws(Fault) {
     let text = text.trimmed()
     let name = text.prefix { $0 != ":" }
     guard let scheme = Scheme(rawValue: name.lowercased()),
       let rest = text.dropFirst(name.count).after(prefix: "://")
-    else { throw Fault(message: "must start with mqtt://, mqtts:// or unix://") }
+    else { throw Fault(message: "must start with mqtt://, mqtts://, ws://, wss:// or unix://") }
     self.scheme = scheme
     guard scheme != .unix else {
       guard rest.hasPrefix("/"), rest.utf8.count <= 107, !rest.utf8.contains(0) else {
@@ -35,9 +49,14 @@ package struct BrokerURL: Equatable, Sendable, CustomStringConvertible {
     guard !rest.contains("@") else {
       throw Fault(message: "must not hold a login; put that into account")
     }
-    let address = try Self.hostAndPort(in: rest.hasSuffix("/") ? rest.dropLast() : rest[...])
+    var authority = rest.hasSuffix("/") ? rest.dropLast() : rest[...]
+    if scheme == .ws || scheme == .wss {
+      authority = rest.prefix { !"/?#".contains($0) }
+      webSocketPath = try Self.path(rest[authority.endIndex...])
+    }
+    let address = try Self.hostAndPort(in: authority)
     host = address.host
-    port = address.port ?? (scheme == .mqtts ? 8883 : 1883)
+    port = address.port ?? scheme.usualPort
   }
 
   /// The host and port, or the socket's path.
@@ -45,7 +64,18 @@ package struct BrokerURL: Equatable, Sendable, CustomStringConvertible {
     scheme == .unix ? host.escaped : "\(host.contains(":") ? "[\(host)]" : host):\(port)"
   }
 
-  package var description: String { "\(scheme.rawValue)://\(address)" }
+  package var description: String { "\(scheme.rawValue)://\(address)\(webSocketPath ?? "")" }
+
+  private static func path(_ text: Substring) throws(Fault) -> String {
+    // A query often holds a token, and the URL is shown in messages and the log.
+    guard !text.utf8.contains(where: { "?#".utf8.contains($0) }) else {
+      throw Fault(message: "must end after its path, with no ? or #; put a login into account")
+    }
+    guard text.utf8.count <= 512, text.utf8.allSatisfy({ (0x21...0x7E).contains($0) }) else {
+      throw Fault(message: "needs a path of at most 512 ASCII characters; write a space as %20")
+    }
+    return text.isEmpty ? "/mqtt" : String(text)
+  }
 
   private static func hostAndPort(in text: Substring) throws(Fault) -> HostAndPort {
     guard !text.contains(where: { "/?#".contains($0) }) else {

@@ -1,11 +1,15 @@
 import GarageConfig
 import GarageCore
+import GarageLinks
 import Mosquitto
 import Platform
 import SystemKit
 import TextKit
 
-/// Gets from a broker's URL to a client that is logged in, under one deadline.
+/// Gets from a broker's URL to a connection that is subscribed, under one deadline.
+///
+/// It tries the host's addresses in turn. If a broker hangs up on pipelined subscriptions, or leaves
+/// them unanswered, it makes a cautious attempt at the same address.
 final class BrokerDialer {
   /// One way to the broker.
   private struct Route {
@@ -14,37 +18,45 @@ final class BrokerDialer {
     var bindAddress: String?
   }
 
-  typealias Outcome = Result<MosquittoClient, Failure>
+  typealias Outcome = Result<BrokerConnection, Failure>
 
-  private let broker: Broker
-  private let connector: Connector
+  private let plan: BrokerConnection.Plan
   private let deadline: Seconds
   private let allowed: Seconds
   private var done: ((Outcome) -> Void)?
   private var options: MosquittoOptions
   private var routes: [Route] = []
+  /// This route, until it has had its cautious attempt.
+  private var fallback: Route?
+  private var attempts: [BrokerConnection] = []
   private var pending: [Cancellable] = []
+  @AutoCancel private var connectCall: Cancellable?
   private var limit: Cancellable?
   private var passwordCommand: Cancellable?
-  private var client: MosquittoClient?
-  /// What did not happen, should the deadline pass now.
+  /// Why an address that took the connection failed. It says more than one that did not.
+  private var hangUp: Failure?
+  /// What did not happen, should the deadline pass before there is a connection.
   private var stall = "the password_command did not finish"
 
+  private var broker: Broker { plan.broker }
+  private var context: LinkContext { plan.connector.context }
+  private var loop: EventLoop { plan.connector.loop }
+
   init(
-    _ broker: Broker, as account: Account, by connector: Connector, deadline: Seconds,
+    _ plan: BrokerConnection.Plan, as account: Account, deadline: Seconds,
     done: @escaping (Outcome) -> Void
   ) {
-    self.broker = broker
-    self.connector = connector
+    self.plan = plan
     self.deadline = deadline
     self.done = done
     allowed = ((deadline - Clock.uptime) * 10).rounded() / 10
-    options = MosquittoOptions(for: broker, in: connector.context.folder)
+    options = MosquittoOptions(for: plan.broker, in: plan.connector.context.folder)
     options.username = account.username
-    limit = connector.loop.at(deadline) { [self] in timeOut() }
-    connector.loop.soon { [self] in
+    options.pipelines = broker.pipelines && options.webSocketPath == nil && !plan.topics.isEmpty
+    limit = loop.at(deadline) { [self] in timeOut() }
+    loop.soon { [self] in
       guard self.done != nil else { return }
-      passwordCommand = account.fetchPassword(connector.context) { [self] result in
+      passwordCommand = account.fetchPassword(context) { [self] result in
         switch result {
         case .failure(let failure): finish(.failure(failure))
         case .success(let password): lookUp(password: password)
@@ -57,7 +69,7 @@ final class BrokerDialer {
     done = nil
     limit?.cancel()
     passwordCommand?.cancel()
-    endAttempt()
+    leaveRoute()
   }
 
   private func lookUp(password: String?) {
@@ -69,9 +81,9 @@ final class BrokerDialer {
       return tryNextRoute()
     }
     stall = "looking up \(host) did not finish"
-    connector.context.trace?("looking up \(host)")
+    context.trace?("looking up \(host)")
     pending.append(
-      Address.lookUp(host, on: connector.loop) { [self] result in
+      Address.lookUp(host, on: loop) { [self] result in
         switch result {
         case .failure(let error):
           let advice = "check the broker's url and the network"
@@ -83,8 +95,9 @@ final class BrokerDialer {
       })
   }
 
+  /// The library takes the name for TLS and for HTTP's Host header from the host that it dials.
   private func routes(to addresses: [Address]) -> [Route] {
-    guard options.tls != nil else { return addresses.map { Route(host: $0.text) } }
+    guard broker.url.scheme != .mqtt else { return addresses.map { Route(host: $0.text) } }
     var seen: Set<Bool> = []
     let families = addresses.filter { seen.insert($0.isVersion6).inserted }
       .map { $0.isVersion6 ? "::" : "0.0.0.0" }
@@ -92,73 +105,131 @@ final class BrokerDialer {
   }
 
   private func tryNextRoute() {
-    endAttempt()
-    guard !routes.isEmpty else { return fail(.lookUpFailed) }
+    leaveRoute()
+    guard !routes.isEmpty else { return fail(.lookUpFailed, in: nil) }
     let route = routes.removeFirst()
     stall = "\(broker.url) did not take the connection"
-    connector.context.trace?("connecting to \(route.host.escaped), port \(broker.url.port)")
+    fallback = options.pipelines ? route : nil
+    connect(by: route, options.pipelines ? .pipelined : .plain)
+  }
+
+  private func connect(by route: Route, _ manner: BrokerConnection.Manner) {
+    context.trace?("connecting to \(route.host.escaped), port \(broker.url.port)")
     options.bindAddress = route.bindAddress
+    if manner == .cautious { options.clientID = broker.clientID.forNewConnection() }
     let client: MosquittoClient
-    do { client = try MosquittoClient(options) } catch { return fail(error) }
+    do { client = try MosquittoClient(options) } catch { return fail(error, in: nil) }
     let connect = { [port = broker.url.port] () -> MosquittoError? in
       do throws(MosquittoError) { try client.connect(host: route.host, port: port) } catch {
         return error
       }
       return nil
     }
-    let proceed = { [self] (error: MosquittoError?) in error.map(fail) ?? awaitLogin(of: client) }
+    let proceed = { [self] (error: MosquittoError?) in
+      if let error { fail(error, in: nil) } else { follow(client, manner) }
+    }
     // Given a name, the library looks it up again, and that can block.
     guard route.bindAddress != nil else { return proceed(connect()) }
     do {
-      pending.append(try connector.loop.offload(connect, done: proceed))
+      connectCall = try loop.offload(connect, done: proceed)
     } catch {
-      fail(.system(error.code))
+      fail(.system(error.code), in: nil)
     }
   }
 
-  private func awaitLogin(of client: MosquittoClient) {
-    self.client = client
-    let socket = SocketOptions(client.descriptor)
-    let interest = { () -> EventLoop.Readiness in
-      socket.acknowledgeAtOnce()
-      return client.wantsWrite ? [.readable, .writable] : .readable
+  private func follow(_ client: MosquittoClient, _ manner: BrokerConnection.Manner) {
+    let attempt = BrokerConnection(client, plan, manner) { [self] attempt, error in
+      attempts.removeAll { $0 === attempt }
+      if let error { fail(error, in: attempt) } else { finish(.success(attempt)) }
     }
-    pending.append(
-      connector.loop.watch(client.descriptor, for: interest) { [self] readiness in
-        let events = client.process(isBroken: !readiness.isDisjoint(with: .broken))
-        if case .ended(let error) = events.last { return fail(error) }
-        if events.contains(.connected) { finish(.success(client)) }
-      })
-    guard !routes.isEmpty else { return }
+    attempts.append(attempt)
+    if manner == .pipelined { awaitProgress(of: attempt) }
+    guard manner != .cautious, !routes.isEmpty else { return }
     // An address that swallows packets must leave time for the others.
     let share = min(2, (deadline - Clock.uptime) / Seconds(routes.count + 1))
+    let socket = SocketOptions(client.descriptor)
     pending.append(
-      connector.loop.after(share) { [self] in if !socket.isConnected { tryNextRoute() } })
+      loop.after(share) { [self] in
+        if attempts.first === attempt, !socket.isConnected { tryNextRoute() }
+      })
   }
 
-  private func fail(_ error: MosquittoError) {
+  /// A broker that ignores early packets looks like a slow one. So the attempt goes on beside the
+  /// cautious one, and the first to be up wins.
+  private func awaitProgress(of attempt: BrokerConnection) {
+    let timeout = min(3, allowed / 3)
+    let start = attempt.stage == .connecting ? Clock.uptime : attempt.lastProgress
+    pending.append(
+      loop.at(start + timeout) { [self] in
+        // After the loop has read what came in the meantime.
+        loop.soon { [self] in
+          guard attempts.first === attempt else { return }
+          if attempt.stage == .connecting || attempt.lastProgress > start {
+            awaitProgress(of: attempt)
+          } else {
+            _ = fallBack()
+          }
+        }
+      })
+  }
+
+  private func fallBack() -> Bool {
+    guard let route = fallback.take() else { return false }
+    context.trace?("trying again, with no subscription before the login is answered")
+    connect(by: route, .cautious)
+    return true
+  }
+
+  /// `attempt` is nil if there was no socket yet.
+  private func fail(_ error: MosquittoError, in attempt: BrokerConnection?) {
+    let failure = failure(for: error, in: attempt)
     switch error {
-    case .system where !routes.isEmpty, .lookUpFailed where !routes.isEmpty,
-      .closed where !routes.isEmpty:
-      tryNextRoute()
-    default: finish(.failure(error.failure(at: broker, options: options, wasConnected: false)))
+    case .closed, .malformed, .refused:
+      if attempt != nil, fallBack() { return }
+      // Only a cautious attempt can tell at which topic it happened.
+      if hangUp == nil || attempt?.manner != .pipelined { hangUp = failure }
+    case .system, .lookUpFailed: break
+    default: return finish(.failure(failure))
     }
+    // The other attempt may still succeed.
+    guard attempts.isEmpty, connectCall?.isActive != true else { return }
+    if routes.isEmpty { finish(.failure(hangUp ?? failure)) } else { tryNextRoute() }
+  }
+
+  private func failure(for error: MosquittoError, in attempt: BrokerConnection?) -> Failure {
+    let wasConnected = attempt?.stage == .subscribing
+    var failure = error.failure(at: broker, options: options, wasConnected: wasConnected)
+    if wasConnected, attempt?.manner == .cautious,
+      let topic = attempt?.subscriptions.oldestUnanswered
+    {
+      failure.message +=
+        " at the subscription to \(topic.escaped); check that it takes such a topic, its ACLs,"
+        + " and its limits"
+    }
+    return failure
   }
 
   private func timeOut() {
-    if let client, SocketOptions(client.descriptor).isConnected {
+    var advice = broker.speaksVersion5 ? ", or try protocol 3.1.1" : ""
+    switch attempts.map(\.stage).max() {
+    case nil, .connecting: if let hangUp { return finish(.failure(hangUp)) }
+    case .loggingIn:
       let step = options.tls == nil ? "the login" : "TLS and the login"
       stall = "\(broker.url) took the connection, but did not answer \(step)"
+    case .subscribing, .up:
+      (stall, advice) = ("\(broker.url) took the login, but did not answer the subscription", "")
     }
-    let advice = broker.speaksVersion5 ? ", or try protocol 3.1.1" : ""
     let message =
       "\(stall) within \(allowed.durationText); check the broker and the network\(advice)"
     finish(.failure(Failure(.unreachable, message)))
   }
 
-  private func endAttempt() {
+  private func leaveRoute() {
     for registration in pending { registration.cancel() }
-    (pending, client) = ([], nil)
+    for attempt in attempts { attempt.close() }
+    (pending, attempts) = ([], [])
+    fallback = nil
+    connectCall = nil
   }
 
   private func finish(_ outcome: Outcome) {

@@ -23,6 +23,7 @@ package final class Connector: LinkFactory {
     guard let broker = config.broker else {
       throw Failure(.usage, "the config has no broker; set one with `garagectl broker mqtt://HOST`")
     }
+    try broker.checkTransport()
     return broker.service == .adafruit
       ? AdafruitLink(to: broker, as: config.account, within: allowances, by: self)
       : BrokerLink(to: broker, as: config.account, by: self)

@@ -19,13 +19,21 @@ extension MosquittoError {
     case .system(let code) where wasConnected:
       return unreachable("lost \(url): \(SystemError(code))")
     case .closed where wasConnected, .notConnected:
-      return unreachable("lost \(url): it closed the connection")
+      let doubt = broker.clientIDWarning == nil ? "" : ", perhaps for another client with our id"
+      return unreachable("lost \(url): it closed the connection\(doubt)")
+    case .loginRefused where wasConnected:
+      return unreachable("lost \(url): it ended the session as not authorized; check its ACLs")
+    case .takenOver: return unreachable("lost \(url): another client logged in with our client_id")
+    case .clientIDRefused: return unreachable("\(url) refused our client id; change client_id")
+    case .packetTooLarge:
+      return unreachable("\(url) takes no packet that large; raise its max_packet_size")
+    case .refused(let reason) where wasConnected:
+      return unreachable("lost \(url): \(reason.escaped)")
     case .system(let code):
       return unreachable(
         "cannot reach \(url): \(SystemError(code)); check the url, and that the broker is running")
     case .closed:
-      let doubt = url.scheme == .mqtt ? "needs mqtts://" : "wants a client certificate"
-      return unreachable("\(url) hung up before the login; check the port, and whether it \(doubt)")
+      return unreachable("\(url) hung up before the login; \(broker.adviceForNoLogin)")
     case .loginRefused:
       return unreachable(
         options.username.map {
@@ -38,10 +46,34 @@ extension MosquittoError {
         "\(url) refused this version of MQTT; set the broker's protocol to \(other)")
     case .refused(let reason): return unreachable("\(url) refused us: \(reason.escaped)")
     case .silent: return unreachable("lost \(url): it stopped answering")
+    case .malformed where !wasConnected && url.webSocketPath != nil:
+      return unreachable(
+        "\(url) did not answer with MQTT over WebSockets; \(broker.versionAdvice)check the port and"
+          + " the path")
+    case .malformed where wasConnected:
+      return unreachable("lost \(url): it sent something that is not valid MQTT")
     case .malformed:
-      return unreachable("\(url) sent something that is not valid MQTT; check the port")
+      // Newer libraries take an older broker's refusal of version 5 for nonsense.
+      return unreachable(
+        "\(url) sent something that is not valid MQTT; \(broker.versionAdvice)check the port")
     case .outOfMemory: return unreachable("\(url) sent a message that is too large to hold")
     }
+  }
+}
+
+extension Broker {
+  fileprivate var adviceForNoLogin: String {
+    let doubt =
+      switch url.scheme {
+      case .mqtt, .ws: ", and whether it needs \(url.scheme.rawValue)s://"
+      case .mqtts, .wss: ", and whether it wants a client certificate"
+      case .unix: ""
+      }
+    return "\(versionAdvice)check the port\(doubt)"
+  }
+
+  fileprivate var versionAdvice: String {
+    speaksVersion5 ? "if it has no MQTT 5, set protocol to 3.1.1; otherwise " : ""
   }
 }
 
@@ -61,7 +93,8 @@ extension MosquittoError.TLSFault {
     case .notYetValid:
       return unreachable("\(certificate) is not yet valid; check this machine's clock")
     case .notTLS:
-      return unreachable("\(url) does not speak TLS; use its TLS port (often 8883), or mqtt://")
+      let advice = url.scheme == .wss ? "(often 443), or ws://" : "(often 8883), or mqtt://"
+      return unreachable("\(url) does not speak TLS; use its TLS port \(advice)")
     case .clientCertificateRequired:
       return unreachable("\(url) wants a client certificate; set cert_file and key_file")
     case .clientCertificateRefused:

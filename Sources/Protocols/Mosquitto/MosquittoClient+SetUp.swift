@@ -5,6 +5,13 @@ extension MosquittoClient {
   /// A folder of hashed certificates loads only the one needed; the bundle takes 50 ms.
   private static let systemAuthorities = "/etc/ssl/certs"
 
+  /// Whether the libmosquitto in use speaks WebSockets, as 2.1 and later can.
+  public static var hasWebSockets: Bool {
+    var options = MosquittoOptions()
+    options.webSocketPath = "/"
+    return (try? MosquittoClient(options)) != nil
+  }
+
   func applyOptions() throws(MosquittoError) {
     let version = options.version == .v5 ? MQTT_PROTOCOL_V5 : MQTT_PROTOCOL_V311
     try check(mosquitto_int_option(handle, MOSQ_OPT_PROTOCOL_VERSION, version))
@@ -21,7 +28,20 @@ extension MosquittoClient {
       let size = Int32(clamping: will.payload.count)
       try check(mosquitto_will_set(handle, will.topic, size, will.payload, 0, will.isRetained))
     }
+    if let path = options.webSocketPath { try useWebSockets(path: path) }
     if let tls = options.tls { try apply(tls) }
+  }
+
+  private func useWebSockets(path: String) throws(MosquittoError) {
+    // The library copies the path unchecked into an HTTP request of at most 1 KiB.
+    guard path.first == "/", path.utf8.count <= 512,
+      path.utf8.allSatisfy({ (0x21...0x7E).contains($0) })
+    else { throw .invalid("WebSocket path") }
+    // By number, since the headers of 2.0 lack these and a newer library may be loaded.
+    let (transport, httpPath, webSockets) = (mosq_opt_t(15), mosq_opt_t(16), Int32(2))
+    guard mosquitto_int_option(handle, transport, webSockets) == 0,
+      mosquitto_string_option(handle, httpPath, path) == 0
+    else { throw .invalid("transport: this libmosquitto has no WebSockets") }
   }
 
   private func apply(_ tls: MosquittoOptions.TLS) throws(MosquittoError) {
@@ -33,21 +53,32 @@ extension MosquittoClient {
       _, _, _, _ in 0
     }
     guard code == 0 else { throw .tls(.badClientCertificate) }
+    guard let name = tls.applicationProtocol else { return }
+    guard (1...254).contains(name.utf8.count), !name.utf8.contains(0) else {
+      throw .invalid("ALPN name")
+    }
+    try check(mosquitto_string_option(handle, MOSQ_OPT_TLS_ALPN, name))
   }
 
   func installCallbacks() {
     mosquitto_user_data_set(handle, Unmanaged.passUnretained(self).toOpaque())
-    mosquitto_connect_callback_set(handle) { _, context, reason in
-      guard reason != 0 else { return owner(context)?.record(.connected) ?? () }
-      owner(context)?.knownCause = MosquittoError(reason: reason)
+    mosquitto_connect_v5_callback_set(handle) { _, context, reason, _, properties in
+      guard let client = owner(context) else { return }
+      guard reason == 0 else {
+        client.knownCause = MosquittoError(reason: reason)
+        return
+      }
+      client.limits = MosquittoLimits(properties: properties)
+      client.record(.connected)
     }
     mosquitto_disconnect_callback_set(handle) { _, context, reason in
       if reason >= 128 { owner(context)?.knownCause = MosquittoError(reason: reason) }
     }
     mosquitto_subscribe_callback_set(handle) { _, context, id, count, granted in
       let answers = UnsafeBufferPointer(start: granted, count: Int(count))
-      owner(context)?.record(
-        .subscribed(id: id, refused: answers.indices.filter { answers[$0] >= 0x80 }))
+      let refused = answers.indices.filter { answers[$0] >= 0x80 }
+      if !refused.isEmpty { owner(context)?.subscriptionCodes[id] = Array(answers) }
+      owner(context)?.record(.subscribed(id: id, refused: refused))
     }
     mosquitto_unsubscribe_callback_set(handle) { _, context, id in
       owner(context)?.record(.unsubscribed(id: id))
@@ -73,10 +104,8 @@ extension MosquittoClient {
   }
 
   private func noteError(_ line: String) {
-    guard knownCause == nil,
-      let fault = MosquittoError.TLSFault(logLine: line, session: mosquitto_ssl_get(handle))
-    else { return }
-    knownCause = isConnected && fault == .notTLS ? .closed : .tls(fault)
+    guard knownCause == nil else { return }
+    knownCause = MosquittoError(logLine: line, session: mosquitto_ssl_get(handle))
   }
 }
 

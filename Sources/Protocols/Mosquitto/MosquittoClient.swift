@@ -21,6 +21,11 @@ public final class MosquittoClient {
   /// The error that a callback reported. It is more specific than the failing call's return code.
   var knownCause: MosquittoError?
   private var connectErrno: Int32 = 0
+  /// The codes of the SUBACKs that refused something in the last `process`, by id.
+  var subscriptionCodes: [Int32: [Int32]] = [:]
+
+  /// What the broker announced with `connected`.
+  public internal(set) var limits: MosquittoLimits = MosquittoLimits()
 
   private static let setUpLibrary: Void = { mosquitto_lib_init() }()
 
@@ -59,18 +64,25 @@ public final class MosquittoClient {
   public func connect(host: String, port: Int) throws(MosquittoError) {
     guard phase == .unused else { throw .invalid("a second connection") }
     phase = .ended
+    // This only makes the library queue what it would write. Over TLS, a write to a refused
+    // connection loses the cause.
+    mosquitto_threaded_set(handle, true)
     errno = 0
     let code = mosquitto_connect_async(
       handle, host, Int32(clamping: port), Int32(clamping: options.keepAlive))
     connectErrno = errno
-    try check(code)
+    if code != MOSQ_ERR_CONN_PENDING.rawValue { try check(code) }
     phase = .awaitingSocket
   }
 
   /// Reads and writes what the socket allows. `isBroken` is poll's error or hang-up.
   public func process(isBroken: Bool) -> [MosquittoEvent] {
     guard phase != .unused, phase != .ended else { return [] }
-    if phase == .awaitingSocket { phase = .awaitingLogin }
+    if phase == .awaitingSocket {
+      phase = .awaitingLogin
+      mosquitto_threaded_set(handle, false)
+    }
+    if !subscriptionCodes.isEmpty { subscriptionCodes = [:] }
     let socketError = isBroken && phase != .connected ? pendingSocketError : 0
     do throws(MosquittoError) {
       try readBatch()
@@ -82,7 +94,7 @@ public final class MosquittoClient {
         throw knownCause ?? (connectErrno == ECONNREFUSED ? .system(connectErrno) : .closed)
       }
     } catch {
-      end(knownCause ?? (socketError == 0 ? error : MosquittoError(errno: socketError)))
+      end(knownCause ?? (socketError == 0 ? error.fromPeer : MosquittoError(errno: socketError)))
     }
     return takeEvents()
   }
@@ -97,7 +109,7 @@ public final class MosquittoClient {
   /// Subscribes at QoS 0. Returns the id that `subscribed` will carry.
   @discardableResult
   public func subscribe(_ filters: [String]) throws(MosquittoError) -> Int32 {
-    guard phase == .connected else { throw .notConnected }
+    guard canSubscribe else { throw .notConnected }
     guard filters.allSatisfy(Self.isValidText) else { throw .invalid("topic") }
     let copies = filters.map { strdup($0) }
     defer { for copy in copies { free(copy) } }
@@ -106,10 +118,19 @@ public final class MosquittoClient {
     return id
   }
 
+  /// Why an MQTT 5 broker refused the filter at `position` of a `subscribed` event, in the
+  /// standard's words. Nil if it gave no reason. Ask before the next `process`.
+  public func refusalReason(id: Int32, position: Int) -> String? {
+    guard let code = subscriptionCodes[id]?.dropFirst(max(0, position)).first, code > 0x80 else {
+      return nil
+    }
+    return String(cString: mosquitto_reason_string(code))
+  }
+
   /// Returns the id that `unsubscribed` will carry. With an unused filter, this is a round trip.
   @discardableResult
   public func unsubscribe(_ filter: String) throws(MosquittoError) -> Int32 {
-    guard phase == .connected else { throw .notConnected }
+    guard canSubscribe else { throw .notConnected }
     var id: Int32 = 0
     try check(mosquitto_unsubscribe(handle, &id, filter))
     return id
@@ -140,7 +161,13 @@ public final class MosquittoClient {
     throw knownCause ?? MosquittoError(code: code, errno: errno)
   }
 
-  var isConnected: Bool { phase == .connected }
+  private var canSubscribe: Bool {
+    switch phase {
+    case .connected: true
+    case .awaitingSocket, .awaitingLogin: options.pipelines && options.webSocketPath == nil
+    case .unused, .ended: false
+    }
+  }
 
   /// The library takes one packet a call. The cap keeps a flood from starving the caller's loop.
   private func readBatch() throws(MosquittoError) {

@@ -41,15 +41,42 @@ public enum MosquittoError: Error, Equatable, Sendable {
 }
 
 extension MosquittoError {
-  init(code: Int32, errno: Int32) {
+  /// The packet is over the size that the broker announced.
+  public static var packetTooLarge: Self { Self(reason: 149) }
+  /// The broker does not take this client id.
+  public static var clientIDRefused: Self { Self(reason: 133) }
+  /// Another client has logged in with this client id.
+  public static var takenOver: Self { Self(reason: 142) }
+
+  /// From a call's return code, in any version from 2.0.11. Those by number are not in every
+  /// version's header.
+  package init(code: Int32, errno: Int32) {
     switch mosq_err_t(code) {
     case MOSQ_ERR_ERRNO: self.init(errno: errno)
-    case MOSQ_ERR_EAI: self = .lookUpFailed
+    case MOSQ_ERR_EAI, MOSQ_ERR_LOOKUP: self = .lookUpFailed
     case MOSQ_ERR_NO_CONN, MOSQ_ERR_CONN_LOST: self = .closed
-    case MOSQ_ERR_KEEPALIVE: self = .silent
+    // OpenSSL's faults come by the log. Without one, the connection under it failed.
+    case MOSQ_ERR_TLS: self = .closed
+    case MOSQ_ERR_TLS_HANDSHAKE: self = .tls(.other("the handshake did not finish"))
+    case MOSQ_ERR_OCSP: self = .tls(.other("the certificate's OCSP status is bad"))
+    case MOSQ_ERR_KEEPALIVE, mosq_err_t(27): self = .silent
     case MOSQ_ERR_NOMEM: self = .outOfMemory
-    case MOSQ_ERR_PROTOCOL, MOSQ_ERR_MALFORMED_UTF8, MOSQ_ERR_MALFORMED_PACKET: self = .malformed
-    default: self = .invalid(String(cString: mosquitto_strerror(code)))
+    case MOSQ_ERR_PROTOCOL, MOSQ_ERR_MALFORMED_UTF8, MOSQ_ERR_MALFORMED_PACKET,
+      MOSQ_ERR_DUPLICATE_PROPERTY, MOSQ_ERR_NOT_FOUND:
+      self = .malformed
+    // These two answer a failed upgrade to WebSockets.
+    case MOSQ_ERR_UNKNOWN, MOSQ_ERR_NOT_SUPPORTED: self = .malformed
+    case MOSQ_ERR_INVAL: self = .invalid("argument")
+    case MOSQ_ERR_PAYLOAD_SIZE: self = .invalid("payload size")
+    case MOSQ_ERR_AUTH, MOSQ_ERR_ACL_DENIED: self = .loginRefused
+    case MOSQ_ERR_OVERSIZE_PACKET: self = .packetTooLarge
+    case MOSQ_ERR_QOS_NOT_SUPPORTED: self.init(reason: 155)
+    case mosq_err_t(28): self.init(reason: 154)
+    case mosq_err_t(29): self.init(reason: 148)
+    case mosq_err_t(30): self.init(reason: 152)
+    case _ where code >= 128: self.init(reason: code)
+    default:
+      self = .refused("libmosquitto's error \(code): \(String(cString: mosquitto_strerror(code)))")
     }
   }
 
@@ -63,51 +90,14 @@ extension MosquittoError {
     switch reason {
     case 4, 5, 134, 135: self = .loginRefused
     case 1, 132: self = .versionRefused
+    case 2: self = .clientIDRefused
     case ..<128: self = .refused(String(cString: mosquitto_connack_string(reason)))
     default: self = .refused(String(cString: mosquitto_reason_string(reason)))
     }
   }
-}
 
-extension MosquittoError.TLSFault {
-  /// libmosquitto has one code for all of these, and tells them apart only in its log.
-  init?(logLine: String, session: UnsafeMutableRawPointer?) {
-    let says = { (words: String) in strstr(logLine, words) != nil }
-    if says("host name verification failed") {
-      self = .wrongName
-    } else if says("certificate verify failed") {
-      self = Self.verification(of: session)
-    } else if says("Unable to load CA") {
-      self = .badCAFile
-    } else if says("Unable to load client") || says("certificate/key are inconsistent") {
-      self = .badClientCertificate
-    } else if says("alert certificate required") {
-      self = .clientCertificateRequired
-    } else if ["unknown ca", "bad certificate", "certificate expired", "certificate revoked"]
-      .contains(where: { says("alert " + $0) })
-    {
-      self = .clientCertificateRefused
-    } else if says("unexpected eof") || says("wrong version number") {
-      self = .notTLS
-    } else if says("OpenSSL Error") {
-      self = .other(String(logLine.split(separator: ":").last ?? ""))
-    } else {
-      return nil
-    }
-  }
-
-  /// libmosquitto has loaded OpenSSL already, so this needs none of its headers.
-  private static func verification(of session: UnsafeMutableRawPointer?) -> Self {
-    typealias VerifyResult = @convention(c) (UnsafeMutableRawPointer) -> Int
-    guard let session, let symbol = dlsym(nil, "SSL_get_verify_result") else {
-      return .unknownAuthority
-    }
-    switch unsafeBitCast(symbol, to: VerifyResult.self)(session) {
-    case 9: return .notYetValid
-    case 10: return .expired
-    case 2, 18...21: return .unknownAuthority
-    case 62, 64: return .wrongName
-    case let code: return .other("certificate check \(code) failed")
-    }
+  /// While the library reads, a bad argument is one that the other end sent.
+  var fromPeer: Self {
+    if case .invalid = self { .malformed } else { self }
   }
 }

@@ -13,6 +13,8 @@ public struct MosquittoOptions: Equatable, Sendable {
     public var certificateFile: String?
     /// The key of `certificateFile`, without a passphrase.
     public var keyFile: String?
+    /// The protocol name to offer in the handshake (ALPN), of at most 254 bytes.
+    public var applicationProtocol: String?
 
     /// Settings from the paths of PEM files.
     public init(caFile: String? = nil, certificateFile: String? = nil, keyFile: String? = nil) {
@@ -40,6 +42,11 @@ public struct MosquittoOptions: Equatable, Sendable {
   public var will: MosquittoMessage?
   /// The local address to connect from. "0.0.0.0" or "::" picks one family of a host's addresses.
   public var bindAddress: String?
+  /// The path for MQTT over WebSockets, such as "/mqtt". See `MosquittoClient.hasWebSockets`.
+  public var webSocketPath: String?
+  /// Allows `subscribe` and `unsubscribe` straight after `connect`, which saves a round trip.
+  /// MQTT permits that; libmosquitto's WebSockets do not. A publish always waits for the login.
+  public var pipelines: Bool = false
 
   /// An anonymous client in plain text.
   public init() {}

@@ -40,10 +40,11 @@ struct ConnectionSettings {
     }
   }
 
-  /// The certificates of an earlier broker would make a URL without TLS an error.
+  /// The TLS settings of an earlier broker would make a URL without TLS an error.
   mutating func dropUnnamedCertificates() {
-    guard let newURL, !newURL.lowercased().hasPrefix("mqtts:") else { return }
-    broker = ["ca_file", "cert_file", "key_file"].map { KeyChange([.key($0)], nil) } + broker
+    guard let newURL, (try? BrokerURL(newURL))?.scheme.usesTLS != true else { return }
+    let keys = ["ca_file", "cert_file", "key_file", "alpn"]
+    broker = keys.map { KeyChange([.key($0)], nil) } + broker
   }
 
   var setsPassword: Bool {

@@ -16,6 +16,7 @@ struct Discovered {
   private let workspace: Workspace
   private let survey: Survey
   private let statuses: [String: DeviceStatus]
+  private let isComplete: Bool
   private var added: [Finding] = []
 
   init(_ context: CommandContext, prefix: String? = nil, listening: Seconds = 0) throws(Failure) {
@@ -23,8 +24,14 @@ struct Discovered {
     workspace = try context.workspace()
     let written = try context.file.document().root
     let deadline = Clock.uptime + listening + (try context.timeout(for: []))
-    (survey, statuses) = try Explorer(in: context.session(workspace), deadline: deadline)
+    let results = try Explorer(in: context.session(workspace), deadline: deadline)
       .explore(prefix: prefix ?? "homeassistant", listening: listening, beside: written)
+    (survey, statuses, isComplete) = (results.survey, results.statuses, results.isComplete)
+    guard !isComplete else { return }
+    workspace.diagnostics.warn(
+      "the broker may have dropped some announcements, as Mosquitto does when its queue is full."
+        + " Set `max_queued_messages 0` in its config, or run this on its machine; on a slow link,"
+        + " also give a longer --timeout")
   }
 
   /// What `--add` saves when no name is given.
@@ -64,7 +71,7 @@ struct Discovered {
     let skipped = survey.skipped.map { skip -> JSONValue in
       ["topic": .string(skip.topic), "reason": .string(skip.reason)]
     }
-    return ["devices": .array(devices), "skipped": .array(skipped)]
+    return ["devices": .array(devices), "skipped": .array(skipped), "complete": .bool(isComplete)]
   }
 
   func showTable() {
@@ -103,6 +110,9 @@ struct Discovered {
     }
     if survey.findings.isEmpty {
       notes.append("No device announces itself here. `garagectl presets` lists others to add.")
+      notes.append(
+        "Some announce themselves only as they start: restart them during"
+          + " `garagectl discover --listen 1m`.")
     } else if suggestsAdding, !offered.isEmpty {
       notes.append("`garagectl discover --add` saves what is new, or those that you name.")
     } else if !suggestsAdding, added.isEmpty {

@@ -57,7 +57,7 @@ struct Interview {
     let broker = (try? BrokerURL(url)).map { Broker(url: $0) }
     let isAdafruit = broker?.service == .adafruit
     var authority = ""
-    if broker?.url.scheme == .mqtts, !isAdafruit {
+    if broker?.url.scheme.usesTLS == true, !isAdafruit {
       authority = try ask(
         "Its CA file, if the system does not trust it", default: previous?.broker?.caFile)
     }

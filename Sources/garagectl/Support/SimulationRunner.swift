@@ -78,7 +78,7 @@ final class SimulationRunner {
         "\(topic.escaped) already holds a value, so a real device may be using it;"
           + " choose other topics with --prefix, or with --id for a preset")
     case .topicRefused(let topic):
-      Failure(.unreachable, Topic(topic).refusal)
+      Failure(.unreachable, Topic(topic).refusal(cause: nil))
     case .broker(let error): error.failure(at: broker, options: options, wasConnected: isReady)
     case .timedOut: Failure(.unreachable, "\(broker.url) did not answer in time")
     }

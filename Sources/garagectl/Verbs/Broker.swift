@@ -19,7 +19,9 @@ enum BrokerVerb: Verb {
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     var settings = ConnectionSettings()
     try settings.takeBrokerFlags(of: context, url: context.operands.first)
-    if !settings.broker.isEmpty { try context.file.edit(settings.apply) }
+    if !settings.broker.isEmpty {
+      try context.file.edit(settings.apply).broker?.clientIDWarning.map(complain)
+    }
     try context.showSection("broker", keys: ConfigKey.broker, whenEmpty: "no broker is set")
     return .done
   }

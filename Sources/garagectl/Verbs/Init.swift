@@ -54,6 +54,7 @@ enum Init: Verb {
       throw Failure(failure.code, "\(failure.message). Nothing was saved")
     }
     try context.file.edit(settings.apply)
+    config.broker?.clientIDWarning.map(complain)
     Console.output.line("saved \(context.file.path.escaped)")
     if config.devices.isEmpty { Console.errors.line("Next: `garagectl add door --help`.") }
     return .done

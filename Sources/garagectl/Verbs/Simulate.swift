@@ -134,6 +134,7 @@ enum Simulate: Verb {
   ) {
     let url: BrokerURL
     do { url = try BrokerURL(text) } catch { throw Failure(.usage, "the URL \(error.message)") }
+    try Broker(url: url).checkTransport()
     let workspace = context.has(.config) || context.file.exists ? try context.workspace() : nil
     let known = workspace?.config.broker.flatMap { $0.url == url ? $0 : nil }
     guard (known ?? Broker(url: url)).service != .adafruit else {
@@ -159,6 +160,7 @@ enum Simulate: Verb {
     entry["ca_file"] = options.tls?.caFile.map(JSONValue.string)
     entry["cert_file"] = options.tls?.certificateFile.map(JSONValue.string)
     entry["key_file"] = options.tls?.keyFile.map(JSONValue.string)
+    entry["alpn"] = broker.applicationProtocol.map(JSONValue.string)
     let account = options.username.map { JSONMember("account", ["username": .string($0)]) }
     return [account, JSONMember("broker", entry)].compactMap { $0 }
   }

@@ -19,12 +19,14 @@ final class Client: Sendable {
   private let writing = NSLock()
 
   /// With a `session` name, the broker keeps subscriptions and messages while the client is away.
-  init(port: Int, session: String? = nil) throws {
+  init(port: Int, session: String? = nil, username: String? = nil) throws {
     self.port = port
+    let flags: UInt8 = (session == nil ? 2 : 0) | (username == nil ? 0 : 0xC0)
+    let login = username.map { [$0, "password"] } ?? []
+    let fields = [session ?? "rig-\(UInt32.random(in: 0...(.max)))"] + login
     hello = Packet(
       .connect,
-      Packet.field("MQTT") + [4, session == nil ? 2 : 0, 0, 0]
-        + Packet.field(session ?? "rig-\(UInt32.random(in: 0...(.max)))"))
+      Packet.field("MQTT") + [4, flags, 0, 0] + fields.flatMap(Packet.field))
     try Scene.atEnd { self.leave() }
     try comeBack()
   }

@@ -28,6 +28,7 @@ final class Home {
       "HOME": path, "PATH": "\(path)/bin:/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8",
       "TZ": "UTC",
     ]
+    environment["LD_LIBRARY_PATH"] = ProcessInfo.processInfo.environment["GARAGECTL_LIBRARIES"]
   }
 
   /// It starts when it is first needed.
@@ -68,7 +69,7 @@ final class Home {
     _ name: String = "left", state: String? = "closed",
     _ behaviour: ScriptedDoor.Behaviour = .reporting()
   ) throws -> ScriptedDoor {
-    try ScriptedDoor(on: broker, name: name, state: state, behaviour)
+    try ScriptedDoor(as: broker.client(), name: name, state: state, behaviour)
   }
 
   func proxy(stalled: Bool = false) throws -> Proxy { try Proxy(to: broker.port, stalled: stalled) }

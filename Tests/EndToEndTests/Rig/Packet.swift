@@ -32,6 +32,17 @@ struct Packet: Equatable, Sendable {
       qos: qos)
   }
 
+  /// The filters of a SUBSCRIBE of MQTT 3.1.1.
+  var filters: [String] {
+    var (filters, rest) = ([String](), body.dropFirst(2))
+    while kind == .subscribe, rest.count > 2 {
+      let length = Int(rest[rest.startIndex]) << 8 + Int(rest[rest.startIndex + 1])
+      filters.append(String(decoding: rest.dropFirst(2).prefix(length), as: UTF8.self))
+      rest = rest.dropFirst(length + 3)
+    }
+    return filters
+  }
+
   /// Text with its length in front.
   static func field(_ text: String) -> [UInt8] {
     [UInt8(text.utf8.count >> 8), UInt8(text.utf8.count & 0xFF)] + text.utf8

@@ -4,7 +4,11 @@ import Foundation
 final class Proxy: Sendable {
   enum Direction { case toServer, toClient }
 
-  enum Verdict { case pass, drop, cut }
+  enum Verdict {
+    case pass, drop, cut
+    /// Lets those behind it go first.
+    case late(by: Double)
+  }
 
   typealias Rule = @Sendable (Packet, Direction) -> Verdict
 
@@ -107,6 +111,11 @@ final class Proxy: Sendable {
         switch rule(packet, direction) {
         case .pass: destination.write(packet.bytes)
         case .drop: continue
+        case .late(let seconds):
+          Thread.detachNewThread {
+            letPass(seconds)
+            destination.write(packet.bytes)
+          }
         case .cut: return source.end()
         }
       }

@@ -19,11 +19,11 @@ final class ScriptedDoor: Sendable {
   private let position: Shared<String?>
 
   /// With a nil `state` the door has not reported yet.
-  init(on broker: Broker, name: String, state: String?, _ behaviour: Behaviour) throws {
+  init(as client: Client, name: String, state: String?, _ behaviour: Behaviour) throws {
     self.name = name
     self.behaviour = behaviour
     position = Shared(state)
-    client = try broker.client()
+    self.client = client
     client.onMessage { _ in self.move() }
     try client.subscribe(commandTopic)
     try client.publish(availabilityTopic, "online", retain: true)

@@ -19,16 +19,23 @@ extension ConfigKey {
   ]
 
   package static let broker: [ConfigKey] = [
-    ConfigKey("url", .text, "mqtt://HOST[:PORT], mqtts://HOST[:PORT] or unix://PATH"),
+    ConfigKey("url", .text, "mqtt[s]://HOST[:PORT], ws[s]://HOST[:PORT][/PATH] or unix://PATH"),
     ConfigKey("ca_file", .file, "The authorities to trust, as PEM", default: "the system's"),
     ConfigKey("cert_file", .file, "A client certificate, as PEM"),
     ConfigKey("key_file", .file, "The key of cert_file, without a passphrase"),
+    ConfigKey("alpn", .text, "The protocol name to offer in the TLS handshake"),
     ConfigKey(
       "keep_alive", .duration, "The time between pings; a dead link is found within twice this",
       default: "30"),
     ConfigKey(
       "client_id", .text, "The start of the client id; each process adds its own end",
       default: "garagectl"),
+    ConfigKey(
+      "exact_client_id", .flag,
+      "Use client_id as it is; each garagectl then throws the last one off", default: "false"),
+    ConfigKey(
+      "pipelining", .flag, "Subscribe without waiting for the answer to the login",
+      default: "true"),
     ConfigKey("protocol", .choice(["3.1.1", "5"]), "The version of MQTT", default: "3.1.1"),
     ConfigKey(
       "service", .choice(["adafruit"]), "A hosted broker whose rules must be kept",

@@ -46,8 +46,8 @@ package enum LinkEvent: Equatable {
   case message(Message)
   /// A message that was too large to take.
   case oversize(Topic, size: Int)
-  /// The other end will not tell us about this topic.
-  case refused(Topic)
+  /// The other end will not tell us about this topic. `cause` is why, if it is known.
+  case refused(Topic, cause: String? = nil)
   case warning(String)
   case down(Failure)
 }

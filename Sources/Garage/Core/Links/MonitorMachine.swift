@@ -156,9 +156,9 @@ package struct MonitorMachine {
     case .oversize(let topic, let size):
       let text = "dropped a payload of \(size) bytes on \(topic.name.escaped); the limit is 256 KiB"
       return [.emit([.warning(text)] + house.miss(topic, at: now))]
-    case .refused(let topic):
+    case .refused(let topic, let cause):
       connections[index].refusedTopics.insert(topic)
-      return [.emit([.warning(topic.refusal)])]
+      return [.emit([.warning(topic.refusal(cause: cause))])]
     case .warning(let text): return [.emit([.warning(text)])]
     }
   }

@@ -10,8 +10,15 @@ package struct Topic: Hashable, Sendable {
     self.link = link
   }
 
-  package var refusal: String {
-    "the broker refused a subscription to \(name.escaped); check its ACLs"
+  /// MQTT 3.1.1 gives no `cause`, so then this names the usual ones.
+  package func refusal(cause: String?) -> String {
+    let refused = "the broker refused a subscription to \(name.escaped)"
+    if let cause { return "\(refused): \(cause)" }
+    guard name.utf8.contains(where: { " .".utf8.contains($0) }) else {
+      return "\(refused); check its ACLs"
+    }
+    return "\(refused); some, such as NATS, take no space or dot in a topic. Rename it, or check"
+      + " the ACLs"
   }
 
   /// Why MQTT would not take `name` as one device's topic, with the way out.

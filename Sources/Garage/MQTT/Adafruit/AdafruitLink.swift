@@ -31,6 +31,9 @@ final class AdafruitLink: Link {
     self.connector = connector
     self.allowances = allowances
     let barrier = Feed.topic(key: "garagectl-barrier", username: username)
+    // A second attempt, or a subscription after a refused login, would count towards a ban.
+    var broker = broker
+    broker.pipelines = false
     inner = BrokerLink(to: broker, as: account, barrierFilter: barrier, by: connector)
   }
 
@@ -139,7 +142,7 @@ final class AdafruitLink: Link {
       let notice = Notice(payload: message.payload)
       withAllowance { $0.heed(notice, now: $1) }
       report?(.warning(notice.message))
-    case .refused(let topic):
+    case .refused(let topic, _):
       withAllowance { $0.noteRefusal(of: topic.name, now: $1) }
       reportRefusal(topic.name)
     case .up:

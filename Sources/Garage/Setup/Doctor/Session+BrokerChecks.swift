@@ -22,13 +22,16 @@ extension Session {
       return results + [Diagnosis(.fault, "broker", failure.message)]
     }
     let username = config.account.username
-    if url.scheme == .mqtts {
+    if url.scheme.usesTLS {
       results.append(Diagnosis(.ok, "TLS", "the certificate is trusted, and is for \(url.host)"))
-    } else if url.scheme == .mqtt, username != nil,
+    } else if url.scheme != .unix, username != nil,
       !["localhost", "127.0.0.1", "::1"].contains(url.host)
     {
-      results.append(
-        Diagnosis(.note, "TLS", "the password travels in plain text; use mqtts:// if you can"))
+      let advice = "use \(url.scheme.rawValue)s:// if you can"
+      results.append(Diagnosis(.note, "TLS", "the password travels in plain text; \(advice)"))
+    }
+    if let warning = config.broker?.clientIDWarning {
+      results.append(Diagnosis(.note, "client id", warning))
     }
     let visitor = username.map { "as \($0.quoted)" } ?? "without a user name"
     return results + [Diagnosis(.ok, "login", "\(url) lets us in \(visitor)")]

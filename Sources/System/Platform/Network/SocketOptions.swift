@@ -26,6 +26,14 @@ public struct SocketOptions {
   /// the last is acknowledged, which costs 40 ms. The kernel forgets this, so set it often.
   public func acknowledgeAtOnce() { set(Int32(IPPROTO_TCP), TCP_QUICKACK, Int32(1)) }
 
+  /// Sends all that `body` writes in as few segments as it can. A new connection may have only ten
+  /// on their way, and an eleventh costs a round trip.
+  public func coalescing<Value>(_ body: () -> Value) -> Value {
+    set(Int32(IPPROTO_TCP), TCP_CORK, Int32(1))
+    defer { set(Int32(IPPROTO_TCP), TCP_CORK, Int32(0)) }
+    return body()
+  }
+
   /// See `Stream.limitDelivery`. It holds even if the process is killed.
   public func limitDelivery(to timeout: Seconds?) {
     set(SOL_SOCKET, SO_LINGER, linger(l_onoff: timeout == nil ? 0 : 1, l_linger: 0))
