@@ -118,7 +118,7 @@ import Testing
   @Test func aSnoozeDelaysAnAlertAndDropsChanges() {
     var vigil = Vigil(rule("left", .state("open"), for: 600), rule("left", .change))
     vigil.hear("closed", retained: true)
-    for rule in vigil.rules { vigil.engine.snoozes.snooze(rule, for: 3600, at: vigil.now) }
+    vigil.engine.snoozes.snooze(vigil.rules, for: 3600, at: vigil.now)
     vigil.hear("open")
     vigil.pass(7200)
     #expect(vigil.story == ["alert open"])

@@ -15,6 +15,10 @@ struct Vigil {
   let rules: [AlertRule]
 
   init(_ rules: AlertRule..., devices: [Device] = [door, sensor]) {
+    self.init(rules, devices: devices)
+  }
+
+  init(_ rules: [AlertRule], devices: [Device]) {
     self.rules = rules
     house = House(devices)
     engine.load(rules, memory: AlertMemory(), statuses: house.statuses, at: now)
@@ -59,7 +63,7 @@ struct Vigil {
     } while now.uptime < end
   }
 
-  private mutating func take(_ events: [Event]) {
+  mutating func take(_ events: [Event]) {
     for event in events { engine.observe(event, at: now) }
     told += engine.advance(to: now)
   }

@@ -97,6 +97,31 @@ import Testing
     }
   }
 
+  @Test func alertsThatWouldShareANameAreNumbered() throws {
+    let (plain, named): (JSONValue, JSONValue) = (
+      ["device": " PORCH"], ["device": "porch", "name": "Porch-changes-3"]
+    )
+    let config = try Config([
+      "sensors": [["name": "porch"]], "alerts": [plain, plain, named, plain, plain],
+    ])
+    #expect(
+      config.alerts.map(\.name) == [
+        "porch-changes", "porch-changes-2", "Porch-changes-3", "porch-changes-4", "porch-changes-5",
+      ])
+  }
+
+  @Test func aScreenHasEachTileOnceAndANameOfItsOwn() throws {
+    let screen: JSONValue = ["name": "Yard", "tiles": ["PORCH", "shed", "porch ", "prch"]]
+    let house: JSONValue = ["sensors": [["name": "shed"], ["name": "porch"]], "screens": [screen]]
+    let config = try Config(house)
+    #expect(config.screens == [Screen("Yard", tiles: ["porch", "shed"])])
+    #expect(config.warnings.map { $0.text.hasSuffix("did you mean porch?") } == [true])
+    let problem = #expect(throws: ConfigProblem.self) {
+      try Config(["screens": [screen, ["name": "yard"]]])
+    }
+    #expect(problem?.text.hasPrefix("screens[1].name \"yard\" is taken") == true)
+  }
+
   @Test func aPasswordCommandIsSplitWithoutAShell() throws {
     let config = try Config([
       "account": ["username": "u", "password_command": "pass 'my mqtt' $HOME;"]

@@ -62,13 +62,12 @@ package struct Config: Equatable, Sendable {
 
   /// The devices of these names, ignoring case, each once.
   package func devices(named names: [String]) throws(Failure) -> [Device] {
-    let positions = Dictionary(zip(devices.map { $0.name.lowercased() }, 0...)) { first, _ in first
-    }
+    let index = NameIndex(devices.map(\.name))
     var taken: Set<Int> = []
     var found: [Device] = []
     for name in names {
-      guard let index = positions[name.trimmed().lowercased()] else { throw unknown(name) }
-      if taken.insert(index).inserted { found.append(devices[index]) }
+      guard let position = index.position(of: name) else { throw unknown(name) }
+      if taken.insert(position).inserted { found.append(devices[position]) }
     }
     return found
   }
@@ -77,7 +76,7 @@ package struct Config: Equatable, Sendable {
     try devices(named: [name])[0]
   }
 
-  private func unknown(_ name: String) -> Failure {
+  func unknown(_ name: String) -> Failure {
     let names = devices.map(\.name)
     let choice =
       names.isEmpty || names.count > 8 ? "see `garagectl list`" : "use \(names.listed())"

@@ -2,23 +2,37 @@ import GarageCore
 import TextKit
 
 /// Decides what the user is told. Give it the events, and call `advance` at its `deadline`.
+/// An event costs only what the rules about it cost.
 package struct AlertEngine {
-  package var snoozes: Snoozes = Snoozes()
+  package var snoozes: Snoozes = Snoozes() {
+    didSet { for index in subjects.indices { noteChange(in: index) } }
+  }
+  /// What the next run needs, so that it neither repeats nor loses an alert.
+  package private(set) var memory: AlertMemory = AlertMemory()
+  /// It grows whenever `memory` changes.
+  package private(set) var revision: Int = 0
   private var subjects: [AlertSubject] = []
   private var positions: [String: Int] = [:]
+  /// The subjects that need each link.
+  private var users: [LinkID: [Int]] = [:]
+  private var deadlines = DeadlineTree()
   private var links = LinkTimes()
 
   package init() {}
 
   /// Starts, or starts again, from what an earlier run remembered and the devices' present states.
   package mutating func load(
-    _ rules: [AlertRule], memory: AlertMemory, statuses: [DeviceStatus], at now: Instant
+    _ rules: [AlertRule], memory earlier: AlertMemory, statuses: [DeviceStatus], at now: Instant
   ) {
     subjects = Dictionary(grouping: rules, by: \.device).sorted { $0.key < $1.key }
-      .map { AlertSubject(rules: $0.value, memory: memory, at: now) }
+      .map { AlertSubject(rules: $0.value, memory: earlier, at: now) }
     positions = Dictionary(uniqueKeysWithValues: zip(subjects.map(\.name), 0...))
+    users = [:]
+    deadlines = DeadlineTree(count: subjects.count)
+    memory = AlertMemory()
+    revision += 1
     for status in statuses { observe(standing: status, at: now) }
-    for index in subjects.indices { subjects[index].judge(links: links, at: now) }
+    judge(subjects.indices, at: now)
   }
 
   /// Returns whether any rule is concerned.
@@ -27,46 +41,58 @@ package struct AlertEngine {
     switch event {
     case .state(let report):
       guard let index = positions[report.status.name] else { return false }
-      subjects[index].observe(report, isNews: true, links: links, at: now)
+      observe(report, of: index, isNews: true, at: now)
       return true
     case .stuck(let status):
       observe(standing: status, at: now)
       return true
     case .connection(let link, let state):
       links.note(state, of: link, at: now)
-      for index in subjects.indices { subjects[index].judge(links: links, at: now) }
+      if link == .broker {
+        judge(subjects.indices, at: now)
+      } else {
+        judge(users[link] ?? [], at: now)
+      }
       return true
     default: return false
     }
   }
 
+  package func hasRules(about name: String) -> Bool { positions[name] != nil }
+
   /// The uptime at which `advance` has something to do. It may have passed.
-  package var deadline: Seconds {
-    subjects.lazy.map { $0.deadline(snoozes: snoozes) }.min() ?? .infinity
-  }
+  package var deadline: Seconds { deadlines.first }
 
   package mutating func advance(to now: Instant) -> [Notice] {
-    subjects.indices.flatMap { subjects[$0].advance(to: now, snoozes: snoozes) }
-  }
-
-  /// What the next run needs, so that it neither repeats nor loses an alert.
-  package var memory: AlertMemory {
-    var memory = AlertMemory()
-    for subject in subjects {
-      if subject.isFlappingTold { memory.flapping[subject.name] = subject.flapping.since }
-      for (rule, watch) in zip(subject.rules, subject.watches) {
-        switch watch {
-        case .change(let watch): memory.states[rule.key] = watch.known
-        case .condition(let watch): memory.incidents[rule.key] = watch.incident
-        }
-      }
+    deadlines.due(at: now.uptime).flatMap { index in
+      defer { noteChange(in: index) }
+      return subjects[index].advance(to: now, snoozes: snoozes)
     }
-    return memory
   }
 
   private mutating func observe(standing status: DeviceStatus, at now: Instant) {
     guard let index = positions[status.name] else { return }
-    let report = Report(status, previous: status.state)
-    subjects[index].observe(report, isNews: false, links: links, at: now)
+    observe(Report(status, previous: status.state), of: index, isNews: false, at: now)
+  }
+
+  private mutating func observe(_ report: Report, of index: Int, isNews: Bool, at now: Instant) {
+    if subjects[index].status == nil {
+      for link in report.status.device.links { users[link, default: []].append(index) }
+    }
+    subjects[index].observe(report, isNews: isNews, links: links, at: now)
+    noteChange(in: index)
+  }
+
+  private mutating func judge(_ indexes: some Sequence<Int>, at now: Instant) {
+    for index in indexes {
+      subjects[index].judge(links: links, at: now)
+      noteChange(in: index)
+    }
+  }
+
+  /// Must follow every change of a subject.
+  private mutating func noteChange(in index: Int) {
+    deadlines.set(index, to: subjects[index].deadline(snoozes: snoozes))
+    if subjects[index].record(in: &memory) { revision += 1 }
   }
 }

@@ -63,15 +63,16 @@ package struct Snoozes: Equatable {
     snoozes.json { ["from": coder.encode($0.start), "for": JSONValue($0.length)] }
   }
 
-  /// A length of 0 wakes the rule.
-  package mutating func snooze(_ rule: AlertRule, for length: Seconds, at now: Instant) {
-    snoozes[rule.name] = Snooze(start: now, length: length)
+  /// A length of 0 wakes the rules.
+  package mutating func snooze(_ rules: [AlertRule], for length: Seconds, at now: Instant) {
+    for rule in rules { snoozes[rule.name] = Snooze(start: now, length: length) }
     snoozes = snoozes.filter { $1.start.age(at: now) < $1.length }
   }
 
   /// The uptime until which `rule` keeps quiet.
   package func end(for rule: AlertRule) -> Seconds {
-    snoozes[rule.name].map { $0.start.uptime + $0.length } ?? -.infinity
+    if snoozes.isEmpty { return -.infinity }
+    return snoozes[rule.name].map { $0.start.uptime + $0.length } ?? -.infinity
   }
 }
 

@@ -12,20 +12,22 @@ struct AlertSubject {
   private static let replyWindow: Seconds = 5
 
   let name: String
-  let rules: [AlertRule]
-  private(set) var watches: [Watch]
-  private(set) var flapping: FlapDetector
-  private(set) var isFlappingTold: Bool
-  private var status: DeviceStatus?
+  private(set) var status: DeviceStatus?
+  private let rules: [AlertRule]
+  private let keys: [String]
+  private var watches: [Watch]
+  private var flapping: FlapDetector
+  private var isFlappingTold: Bool
   private var outage: String?
 
   init(rules: [AlertRule], memory: AlertMemory, at now: Instant) {
     self.rules = rules
     name = rules.first?.device ?? ""
-    watches = rules.map {
-      $0.trigger == .change
-        ? .change(ChangeWatch(known: memory.states[$0.key]))
-        : .condition(ConditionWatch(incident: memory.incidents[$0.key], at: now))
+    keys = rules.map(\.key)
+    watches = zip(rules, keys).map { rule, key in
+      rule.trigger == .change
+        ? .change(ChangeWatch(known: memory.states[key]))
+        : .condition(ConditionWatch(incident: memory.incidents[key], at: now))
     }
     flapping = FlapDetector(since: memory.flapping[name], at: now)
     isFlappingTold = flapping.since != nil
@@ -61,6 +63,22 @@ struct AlertSubject {
       watch.judge(verdict, state: status?.state.value?.text, previous: previous, at: now)
       watches[index] = .condition(watch)
     }
+  }
+
+  /// Brings its part of `memory` up to date. Returns whether that changed anything.
+  func record(in memory: inout AlertMemory) -> Bool {
+    var isChanged = false
+    func set<Value: Equatable>(_ slot: inout Value?, to value: Value?) {
+      if slot != value { (slot, isChanged) = (value, true) }
+    }
+    set(&memory.flapping[name], to: isFlappingTold ? flapping.since : nil)
+    for (key, watch) in zip(keys, watches) {
+      switch watch {
+      case .change(let watch): set(&memory.states[key], to: watch.known)
+      case .condition(let watch): set(&memory.incidents[key], to: watch.incident)
+      }
+    }
+    return isChanged
   }
 
   func deadline(snoozes: Snoozes) -> Seconds {

@@ -20,35 +20,40 @@ extension Entry {
   }
 
   func alerts(on devices: [Device], to notifiers: [Notifier]) throws(ConfigProblem) -> [AlertRule] {
+    let entries = entries("alerts")
+    if entries.isEmpty { return [] }
+    let (index, recipients) = (NameIndex(devices.map(\.name)), NameIndex(notifiers.map(\.name)))
     var rules: [AlertRule] = []
     var names: Set<String> = []
-    for entry in entries("alerts") {
-      var rule = try entry.alert(on: devices, to: notifiers)
+    // The last number that each plain name was given.
+    var numbers: [String: Int] = [:]
+    for entry in entries {
+      var rule = try entry.alert(on: devices, index, to: recipients)
       let (plain, isNamed) = (rule.name, rule.givenName != nil)
-      var count = 1
       while !names.insert(rule.name.lowercased()).inserted {
         if isNamed { throw entry.problem("name", "\(plain.quoted) is taken by another alert") }
-        count += 1
-        rule.givenName = "\(plain)-\(count)"
+        let number = numbers[plain.lowercased(), default: 1] + 1
+        numbers[plain.lowercased()] = number
+        rule.givenName = "\(plain)-\(number)"
       }
       rules.append(rule)
     }
     return rules
   }
 
-  private func alert(on devices: [Device], to notifiers: [Notifier]) throws(ConfigProblem)
-    -> AlertRule
+  private func alert(on devices: [Device], _ index: NameIndex, to notifiers: NameIndex)
+    throws(ConfigProblem) -> AlertRule
   {
     guard let wanted = text("device")?.trimmed() else {
       throw problem(nil, "needs a device: its name, or broker")
     }
-    let device = devices.first { $0.name.lowercased() == wanted.lowercased() }
+    let device = index.position(of: wanted).map { devices[$0] }
     guard device != nil || wanted.lowercased() == AlertRule.broker else {
-      throw unknown("device", wanted, among: devices.map(\.name) + [AlertRule.broker])
+      throw unknown("device", wanted, among: index.names + [AlertRule.broker])
     }
     var rule = AlertRule(
       device: device?.name ?? AlertRule.broker, try trigger(for: device),
-      notify: try recipients(among: notifiers.map(\.name)))
+      notify: try recipients(among: notifiers))
     rule.givenName = self["name"] == nil ? nil : try name()
     rule.delay = duration("for") ?? 0
     rule.repeatInterval = duration("repeat").flatMap { $0 > 0 ? $0 : nil }
@@ -104,13 +109,15 @@ extension Entry {
     return limits
   }
 
-  private func recipients(among names: [String]) throws(ConfigProblem) -> [String] {
-    guard self["notify"] != nil else { return names }
+  private func recipients(among notifiers: NameIndex) throws(ConfigProblem) -> [String] {
+    guard self["notify"] != nil else { return notifiers.names }
     var found: [String] = []
+    var taken: Set<Int> = []
     for wanted in texts("notify") {
-      guard let name = names.first(where: { $0.lowercased() == wanted.trimmed().lowercased() })
-      else { throw unknown("notify", wanted, among: names) }
-      if !found.contains(name) { found.append(name) }
+      guard let position = notifiers.position(of: wanted) else {
+        throw unknown("notify", wanted, among: notifiers.names)
+      }
+      if taken.insert(position).inserted { found.append(notifiers.names[position]) }
     }
     return found
   }

@@ -5,20 +5,26 @@ import TextKit
 extension Config {
   /// Reads the entries that name other devices.
   mutating func readScenesAndScreens(in root: Entry) throws(ConfigProblem) {
-    for entry in root.entries("scenes") {
-      let name = try entry.name()
-      guard let index = devices.firstIndex(where: { $0.name == name }) else { continue }
-      if devices[index].kind == .button {
-        devices[index] = try entry.scene(sending: devices[index])
+    let (scenes, tabs) = (root.entries("scenes"), root.entries("screens"))
+    if scenes.isEmpty, tabs.isEmpty { return }
+    let index = NameIndex(devices.map(\.name))
+    for entry in scenes {
+      guard let position = index.position(of: try entry.name()) else { continue }
+      if devices[position].kind == .button {
+        devices[position] = try entry.scene(sending: devices[position])
       } else {
-        devices[index].role = .scene(try entry.scene(in: self))
+        devices[position].role = .scene(try entry.scene(in: self, index))
       }
     }
-    for entry in root.entries("screens") {
-      var warnings = warnings
-      screens.append(try entry.screen(in: self, warnings: &warnings))
-      self.warnings = warnings
+    var (names, problems) = (Set<String>(), warnings)
+    for entry in tabs {
+      let screen = try entry.screen(in: self, index, warnings: &problems)
+      guard names.insert(screen.name.lowercased()).inserted else {
+        throw entry.problem("name", "\(screen.name.quoted) is taken; each screen needs its own")
+      }
+      screens.append(screen)
     }
+    warnings = problems
   }
 
   /// The screen of this name, ignoring case.
@@ -39,18 +45,19 @@ extension Entry {
     }
     var (scene, inner) = (button, button)
     inner.name += " (message)"
-    let step = try? Scene.Step("trigger it") { _ in inner }
+    let step = try? Scene.Step("trigger it", find: { _ in inner }, unknown: Config().unknown)
     scene.role = .scene(Scene(steps: step.map { [$0] } ?? []))
     return scene
   }
 
-  fileprivate func scene(in config: Config) throws(ConfigProblem) -> Scene {
+  fileprivate func scene(in config: Config, _ index: NameIndex) throws(ConfigProblem) -> Scene {
     let texts = texts("steps")
     guard !texts.isEmpty else { throw problem(nil, "needs steps, such as \"close left\"") }
+    let find = { (name: String) in index.position(of: name).map { config.devices[$0] } }
     var scene = Scene()
     for text in texts {
       do {
-        scene.steps.append(try Scene.Step(text, find: config.device(named:)))
+        scene.steps.append(try Scene.Step(text, find: find, unknown: config.unknown))
       } catch {
         throw problem("steps", "has \(text.quoted), which cannot run: \(error.message)")
       }
@@ -59,24 +66,17 @@ extension Entry {
   }
 
   /// A tile that is gone costs only a warning, since the doors must go on working.
-  fileprivate func screen(in config: Config, warnings: inout [ConfigProblem]) throws(ConfigProblem)
-    -> Screen
+  fileprivate func screen(in config: Config, _ index: NameIndex, warnings: inout [ConfigProblem])
+    throws(ConfigProblem) -> Screen
   {
-    let name = try name()
-    guard (try? config.screen(named: name)) == nil else {
-      throw problem("name", "\(name.quoted) is taken; each screen needs its own")
-    }
-    var unused = Dictionary(config.devices.map { ($0.name.lowercased(), $0.name) }) { name, _ in
-      name
-    }
-    var screen = Screen(name, tiles: [])
+    var screen = Screen(try name(), tiles: [])
+    var taken: Set<Int> = []
     for text in texts("tiles") {
-      if let tile = unused.removeValue(forKey: text.trimmed().lowercased()) {
-        screen.tiles.append(tile)
+      if let position = index.position(of: text) {
+        if taken.insert(position).inserted { screen.tiles.append(index.names[position]) }
       } else if warnings.count < ConfigProblem.mostWarnings {
-        do { _ = try config.device(named: text) } catch {
-          warnings.append(problem("tiles", "has a tile that is left out: \(error.message)"))
-        }
+        let cause = config.unknown(text).message
+        warnings.append(problem("tiles", "has a tile that is left out: \(cause)"))
       }
     }
     return screen

@@ -7,7 +7,10 @@ package struct Scene: Equatable, Sendable {
     package let command: DeviceCommand
 
     /// Reads a step, which is written as its command: `close left`, `set lamp off`.
-    package init(_ text: String, find: (String) throws(Failure) -> Device) throws(Failure) {
+    /// `unknown` words the failure for a name that `find` does not know.
+    package init(_ text: String, find: (String) -> Device?, unknown: (String) -> Failure)
+      throws(Failure)
+    {
       var words = text.split(separator: " ").map(String.init)[...]
       let verb = words.popFirst()?.lowercased() ?? ""
       let value = verb == "set" ? words.popLast() : nil
@@ -16,13 +19,14 @@ package struct Scene: Equatable, Sendable {
           .usage, "write open, close, stop or trigger and a name, or set with a name and a value")
       }
       let name = words.joined(separator: " ")
-      if verb == "set" || verb == "trigger", (try? find(name)) == nil,
-        let owner = try? find(words.dropLast().joined(separator: " ")), owner.kind == .agent
+      if verb == "set" || verb == "trigger", find(name) == nil,
+        let owner = find(words.dropLast().joined(separator: " ")), owner.kind == .agent
       {
         (device, command) = (owner, .agent(AgentCommand(words.last, value: value)))
         return
       }
-      device = try find(name)
+      guard let found = find(name) else { throw unknown(name) }
+      device = found
       if let value {
         command = .control(try ControlCommand(setting: value, of: device))
       } else if let verb = DoorVerb(rawValue: verb), device.kind == .door {

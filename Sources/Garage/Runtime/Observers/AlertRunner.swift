@@ -37,7 +37,8 @@ final class AlertRunner: Observer {
   private var outbox = Outbox()
   private var fresh: [Notice] = []
   private var isChanged = false
-  private var saved: JSONValue?
+  /// What the file holds, and the revision of the memory in it.
+  private var saved: (json: JSONValue, revision: Int)?
   private var quietSaves = 0
   private var snoozeFile: FileInfo?
   @AutoCancel private var timer: Cancellable?
@@ -150,7 +151,7 @@ final class AlertRunner: Observer {
 
   /// If the leader has just gone, a change cannot wait for the next tick: it may be over by then.
   private func stepIn(for name: String) {
-    guard standing == .standby, rules.contains(where: { $0.device == name }) else { return }
+    guard standing == .standby, engine.hasRules(about: name) else { return }
     standing = .refused
     claimLock(beforeNewsOf: name)
   }
@@ -214,18 +215,22 @@ final class AlertRunner: Observer {
   }
 
   private func save(isQuiet: Bool = false) {
-    guard standing.delivers, !isQuiet || quietSaves < Self.quietSavesAllowed else { return }
+    if isQuiet, quietSaves >= Self.quietSavesAllowed || saved?.revision == engine.revision {
+      return
+    }
+    guard standing.delivers, lock.isHeld else { return }
     let json: JSONValue = [
       "version": 1, "memory": engine.memory.json(coder: scheduler.coder),
       "outbox": outbox.json(coder: scheduler.coder) {
         notifier(named: $0)?.kind.mayRepeat ?? false
       },
     ]
-    guard json != saved, lock.isHeld else { return }
-    if isQuiet { quietSaves += 1 }
     do {
-      try store.save(json)
-      saved = json
+      if json != saved?.json {
+        if isQuiet { quietSaves += 1 }
+        try store.save(json)
+      }
+      saved = (json, engine.revision)
     } catch {
       workspace.diagnostics.warn(of: error, in: workspace.paths)
     }

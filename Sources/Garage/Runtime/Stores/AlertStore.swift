@@ -35,7 +35,7 @@ package struct AlertStore {
     let lock = try files.lock(for: snoozeFile, timeout: 2)
     defer { lock.cancel() }
     var snoozes = snoozes
-    for rule in rules { snoozes.snooze(rule, for: length, at: scheduler.now) }
+    snoozes.snooze(rules, for: length, at: scheduler.now)
     try files.save(snoozes.json(coder: scheduler.coder), to: snoozeFile)
   }
 
