@@ -40,7 +40,7 @@ let package = Package(
     module("Protocols/ImpAgent", ["JSON", "TextKit"]),
     module("Protocols/AdafruitIO", ["JSON", "TextKit"]),
     module("Garage/Core", ["JSON", "Template", "TextKit"]),
-    module("Garage/Devices", ["JSON", "Template", "TextKit"]),
+    module("Garage/Devices", ["GarageCore", "JSON", "Template", "TextKit"]),
     module("Garage/Alerts", ["GarageCore", "JSON", "TextKit"]),
     module("Garage/Keys", ["GarageCore", "JSON", "SystemKit", "Template", "TextKit"]),
     module(

@@ -185,6 +185,15 @@ struct DiscoveryTests {
     #expect(found.count == 8)
   }
 
+  @Test func theCountdownOfAZigbeeOpenerIsHeldBack() {
+    let opener: JSONValue = ["name": "Opener", "ids": "z1"]
+    let found = survey([
+      at("binary_sensor/contact", ["stat_t": "z/Opener", "dev_cla": "garage_door", "dev": opener]),
+      at("number/countdown", ["cmd_t": "z/Opener/set/countdown", "dev": opener]),
+    ]).findings
+    #expect(found.filter { $0.caution != nil }.map(\.name) == ["opener-countdown"])
+  }
+
   @Test(arguments: [
     ("sensor/a", "{", "it is not JSON"), ("sensor/a", "[]", "it is not an object"),
     ("sensor/a", "{}", "it has no state_topic"), ("sensor/a", #"{"stat_t":7}"#, "is not text"),

@@ -136,6 +136,31 @@ final class Household {
     return run.codes.max()
   }
 
+  /// Runs a door command to its end, and returns how it ended.
+  func outcome(_ verb: DoorVerb, _ name: String = "left", waits: Bool = true) throws -> DoorOutcome?
+  {
+    let run = try begin(.door(DoorCommand(verb)), [name], waits: waits)
+    world.run(for: 600) { run.hasEnded }
+    return run.results.first?.outcome
+  }
+
+  /// Starts `wait NAME STATE`, and lets it connect. Its answer comes as an exit code.
+  func wait(_ name: String, _ state: String) throws -> Run {
+    let run = try start()
+    try run.program.wait(for: name, toBe: state, timeout: 60) {
+      run.results.append(CommandResult((try? $0.get()) == true ? .done : .no, ""))
+    }
+    pass(0.5)
+    return run
+  }
+
+  /// How long `work` takes in the world.
+  func time(_ work: () throws -> Void) rethrows -> Seconds {
+    let start = world.now
+    try work()
+    return world.now - start
+  }
+
   func status(_ name: String = "left") throws -> DeviceStatus? {
     var status: DeviceStatus?
     try start().program.read([name]) { status = $0.statuses.first }

@@ -42,6 +42,19 @@ package final class Garagectl {
       }
   }
 
+  /// `done` gets whether the device came to `state` in time.
+  package func wait(
+    for name: String, toBe state: String, timeout: Seconds,
+    done: @escaping (Result<Bool, Failure>) -> Void
+  ) throws(Failure) {
+    let device = try workspace.config.device(named: name)
+    adopt(Runtime([device], for: .wait, in: workspace, links: process))
+      .wait(until: { $0.state.text == state }, deadline: process.uptime + timeout) {
+        done($0)
+        self.terminate()
+      }
+  }
+
   /// `done` gets the result for each device.
   package func command(
     _ command: DeviceCommand, _ names: [String],
@@ -62,11 +75,24 @@ package final class Garagectl {
     runtime.monitor.start(deadline: process.uptime + options.timeout)
   }
 
+  /// The doors of `--all`. Those that it leaves out still have their warned close called off.
+  package func doors(taking command: DoorCommand, isDryRun: Bool) -> [String] {
+    let doors = workspace.config.doors
+    let able = doors.filter { (try? command.publication(for: $0)) != nil }
+    guard !able.isEmpty else { return doors.map(\.name) }
+    for door in doors where !able.contains(door) && !isDryRun {
+      workspace.callOffClose(of: door, for: command)
+    }
+    return able.map(\.name)
+  }
+
   /// A confirmed key on this watcher's dashboard.
-  package func press(_ command: DeviceCommand, _ name: String) throws(Failure) {
+  package func press(
+    _ command: DeviceCommand, _ name: String, _ options: CommandOptions = CommandOptions(timeout: 5)
+  ) throws(Failure) {
     let device = try workspace.config.device(named: name)
     try runtime?.commands.submit([
-      CommandRequest(command, to: device, CommandOptions(timeout: 5), by: .dashboard)
+      CommandRequest(command, to: device, options, by: .dashboard)
     ])
   }
 

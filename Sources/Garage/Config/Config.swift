@@ -46,7 +46,7 @@ package struct Config: Equatable, Sendable {
       guard let kind = section.kind else { continue }
       for entry in root.entries(section.name) { try list.add(entry, as: kind) }
     }
-    devices = try list.finished()
+    devices = try list.finished(warnings: &warnings)
     try readScenesAndScreens(in: root)
     notifiers = try root.notifiers()
     alerts = try root.alerts(on: devices, to: notifiers)

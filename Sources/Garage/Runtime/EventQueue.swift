@@ -23,7 +23,7 @@ extension Observer {
   package func stop(done: @escaping () -> Void) { done() }
 }
 
-/// Hands every event to every subscriber in one command. An event that is posted while another is
+/// Hands every event to every subscriber in one order. An event that is posted while another is
 /// being handled waits for its turn.
 package final class EventQueue {
   /// Dropping it ends it.

@@ -22,6 +22,7 @@ package final class Runtime {
     reader = Reader(monitor, in: workspace)
     saver = ReadingSaver(of: monitor, in: workspace)
     if purpose != .probe { add(saver) }
+    if [.read, .wait, .command].contains(purpose) { add(MovementObserver(in: workspace)) }
     add(ActionLogger(in: workspace))
     if let trace = workspace.diagnostics.trace { add(Tracer(trace)) }
   }

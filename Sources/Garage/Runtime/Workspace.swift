@@ -31,7 +31,7 @@ package final class Workspace {
 
   package func savedReading(of device: Device) -> SavedReading? { readings[key(of: device)] }
 
-  /// What a device's readings go by, in the store and between processes.
+  /// What a device's readings go by in the store.
   func key(of device: Device) -> String { device.readingKey(linkName: config.name(of:)) }
 
   /// Only a watcher's reload changes the config.

@@ -27,10 +27,19 @@ public struct JSONPath: Equatable, Sendable {
 
   /// What the path leads to, or nil if it is missing.
   public func value(in root: JSONValue) -> JSONValue? {
-    steps.reduce(Optional(root)) { value, step in
-      switch step {
+    value(in: root) { members, key, _ in members.last { $0.key == key }?.value }
+  }
+
+  /// The same, for a caller that has a faster way to find a key in the object at a place.
+  public func value(
+    in root: JSONValue,
+    find: ([JSONMember], _ key: String, _ place: ArraySlice<JSONStep>) -> JSONValue?
+  ) -> JSONValue? {
+    steps.indices.reduce(Optional(root)) { value, depth in
+      switch steps[depth] {
       case .index(let index): value?[index]
-      case .key(let key): value?[key] ?? Int(key).flatMap { value?[$0] }
+      case .key(let key):
+        value?.members.flatMap { find($0, key, steps[..<depth]) } ?? Int(key).flatMap { value?[$0] }
       }
     }
   }

@@ -34,8 +34,3 @@ extension Scheduler {
     return Cancellable { next?.cancel() }
   }
 }
-
-extension Seconds {
-  /// The interval of all housekeeping. With the broker's pings it stays under a wake-up a second.
-  public static let tick: Seconds = 1.25
-}

@@ -57,3 +57,8 @@ extension Seconds {
     }
   }
 }
+
+extension Seconds {
+  /// The interval of all housekeeping. With the broker's pings it stays under a wake-up a second.
+  public static let tick: Seconds = 1.25
+}

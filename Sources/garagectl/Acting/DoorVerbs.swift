@@ -58,6 +58,9 @@ enum DoorVerbs {
     for door in doors {
       do { _ = try command.publication(for: door) } catch {
         workspace.diagnostics.warn("left out: \(error.message)")
+        if !context.has(.dryRun), workspace.callOffClose(of: door, for: command) {
+          Console.output.line("\(door.name): the close that was giving its warning is called off")
+        }
       }
     }
     return able

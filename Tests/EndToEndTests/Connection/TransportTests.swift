@@ -40,8 +40,11 @@ import Testing
       "broker": ["client_id": "a-rather-long-garage-prefix"], "doors": [home.door().entry()],
     ])
     let watcher = try home.watch()
-    let readers = try (1...20).map { _ in try home.start("status", "left", "--timeout", "50") }
-    for reader in readers { #expect(try reader.expect(exit: 0).output == "closed\n") }
+    // `status` would ask the watcher, and not connect.
+    let readers = try (1...20).map { _ in
+      try home.start("wait", "left", "closed", "--timeout", "50")
+    }
+    for reader in readers { try reader.expect(exit: 0) }
     try waitUntil("the broker's log") { try home.broker.clientIDs.count >= 21 }
     let ids = try home.broker.clientIDs
     #expect(Set(ids).count == 21 && ids.count == 21)

@@ -76,10 +76,9 @@ import Testing
 
   /// Starts an outage with the last answer that a command waits for.
   private func stuckCommand(to door: ScriptedDoor) throws -> (Child, Proxy)? {
-    let (proxy, answers) = (try home.proxy(), Shared(0))
+    let proxy = try home.proxy()
     proxy.intercept { packet, _ in
-      if packet.kind == .unsuback { answers.update { $0 += 1 } }
-      if answers.value == 2 { proxy.setLosingPackets(true) }
+      if packet.kind == .unsuback { proxy.setLosingPackets(true) }
       return .pass
     }
     let payload = String(repeating: "P", count: Self.payloadSize)

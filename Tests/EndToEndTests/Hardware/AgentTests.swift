@@ -181,7 +181,9 @@ extension Trait where Self == ConditionTrait {
     let cloud = try Cloud()
     let clock = try #require(
       JSONValue(parsing: Array(read(cloud.home.configFile).utf8))["agents"]?[0])
-    let agents = (1...40).map { clock.merging(["name": .string("clock\($0)")]) }
+    let agents = (1...40).map {
+      clock.merging(["name": .string("clock\($0)"), "poll_interval": 3600])
+    }
     try write(JSONValue.object([.init("agents", .array(agents))]).pretty, to: cloud.home.configFile)
     let curl = try #require(ChildProcess.locate("curl"))
     let script = """

@@ -163,7 +163,7 @@ import Testing
   @Test(arguments: [false, true])
   func theRulesAreCheckedAgainAfterTheWarning(isObstructedMeanwhile: Bool) throws {
     let signal = Publication("BEEP", to: Topic("buzzer"))
-    let garage = Garage(.open, .door { $0.closeWarning = .init(signal: signal, delay: 6) })
+    let garage = Garage(.open, .door { $0.closeWarnings = [.init(signal: signal, delay: 6)] })
     try garage.ask(.close)
     garage.pass(5.9)
     #expect(garage.sent == ["BEEP"])

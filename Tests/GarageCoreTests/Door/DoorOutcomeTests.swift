@@ -71,7 +71,11 @@ import Testing
     let garage = Garage(.unknown, .directionalDoor)
     try garage.ask(.stop)
     #expect(garage.sent == ["STOP"])
-    #expect(try Garage(.open, .directionalDoor).ask(.stop).outcome == .already(.open))
+    #expect(try Garage(.closed, .directionalDoor).ask(.stop).outcome == .already(.closed))
+    let reporting = Device.door { ($0.isDirectional, $0.reportsMovement) = (true, true) }
+    #expect(try Garage(.open, reporting).ask(.stop).outcome == .already(.open))
+    // One reed switch says `open` all the way.
+    #expect(try Garage(.open, .directionalDoor).ask(.stop).outcome == .sentBlind)
   }
 
   @Test(arguments: [

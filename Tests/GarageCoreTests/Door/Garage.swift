@@ -36,7 +36,7 @@ final class Garage {
     count += 1
     let command = Command(
       try DoorMachine(order, for: device, id: "\(count)", deadline: now + 5, now: .at(now)))
-    command.machine.observe(state, isObstructed: isObstructed, at: .at(now))
+    command.machine.observe(state, isObstructed ? .obstructed : [], at: .at(now))
     commands.append(command)
     run()
     return command
@@ -46,7 +46,7 @@ final class Garage {
     for state in states {
       (self.state, self.isObstructed) = (state, isObstructed)
       for command in commands {
-        command.machine.observe(state, isObstructed: isObstructed, at: .at(now))
+        command.machine.observe(state, isObstructed ? .obstructed : [], at: .at(now))
       }
       run()
     }
@@ -83,7 +83,7 @@ final class Garage {
         action = command.machine.noteSaved(note: &note, at: .at(now))
         continue
       case .roundTrip: if !isLinkSilent { command.machine.roundTripEnded(at: .at(now)) }
-      case .warn(let signal): sent.append(signal.payload.text)
+      case .warn(let signals): sent += signals.map(\.payload.text)
       case .send(let publication):
         sent.append(publication.payload.text)
         command.machine.commandEnded(.delivered)

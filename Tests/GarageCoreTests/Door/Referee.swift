@@ -19,6 +19,8 @@ struct Referee {
   let settleTime: Seconds
   private(set) var fouls: [String] = []
   private(set) var sends: [(verb: DoorVerb, time: Seconds)] = []
+  /// The last send that may have set the door moving, or changed how it moves.
+  private var lastStart: (verb: DoorVerb, time: Seconds)?
   private var reports: [(state: DoorState, time: Seconds)] = []
   private var failedCloses: [Seconds] = []
 
@@ -40,7 +42,7 @@ struct Referee {
     require(!sender.hasLostLink && now - sender.lastWord <= 1, "on a proved link")
     require(now <= sender.start + 5 + settleTime + 2, "in time")
 
-    let movement = sends.last.flatMap {
+    let movement = lastStart.flatMap {
       now < $0.time + travelTime && !hasRested(after: $0, at: now) ? $0 : nil
     }
     switch verb {
@@ -71,6 +73,9 @@ struct Referee {
     fouls += broken.map { "\(verb) at \(now): \($0), after \(sends.suffix(2)) and \(history)" }
     sender.sentAt = now
     sends.append((verb, now))
+    // A real stop, sent in case one reed switch hides a movement, starts none.
+    let isPrecaution = verb == .stop && isDirectional && state == .open && movement == nil
+    if !isPrecaution { lastStart = (verb, now) }
   }
 
   mutating func judge(_ outcome: DoorOutcome, of sender: Sender, at now: Seconds) {
@@ -78,8 +83,11 @@ struct Referee {
     if sender.sentAt != nil, ![.done, .unconfirmed].contains(outcome.code) {
       fouls.append("\(verb) at \(now): sent, yet said \(outcome)")
     }
-    if outcome.code == .unconfirmed, verb == .close, sender.sentAt != nil {
-      failedCloses.append(now)
+    // A close counts from when it was sent, however late its sender learns how it ended. One that
+    // does not wait exits 6 only over its link, and has not seen the door fail.
+    if outcome.code == .unconfirmed, verb == .close, sender.order.waits, let sentAt = sender.sentAt
+    {
+      failedCloses = (failedCloses + [sentAt]).sorted()
     }
     guard case .confirmed = outcome, let target = verb.target else { return }
     let since = sender.sentAt ?? sender.start - travelTime

@@ -10,7 +10,7 @@ import TextKit
     let words = PayloadMap([("online", true), ("offline", false)])
     device.availability = [Indicator(Source(Topic("a")), words: words)]
     var door = Door()
-    door.obstruction = Indicator(Source(Topic("o")), words: PayloadMap([("obstructed", true)]))
+    door.obstructions = [Indicator(Source(Topic("o")), words: PayloadMap([("obstructed", true)]))]
     device.role = .door(door)
   }
 
@@ -85,7 +85,7 @@ import TextKit
     house.awaitRetained()
     let events =
       house.hear("open", retained: true) + house.hear(second, on: "second", retained: true)
-      + house.catchUp(at: .at(1))
+      + house.catchUp(at: .at(1)) + house.advance(to: .at(1.3))
     let states = events.compactMap {
       if case .state(let report) = $0 { report.status.state.text } else { nil }
     }

@@ -38,7 +38,7 @@ struct DeviceList {
   }
 
   /// The devices, once it is sure that only the door machine can reach a door.
-  func finished() throws(ConfigProblem) -> [Device] {
+  func finished(warnings: inout [ConfigProblem]) throws(ConfigProblem) -> [Device] {
     var doors: [Topic: Device] = [:]
     for item in items {
       if let topic = item.device.door?.actuator?.topic { doors[canonical(topic)] = item.device }
@@ -49,7 +49,7 @@ struct DeviceList {
         (key: "request_topic", topic: item.isRequestFromPreset ? nil : device.request?.topic)
       ]
       aims.append(("command_topic", device.kind == .door ? nil : device.commandTopic))
-      aims.append(("close_warning", device.door?.closeWarning?.signal.topic))
+      aims.append(("close_warning", device.door?.closeWarnings.first?.signal.topic))
       for (key, topic) in aims {
         guard let door = topic.flatMap({ doors[canonical($0)] }) else { continue }
         throw item.entry.problem(
@@ -58,7 +58,45 @@ struct DeviceList {
             + " use another topic, and open, close or trigger for the door")
       }
     }
-    return items.map(\.device)
+    var devices = items.map(\.device)
+    markPresses(in: &devices, warnings: &warnings)
+    devices.joinDoors { canonical($0) }
+    return devices
+  }
+
+  /// Finds what reaches a door's relay by another topic than the door's own.
+  private func markPresses(in devices: inout [Device], warnings: inout [ConfigProblem]) {
+    var doors = FilterIndex<Device>()
+    for device in devices {
+      for filter in device.door?.actuator?.rules?.filters ?? [] { doors.add(device, for: filter) }
+    }
+    func door(pressedBy messages: [Publication]) -> String? {
+      messages.lazy.compactMap { message in
+        doors.values(matching: message.topic.name).first {
+          $0.door?.actuator?.meaning(of: message.payload.text, on: message.topic) == .press
+        }
+      }.first?.name
+    }
+    for (index, item) in items.enumerated() {
+      func warn(_ key: String, _ door: String, _ result: String) {
+        warnings.append(
+          item.entry.problem(
+            key, "can pulse the relay of the door \(door), so \(result); remove it"))
+      }
+      if let door = door(pressedBy: item.device.controlMessages) {
+        devices[index].pressedDoor = door
+        warn("command_topic", door, "\(item.device.name) is never used")
+      }
+      if !item.isRequestFromPreset,
+        let door = item.device.request.flatMap({ door(pressedBy: [$0]) })
+      {
+        devices[index].request = nil
+        warn("request_topic", door, "it is never sent")
+      }
+      if let door = door(pressedBy: item.device.door?.closeWarnings.map(\.signal) ?? []) {
+        warn("close_warning", door, "\(item.device.name) cannot be closed")
+      }
+    }
   }
 
   /// Adafruit IO has several topics for each feed.

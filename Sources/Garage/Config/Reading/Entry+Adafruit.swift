@@ -17,7 +17,7 @@ extension Entry {
     device.isReplyStored = device.request?.topic.name.hasSuffix("/get") ?? false
     guard let account else { return }
     let others = [
-      device.commandTopic, device.request?.topic, device.door?.closeWarning?.signal.topic,
+      device.commandTopic, device.request?.topic, device.door?.closeWarnings.first?.signal.topic,
     ]
     let topics = (House([device]).topics + others.compactMap { $0 }).filter { $0.link == .broker }
     guard !account.isEmpty || topics.isEmpty else {

@@ -1,4 +1,5 @@
 import GarageCore
+import GarageDevices
 import GarageKeys
 import GarageLinks
 import JSON
@@ -11,17 +12,22 @@ extension Entry {
     door.isDirectional = flag("directional") ?? false
     door.travelTime = duration("travel_time") ?? door.travelTime
     door.settleTime = duration("settle_time") ?? door.settleTime
-    door.obstruction = topic("obstruction_topic").map {
+    door.reportsMovement = ["state_opening", "state_closing"].contains { self[$0] != nil }
+    if let topic = topic("obstruction_topic") {
       let path = text("obstruction_path").flatMap(JSONPath.init)
-      return Indicator(
-        Source($0, path.map { .paths([$0]) } ?? .whole),
-        words: PayloadMap([(text("payload_obstructed") ?? "obstructed", true)]))
+      door.obstructions = [
+        Indicator(
+          Source(topic, path.map { .paths([$0]) } ?? .whole),
+          words: PayloadMap([(text("payload_obstructed") ?? "obstructed", true)]))
+      ]
     }
     door.position = topic("position_topic").map {
       let template = text("position_template").flatMap { try? Template($0) }
       return Source($0, template.map { .template($0) } ?? .whole)
     }
-    door.closeWarning = try entries("close_warning").first?.closeWarning()
+    if let warning = try entries("close_warning").first?.closeWarning() {
+      door.closeWarnings = [warning]
+    }
     guard door.travelTime > 0 else {
       throw problem("travel_time", "must be above 0; time the door, and add a few seconds")
     }
@@ -49,7 +55,10 @@ extension Entry {
       .close: text("payload_close") ?? toggle ?? "CLOSE",
       .stop: text("payload_stop"), .trigger: toggle,
     ]
-    return Door.Actuator(topic: topic, payloads: payloads.compactMapValues { $0.map(Payload.text) })
+    var actuator = Door.Actuator(
+      topic: topic, payloads: payloads.compactMapValues { $0.map(Payload.text) })
+    actuator.rules = PressRules(of: actuator, preset: text("preset"))
+    return actuator
   }
 
   private func doorStates() throws(ConfigProblem) -> PayloadMap<DoorState> {

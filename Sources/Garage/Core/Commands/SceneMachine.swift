@@ -47,7 +47,7 @@ package struct SceneMachine: Sendable {
     let step = steps[position]
     let wait = step.device.door.map {
       // It may have to settle before the command, as well as after.
-      $0.travelTime + 2 * $0.settleTime + ($0.closeWarning?.delay ?? 0) + (login?.timeout ?? 0)
+      $0.travelTime + 2 * $0.settleTime + ($0.warningTime ?? 0) + (login?.timeout ?? 0)
     }
     due = now.uptime + timeout + (wait ?? timeout) + Self.slack
     return .run(step)

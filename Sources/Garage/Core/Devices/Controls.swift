@@ -42,3 +42,19 @@ package struct Button: Equatable, Sendable {
 
   package init(press: Publication) { self.press = press }
 }
+
+extension Device {
+  /// What a control may be made to send. A slider's ends stand for all its values.
+  package var controlMessages: [Publication] {
+    switch role {
+    case .switch(let control):
+      [control.payloadOn, control.payloadOff].map { Publication($0, to: control.commandTopic) }
+    case .slider(let control):
+      [control.range.lowerBound, control.range.upperBound].map {
+        Publication($0.plainText, to: control.commandTopic)
+      }
+    case .button(let control): [control.press]
+    case .door, .sensor, .scene, .agent: []
+    }
+  }
+}

@@ -44,6 +44,8 @@ package struct Device: Equatable, Sendable {
   package var isReplyStored: Bool = false
   package var reportInterval: Seconds?
   package var expireAfter: Seconds?
+  /// The door whose relay this control can pulse. Such a control is never used.
+  package var pressedDoor: String?
 
   package init(_ name: String, _ role: Role, sources: [Source] = []) {
     self.name = name
@@ -66,6 +68,8 @@ package struct Device: Equatable, Sendable {
   package var door: Door? {
     if case .door(let door) = role { door } else { nil }
   }
+
+  package var obstructions: [Indicator] { door?.obstructions ?? [] }
 
   package var scene: Scene? {
     if case .scene(let scene) = role { scene } else { nil }
@@ -91,11 +95,10 @@ package struct Device: Equatable, Sendable {
 
   /// Every link that reading or commanding the device needs.
   package var links: Set<LinkID> {
-    let indicators = availability + [door?.obstruction].compactMap { $0 }
     let topics =
-      (sources + indicators.map(\.source)).map(\.topic) + [
-        commandTopic, request?.topic, door?.closeWarning?.signal.topic, door?.position?.topic,
-      ]
+      (sources + (availability + obstructions).map(\.source)).map(\.topic)
+      + [commandTopic, request?.topic, door?.position?.topic]
+      + (door?.closeWarnings ?? []).map(\.signal.topic)
     return Set(topics.compactMap { $0?.link })
   }
 

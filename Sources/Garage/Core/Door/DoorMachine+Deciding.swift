@@ -24,32 +24,43 @@ extension DoorMachine {
     case .follow(let press): return join(press, note: &note, at: now)
     case .awaitArrival:
       var movement = newPress(at: now)
+      movement.id = Press.unpressed + id
       (movement.hasLeft, movement.wasMoving) = (true, true)
       return join(movement, note: &note, at: now)
-    case .send: return claim(note: &note, at: now)
+    case .send: return claim(newPress(at: now), note: &note, at: now)
+    case .sendBlindStop:
+      // Nothing will confirm it, so it must not make the door count as moving.
+      var press = newPress(at: now)
+      press.isAtRest = true
+      return claim(press, note: &note, at: now)
     }
   }
 
   private static let outOfTime = DoorOutcome.unreachable(
     "the link did not prove itself within the time allowed (--timeout)")
 
-  private mutating func claim(note: inout DoorNote, at now: Instant) -> Action {
+  private mutating func claim(_ press: Press, note: inout DoorNote, at now: Instant) -> Action {
     if command.isDryRun { return finish(.wouldSend(publication)) }
-    if command.verb == .close, let warning = door.closeWarning, pauses[.warning] == nil {
-      pause(for: .warning, until: now.uptime + warning.delay, at: now)
-      let longest = warning.delay + Self.roundTripLimit + Self.freshness
-      note.beginWarning(id: id, length: longest, at: now)
-      return .warn(warning.signal)
+    if command.verb == .close, let delay = door.warningTime, pauses[.warning] == nil {
+      pause(for: .warning, until: now.uptime + delay, at: now)
+      note.beginWarning(id: id, length: delay + Self.roundTripLimit + Self.freshness, at: now)
+      return .warn(door.closeWarnings.map(\.signal))
     }
-    let press = newPress(at: now)
     replaced = note.last
     note.record(press, at: now)
+    // A close counts as failed until it is confirmed, since its sender may be killed.
+    if command.waits { note.countFailure(of: press, at: now) }
     phase = .claiming(press)
     return .claim
   }
 
   private mutating func join(_ press: Press, note: inout DoorNote, at now: Instant) -> Action {
-    if press.failure == nil, command.isDryRun || !command.waits { return finish(.underWay) }
+    if press.failure == nil, command.isDryRun || !command.waits {
+      guard let failure = press.failure(in: state) else { return finish(.underWay) }
+      if failure == .wentOffline { return finish(.noState(state)) }
+      if !command.isDryRun { note.countFailure(of: press, at: now) }
+      return finish(.refused(.wentWrong(state)))
+    }
     (phase, trail) = (.following(press), [])
     return follow(press, note: &note, at: now)
   }

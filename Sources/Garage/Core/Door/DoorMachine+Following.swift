@@ -4,12 +4,12 @@ extension DoorMachine {
     let isInNote = note.last?.id == followed.id
     var press = isInNote ? note.last ?? followed : followed
     if case .notSent(let reason) = delivery {
-      if isInNote { note.record(replaced, at: now) }
+      note.withdraw(press, restoring: replaced, at: now)
       hasSent = false
       return finish(.unreachable(reason))
     }
-    if hasSent, command.verb == .trigger || !command.waits {
-      return awaitDelivery(of: press, note: &note, at: now)
+    if hasSent, command.verb == .trigger || !command.waits || followed.isBlindStop {
+      return awaitDelivery(of: press, at: now)
     }
     if !isInNote, let action = followReplacement(of: press, note: &note, at: now) { return action }
 
@@ -17,9 +17,9 @@ extension DoorMachine {
     if press.reached == nil, press.mayRest(in: state) { press.reached = now }
     keep(press, in: &note, at: now)
 
-    if let failure = press.failure { return fail(press, failure, note: &note, at: now) }
+    if let failure = press.failure { return fail(failure) }
     if press.isConfirmed, press.isFulfilled(by: state, at: now) { return succeed(press) }
-    if isInterrupted { return fail(press, .interrupted, note: &note, at: now) }
+    if isInterrupted { return fail(.interrupted) }
     return judge(press, note: &note, at: now)
   }
 
@@ -35,7 +35,7 @@ extension DoorMachine {
         (press.isConfirmed, press.failure) = (isFulfilled, isFulfilled ? nil : failure)
         keep(press, in: &note, at: now)
         if state == .closed { note.foundClosed(at: now) }
-        return press.failure.map { fail(press, $0, note: &note, at: now) } ?? succeed(press)
+        return press.failure.map { fail($0) } ?? succeed(press)
       }
       if now.uptime < limit { return action }
     } else if now.uptime < limit {
@@ -47,16 +47,14 @@ extension DoorMachine {
     if state != .unknown, !isFulfilled { press.failure = timeOut }
     keep(press, in: &note, at: now)
     if isFulfilled { state = .unknown }
-    return fail(press, timeOut, note: &note, at: now)
+    return fail(timeOut)
   }
 
-  private mutating func awaitDelivery(of press: Press, note: inout DoorNote, at now: Instant)
-    -> Action
-  {
-    if delivery == .delivered { return finish(.sent) }
+  private mutating func awaitDelivery(of press: Press, at now: Instant) -> Action {
+    if delivery == .delivered { return finish(press.isBlindStop ? .sentBlind : .sent) }
     let limit = press.time.uptime + Self.freshness + Self.roundTripLimit
     if delivery == nil, !isInterrupted, now.uptime < limit { return .wait(until: limit) }
-    return fail(press, isInterrupted ? .interrupted : .undelivered, note: &note, at: now)
+    return fail(isInterrupted ? .interrupted : .undelivered)
   }
 
   /// The note holds another press than the one that we follow.
@@ -67,13 +65,13 @@ extension DoorMachine {
       return finish(.confirmed(command.verb.target ?? (state.isAtAnEnd ? state : .stopped)))
     }
     guard let later = note.last, later.time.uptime >= press.time.uptime, later != replaced else {
-      if press.id == id { return nil }
+      if press.id.hasSuffix(id) { return nil }
       // Its sender withdrew it unsent, so the command is ours to decide again.
       phase = .deciding
       return decide(note: &note, at: now)
     }
     guard command.verb == .stop, later.verb == .stop else {
-      return fail(press, .superseded, note: &note, at: now)
+      return fail(.superseded)
     }
     return follow(later, note: &note, at: now)
   }
@@ -88,12 +86,7 @@ extension DoorMachine {
     return finish(.confirmed(state, isOnlyOffTheBottom: isOnlyOffTheBottom))
   }
 
-  private mutating func fail(
-    _ press: Press, _ failure: DoorFailure, note: inout DoorNote, at now: Instant
-  )
-    -> Action
-  {
-    if command.verb == .close, !command.isDryRun { note.countFailedClose(id: press.id, at: now) }
-    return finish(.unconfirmed(failure, state))
+  private mutating func fail(_ failure: DoorFailure) -> Action {
+    finish(.unconfirmed(failure, state))
   }
 }

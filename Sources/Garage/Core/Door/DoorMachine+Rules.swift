@@ -2,6 +2,8 @@
 extension DoorMachine {
   enum Decision {
     case send
+    /// Send a stop that no state can confirm.
+    case sendBlindStop
     /// Send nothing, and wait for this press to be confirmed.
     case follow(Press)
     /// Send nothing, and wait for the movement that the door reports.
@@ -10,13 +12,22 @@ extension DoorMachine {
   }
 
   func decision(note: DoorNote, at now: Instant) -> Decision {
-    let movement = note.movement(at: now)
+    var movement = note.movement(at: now)
+    if movement == nil, var press = note.boardPress, press.countsAsMoving(at: now) {
+      // It may be another door's, so no command can share it or take it over.
+      press.verb = .trigger
+      movement = press
+    }
     switch command.verb {
     case .open, .close: return travelDecision(note: note, movement: movement, at: now)
     case .stop: return stopDecision(movement: movement, at: now)
     case .trigger: return triggerDecision(movement: movement, at: now)
     }
   }
+
+  /// Stuck is not moving.
+  private var standing: DoorState { marks.contains(.stuck) ? .stopped : state }
+  private var isObstructed: Bool { marks.contains(.obstructed) }
 
   func takesOver(from press: Press) -> Bool {
     door.isDirectional && press.verb == command.verb.opposite
@@ -33,7 +44,7 @@ extension DoorMachine {
     // 3. Already there, or on its way.
     if movement == nil, !(isForced && door.isDirectional) {
       if state == verb.target { return .end(.already(state)) }
-      if state == verb.movement { return .awaitArrival }
+      if standing == verb.movement { return .awaitArrival }
     }
     if isForced { return .send }
     // 4. Obstructed.
@@ -42,15 +53,20 @@ extension DoorMachine {
     if verb == .close, note.forbidsClosing(at: now) { return .end(.refused(.failedTwice)) }
     // 6. Assume a push button.
     guard door.isDirectional || state == verb.opposite?.target else {
-      return .end(.refused(.unsafeFrom(state)))
+      return .end(.refused(.unsafeFrom(standing)))
     }
     return .send
   }
 
   /// 9. To a push button, a stop that finds the door standing is a start.
   private func stopDecision(movement: Press?, at now: Instant) -> Decision {
-    if state.isKnown, !state.isMoving, movement == nil { return .end(.already(state)) }
+    if state.isKnown, !state.isMoving, movement == nil {
+      // One reed switch says `open` all the way up and down.
+      let mayMove = state == .open && !door.reportsMovement
+      return door.isDirectional && mayMove ? .sendBlindStop : .end(.already(state))
+    }
     if door.isDirectional { return .send }
+    if marks.contains(.stuck) { return .end(.refused(.mayStandStill(state))) }
     if let movement, movement.verb == .stop, !(movement.wasMoving && state.isMoving) {
       return movement.failure == nil ? .follow(movement) : .end(.refused(.alreadyToldToStop))
     }
@@ -64,7 +80,7 @@ extension DoorMachine {
     if isObstructed, state != .closed { return .end(.refused(.obstructed)) }
     if command.pressesAgain { return .send }
     if let movement { return busy(with: movement, at: now) }
-    return state.isMoving ? .end(.refused(.moving(state))) : .send
+    return standing.isMoving ? .end(.refused(.moving(state))) : .send
   }
 
   func busy(with press: Press, at now: Instant) -> Decision {

@@ -10,8 +10,8 @@ package struct DoorMachine: Sendable {
     case wait(until: Seconds)
     /// Make a round trip on each of the door's links, then call `roundTripEnded`.
     case roundTrip
-    /// Publish the warning that precedes a close.
-    case warn(Publication)
+    /// Publish the warnings that precede a close.
+    case warn([Publication])
     /// Save the note, then call `noteSaved` or `noteUnavailable`.
     case claim
     /// Write this at once, and report with `commandEnded`.
@@ -57,7 +57,7 @@ package struct DoorMachine: Sendable {
   var linkFault: String?
 
   var state: DoorState = .unknown
-  var isObstructed = false
+  var marks: DoorMarks = []
   var heldSince: Seconds
   /// The states seen since the last `advance`.
   var trail: [DoorState] = []
@@ -90,8 +90,8 @@ package struct DoorMachine: Sendable {
     return pauses.first { $0.value > now.uptime }.map { ($0.key, $0.value) }
   }
 
-  package mutating func observe(_ state: DoorState, isObstructed: Bool = false, at now: Instant) {
-    self.isObstructed = isObstructed
+  package mutating func observe(_ state: DoorState, _ marks: DoorMarks = [], at now: Instant) {
+    self.marks = marks
     guard state != self.state else { return }
     (self.state, heldSince) = (state, now.uptime)
     trail.append(state)
@@ -101,6 +101,12 @@ package struct DoorMachine: Sendable {
   package mutating func roundTripEnded(at now: Instant) {
     lastRoundTrip = roundTripStart.map { ($0, now.uptime) }
     roundTripStart = nil
+  }
+
+  /// Each of the door's links has made a round trip that came after its subscriptions, so a command
+  /// that has just connected needs no other.
+  package mutating func linksCaughtUp(asked: Seconds, answered: Seconds) {
+    lastRoundTrip = (asked, answered)
   }
 
   /// Before the send this ends the command, as a command never waits for a link to come back.
@@ -113,7 +119,7 @@ package struct DoorMachine: Sendable {
 
   /// The wait after a warning counts from when the other end has it.
   package mutating func warningDelivered(at now: Instant) {
-    guard let end = pauses[.warning], let delay = door.closeWarning?.delay else { return }
+    guard let end = pauses[.warning], let delay = door.warningTime else { return }
     pauses[.warning] = now.uptime + delay
     extendDeadline(by: now.uptime + delay - end)
   }
@@ -142,7 +148,7 @@ package struct DoorMachine: Sendable {
   package mutating func noteSaved(note: inout DoorNote, at now: Instant) -> Action {
     guard case .claiming(let press) = phase else { return advance(note: &note, at: now) }
     guard isLinkFresh(at: now), now.uptime <= deadline, !isInterrupted else {
-      note.record(replaced, at: now)
+      note.withdraw(press, restoring: replaced, at: now)
       phase = .deciding
       return advance(note: &note, at: now)
     }

@@ -26,7 +26,10 @@ package struct DoorNote: Equatable, Sendable {
   private(set) var changed: Instant?
   /// Lets a slow sender learn of its success after the next press has replaced its own.
   private(set) var confirmedID: String?
-  private var failedCloses: [FailedClose] = []
+  /// Closes that were sent and not confirmed.
+  var failedCloses: [FailedClose] = []
+  /// A press that may have been for any door of this one's board. It is not saved here.
+  var boardPress: Press?
   /// The closes that are giving their warning.
   private var warnings: [Warning] = []
 
@@ -45,7 +48,36 @@ package struct DoorNote: Equatable, Sendable {
   package mutating func record(_ press: Press?, at now: Instant) {
     guard press != last else { return }
     (last, changed) = (press, now)
-    if let press, press.isConfirmed { confirmedID = press.id }
+    guard let press else { return }
+    if press.isConfirmed {
+      confirmedID = press.id
+      failedCloses.removeAll { $0.id == press.id }
+    } else if press.failure != nil || press.isAtRest {
+      countFailure(of: press, at: now)
+    }
+  }
+
+  /// Takes out a press that was never sent, and puts back the one before it.
+  mutating func withdraw(_ press: Press, restoring earlier: Press?, at now: Instant) {
+    failedCloses.removeAll { $0.id == press.id }
+    if last?.id == press.id { (last, changed) = (earlier, now) }
+  }
+
+  /// A door with one reed switch has left the bottom, so it is on its way up. `isAnew` says that
+  /// the noted press cannot account for that, even if it was sent from there.
+  package mutating func leftBottom(of door: Door, id: String, isAnew: Bool = false, at now: Instant)
+  {
+    guard var press = movement(at: now) else {
+      var press = Press(
+        id: Press.unpressed + id, verb: .open, time: now, travelTime: door.travelTime,
+        origin: .closed)
+      press.hasLeft = true
+      return record(press, at: now)
+    }
+    guard press.origin != .closed || isAnew else { return }
+    // Whoever waits for that press still hears how it ended.
+    press.travelTime = press.time.age(at: now) + door.travelTime
+    record(press, at: now)
   }
 
   /// The door was seen `closed`. If it is also at rest, the failed closes are forgotten.
@@ -53,10 +85,13 @@ package struct DoorNote: Equatable, Sendable {
     if movement(at: now) == nil { failedCloses = [] }
   }
 
-  /// Everybody who waited for one press reports its failure; it counts once.
-  mutating func countFailedClose(id: String, at now: Instant) {
-    guard !failedCloses.contains(where: { $0.id == id }) else { return }
-    failedCloses = (failedCloses + [FailedClose(id: id, time: now)]).suffix(Self.mostFailures)
+  /// Each of our own closes counts once, however many processes see it fail. One more is kept than
+  /// rule 5 needs, as the last may yet be withdrawn.
+  mutating func countFailure(of press: Press, at now: Instant) {
+    guard press.verb == .close, press.isOurs, !failedCloses.contains(where: { $0.id == press.id })
+    else { return }
+    failedCloses = (failedCloses + [FailedClose(id: press.id, time: now)])
+      .suffix(Self.mostFailures + 1)
   }
 
   mutating func beginWarning(id: String, length: Seconds, at now: Instant) {

@@ -12,6 +12,11 @@ extension DoorOutcome {
     case .underWay: return "\(name) is already on its way; nothing was sent"
     case .sent where verb == .trigger: return "\(name) was pressed once"
     case .sent: return "\(name) was told to \(verb.rawValue); not waiting for it to confirm"
+    case .sentBlind: return "\(name) was told to stop; its state cannot show whether it was moving"
+    case .unanswered:
+      let force = verb == .stop ? "" : ", or use --force if you can see it"
+      return "\(name) was asked for its state and did not answer, so its last one may be old;"
+        + " check its network\(force); nothing was sent"
     case .wouldSend(let publication): return "\(name): would send \(publication.summary)"
     case .noState(let state):
       return "\(DeviceStatus.absence(of: device, in: state.rawValue)); nothing was sent"
@@ -41,6 +46,11 @@ extension Refusal {
         + " use --force if you can see it, or mark it directional"
     case .alreadyToldToStop:
       return "was already told to stop in this movement, and a second press could restart it"
+    case .mayStandStill(let state):
+      return "is \(state.rawValue) as far as can be told, but may stand still, and then a press"
+        + " would start it"
+    case .wentWrong(let state):
+      return "was already told to \(verb.rawValue), but is \(state.rawValue); go and look"
     case .pressedMeanwhile: return "was pressed by another command while this one waited"
     case .calledOff: return "was left alone, as a stop or open came during the warning"
     case .noNote(let reason): return "cannot be kept to one command at a time: \(reason)"

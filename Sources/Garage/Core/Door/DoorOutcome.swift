@@ -23,6 +23,10 @@ package enum Refusal: Equatable, Sendable {
   /// A push button may go either way from this state.
   case unsafeFrom(DoorState)
   case alreadyToldToStop
+  /// It is not certain that the door moves, and to a push button a stop would then be a start.
+  case mayStandStill(DoorState)
+  /// The same command is under way, but the door is not on its way there.
+  case wentWrong(DoorState)
   /// Somebody else pressed while `--again` waited for its turn.
   case pressedMeanwhile
   /// A `stop` or `open` came while this close gave its warning.
@@ -42,16 +46,20 @@ package enum DoorOutcome: Equatable, Sendable {
   /// The same command is under way, and we were not to wait for it.
   case underWay
   case sent
+  /// A stop went to a door whose state cannot show whether it moves.
+  case sentBlind
   case wouldSend(Publication)
   case noState(DoorState)
+  /// It was asked for its state, and did not answer.
+  case unanswered
   case unreachable(String)
   case refused(Refusal)
   case unconfirmed(DoorFailure, DoorState)
 
   package var code: ExitCode {
     switch self {
-    case .confirmed, .already, .underWay, .sent, .wouldSend: .done
-    case .noState: .noState
+    case .confirmed, .already, .underWay, .sent, .sentBlind, .wouldSend: .done
+    case .noState, .unanswered: .noState
     case .unreachable: .unreachable
     case .refused: .refused
     case .unconfirmed: .unconfirmed

@@ -7,10 +7,8 @@ import TextKit
 package struct ExternalPressTracker: Sendable {
   /// The longest that a press in the note is taken to need to come back from the broker.
   private static let echoLimit: Seconds = 5
-  /// Starts the id of somebody else's press.
-  private static let foreign = "seen-"
-  /// Starts the id of a movement that no command began.
-  private static let unpressed = "moved-"
+  /// Reports of a pulse that follow each other this closely are of one pulse.
+  private static let pulseTime: Seconds = 2
 
   package let device: Device
   private let door: Door
@@ -21,6 +19,8 @@ package struct ExternalPressTracker: Sendable {
   private var listeningSince: Seconds = .infinity
   /// The last press in the note that we have seen on the command topic.
   private var echoedID: String?
+  /// The last press that the controller has reported a pulse for, and when.
+  private var reported: (id: String, time: Seconds)?
   /// Our copy of the note's press, with what the door has shown since.
   private var followed: Press?
 
@@ -47,9 +47,14 @@ package struct ExternalPressTracker: Sendable {
     let payload = String(decoding: message.payload, as: UTF8.self)
     guard !message.isRetained, device.request != Publication(payload, to: message.topic)
     else { return false }
+    switch door.actuator?.meaning(of: payload, on: message.topic) {
+    case .press: break
+    case .pulseReport: return hearPulse(note: &note, at: now)
+    case .harmless, nil: return false
+    }
     let verbs = DoorVerb.allCases.filter { door.actuator?.payloads[$0] == .text(payload) }
     if let press = note.last, lacksEcho(press) {
-      let isIt = verbs.contains(press.verb) || press.id.hasPrefix(Self.foreign)
+      let isIt = verbs.contains(press.verb) || press.id.hasPrefix(Press.foreign)
       // A watcher that was held up reads the echo of a press late, but it does read it.
       let isOwed = press.time.uptime >= listeningSince && press.failure != .ignored
       if isIt, isOwed || awaitsEcho(of: press, at: now) {
@@ -65,19 +70,16 @@ package struct ExternalPressTracker: Sendable {
       if isIdleStop || verbs == [movement?.verb] { return false }
     }
     let verb = likelyVerb(among: verbs, isMoving: movement != nil || state.isMoving)
-    echoedID = begin(verb, from: state, prefix: Self.foreign, note: &note, at: now).id
+    echoedID = begin(verb, note: &note, at: now).id
     return true
   }
 
   package mutating func see(_ report: Report, note: inout DoorNote, at now: Instant) {
     let next = report.status.doorState
     guard next != state else { return }
-    let wasClosed = state == .closed || (!state.isKnown && report.previousValue == "closed")
     state = next
     heldSince = next.isKnown && !next.isMoving ? now.uptime : .infinity
-    if wasClosed, next == .open, report.isLive {
-      leaveBottom(note: &note, at: now)
-    }
+    if report.hasLeftBottom { leaveBottom(note: &note, at: now) }
     // What comes before a press's echo is older than the press.
     guard let press = note.movement(at: now), !awaitsEcho(of: press, at: now) else { return }
     if followed?.id != press.id { followed = press }
@@ -103,8 +105,39 @@ package struct ExternalPressTracker: Sendable {
     heldSince = .infinity
   }
 
+  /// The uptime at which one of our own closes should have arrived, if it is still under way.
+  package func closeDeadline(in note: DoorNote, at now: Instant) -> Seconds? {
+    note.movement(at: now).flatMap { $0.verb == .close && $0.isOurs ? $0.end : nil }
+  }
+
+  /// Counts a close that has run out of time, which its sender may not have stayed to see. Call
+  /// after a round trip.
+  package func judgeClose(note: inout DoorNote, at now: Instant) {
+    guard let press = note.last, !press.isAtRest, state.isKnown, state != .closed,
+      listeningSince <= press.time.uptime, (0..<Self.echoLimit).contains(now.uptime - press.end)
+    else { return }
+    note.countFailure(of: press, at: now)
+  }
+
+  /// The first report after a press is that press. Any other is one that we did not hear.
+  private mutating func hearPulse(note: inout DoorNote, at now: Instant) -> Bool {
+    if let reported, now.uptime - reported.time < Self.pulseTime { return false }
+    guard var press = note.movement(at: now), press.id != reported?.id else {
+      let press = begin(.trigger, note: &note, at: now)
+      (echoedID, reported) = (press.id, (press.id, now.uptime))
+      return true
+    }
+    reported = (press.id, now.uptime)
+    if press.time.age(at: now) > Self.pulseTime, !press.hasLeft {
+      // The controller was slow, so the door sets off only now.
+      press.travelTime = press.time.age(at: now) + door.travelTime
+      note.record(press, at: now)
+    }
+    return false
+  }
+
   private func lacksEcho(_ press: Press) -> Bool {
-    press.id != echoedID && !press.id.hasPrefix(Self.unpressed)
+    press.id != echoedID && !press.id.hasPrefix(Press.unpressed)
   }
 
   private func awaitsEcho(of press: Press, at now: Instant) -> Bool {
@@ -118,27 +151,22 @@ package struct ExternalPressTracker: Sendable {
   }
 
   private mutating func leaveBottom(note: inout DoorNote, at now: Instant) {
-    guard var press = note.movement(at: now) else {
-      begin(.open, from: .closed, prefix: Self.unpressed, note: &note, at: now)
-      return
-    }
-    let hadLeft = followed?.id == press.id && followed?.hasLeft == true
-    guard press.origin != .closed || hadLeft, !awaitsEcho(of: press, at: now) else { return }
-    // It is on its way up anew. Whoever waits for that press still hears how it ended.
-    press.travelTime = press.time.age(at: now) + door.travelTime
-    note.record(press, at: now)
+    let press = note.movement(at: now)
+    if let press, awaitsEcho(of: press, at: now) { return }
+    let hadLeft = followed?.id == press?.id && followed?.hasLeft == true
+    note.leftBottom(of: door, id: nextID(), isAnew: hadLeft, at: now)
   }
 
-  @discardableResult
-  private mutating func begin(
-    _ verb: DoorVerb, from origin: DoorState, prefix: String, note: inout DoorNote, at now: Instant
-  ) -> Press {
-    count += 1
-    var press = Press(
-      id: "\(prefix)\(id)-\(count)", verb: verb, time: now, travelTime: door.travelTime,
-      origin: origin)
-    press.witness(state)
+  private mutating func begin(_ verb: DoorVerb, note: inout DoorNote, at now: Instant) -> Press {
+    let press = Press(
+      id: Press.foreign + nextID(), verb: verb, time: now, travelTime: door.travelTime,
+      origin: state)
     note.record(press, at: now)
     return press
+  }
+
+  private mutating func nextID() -> String {
+    count += 1
+    return "\(id)-\(count)"
   }
 }

@@ -2,6 +2,11 @@ import TextKit
 
 /// One command that went out to a door, and what the door has shown since.
 package struct Press: Equatable, Sendable {
+  /// Starts the id of somebody else's press.
+  static let foreign = "seen-"
+  /// Starts the id of a movement that no command is known to have begun.
+  static let unpressed = "moved-"
+
   package var id: String
   package var verb: DoorVerb
   package var time: Instant
@@ -24,6 +29,12 @@ package struct Press: Equatable, Sendable {
     self.travelTime = travelTime
     self.origin = origin
   }
+
+  /// Whether a garagectl of this user sent it.
+  var isOurs: Bool { !id.hasPrefix(Self.foreign) && !id.hasPrefix(Self.unpressed) }
+
+  /// A stop that went to a door whose state cannot show that it has stopped.
+  var isBlindStop: Bool { verb == .stop && isAtRest && !hasLeft }
 
   /// The uptime at which the door stops counting as moving.
   package var end: Seconds { time.uptime + travelTime }

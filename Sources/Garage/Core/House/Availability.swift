@@ -1,49 +1,50 @@
 /// What a device's availability topics last said.
 struct Availability {
-  private let topics: [Topic]
+  enum Word: String {
+    case online, offline, cleared
+  }
+
+  enum Standing {
+    case unheard, online, offline
+    /// It was last heard offline, or the broker retains a word that it has since overruled.
+    case inDoubt
+  }
+
   private let mode: Device.AvailabilityMode
-  private var words: [Bool?]
-  private var latest: Bool?
-  private(set) var isHeardLive = false
+  private(set) var words: [Knowledge<Word>]
+  /// Which of them spoke last.
+  var latest = 0
 
   init(of device: Device) {
-    topics = device.availability.map(\.source.topic)
     mode = device.availabilityMode
-    words = topics.map { _ in nil }
+    words = device.availability.map { _ in .nothing }
   }
 
-  /// Nil until one of them has spoken.
-  var isOnline: Bool? {
-    guard words.contains(where: { $0 != nil }) else { return nil }
-    switch mode {
-    case .all: return !words.contains(false)
-    case .any: return words.contains(true)
-    case .latest: return latest
+  var standing: Standing {
+    if words.isEmpty { return .unheard }
+    func says(_ word: Word) -> Bool {
+      mode == .latest ? words[latest].value == word : words.contains { $0.value == word }
+    }
+    if mode == .all, says(.offline) { return .offline }
+    if mode == .any, says(.online) { return .online }
+    if words.contains(where: { $0.fears(.offline) }) { return .inDoubt }
+    return says(.online) ? .online : says(.offline) ? .offline : .unheard
+  }
+
+  mutating func hear(_ word: Word, from index: Int, _ arrival: Arrival) {
+    let isNew = arrival != .unchanged || words[index] == .nothing
+    if words[index].hear(word, arrival), isNew { latest = index }
+    if arrival == .live, mode == .latest { endDoubt(as: word) }
+  }
+
+  /// A device that speaks is there.
+  mutating func endDoubt(as word: Word = .online) {
+    for index in words.indices where words[index].fears(.offline) {
+      words[index].hear(word, .live)
     }
   }
 
-  var isPartlyUnheard: Bool { words.contains(nil) }
+  mutating func adopt(_ theirs: Knowledge<Word>, at index: Int) { words[index].adopt(theirs) }
 
-  /// The topics that make the device offline.
-  var offlineTopics: [String] {
-    isOnline == false ? zip(topics, words).filter { $1 == false }.map(\.0.name) : []
-  }
-
-  /// Nil for a topic that was cleared.
-  mutating func hear(_ isOnline: Bool?, from index: Int, isLive: Bool) {
-    (words[index], latest) = (isOnline, isOnline)
-    isHeardLive = isHeardLive || isLive
-  }
-
-  mutating func adopt(offlineTopics: [String]) {
-    for index in topics.indices where offlineTopics.contains(topics[index].name) {
-      hear(false, from: index, isLive: false)
-    }
-  }
-
-  mutating func forget(_ link: LinkID) {
-    for index in topics.indices where topics[index].link == link {
-      (words[index], isHeardLive) = (nil, false)
-    }
-  }
+  mutating func lapse(_ index: Int) { words[index].lapse() }
 }

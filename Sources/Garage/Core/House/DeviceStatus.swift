@@ -48,6 +48,10 @@ package struct DeviceStatus: Equatable, Sendable {
     return state == .offline ? .offline : .unknown
   }
 
+  package var marks: DoorMarks {
+    (isObstructed ? DoorMarks.obstructed : []).union(isStuck ? .stuck : [])
+  }
+
   /// Whether the state has held for `duration`; nil if nobody looked for long enough to tell.
   package func hasHeld(for duration: Seconds, at now: Instant) -> Bool? {
     guard let since else { return nil }

@@ -1,11 +1,11 @@
 import TextKit
 
-/// Something that happened. Observers get these in one command; see `EventQueue`.
+/// Something that happened. Observers get these in one order; see `EventQueue`.
 package enum Event: Equatable, Sendable {
   indirect case state(Report)
   /// A door has said `opening` or `closing` for longer than its travel time.
   indirect case stuck(DeviceStatus)
-  /// Somebody, perhaps we, published to a door's command topic.
+  /// Somebody, perhaps we, published to a door's command topic, or pressed it another way.
   indirect case commandHeard(Device, Message)
   /// It was not this user's garagectl that did so, and the door will take it as a press.
   indirect case foreignPress(Device, Message)
@@ -37,6 +37,9 @@ package struct Report: Equatable, Sendable {
   package var previous: DeviceState
   /// The last known state before this, across outages and runs.
   package var previousValue: String?
+  /// What the device said before, on this connection, if it has changed while we listened. Nil if
+  /// this report is the first, or only corrects a retained state.
+  package internal(set) var changedFrom: StateValue?
 
   package init(_ status: DeviceStatus, previous: DeviceState, previousValue: String? = nil) {
     self.status = status
@@ -45,6 +48,10 @@ package struct Report: Equatable, Sendable {
   }
 
   package var isRepeat: Bool { status.state == previous }
+
+  /// Whether a door has gone from `closed` straight to `open`, as one with a single reed switch does
+  /// when it starts.
+  package var hasLeftBottom: Bool { changedFrom == .door(.closed) && status.doorState == .open }
 
   /// Whether the device has said this just now.
   package var isLive: Bool {

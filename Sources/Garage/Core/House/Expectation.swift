@@ -1,23 +1,28 @@
-/// What a read can still hope to learn after the retained messages, from least to most.
+/// What a read can still hope to hear from a device itself, from least to most.
 package enum Expectation: Comparable, Sendable {
   case none
-  /// MQTT does not promise that retained messages come before a later answer.
-  case lateBroker
+  /// Nothing is promised, but it is worth a moment's wait.
+  case briefWait
   /// A device that was asked may yet correct its retained state.
   case fresherReply
   /// A device that was asked, or that reports by itself, has said nothing.
   case firstReport
 
-  init(for tracker: Tracker, needsIndicators: Bool) {
+  /// With `needsAnswer`, not even a watcher's word stands in for the answer to a request.
+  init(for tracker: Tracker, needsAnswer: Bool) {
     let device = tracker.device
-    if tracker.state == .offline {
+    let isUnheard = tracker.word.evidence == nil || tracker.availability.standing == .inDoubt
+    if tracker.state == .offline || device.sources.isEmpty {
       self = .none
-    } else if !device.sources.isEmpty, !tracker.last.isHeard {
-      self = device.request != nil || device.reportInterval != nil ? .firstReport : .lateBroker
-    } else if device.request != nil, !device.isReplyStored, !tracker.last.isLive {
-      self = .fresherReply
+    } else if isUnheard, device.request != nil || device.reportInterval != nil {
+      self = .firstReport
+    } else if isUnheard {
+      self = device.sources.allSatisfy { $0.topic.link.has(.brokered) } ? .none : .briefWait
+    } else if device.request == nil || device.isReplyStored {
+      self = .none
     } else {
-      self = needsIndicators && tracker.hasUnheardIndicator ? .lateBroker : .none
+      let isFresh = needsAnswer ? tracker.asked == nil : tracker.word.evidence ?? .live >= .watcher
+      self = isFresh ? .none : .fresherReply
     }
   }
 }

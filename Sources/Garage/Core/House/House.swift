@@ -2,35 +2,38 @@ import TextKit
 
 /// The devices and their states. Messages and time go in, events come out.
 package struct House {
-  private struct Route {
-    enum Purpose: Equatable {
-      case availability(Int)
-      case obstruction
-      case position
-      case state(Int)
-      case command
-    }
-
+  /// What one topic is to one device.
+  struct Route {
     let tracker: Int
-    let purpose: Purpose
+    var purposes: [Tracker.Purpose]
   }
 
-  private var trackers: [Tracker] = []
-  private var positions: [String: Int] = [:]
-  private var routes: [Topic: [Route]] = [:]
+  var trackers: [Tracker] = []
+  private(set) var positions: [String: Int] = [:]
+  var store: BrokerStore
+  /// For each of the store's topics, who reads it.
+  private(set) var routes: [[Route]] = []
+  /// For each device, the places of its topics in the store.
+  private(set) var places: [[Int]] = []
+  /// The places whose retained message a new or edited device has not had yet.
+  private var newlyRead: Set<Int> = []
+  /// The places on which a door has spoken since the last read-back.
+  var doorsHeard: Set<Int> = []
+  private var pressRoutes = FilterIndex<Int>()
   private let hearsCommands: Bool
-  /// What to subscribe to. Availability comes first, so that a dead device's retained state is
-  /// never shown as current, even for a moment.
+  /// What to subscribe to. States come last, so that a device's other topics are in by then.
   package private(set) var topics: [Topic] = []
   /// No later than the uptime at which `advance` has something to do.
   package private(set) var deadline: Seconds = .infinity
 
   package init(
-    _ devices: [Device], hearsCommands: Bool = false,
+    _ devices: [Device], hearsCommands: Bool = false, habits: BrokerHabits = BrokerHabits(),
     saved: (Device) -> SavedReading? = { _ in nil }
   ) {
     self.hearsCommands = hearsCommands
+    store = BrokerStore(habits)
     replaceDevices(with: devices, saved: saved)
+    newlyRead = []
   }
 
   package var devices: [Device] { trackers.map(\.device) }
@@ -45,118 +48,89 @@ package struct House {
   package mutating func replaceDevices(with devices: [Device], saved: (Device) -> SavedReading?)
     -> [Device]
   {
-    var changed: [Device] = []
-    trackers = devices.map { device in
+    var changed: [Int] = []
+    trackers = devices.enumerated().map { index, device in
       let old = positions[device.name].map { trackers[$0] }
       if let old, old.device == device { return old }
-      changed.append(device)
+      changed.append(index)
       guard var kept = old, kept.device.isRead(like: device) else {
         return Tracker(device, saved: saved(device))
       }
       kept.follow(device)
       return kept
     }
-    resetDeadline()
     positions = Dictionary(zip(devices.lazy.map(\.name), 0...)) { first, _ in first }
-    (routes, topics) = ([:], [])
-    for (index, device) in devices.enumerated() {
-      for (position, indicator) in device.availability.enumerated() {
-        route(indicator.source.topic, to: index, as: .availability(position))
-      }
-      route(device.door?.obstruction?.source.topic, to: index, as: .obstruction)
-      route(device.door?.position?.topic, to: index, as: .position)
-    }
-    for (index, device) in devices.enumerated() {
-      for (position, source) in device.sources.enumerated() {
-        route(source.topic, to: index, as: .state(position))
-      }
-      if hearsCommands { route(device.door?.actuator?.topic, to: index, as: .command) }
-    }
-    return changed
+    route(devices)
+    doorsHeard = []
+    newlyRead = Set(changed.lazy.flatMap { [places] in places[$0] })
+    resetDeadline()
+    return changed.map { devices[$0] }
   }
 
   package mutating func receive(_ message: Message, at now: Instant) -> [Event] {
+    hear(message, at: now) ?? []
+  }
+
+  /// Nil for a retained message that has come again unchanged, and brings nothing back.
+  mutating func hear(_ message: Message, at now: Instant) -> [Event]? {
+    let place = store.places[message.topic]
+    let wasLookedAt = place.map { !store.records[$0].isFirstLookOpen } ?? false
+    var arrival = store.hear(message, at: place, now: now.uptime)
     var events: [Event] = []
-    for route in routes[message.topic] ?? [] {
-      let index = route.tracker
-      switch route.purpose {
-      case .state(let source): events += trackers[index].hearState(message, from: source, at: now)
-      case .availability(let position):
-        events += trackers[index].hearAvailability(message, from: position, at: now)
-      case .obstruction: events += trackers[index].hearObstruction(message, at: now)
-      case .position: events += trackers[index].hearPosition(message, at: now)
-      case .command: events.append(.commandHeard(trackers[index].device, message))
+    if let place {
+      if message.isRetained, newlyRead.remove(place) != nil, arrival == .unchanged {
+        arrival = .first
       }
-      deadline = min(deadline, trackers[index].deadline)
+      let payload = PayloadReader(message)
+      for route in routes[place] {
+        events += trackers[route.tracker].hear(payload, as: route.purposes, arrival, at: now)
+        events += settle(route.tracker, at: now)
+        if arrival == .live, trackers[route.tracker].device.kind == .door {
+          doorsHeard.insert(place)
+        }
+      }
+    }
+    if arrival == .unchanged, wasLookedAt { return events.isEmpty ? nil : events }
+    guard hearsCommands else { return events }
+    for index in pressRoutes.values(matching: message.topic.name)
+    where trackers[index].device.door?.actuator?.concerns(message) == true {
+      events.append(.commandHeard(trackers[index].device, message))
     }
     return events
   }
 
-  /// Until `catchUp`, a door with several state topics waits for what all of them retain.
-  package mutating func awaitRetained() {
-    for index in trackers.indices { trackers[index].awaitRetained() }
-  }
-
-  package mutating func catchUp(at now: Instant) -> [Event] {
-    defer { resetDeadline() }
-    return trackers.indices.flatMap { trackers[$0].catchUp(at: now) }
-  }
-
-  /// The topics on which a retained message could restore a state that lapsed in an outage.
-  package func doubtedTopics(of name: String) -> [Topic] {
-    guard let tracker = positions[name].map({ trackers[$0] }), case .doubted = tracker.last else {
-      return []
+  /// A message on `topic` was dropped unread. Nil if it is the retained one, come again.
+  mutating func miss(_ topic: Topic, size: Int, at now: Instant) -> [Event]? {
+    guard let place = store.places[topic] else { return [] }
+    // Nothing says whether it was retained, so one that comes during a look is taken as that.
+    let standIn = Message(
+      topic: topic, payload: Array("\0\(size)".utf8), isRetained: store.due(at: place) > now.uptime)
+    let wasLookedAt = !store.records[place].isFirstLookOpen
+    if store.hear(standIn, at: place, now: now.uptime) == .unchanged, wasLookedAt { return nil }
+    return routes[place].flatMap { route -> [Event] in
+      let isState = route.purposes.contains { if case .state = $0 { true } else { false } }
+      return isState ? trackers[route.tracker].missState(at: now) : []
     }
-    return tracker.device.sources.map(\.topic)
-  }
-
-  /// A message on `topic` was dropped unread.
-  package mutating func miss(_ topic: Topic, at now: Instant) -> [Event] {
-    (routes[topic] ?? []).flatMap { route -> [Event] in
-      if case .state = route.purpose { trackers[route.tracker].missState(at: now) } else { [] }
-    }
-  }
-
-  /// Whether a device that reports has said nothing at all on this connection.
-  package func isUnheard(_ name: String) -> Bool {
-    guard let tracker = positions[name].map({ trackers[$0] }) else { return false }
-    return !tracker.device.sources.isEmpty && !tracker.last.isHeard && tracker.state != .offline
-  }
-
-  /// What to tell another process that asks about a device.
-  package func sharedReading(of name: String, at now: Instant) -> WatcherReading? {
-    positions[name].flatMap { trackers[$0].shared(at: now) }
-  }
-
-  /// Takes from a running watcher's reading what the broker could not tell us.
-  package mutating func adopt(_ reading: WatcherReading, for name: String, at now: Instant)
-    -> [Event]
-  {
-    guard let index = positions[name] else { return [] }
-    defer { deadline = min(deadline, trackers[index].deadline) }
-    return trackers[index].adopt(reading, at: now)
   }
 
   package mutating func lose(_ link: LinkID, at now: Instant) -> [Event] {
-    trackers.indices.flatMap { trackers[$0].forget(link, at: now) }
+    trackers.indices.flatMap { trackers[$0].lose(link, at: now) }
   }
 
   package mutating func advance(to now: Instant) -> [Event] {
     guard now.uptime >= deadline else { return [] }
-    let events = trackers.indices.flatMap { trackers[$0].advance(to: now) }
-    resetDeadline()
-    return events
+    defer { resetDeadline() }
+    return trackers.indices.flatMap { settle($0, at: now) + trackers[$0].advance(to: now) }
   }
 
-  /// What to publish to ask the chosen devices for their states, each request once.
-  package mutating func requests(for isChosen: (Device) -> Bool) -> [Publication] {
-    var asked: Set<Publication> = []
-    return trackers.indices.compactMap { index in
-      let device = trackers[index].device
-      guard let request = device.request, isChosen(device) else { return nil }
-      trackers[index].awaitsStoredReply = device.isReplyStored
-      return asked.insert(request).inserted ? request : nil
+  /// Ends a device's gathering if its retained messages are in, and keeps `deadline` true for it.
+  mutating func settle(_ index: Int, at now: Instant) -> [Event] {
+    var events: [Event] = []
+    if trackers[index].isGathering, now.uptime >= gatheringEnd(of: index) {
+      events = trackers[index].release(at: now)
     }
+    deadline = min(deadline, deadline(of: index))
+    return events
   }
 
   /// The readings to save, after noting that the current ones still hold.
@@ -167,19 +141,38 @@ package struct House {
     }
   }
 
-  /// How long a read should still listen for a device, once the retained messages are in.
-  package func expectation(for name: String, needsIndicators: Bool) -> Expectation {
-    positions[name].map { Expectation(for: trackers[$0], needsIndicators: needsIndicators) }
-      ?? .none
+  private func deadline(of index: Int) -> Seconds {
+    min(trackers[index].deadline, trackers[index].isGathering ? gatheringEnd(of: index) : .infinity)
   }
 
   private mutating func resetDeadline() {
-    deadline = trackers.lazy.map(\.deadline).min() ?? .infinity
+    deadline = trackers.indices.map(deadline(of:)).min() ?? .infinity
   }
 
-  private mutating func route(_ topic: Topic?, to tracker: Int, as purpose: Route.Purpose) {
-    guard let topic else { return }
-    if routes[topic] == nil { topics.append(topic) }
-    routes[topic, default: []].append(Route(tracker: tracker, purpose: purpose))
+  private mutating func route(_ devices: [Device]) {
+    let purposes = devices.map(Tracker.purposes)
+    var known: Set<Topic> = []
+    topics = zip(devices, purposes).flatMap { $1.dropLast($0.sources.count).map(\.topic) }
+    topics = (topics + devices.flatMap(\.sources).map(\.topic)).filter { known.insert($0).inserted }
+    store.listen(to: topics)
+    routes = topics.map { _ in [] }
+    places = devices.map { _ in [] }
+    for (index, own) in purposes.enumerated() {
+      for (topic, purpose) in own {
+        guard let place = store.places[topic] else { continue }
+        if routes[place].last?.tracker != index {
+          routes[place].append(Route(tracker: index, purposes: []))
+          places[index].append(place)
+        }
+        routes[place][routes[place].count - 1].purposes.append(purpose)
+      }
+    }
+    pressRoutes = FilterIndex()
+    for (index, device) in devices.enumerated() where hearsCommands {
+      for filter in device.door?.actuator?.filters ?? [] {
+        pressRoutes.add(index, for: filter.name)
+        if known.insert(filter).inserted { topics.append(filter) }
+      }
+    }
   }
 }

@@ -71,34 +71,3 @@ extension SavedReading {
     return newer
   }
 }
-
-extension Device {
-  /// Whether both take the same state from the same messages, so that one can keep the other's.
-  func isRead(like other: Device) -> Bool {
-    kind != .agent && sources == other.sources && door?.position == other.door?.position
-      && readingKey { _ in "" } == other.readingKey { _ in "" }
-  }
-
-  /// What a saved reading belongs to: where the state comes from and how it is read, not the name.
-  package func readingKey(linkName: (LinkID) -> String) -> String {
-    let origins = sources.map { source in
-      let place = "\(linkName(source.topic.link)) \(source.topic.name)"
-      switch source.selector {
-      case .whole: return place
-      case .paths(let paths): return "\(place) \(paths.map(\.text).joined(separator: ","))"
-      case .template(let template): return "\(place) \(template.text)"
-      }
-    }
-    let words: [String] =
-      switch role {
-      case .door(let door):
-        door.states.entries.filter { $0.payload != $0.meaning.rawValue }
-          .map { "\($0.payload)=\($0.meaning.rawValue)" }
-      case .sensor(let sensor): sensor.words.entries.map { "\($0.payload)=\($0.meaning)" }
-      case .switch(let control): control.states.entries.map(\.payload)
-      case .agent: ["state"]
-      default: []
-      }
-    return ([kind.rawValue] + origins + words).joined(separator: " ")
-  }
-}

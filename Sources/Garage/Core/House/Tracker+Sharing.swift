@@ -1,41 +1,95 @@
+import JSON
+
 /// What passes between a running watcher and another process.
 extension Tracker {
-  /// Nil if nothing has been heard that another process could use.
-  func shared(at now: Instant) -> WatcherReading? {
-    var shared = WatcherReading(
-      hasLapsed: false, doubted: reading?.value.text, offlineTopics: availability.offlineTopics,
-      isObstructed: obstruction.isBlocked)
-    switch last {
-    case .nothing: return state == .offline || obstruction.isBlocked ? shared : nil
-    case .state(let reading) where state == .offline: shared.hasLapsed = reading.origin != .retained
-    case .state(let reading):
-      shared.record = record
-      shared.record?.seen = now
-      shared.record?.updated = reading.origin.updated
-    case .noState: shared.hasLapsed = true
-    case .doubted(let value): (shared.hasLapsed, shared.doubted) = (true, value?.text)
-    case .cleared: break
-    }
-    return shared
+  func shared(isRetained: Bool, at now: Instant) -> WatcherReading {
+    var current = state.value == nil ? nil : record
+    current?.seen = now
+    current?.updated = last?.origin.updated
+    let detail = WatcherReading.Detail(
+      state: word.map { $0 == .cleared ? nil : $0.state.map { .string($0.text) } ?? false },
+      isRetained: isRetained,
+      availability: availability.words.map { $0.map { .string($0.rawValue) } },
+      latestAvailability: availability.latest,
+      obstructions: obstructions.map { $0.map(JSONValue.bool) },
+      position: position.map { JSONValue($0) })
+    return WatcherReading(record: current, summary: summary, detail: detail)
   }
 
-  /// What a watcher knows outranks a retained message, and a live message outranks both.
+  private var summary: WatcherReading.Summary {
+    let isOffline = state == .offline
+    let offline = zip(device.availability, availability.words).filter {
+      isOffline && $1.value == .offline
+    }
+    var summary = WatcherReading.Summary(
+      hasLapsed: false, doubted: last?.value.text,
+      offlineTopics: offline.map(\.0.source.topic.name),
+      isObstructed: isObstructed)
+    switch word {
+    case .nothing, .known(.cleared, _), .lapsed(.cleared): break
+    case .known(.state, _): summary.hasLapsed = isOffline && last?.origin != .retained
+    case .lapsed, .doubted(.some): summary.hasLapsed = true
+    case .known(.noState, _), .doubted(nil): (summary.hasLapsed, summary.doubted) = (true, nil)
+    }
+    if availability.standing == .inDoubt { (summary.hasLapsed, summary.doubted) = (true, nil) }
+    return summary
+  }
+
   mutating func adopt(_ heard: WatcherReading, at now: Instant) -> [Event] {
-    if heard.isObstructed, obstruction != .clear(.live) { obstruction = .blocked(.stored) }
-    var events: [Event] = []
-    if !heard.offlineTopics.isEmpty, !availability.isHeardLive {
-      events = changeAvailability(at: now) { $0.adopt(offlineTopics: heard.offlineTopics) }
+    let detail = heard.detail ?? detail(from: heard)
+    return change(at: now) { tracker, news in
+      tracker.adoptIndicators(detail)
+      let (ours, device) = (tracker.word, tracker.device)
+      let theirs = detail.state.map { json -> Word? in
+        json.string.flatMap(device.value(named:)).map(Word.state) ?? .noState
+      }
+      guard tracker.word.adopt(theirs) else { return }
+      guard let said = tracker.word.value?.state else {
+        tracker.last = nil
+        return
+      }
+      let value = heard.record.flatMap { device.value(named: $0.value) } ?? said
+      let isOurs = ours.value?.state != nil && tracker.last?.value == value
+      if let record = heard.record { tracker.record = record }
+      guard !isOurs else { return }
+      let updated = heard.record?.updated
+      tracker.take(
+        value, origin: detail.isRetained ? .retained : .watcher(updated: updated), at: now)
+      tracker.last?.heard = updated?.uptime ?? now.uptime
+      news.isWorthReporting = !tracker.isGathering
     }
-    guard !last.isLive else { return events }
-    if heard.hasLapsed, let reading, reading.value.text != heard.doubted {
-      let doubted = heard.doubted.flatMap(device.value(named:))
-      return events + change(at: now) { $0.last = .doubted(doubted) }
+  }
+
+  private mutating func adoptIndicators(_ detail: WatcherReading.Detail) {
+    let isLatestOurs = availability.words.contains { $0.evidence == .live }
+    for (index, theirs) in zip(availability.words.indices, detail.availability) {
+      availability.adopt(theirs.map { $0.string.flatMap(Availability.Word.init) }, at: index)
+      if index == detail.latestAvailability, !isLatestOurs { availability.latest = index }
     }
-    guard state != .offline, let theirs = heard.record,
-      let value = device.value(named: theirs.value),
-      !last.isHeard || (theirs.updated != nil && value != reading?.value)
-    else { return events }
-    (last, record) = (.nothing, theirs)
-    return accept(value, origin: .watcher(updated: theirs.updated), .live, at: now)
+    for (index, theirs) in zip(obstructions.indices, detail.obstructions) {
+      obstructions[index].adopt(theirs.map(\.bool))
+    }
+    position.adopt(detail.position.map(\.double))
+  }
+
+  /// A summary has only the bad news about availability and obstruction.
+  private func detail(from heard: WatcherReading) -> WatcherReading.Detail {
+    let summary = heard.summary
+    var state = Knowledge<JSONValue>.nothing
+    if summary.hasLapsed {
+      state = .doubted(summary.doubted.map(JSONValue.string))
+    } else if let theirs = heard.record, theirs.updated != nil || word.value == nil {
+      // A watcher that has not checked may have missed the very message that the broker retains.
+      let isDisputed =
+        !heard.isChecked && word.value?.state != nil && last?.value.text != theirs.value
+      state = isDisputed ? .doubted(nil) : .known(.string(theirs.value), .live)
+    }
+    let offline = device.availability.map { summary.offlineTopics.contains($0.source.topic.name) }
+    return WatcherReading.Detail(
+      state: state, isRetained: false,
+      availability: offline.map { $0 ? .known("offline", .live) : .nothing },
+      latestAvailability: offline.firstIndex(of: true) ?? -1,
+      obstructions: obstructions.map { _ in summary.isObstructed ? .known(true, .live) : .nothing },
+      position: .nothing)
   }
 }

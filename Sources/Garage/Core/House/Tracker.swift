@@ -1,105 +1,105 @@
 import TextKit
 
-/// What has been heard from one device.
+/// What has been heard from one device, and the state that follows from it.
 struct Tracker {
+  /// What a device last said of its state.
+  enum Word: Equatable {
+    case state(StateValue)
+    /// The payload was nonsense, or two retained ones disagree.
+    case noState
+    /// An empty payload, which also clears the broker's store.
+    case cleared
+
+    var state: StateValue? {
+      if case .state(let value) = self { value } else { nil }
+    }
+  }
+
+  /// The last state that was taken. It is current only while `word` is known.
+  struct Reading {
+    /// `stopped` for a door that said `open` at a position midway.
+    var value: StateValue
+    var origin: Origin
+    /// The uptime from which silence is counted.
+    var heard: Seconds
+    var isStuck = false
+  }
+
+  /// What one step has to tell, beyond a change of the state.
+  struct News {
+    /// Whether to report the status even if the state is the same.
+    var isWorthReporting = false
+    var changedFrom: StateValue?
+    var warnings: [String] = []
+  }
+
   private(set) var device: Device
   var record: SavedReading?
-  var last = LastWord.nothing
+  var word = Knowledge<Word>.nothing
+  /// Where `word` came from.
+  var wordTopic: Topic?
+  var last: Reading?
   var availability: Availability
-  var obstruction = Obstruction.unheard
-  private var retained = RetainedWords()
+  var obstructions: [Knowledge<Bool>]
   /// From 0 to 100.
-  private var position: Double?
-  private var controls: [String: String] = [:]
-  private var hasWarned = false
-  var awaitsStoredReply = false
+  var position = Knowledge<Double>.nothing
+  var retained = RetainedWords()
+  var controls: [String: String] = [:]
+  /// The uptime of a request for its state that has no answer yet.
+  var asked: Seconds?
+  /// A retained state is not shown while the broker still owes us the device's other topics.
+  var isGathering = false
+  var hasWarned = false
 
   init(_ device: Device, saved: SavedReading?) {
     self.device = device
     record = saved
     availability = Availability(of: device)
+    obstructions = device.obstructions.map { _ in .nothing }
   }
 
-  var reading: LastWord.Reading? { last.reading }
-  private var isMidway: Bool { position.map { $0 > 0 && $0 < 100 } ?? false }
+  var reading: Reading? { word.value?.state == nil || isGathering ? nil : last }
+
+  /// An obstruction stands until the door says otherwise.
+  var isObstructed: Bool { obstructions.contains { $0.value == true || $0.fears(true) } }
 
   var state: DeviceState {
-    if availability.isOnline == false { return .offline }
-    if let reading { return .known(reading.value) }
+    let standing = availability.standing
+    if standing == .offline { return .offline }
+    if standing != .inDoubt, let reading { return .known(reading.value) }
     return device.kind != .door && record == nil ? .waiting : .unknown
   }
 
   var status: DeviceStatus {
     var status = DeviceStatus(device, state)
-    status.isOnline = availability.isOnline
-    status.isObstructed = obstruction.isBlocked
-    if status.state.value == nil {
-      status.last = record
-    } else {
-      status.origin = reading?.origin
+    let standing = availability.standing
+    status.isOnline = standing == .online || standing == .offline ? standing == .online : nil
+    status.isObstructed = isObstructed
+    if status.state.value != nil, let last {
+      status.origin = last.origin
       status.since = record?.since
       status.isSinceExact = record?.isSinceExact ?? false
-      status.isStuck = reading?.isStuck ?? false
+      status.isStuck = last.isStuck
       status.controls = controls
+    } else {
+      status.last = record
     }
     return status
-  }
-
-  var hasUnheardIndicator: Bool {
-    availability.isPartlyUnheard || (obstruction == .unheard && device.door?.obstruction != nil)
   }
 
   /// The uptime at which time alone changes something.
   var deadline: Seconds { min(expiry, stuckTime) }
 
-  private var expiry: Seconds {
-    guard let reading, let limit = device.expireAfter else { return .infinity }
-    return reading.heard + limit
+  var expiry: Seconds {
+    guard let last, let limit = device.expireAfter else { return .infinity }
+    return last.heard + limit
   }
 
   private var stuckTime: Seconds {
-    guard case .door(let door) = device.role, reading?.isStuck == false, let record,
+    guard case .door(let door) = device.role, last?.isStuck == false, let record,
       case .known(.door(let state)) = state, state.isMoving
     else { return .infinity }
     return record.since.uptime + door.travelTime
-  }
-
-  mutating func hearState(_ message: Message, from source: Int, at now: Instant) -> [Event] {
-    var value = message.decoded?.value
-    if value == nil {
-      let selection = device.sources[source].select(from: message.payload)
-      if selection == .nothing { return [] }
-      if case .text(let text) = selection { value = device.value(of: text) }
-    }
-    var restores = false
-    if case .doubted(let doubted?) = last { restores = message.isRetained && value == doubted }
-    // Some brokers replay their store late, after a newer live message.
-    if message.isRetained, last.isLive, !restores { return [] }
-    if !message.isRetained { retained.forget() }
-    let isStored = message.isRetained || awaitsStoredReply
-    let freshness: LastWord.Freshness = isStored && !restores ? .stored : .live
-    awaitsStoredReply = awaitsStoredReply && message.isRetained
-    guard let value else { return hearNonsense(message, freshness, at: now) }
-    if message.isRetained, !restores, device.kind == .door, device.sources.count > 1 {
-      let word = RetainedWords.Word(message: message, source: source, value: value)
-      if let other = retained.add(word) { return reportConflict(of: [other, word], at: now) }
-      if retained.disagree || retained.areArriving { return [] }
-    }
-    hasWarned = false
-    guard value.text != DeviceState.unknown.text else {
-      return change(at: now) { $0.last = .noState(freshness) }
-    }
-    controls = message.decoded?.controls ?? [:]
-    return accept(value, origin: isStored ? .retained : .live(now), freshness, at: now)
-  }
-
-  mutating func awaitRetained() { retained.areArriving = true }
-
-  /// The broker has sent all that it retains.
-  mutating func catchUp(at now: Instant) -> [Event] {
-    guard retained.areArriving else { return [] }
-    retained.areArriving = false
-    return retained.agreed.map { hearState($0.message, from: $0.source, at: now) } ?? []
   }
 
   /// Goes on for an edited device that `isRead(like:)` the old one.
@@ -109,111 +109,89 @@ struct Tracker {
     {
       availability = Availability(of: edited)
     }
-    if edited.door?.obstruction != device.door?.obstruction { obstruction = .unheard }
+    obstructions = edited.obstructions.map {
+      device.obstructions.firstIndex(of: $0).map { obstructions[$0] } ?? .nothing
+    }
     device = edited
-  }
-
-  /// A live position midway waits for the state that follows it: the door may be setting off.
-  mutating func hearPosition(_ message: Message, at now: Instant) -> [Event] {
-    guard case .text(let text)? = device.door?.position?.select(from: message.payload),
-      let percent = Double(decimal: text.withoutWrapping)
-    else { return [] }
-    position = percent
-    guard let reading, reading.said == .door(.open),
-      percent >= 100 || (isMidway && message.isRetained),
-      reading.value != .door(isMidway ? .stopped : .open)
-    else { return [] }
-    let origin = message.isRetained ? reading.origin : .live(now)
-    return accept(reading.said, origin: origin, reading.freshness, at: now)
-  }
-
-  mutating func accept(
-    _ said: StateValue, origin: Origin, _ freshness: LastWord.Freshness, at now: Instant
-  ) -> [Event] {
-    var next = LastWord.Reading(
-      value: said == .door(.open) && isMidway ? .door(.stopped) : said, said: said, origin: origin,
-      freshness: freshness, heard: origin.updated?.uptime ?? now.uptime)
-    next.isStuck = reading?.value == next.value && reading?.isStuck == true
-    return change(at: now, reportsRepeat: true) { $0.last = .state(next) }
   }
 
   /// A door whose message was too large to read is no longer known.
   mutating func missState(at now: Instant) -> [Event] {
-    device.kind == .door ? change(at: now) { $0.last.reading = nil } : []
+    guard device.kind == .door, last != nil else { return [] }
+    return change(at: now) { tracker, _ in tracker.giveUpState() }
   }
 
-  mutating func forget(_ link: LinkID, at now: Instant) -> [Event] {
+  mutating func lose(_ link: LinkID, at now: Instant) -> [Event] {
     guard device.links.contains(link) else { return [] }
-    return change(at: now) { tracker in
+    return change(at: now) { tracker, _ in
       let device = tracker.device
       // What we no longer hear may be "offline", so the state goes with its availability.
       let sources = device.sources + device.availability.map(\.source)
       if sources.contains(where: { $0.topic.link == link }) {
-        tracker.last = .nothing
-        tracker.awaitsStoredReply = false
-        tracker.retained.forget()
+        tracker.word.lapse()
+        tracker.asked = nil
+        tracker.retained = RetainedWords()
       }
-      tracker.availability.forget(link)
-      if device.door?.position?.topic.link == link { tracker.position = nil }
-      if device.door?.obstruction?.source.topic.link == link { tracker.obstruction = .unheard }
+      for (index, indicator) in device.availability.enumerated()
+      where indicator.source.topic.link == link {
+        tracker.availability.lapse(index)
+      }
+      for (index, indicator) in device.obstructions.enumerated()
+      where indicator.source.topic.link == link {
+        tracker.obstructions[index].lapse()
+      }
+      if device.door?.position?.topic.link == link { tracker.position.lapse() }
     }
   }
 
+  /// Shows what was gathered.
+  mutating func release(at now: Instant) -> [Event] {
+    isGathering ? change(at: now) { tracker, _ in tracker.isGathering = false } : []
+  }
+
   mutating func advance(to now: Instant) -> [Event] {
-    if now.uptime >= expiry { return change(at: now) { $0.last.reading = nil } }
+    if now.uptime >= expiry { return change(at: now) { tracker, _ in tracker.giveUpState() } }
     guard now.uptime >= stuckTime else { return [] }
-    last.reading?.isStuck = true
+    last?.isStuck = true
     return [.stuck(status)]
+  }
+
+  /// No message that we have had can bring the state back.
+  mutating func giveUpState() {
+    word = .doubted(nil)
+    last = nil
   }
 
   /// Notes that the current state still holds.
   mutating func look(at now: Instant) {
-    guard let reading, state.value != nil else { return }
-    record = .following(record, value: reading.value.text, origin: reading.origin, at: now)
+    guard let last, state.value != nil else { return }
+    record = .following(record, value: last.value.text, origin: last.origin, at: now)
   }
 
-  private mutating func reportConflict(of words: [RetainedWords.Word], at now: Instant) -> [Event] {
-    let claims = words.map { "\($0.message.topic.name.escaped) retains \($0.value.text)" }
-    let warning = "\(claims.joined(separator: ", but ")); clear the one that is out of date"
-    return change(at: now) { $0.last = .noState(.stored) } + [
-      .warning("\(device.name): \(warning)", device: device.name)
-    ]
-  }
-
-  private mutating func hearNonsense(
-    _ message: Message, _ freshness: LastWord.Freshness, at now: Instant
-  ) -> [Event] {
-    guard device.kind == .door else {
-      if !last.isHeard { last = .noState(.stored) }
-      return warn(of: message, device.advice(on: message))
-    }
-    let events = change(at: now) {
-      $0.last = message.payload.isEmpty ? .cleared(freshness) : .noState(freshness)
-    }
-    let admitsIgnorance = message.payload.elementsEqual("unknown".utf8)
-    return events + (admitsIgnorance ? [] : warn(of: message, device.advice(on: message)))
-  }
-
-  /// Warns once, until the device has made sense again.
-  mutating func warn(of message: Message, _ advice: String) -> [Event] {
-    guard !hasWarned else { return [] }
-    hasWarned = true
-    let payload = message.payload.isEmpty ? "an empty payload" : message.quotedPayload
-    let topic = message.topic.name.escaped
-    return [
-      .warning("\(device.name): cannot use \(payload) on \(topic); \(advice)", device: device.name)
-    ]
-  }
-
-  mutating func change(
-    at now: Instant, reportsRepeat: Bool = false, _ edit: (inout Tracker) -> Void
-  ) -> [Event] {
+  /// Makes one step, whole, and then says what came of it.
+  mutating func change(at now: Instant, _ edit: (inout Tracker, inout News) -> Void) -> [Event] {
     // After a long sleep, what we hold did not hold until now for all we know.
     if (record?.seen.age(at: now) ?? 0) <= SavedReading.longestGap { look(at: now) }
-    let (previous, previousValue) = (state, record?.value)
-    edit(&self)
+    let (previous, previousValue, wasObstructed) = (state, record?.value, isObstructed)
+    var news = News()
+    edit(&self, &news)
+    let current = state
+    // A door may be moved by hand while its controller is away, so what was said live lapses.
+    if current == .offline, previous != .offline, last?.origin != .retained { word.lapse() }
     look(at: now)
-    guard reportsRepeat || state != previous else { return [] }
-    return [.state(Report(status, previous: previous, previousValue: previousValue))]
+
+    var events: [Event] = []
+    if news.isWorthReporting || current != previous || isObstructed != wasObstructed {
+      var report = Report(status, previous: previous, previousValue: previousValue)
+      report.changedFrom = news.changedFrom
+      events = [.state(report)]
+    }
+    if isObstructed, !wasObstructed {
+      events.append(.warning("\(device.name) is obstructed", device: device.name))
+    }
+    for text in news.warnings {
+      events.append(.warning("\(device.name): \(text)", device: device.name))
+    }
+    return events
   }
 }

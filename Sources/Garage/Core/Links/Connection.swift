@@ -16,6 +16,8 @@ package struct Connection {
   private var phase = Phase.connecting
   /// Counts the attempts, and so tells one connection from the next.
   package private(set) var attempt: Int = 0
+  /// The uptime at which the last attempt began.
+  package private(set) var started: Seconds = 0
   /// The topics that the other end will not tell us about.
   package internal(set) var refusedTopics: Set<Topic> = []
   private(set) var wasEverUp = false
@@ -47,7 +49,10 @@ package struct Connection {
     if case .down(_, let retry) = phase { retry } else { nil }
   }
 
-  mutating func startAttempt() { (phase, attempt) = (.connecting, attempt + 1) }
+  mutating func startAttempt(at now: Seconds) {
+    (phase, started) = (.connecting, now)
+    attempt += 1
+  }
 
   mutating func comeUp(at now: Seconds) {
     (phase, wasEverUp) = (.up(since: now, caughtUp: nil), true)

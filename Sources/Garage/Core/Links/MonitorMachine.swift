@@ -25,6 +25,9 @@ package struct MonitorMachine {
     case request(Publication)
     /// Make a round trip, then call `caughtUp`.
     case catchUp(LinkID)
+    /// Have the broker send what it retains on `renewing` again, make a round trip, then call
+    /// `lookEnded`.
+    case look(Look, renewing: [String])
     case emit([Event])
   }
 
@@ -33,23 +36,29 @@ package struct MonitorMachine {
   /// After a sleep this long, the other end has probably dropped us, and what we hold is stale.
   private static let longSleep: Seconds = 30
 
-  package private(set) var house: House
+  package internal(set) var house: House
   package private(set) var connections: [Connection] = []
   package let purpose: Purpose
   /// Links to keep although no device uses them.
   package var extraLinks: Set<LinkID> = []
+  /// Whether the broker keeps messages. Adafruit IO does not, and is left alone.
+  package var brokerRetains: Bool = true
+  var checks: CheckSchedule?
   private let linkName: (LinkID) -> String
   /// A random number from 0 to 1.
   private let jitter: () -> Double
   private var lastTick: Seconds?
-  /// The devices that have come back online in this burst of messages.
+  /// The devices that have come back online, or into doubt, in this burst of messages.
   private var returned: Set<String> = []
 
   package init(
-    _ devices: [Device], for purpose: Purpose, saved: (Device) -> SavedReading?,
+    _ devices: [Device], for purpose: Purpose, habits: BrokerHabits,
+    saved: (Device) -> SavedReading?,
     linkName: @escaping (LinkID) -> String, jitter: @escaping () -> Double
   ) {
-    house = House(devices, hearsCommands: purpose == .watch || purpose == .examine, saved: saved)
+    house = House(
+      devices, hearsCommands: purpose == .watch || purpose == .examine, habits: habits, saved: saved
+    )
     self.purpose = purpose
     self.linkName = linkName
     self.jitter = jitter
@@ -99,10 +108,11 @@ package struct MonitorMachine {
     }
     let names = Set(changed.map(\.name))
     let deadline = now.uptime + Self.connectTimeout
+    let topics = house.topics { names.contains($0.name) }
     return [.emit(reports)]
-      + updateLinks(
-        renewing: House(changed).topics, deadline: deadline, staysDown: staysDown, at: now)
-      + requests { names.contains($0.name) }
+      + updateLinks(renewing: topics, deadline: deadline, staysDown: staysDown, at: now)
+      + (beginLook(at: topics, now: now).map { [.look($0, renewing: [])] } ?? [])
+      + requests(at: now) { names.contains($0.name) }
   }
 
   /// Starts an attempt now, in place of any connection or wait.
@@ -115,7 +125,7 @@ package struct MonitorMachine {
       let failure = Failure(.unreachable, "reconnecting to \(linkName(link))")
       actions = end(index, failure, retry: now.uptime, at: now)
     }
-    connections[index].startAttempt()
+    connections[index].startAttempt(at: now.uptime)
     lastTick = lastTick ?? now.uptime
     if link.has(.brokered) { house.awaitRetained() }
     let deadline = deadline ?? now.uptime + Self.connectTimeout
@@ -135,9 +145,10 @@ package struct MonitorMachine {
     guard let index = index(of: link) else { return [] }
     switch event {
     case .message(let message):
-      let news = house.receive(message, at: now)
-      for case .state(let report) in news where report.previous == .offline && !report.isRepeat {
-        returned.insert(report.status.name)
+      guard let news = house.hear(message, at: now) else { return [] }
+      for case .state(let report) in news where !report.isRepeat {
+        let isInDoubt = message.isRetained && report.status.state == .unknown
+        if report.previous == .offline || isInDoubt { returned.insert(report.status.name) }
       }
       return [.emit([.received(message)] + news)]
     case .up:
@@ -145,8 +156,9 @@ package struct MonitorMachine {
       // A state is forgotten with its availability, and a link that stayed up would not repeat it.
       let lost = house.devices.filter { $0.availability.contains { $0.source.topic.link == link } }
         .flatMap(\.sources).map(\.topic).filter { $0.link != link }
-      return [.emit([.connection(link, .up)])] + requests { $0.request?.topic.link == link }
-        + renew(lost) + [.catchUp(link)]
+      return [.emit([.connection(link, .up)])]
+        + requests(at: now) { $0.request?.topic.link == link }
+        + renew(lost, at: now) + [.catchUp(link)]
     case .down(let failure):
       let retries =
         purpose == .watch
@@ -155,7 +167,7 @@ package struct MonitorMachine {
       return end(index, failure, retry: retries ? now.uptime + delay : nil, at: now)
     case .oversize(let topic, let size):
       let text = "dropped a payload of \(size) bytes on \(topic.name.escaped); the limit is 256 KiB"
-      return [.emit([.warning(text)] + house.miss(topic, at: now))]
+      return house.miss(topic, size: size, at: now).map { [.emit([.warning(text)] + $0)] } ?? []
     case .refused(let topic, let cause):
       connections[index].refusedTopics.insert(topic)
       return [.emit([.warning(topic.refusal(cause: cause))])]
@@ -171,11 +183,14 @@ package struct MonitorMachine {
 
   /// Asks again those that are back online: they were away when we sent the request. The broker may
   /// also retain the state that they had.
-  package mutating func burstEnded() -> [Action] {
-    guard !returned.isEmpty else { return [] }
+  package mutating func burstEnded(at now: Instant) -> [Action] {
+    let readBack =
+      keepsChecking ? look(at: house.readBacks(onlyOfDoors: true, at: now), now: now) : []
+    guard !returned.isEmpty else { return readBack }
     let names = returned
     returned = []
-    return renew(names.sorted().flatMap(house.doubtedTopics)) + requests { names.contains($0.name) }
+    let doubted = names.sorted().filter(house.isUnheard).flatMap(house.topics(of:))
+    return readBack + renew(doubted, at: now) + requests(at: now) { names.contains($0.name) }
   }
 
   /// Lets states expire, and makes the attempts that are due.
@@ -189,7 +204,8 @@ package struct MonitorMachine {
   package mutating func tick(at now: Instant) -> [Action] {
     let gap = now.uptime - (lastTick ?? now.uptime)
     lastTick = now.uptime
-    guard gap >= Self.longSleep else { return [] }
+    house.store.tick(after: gap, at: now.uptime)
+    guard gap >= Self.longSleep else { return dueChecks(at: now) }
     return connections.filter { !$0.hasGivenUp }.map(\.link).flatMap { link in
       let reason = "woke after \(gap.durationText), and gave up the link to \(linkName(link))"
       if let index = index(of: link) { connections[index].failures = 0 }
@@ -230,13 +246,19 @@ package struct MonitorMachine {
       link, topics: names(of: house.topics, on: link), renewing: Set(names(of: renewing, on: link)))
   }
 
-  /// Has what is retained on these topics sent again.
-  private func renew(_ topics: [Topic]) -> [Action] {
-    connections.map(\.link).filter { link in topics.contains { $0.link == link } }
-      .map { subscription(on: $0, renewing: topics) }
+  /// Has what is retained on these topics sent again, and what other links hold.
+  private mutating func renew(_ topics: [Topic], at now: Instant) -> [Action] {
+    let others = connections.map(\.link).filter { link in
+      link != .broker && topics.contains { $0.link == link }
+    }
+    return others.map { subscription(on: $0, renewing: topics) } + look(at: topics, now: now)
   }
 
-  private mutating func requests(for isChosen: (Device) -> Bool) -> [Action] {
-    house.requests(for: isChosen).filter { self[$0.topic.link]?.state == .up }.map(Action.request)
+  /// Asks the chosen devices for their states, if their links are up.
+  package mutating func requests(at now: Instant, for isChosen: (Device) -> Bool) -> [Action] {
+    let up = Set(connections.filter { $0.state == .up }.map(\.link))
+    return house.requests(at: now) { device in
+      device.request.map { up.contains($0.topic.link) } == true && isChosen(device)
+    }.map(Action.request)
   }
 }

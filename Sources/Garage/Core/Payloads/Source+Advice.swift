@@ -8,7 +8,7 @@ extension Source {
   func advice(on payload: [UInt8], words: String) -> String {
     let text: String
     do {
-      text = try read(payload)
+      text = try read(PayloadReader(Message(topic: topic, payload: payload)))
     } catch {
       return advice(on: error)
     }

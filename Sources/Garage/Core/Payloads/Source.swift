@@ -24,6 +24,10 @@ package struct Source: Equatable, Sendable {
 
   /// `.nothing` is a payload about something else; `.unfit` one that cannot be read.
   package func select(from payload: [UInt8]) -> Template.Outcome {
+    select(from: PayloadReader(Message(topic: topic, payload: payload)))
+  }
+
+  func select(from payload: PayloadReader) -> Template.Outcome {
     do {
       return .text(try read(payload))
     } catch .missing {
@@ -35,25 +39,24 @@ package struct Source: Equatable, Sendable {
     }
   }
 
-  func read(_ payload: [UInt8]) throws(RenderError) -> String {
-    let text = String(decoding: payload, as: UTF8.self)
-    guard text.utf8.elementsEqual(payload) else { throw .mismatch("it is not UTF-8 text") }
+  func read(_ payload: PayloadReader) throws(RenderError) -> String {
+    guard let text = payload.text else { throw .mismatch("it is not UTF-8 text") }
     guard !text.withoutPadding.isEmpty else { throw .mismatch("it holds no state") }
-    let json = { try? JSONValue(parsing: Array(text.withoutPadding.utf8)) }
     switch selector {
     case .whole: return text
-    case .paths(let paths): return try Self.follow(paths, in: json(), text: text)
+    case .paths(let paths): return try Self.follow(paths, in: payload, text: text)
     case .template(let template):
-      let output = try template.render(text, json: json).get()
+      let output = try template.render(text, json: { payload.json }).get()
       if output.text.isEmpty { throw .missing }
       if output.isGuess, !isLenient, output.text != DoorState.unknown.rawValue { throw .noReading }
       return output.text
     }
   }
 
-  private static func follow(_ paths: [JSONPath], in root: JSONValue?, text: String)
+  private static func follow(_ paths: [JSONPath], in payload: PayloadReader, text: String)
     throws(RenderError) -> String
   {
+    let root = payload.json
     let isBare = root?.members == nil && root?.array == nil
     let isRoot = { (path: JSONPath) in path.text == "$" }
     guard let root else {
@@ -64,7 +67,7 @@ package struct Source: Equatable, Sendable {
       return text
     }
     let found = paths.lazy.filter { isBare || paths.count == 1 || !isRoot($0) }
-      .compactMap { $0.value(in: root) }.first
+      .compactMap(payload.value).first
     guard let found else { throw root == .null ? .noReading : isBare ? .notJSON : .missing }
     if found == .null { throw .noReading }
     return found.scalarText ?? found.compact

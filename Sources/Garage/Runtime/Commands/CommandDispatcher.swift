@@ -37,7 +37,14 @@ package final class CommandDispatcher {
   )
     throws(Failure) -> Cancellable
   {
-    let new = try requests.map(makeRunner)
+    // This comes first, since a close will not wait for the checks, and one of them may fail.
+    let calledOff = requests.map { request in
+      guard case .door(let command) = request.command, !request.options.isDryRun else {
+        return false
+      }
+      return workspace.callOffClose(of: request.device, for: command)
+    }
+    let new = try zip(requests, calledOff).map(makeRunner)
     for runner in new {
       supersede(by: runner.request)
       runners.append(runner)
@@ -60,9 +67,17 @@ package final class CommandDispatcher {
     interrupt()
   }
 
-  private func makeRunner(for request: CommandRequest) throws(Failure) -> Runner {
-    switch request.command {
-    case .door(let command): try DoorRunner(command, request, for: self)
+  private func makeRunner(for request: CommandRequest, hasCalledOff: Bool) throws(Failure) -> Runner
+  {
+    for device in request.device.scene?.devices ?? [request.device] {
+      guard let door = device.pressedDoor else { continue }
+      throw Failure(
+        .usage,
+        "\(device.name) can pulse the relay of the door \(door), past every door rule;"
+          + " use open, close or trigger for the door, and remove \(device.name)")
+    }
+    return switch request.command {
+    case .door(let command): try DoorRunner(command, request, hasCalledOff: hasCalledOff, for: self)
     case .control(let command): ControlRunner(command, request, for: self)
     case .agent(let command): try AgentRunner(command, request, for: self)
     case .scene: SceneRunner(request, for: self)
@@ -88,5 +103,14 @@ package final class CommandDispatcher {
     done(result)
     // The outcome may still be in the queue, and the observers must have it before they stop.
     if runners.isEmpty, let drained = drained.take() { workspace.system.scheduler.soon(drained) }
+  }
+}
+
+extension Workspace {
+  /// Calls off a close that is giving its warning, if `command` does that. Returns whether there
+  /// was one.
+  @discardableResult
+  package func callOffClose(of device: Device, for command: DoorCommand) -> Bool {
+    command.callsOffClosing && device.door.map(notes.callOffWarnings) == true
   }
 }

@@ -6,7 +6,7 @@ final class ControlRunner: Runner {
   private var machine: ControlMachine
 
   init(_ command: ControlCommand, _ request: CommandRequest, for dispatcher: CommandDispatcher) {
-    needs = Reader.Needs(command == .toggle ? .firstReport : .lateBroker, indicators: true)
+    needs = Reader.Needs(command == .toggle ? .firstReport : .briefWait)
     machine = ControlMachine(command, for: request.device)
     super.init(request, for: dispatcher)
   }

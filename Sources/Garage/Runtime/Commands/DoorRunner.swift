@@ -13,8 +13,8 @@ final class DoorRunner: Runner {
   private var userCheck: CommandProgress?
   private var isStepPending = false
   private var isDeliveryPending = false
-  /// What ends the warning that we have given.
-  private var warningEnd: Publication?
+  /// What ends the warnings that we have given.
+  private var warningEnds: [Publication] = []
   /// Numbers the round trips, so that the answer to an abandoned one is ignored.
   private var roundTripCount = 0
   /// Stands in for the saved note once that is out of reach.
@@ -25,17 +25,13 @@ final class DoorRunner: Runner {
   private var neededLinks: Set<LinkID> { machine.hasSent ? device.sensingLinks : device.links }
 
   /// Fails if the device can never take the command.
-  init(_ command: DoorCommand, _ request: CommandRequest, for dispatcher: CommandDispatcher)
-    throws(Failure)
-  {
+  init(
+    _ command: DoorCommand, _ request: CommandRequest, hasCalledOff: Bool,
+    for dispatcher: CommandDispatcher
+  ) throws(Failure) {
     let (workspace, now) = (dispatcher.workspace, dispatcher.workspace.system.scheduler.now)
     var command = command
     (command.waits, command.isDryRun) = (request.options.waits, request.options.isDryRun)
-    // This comes first: it needs no payload, login or state, and the close will not wait for them.
-    var hasCalledOff = false
-    if command.callsOffClosing, let door = request.device.door, door.actuator != nil {
-      try? workspace.notes.update(door) { hasCalledOff = $0.callOffWarnings(at: now) }
-    }
     let postscript = hasCalledOff ? ". The close that was giving its warning is called off" : ""
     do {
       machine = try DoorMachine(
@@ -91,15 +87,19 @@ final class DoorRunner: Runner {
   }
 
   private func readState() {
-    let command = machine.command
+    let (command, isDirectional) = (machine.command, device.door?.isDirectional == true)
     // These go ahead without a state, so they must not spend all their time waiting for one.
-    let isBlind =
-      command.verb == .trigger || (command.verb == .stop && device.door?.isDirectional == true)
+    let isBlind = command.verb == .trigger || (command.verb == .stop && isDirectional)
+    // The retained state may be the very one that the reply corrects, and a press is at stake.
+    let replyTime =
+      isBlind ? 1 : isDirectional ? min(3, (deadline - scheduler.uptime) * 0.6) : .infinity
     let needs = Reader.Needs(
       isBlind ? (command.verb == .stop ? .none : .fresherReply) : .firstReport,
-      indicators: command.verb != .stop,
-      // The retained state may be the very one that the reply corrects, and a press is at stake.
-      replyTime: command.verb.target == nil ? 1 : min(3, (deadline - scheduler.uptime) * 0.6))
+      isCautious: command.verb != .stop, replyTime: replyTime)
+    // A process that connected long ago has only an old answer.
+    if command.verb.target != nil, !isDirectional, !device.isReplyStored {
+      monitor.ask(device.name)
+    }
     let spare = isBlind || command.isForced ? min(1, (deadline - scheduler.uptime) / 2) : 0
     preparation = dispatcher.reader.read([device], needs, deadline: deadline - spare) { [self] in
       guard let failure = monitor.failure(of: device) else { return begin() }
@@ -109,9 +109,15 @@ final class DoorRunner: Runner {
 
   private func begin() {
     observe(status)
+    let connections = monitor.connections(of: device)
+    let answers = connections.compactMap(\.caughtUp)
+    if answers.count == connections.count, let answered = answers.min() {
+      machine.linksCaughtUp(asked: connections.map(\.started).min() ?? 0, answered: answered)
+    }
     subscription = monitor.events.subscribe { [self] event, _ in
       switch event {
       case .state(let report) where report.status.name == device.name: observe(report.status)
+      case .stuck(let status) where status.name == device.name: observe(status)
       case .connection(let link, .down(let reason, _)) where neededLinks.contains(link):
         machine.linkLost(reason)
       case .connection(let link, .up) where neededLinks.contains(link): machine.linkCameBack()
@@ -124,12 +130,19 @@ final class DoorRunner: Runner {
 
   private func observe(_ status: DeviceStatus?) {
     // If the broker hides whether the door is offline or obstructed, we do not know enough.
-    let indicators = device.availability + [device.door?.obstruction].compactMap { $0 }
-    let isHidden = indicators.contains {
+    let isHidden = (device.availability + device.obstructions).contains {
       monitor[$0.source.topic.link]?.refusedTopics.contains($0.source.topic) == true
     }
-    let state = isHidden ? .unknown : status?.doorState ?? .unknown
-    machine.observe(state, isObstructed: status?.isObstructed ?? false, at: scheduler.now)
+    let state = isHidden || isUnanswered ? .unknown : status?.doorState ?? .unknown
+    machine.observe(state, status?.marks ?? [], at: scheduler.now)
+  }
+
+  /// A push button that was asked for its state gets no press on an older one.
+  private var isUnanswered: Bool {
+    let command = machine.command
+    return command.verb != .trigger && !(command.isForced && command.verb != .stop)
+      && device.door?.isDirectional == false && machine.travelEnd == nil
+      && status?.doorState.isKnown == true && monitor.house.openQuestion(to: device.name) != nil
   }
 
   /// Lets the whole burst of messages in first: the last of them may be the one that matters.
@@ -155,17 +168,19 @@ final class DoorRunner: Runner {
       return
     case .roundTrip:
       roundTripCount += 1
-      monitor.roundTrip(neededLinks, timeout: DoorMachine.roundTripLimit) {
+      monitor.check([device.name], on: neededLinks, timeout: DoorMachine.roundTripLimit) {
         [self, roundTripCount] answered in
         guard roundTripCount == self.roundTripCount else { return }
         machine.roundTripEnded(at: answered)
         stepSoon()
       }
-    case .warn(let signal):
-      warningEnd = device.door?.closeWarning?.end
-      monitor.send(signal) { [self] delivery in
-        if delivery == .delivered { return machine.warningDelivered(at: scheduler.now) }
-        machine.linkLost("the warning could not be given")
+    case .warn(let signals):
+      warningEnds = device.door?.closeWarnings.compactMap(\.end) ?? []
+      for signal in signals {
+        monitor.send(signal) { [self] delivery in
+          if delivery == .delivered { return machine.warningDelivered(at: scheduler.now) }
+          machine.linkLost("the warning could not be given")
+        }
       }
       monitor.events.post([.command(request, .warned)])
     case .send(let publication):
@@ -176,7 +191,8 @@ final class DoorRunner: Runner {
         stepSoon()
       }
       if isDeliveryPending { monitor.events.post([.command(request, .pressed(publication))]) }
-    case .finish(let outcome): return finish(outcome)
+    case .finish(let outcome):
+      return finish(outcome == .noState(.unknown) && isUnanswered ? .unanswered : outcome)
     case .claim: break
     }
     stepSoon()
@@ -237,7 +253,13 @@ final class DoorRunner: Runner {
       monitor.drop(
         link, because: "\(workspace.config.name(of: link)) did not acknowledge a command")
     }
-    guard machine.endsWarning, let warningEnd else { return done(result) }
-    monitor.send(warningEnd) { _ in done(result) }
+    guard machine.endsWarning, !warningEnds.isEmpty else { return done(result) }
+    var left = warningEnds.count
+    for end in warningEnds {
+      monitor.send(end) { _ in
+        left -= 1
+        if left == 0 { done(result) }
+      }
+    }
   }
 }

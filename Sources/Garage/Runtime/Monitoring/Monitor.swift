@@ -19,6 +19,8 @@ package final class Monitor {
   private let workspace: Workspace
   private let scheduler: any Scheduler
   private var subscription: EventQueue.Subscription?
+  /// The checks whose round trip has ended, while a retained message may still come for them.
+  private var lateChecks: [(look: Look, done: () -> Void)] = []
   private var timerDue = Seconds.infinity
   @AutoCancel private var timer: Cancellable?
   @AutoCancel private var ticks: Cancellable?
@@ -32,7 +34,9 @@ package final class Monitor {
     factory = links
     scheduler = workspace.system.scheduler
     machine = MonitorMachine(
-      devices, for: purpose, saved: workspace.savedReading,
+      devices, for: purpose,
+      habits: workspace.readings.habits(of: workspace.config.name(of: .broker)),
+      saved: workspace.savedReading,
       linkName: { workspace.config.name(of: $0) },
       jitter: { Double(workspace.system.crypto.randomNumber()) / 0x1p64 })
   }
@@ -57,7 +61,7 @@ package final class Monitor {
   package func start(deadline: Seconds, extraLinks: Set<LinkID> = []) {
     subscription = events.subscribe { _, _ in
     } burstEnded: { [self] in
-      perform(machine.burstEnded())
+      perform(machine.burstEnded(at: scheduler.now))
       schedule()
     }
     ticks = scheduler.every(.tick) { [self] in perform(machine.tick(at: scheduler.now)) }
@@ -90,6 +94,12 @@ package final class Monitor {
   /// Lets states expire now, rather than when the timer comes round.
   func advance() { perform(machine.advance(to: scheduler.now)) }
 
+  /// Shows the devices' retained states without waiting for more.
+  func release(_ names: [String]) { perform(machine.release(names, at: scheduler.now)) }
+
+  /// Asks a device for its state, if it can be asked and its link is up.
+  func ask(_ name: String) { perform(machine.requests(at: scheduler.now) { $0.name == name }) }
+
   func adopt(_ reading: WatcherReading, for name: String) {
     perform(machine.adopt(reading, for: name, at: scheduler.now))
   }
@@ -109,9 +119,31 @@ package final class Monitor {
     }
   }
 
-  /// Sends a message once, now or never. It refuses a door's command topic.
+  /// A round trip that also has the devices' retained messages sent again, so that nothing which
+  /// the broker has dropped for us is still missing when `done` runs.
+  func check(
+    _ names: [String], on wanted: Set<LinkID>, timeout: Seconds?, done: @escaping (Instant) -> Void
+  ) {
+    guard wanted.contains(.broker), let look = machine.beginCheck(of: names, at: scheduler.now)
+    else { return roundTrip(wanted, timeout: timeout, done: done) }
+    links[.broker]?.renew(look.topics.map(\.name))
+    roundTrip(wanted, timeout: timeout) { [self] answered in
+      perform(machine.lookEnded(look, at: scheduler.now))
+      let finish = { [self] in
+        release(names)
+        done(answered)
+      }
+      lateChecks.append((look, finish))
+      schedule()
+    }
+  }
+
+  /// Sends a message once, now or never. It refuses whatever could move a door.
   func send(_ publication: Publication, done: @escaping (Delivery) -> Void) {
-    guard !workspace.config.doors.contains(where: { $0.commandTopic == publication.topic })
+    guard
+      !workspace.config.doors.contains(where: {
+        $0.door?.actuator?.isReached(by: publication) == true
+      })
     else { return done(.notSent("only open, close, stop and trigger may use a door's topic")) }
     sendUnchecked(publication, done: done)
   }
@@ -133,14 +165,24 @@ package final class Monitor {
   private func openLink(_ id: LinkID) -> (any Link)? { machine[id]?.state == .up ? links[id] : nil }
 
   private func handle(_ event: LinkEvent, from id: LinkID) {
+    if id == .broker, case .up = event { machine.brokerRetains = links[id]?.retains ?? false }
     perform(machine.handle(event, from: id, at: scheduler.now))
+    if !lateChecks.isEmpty { scheduler.soon(schedule) }
   }
 
   private func perform(_ actions: [MonitorMachine.Action]) {
     for action in actions {
       switch action {
       case .emit(let news): events.post(news)
-      case .close(let id): links.removeValue(forKey: id)?.close()
+      case .close(let id):
+        if id == .broker { lateChecks = [] }
+        links.removeValue(forKey: id)?.close()
+      case .look(let look, let topics):
+        links[.broker]?.renew(topics)
+        links[.broker]?.roundTrip(timeout: nil) { [self] in
+          perform(machine.lookEnded(look, at: scheduler.now))
+          schedule()
+        }
       case .subscribe(let id, let topics, let renewing):
         links[id]?.listen(to: topics, renewing: renewing)
       case .request(let publication):
@@ -161,9 +203,14 @@ package final class Monitor {
     }
   }
 
+  /// Ends the checks that are complete, and sets the timer.
   private func schedule() {
-    guard machine.deadline < timerDue else { return }
-    timerDue = machine.deadline
+    while let index = lateChecks.firstIndex(where: { house.due($0.look) <= scheduler.uptime }) {
+      lateChecks.remove(at: index).done()
+    }
+    let due = lateChecks.reduce(machine.deadline) { min($0, house.due($1.look)) }
+    guard due < timerDue else { return }
+    timerDue = due
     timer = scheduler.at(timerDue) { [self] in
       timerDue = .infinity
       advance()

@@ -9,16 +9,17 @@ package final class Reader {
   package struct Needs {
     /// The most that it is worth waiting for.
     let expectation: Expectation
-    /// Whether to wait for late messages on availability and obstruction too.
-    let indicators: Bool
-    /// How long a device that was asked may take to correct its retained state.
+    /// Whether to allow for a late retained message even where the last look found none.
+    let isCautious: Bool
+    /// How long a device that was asked may take to correct its retained state. With no limit, a
+    /// watcher's word does not stand in for the answer either.
     let replyTime: Seconds
 
     package init(
-      _ expectation: Expectation = .firstReport, indicators: Bool = false, replyTime: Seconds = 1
+      _ expectation: Expectation = .firstReport, isCautious: Bool = false, replyTime: Seconds = 1
     ) {
       self.expectation = expectation
-      self.indicators = indicators
+      self.isCautious = isCautious
       self.replyTime = replyTime
     }
   }
@@ -29,7 +30,7 @@ package final class Reader {
 
   private let monitor: Monitor
   private let scheduler: any Scheduler
-  private let watchers: WatcherClient
+  let watchers: WatcherClient
 
   init(_ monitor: Monitor, in workspace: Workspace) {
     self.monitor = monitor
@@ -75,6 +76,7 @@ package final class Reader {
         return
       }
       read.cancel()
+      monitor.release(devices.map(\.name))
       done()
     }
     subscription = monitor.events.subscribe({ _, _ in }, burstEnded: check)
@@ -91,21 +93,17 @@ package final class Reader {
   private func end(for device: Device, _ needs: Needs) -> Seconds {
     let (house, connections) = (monitor.house, monitor.connections(of: device))
     guard connections.allSatisfy({ $0.state == .up }) else { return 0 }
+    let retained = house.retainedDue(for: device.name, isCautious: needs.isCautious)
+    let hope = house.expectation(for: device.name, needsAnswer: needs.replyTime == .infinity)
     let times = connections.compactMap(\.caughtUp)
     guard times.count == connections.count else {
-      // A second source may retain something else than the first.
-      let isComplete =
-        device.sources.count <= 1
-        && house.expectation(for: device.name, needsIndicators: true) == .none
-      return isComplete ? 0 : .infinity
+      return hope == .none && retained <= scheduler.uptime ? 0 : .infinity
     }
-    let caughtUp = times.max() ?? 0
-    switch min(
-      needs.expectation, house.expectation(for: device.name, needsIndicators: needs.indicators))
-    {
-    case .none: return 0
-    case .lateBroker: return caughtUp + 0.3
-    case .fresherReply: return caughtUp + needs.replyTime
+    let start = max(times.max() ?? 0, house.openQuestion(to: device.name) ?? 0)
+    switch min(needs.expectation, hope) {
+    case .none: return needs.expectation == .none ? 0 : retained
+    case .briefWait: return max(retained, start + 0.3)
+    case .fresherReply: return max(retained, start + needs.replyTime)
     case .firstReport: return .infinity
     }
   }

@@ -14,12 +14,11 @@ package struct Snapshot {
 }
 
 extension Runtime {
-  /// Connects, reads all the devices, and shuts down.
+  /// Reads all the devices, and shuts down. It connects unless a watcher knows enough.
   package func snapshot(
     _ needs: Reader.Needs = .init(), deadline: Seconds, done: @escaping (Snapshot) -> Void
   ) {
-    monitor.start(deadline: deadline)
-    reader.read(monitor.house.devices, needs, deadline: deadline) { [self] in
+    let finish = { [self] in
       monitor.advance()
       var snapshot = Snapshot(statuses: monitor.house.statuses)
       for status in snapshot.statuses where status.state.value == nil {
@@ -28,6 +27,12 @@ extension Runtime {
       events.post(Set(snapshot.failures.values.map(\.message)).sorted().map(Event.readFailed))
       shutDown { done(snapshot) }
     }
+    func connect() {
+      monitor.start(deadline: deadline)
+      reader.read(monitor.house.devices, needs, deadline: deadline, done: finish)
+    }
+    guard monitor.purpose == .read else { return connect() }
+    reader.watchers.askInsteadOfBroker(deadline: deadline) { $0 ? finish() : connect() }
   }
 
   /// Connects, and waits until the one device's status `isWanted`. `done` gets false at `deadline`,
@@ -39,7 +44,7 @@ extension Runtime {
     let scheduler = workspace.system.scheduler
     let first = deadline ?? scheduler.uptime + Reader.defaultTimeout(for: [])
     monitor.start(deadline: first)
-    reader.read(monitor.house.devices, .init(.lateBroker), deadline: first) { [self] in
+    reader.read(monitor.house.devices, .init(.briefWait), deadline: first) { [self] in
       if let failure = monitor.connections.first(where: \.hasGivenUp)?.failure {
         return done(.failure(failure))
       }

@@ -7,6 +7,7 @@ final class DoorObserver: Observer {
   private let monitor: Monitor
   private var trackers: [String: ExternalPressTracker] = [:]
   private var timers: [String: Cancellable] = [:]
+  private var closeTimers: [String: Cancellable] = [:]
   private var upSince: [LinkID: Instant] = [:]
 
   private let workspace: Workspace
@@ -19,7 +20,7 @@ final class DoorObserver: Observer {
   }
 
   func stop(done: @escaping () -> Void) {
-    for timer in timers.values { timer.cancel() }
+    for timer in [timers, closeTimers].flatMap(\.values) { timer.cancel() }
     done()
   }
 
@@ -55,9 +56,24 @@ final class DoorObserver: Observer {
       let (seen, asked) = (note, scheduler.uptime)
       trial.settle(roundTripFrom: asked, note: &note, at: scheduler.now)
       guard note != seen else { return }
-      monitor.roundTrip(device.sensingLinks, timeout: DoorMachine.roundTripLimit) { [self] _ in
-        update(device) { $0.settle(roundTripFrom: asked, note: &$1, at: scheduler.now) }
-      }
+      check(device) { $0.settle(roundTripFrom: asked, note: &$1, at: $2) }
+    }
+  }
+
+  /// A close that was sent with `--no-wait` has nobody else to see it fail.
+  private func awaitClose(of device: Device, until deadline: Seconds?) {
+    closeTimers.removeValue(forKey: device.name)?.cancel()
+    closeTimers[device.name] = deadline.map { deadline in
+      scheduler.at(deadline) { [self] in check(device) { $0.judgeClose(note: &$1, at: $2) } }
+    }
+  }
+
+  private func check(
+    _ device: Device,
+    then change: @escaping (inout ExternalPressTracker, inout DoorNote, Instant) -> Void
+  ) {
+    monitor.check([device.name], on: device.sensingLinks, timeout: DoorMachine.roundTripLimit) {
+      [self] _ in update(device) { change(&$0, &$1, scheduler.now) }
     }
   }
 
@@ -66,15 +82,18 @@ final class DoorObserver: Observer {
   ) {
     guard let door = device.door, let before = tracker(of: device) else { return }
     var after = before
+    var closeDeadline: Seconds?
     do {
       try workspace.notes.update(door) { note in
         after = before
         change(&after, &note)
+        closeDeadline = after.closeDeadline(in: note, at: scheduler.now)
       }
     } catch {
       workspace.diagnostics.warn(of: error, in: workspace.paths)
     }
     trackers[device.name] = after
+    awaitClose(of: device, until: closeDeadline)
   }
 
   private func tracker(of device: Device) -> ExternalPressTracker? {

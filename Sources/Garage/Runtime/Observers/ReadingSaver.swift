@@ -49,7 +49,10 @@ final class ReadingSaver: Observer {
   func saveNow() {
     nextSave = nil
     (due, lastSave) = (.infinity, scheduler.uptime)
-    workspace.readings.save(monitor.records().map { (workspace.key(of: $0.device), $0.reading) })
+    workspace.readings.save(
+      monitor.records().map { (workspace.key(of: $0.device), $0.reading) },
+      habits: monitor.house.learnedHabits(at: scheduler.now), of: workspace.config.name(of: .broker)
+    )
   }
 
   func stop(done: @escaping () -> Void) {

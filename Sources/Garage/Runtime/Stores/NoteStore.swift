@@ -4,6 +4,7 @@ import SystemKit
 import TextKit
 
 /// Each door's lock and note, by its command topic, so that two names for one door share them.
+/// Doors on one board share the lock, and each has a note of its own beside that of the topic.
 package struct NoteStore {
   /// A lock is held for a few system calls, so one that is held this long has a stopped owner.
   private static let timeout: Seconds = 2
@@ -19,12 +20,17 @@ package struct NoteStore {
   }
 
   package func read(_ door: Door) throws(SystemError) -> DoorNote {
-    let path = path(of: door)
+    let shared = try read(path(of: door), of: door) ?? DoorNote()
+    guard let own = ownPath(of: door) else { return shared }
+    return DoorNote(own: try read(own, of: door), shared: shared)
+  }
+
+  private func read(_ path: String, of door: Door) throws(SystemError) -> DoorNote? {
     let bytes: [UInt8]
     do {
       bytes = try files.read(path, limit: 1 << 20)
     } catch {
-      if error.isMissingFile { return DoorNote() }
+      if error.isMissingFile { return nil }
       throw error
     }
     if let json = try? JSONValue(parsing: bytes),
@@ -51,6 +57,17 @@ package struct NoteStore {
     try write(note, of: door)
   }
 
+  /// Returns whether a close was giving its warning. It needs no payload, login or state.
+  func callOffWarnings(of door: Door) -> Bool {
+    var whole = door
+    whole.actuator?.board = nil
+    var hasCalledOff = false
+    for noted in door.actuator == nil ? [] : whole == door ? [door] : [door, whole] {
+      try? update(noted) { hasCalledOff = $0.callOffWarnings(at: scheduler.now) || hasCalledOff }
+    }
+    return hasCalledOff
+  }
+
   func lock(_ door: Door) throws(SystemError) -> Cancellable {
     try files.lock(for: path(of: door), timeout: Self.timeout)
   }
@@ -58,7 +75,20 @@ package struct NoteStore {
   /// It does not wait for the disk, which could make a command late. A note lost in a power cut
   /// reads as damaged, which is safe.
   func write(_ note: DoorNote, of door: Door) throws(SystemError) {
-    try files.save(note.json(coder: scheduler.coder), to: path(of: door))
+    if ownPath(of: door) != nil {
+      let shared = try read(path(of: door), of: door) ?? DoorNote()
+      var covering = shared
+      covering.cover(note, at: scheduler.now)
+      if covering != shared {
+        try files.save(covering.json(coder: scheduler.coder), to: path(of: door))
+      }
+    }
+    try files.save(note.json(coder: scheduler.coder), to: ownPath(of: door) ?? path(of: door))
+  }
+
+  private func ownPath(of door: Door) -> String? {
+    guard let actuator = door.actuator, let board = actuator.board else { return nil }
+    return "\(folder)/\(Path.digest(of: actuator.topic.name))-\(Path.digest(of: board.key)).json"
   }
 
   private func path(of door: Door) -> String {

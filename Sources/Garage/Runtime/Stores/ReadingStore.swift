@@ -3,8 +3,14 @@ import JSON
 import SystemKit
 import TextKit
 
-/// `state.json`: the last reading of every device that any of the user's configs has seen.
+/// `state.json`: the last reading of every device that any of the user's configs has seen, and
+/// what each broker retained.
 package final class ReadingStore {
+  private struct Contents {
+    var readings: [String: JSONValue] = [:]
+    var brokers: JSONValue = [:]
+  }
+
   private static let version = 1
   private static let sizeLimit = 256 << 20
   /// A reading that only got older is saved again after this long.
@@ -17,7 +23,7 @@ package final class ReadingStore {
   private let files: any FileSystem
   private let scheduler: any Scheduler
   private var path: String { paths.readings }
-  private lazy var entries: [String: JSONValue] = load(holdsLock: false)
+  private lazy var contents: Contents = load(holdsLock: false)
   private var isFromNewerRelease = false
 
   init(in paths: Paths, on system: System, _ diagnostics: Diagnostics) {
@@ -28,28 +34,42 @@ package final class ReadingStore {
   }
 
   subscript(key: String) -> SavedReading? {
-    entries[key].flatMap { SavedReading(json: $0, coder: scheduler.coder) }
+    contents.readings[key].flatMap { SavedReading(json: $0, coder: scheduler.coder) }
   }
 
-  /// Merges `records` into the file, unless it has nothing to learn from them.
-  func save(_ records: [(key: String, reading: SavedReading)]) {
-    guard records.contains(where: { isNews($0.reading, to: self[$0.key]) }),
-      !isFromNewerRelease
+  func habits(of broker: String) -> BrokerHabits {
+    BrokerHabits(json: contents.brokers[broker], at: scheduler.now)
+  }
+
+  /// Merges these into the file, unless it has nothing to learn from them.
+  func save(
+    _ records: [(key: String, reading: SavedReading)], habits learned: BrokerHabits,
+    of broker: String
+  ) {
+    guard
+      records.contains(where: { isNews($0.reading, to: self[$0.key]) })
+        || learned.isNews(to: habits(of: broker)), !isFromNewerRelease
     else { return }
     do {
       let lock = try files.lock(for: path, timeout: 1)
       defer { lock.cancel() }
-      var merged = load(holdsLock: true)
+      contents = load(holdsLock: true)
       let (coder, now) = (scheduler.coder, scheduler.now)
       for (key, reading) in records {
-        let stored = merged[key].flatMap { SavedReading(json: $0, coder: coder) }
-        merged[key] = (stored.map(reading.merged) ?? reading).json(coder: coder)
+        contents.readings[key] = (self[key].map(reading.merged) ?? reading).json(coder: coder)
       }
-      let members = merged.filter { coder.decode($1["seen"])?.age(at: now) ?? 0 < Self.lifetime }
+      var habits = habits(of: broker)
+      habits.learn(learned)
+      contents.brokers[broker] = habits.json
+      let members = contents.readings
+        .filter { coder.decode($1["seen"])?.age(at: now) ?? 0 < Self.lifetime }
         .sorted { $0.key < $1.key }.map { JSONMember($0, $1) }
-      let file: JSONValue = ["version": JSONValue(Self.version), "readings": .object(members)]
+      let brokers = contents.brokers.members?.filter { self.habits(of: $0.key) != BrokerHabits() }
+      let file: JSONValue = [
+        "version": JSONValue(Self.version), "readings": .object(members),
+        "brokers": .object(brokers ?? []),
+      ]
       if !isFromNewerRelease { try files.save(file, to: path, durably: true) }
-      entries = merged
     } catch {
       diagnostics.warn(of: error, in: paths)
     }
@@ -62,25 +82,27 @@ package final class ReadingStore {
       || reading.time.uptime - stored.time.uptime >= 1
   }
 
-  private func load(holdsLock: Bool) -> [String: JSONValue] {
+  private func load(holdsLock: Bool) -> Contents {
     let file: JSONValue?
     do {
       let bytes = try files.read(path, limit: Self.sizeLimit)
       file = try? JSONValue(parsing: bytes)
     } catch {
       if !error.isMissingFile { diagnostics.warn(of: error, in: paths) }
-      return [:]
+      return Contents()
     }
     if let version = file?["version"]?.int, version > Self.version {
       diagnostics.warn("\(path.escaped) is from a newer garagectl, and is left alone")
       isFromNewerRelease = true
-      return [:]
+      return Contents()
     }
     guard let members = file?["readings"]?.members else { return setAside(holdsLock: holdsLock) }
-    return Dictionary(members.map { ($0.key, $0.value) }) { _, last in last }
+    return Contents(
+      readings: Dictionary(members.map { ($0.key, $0.value) }) { _, last in last },
+      brokers: file?["brokers"] ?? [:])
   }
 
-  private func setAside(holdsLock: Bool) -> [String: JSONValue] {
+  private func setAside(holdsLock: Bool) -> Contents {
     do {
       guard holdsLock else {
         // Somebody else may have mended it since we looked.
@@ -93,6 +115,6 @@ package final class ReadingStore {
     } catch {
       diagnostics.warn(of: error, in: paths)
     }
-    return [:]
+    return Contents()
   }
 }

@@ -42,7 +42,7 @@ package final class Watcher {
     let deadline = workspace.system.scheduler.uptime + MonitorMachine.connectTimeout
     monitor.start(deadline: deadline, extraLinks: workspace.config.linksOfAlerts)
     runtime.reader.read(
-      monitor.house.devices, .init(.lateBroker), deadline: deadline, done: firstLook)
+      monitor.house.devices, .init(.briefWait), deadline: deadline, done: firstLook)
   }
 
   private func adopt(_ config: Config, warnings: [String]) throws(Failure) {

@@ -12,6 +12,8 @@ final class WatcherClient {
   private let workspace: Workspace
   /// For each device, the connection to the broker during which a watcher last answered.
   private var answered: [String: Int] = [:]
+  /// Whether a watcher has kept this read waiting once already.
+  private var hasTimedOut = false
 
   init(_ monitor: Monitor, in workspace: Workspace) {
     self.monitor = monitor
@@ -20,41 +22,74 @@ final class WatcherClient {
 
   private var connection: Int? { monitor[.broker].flatMap { $0.state == .up ? $0.attempt : nil } }
 
+  /// For a read that has not connected. `done` gets true if the watchers know all that the broker
+  /// and the devices could add, and the monitor then has it. It may run before this returns.
+  func askInsteadOfBroker(deadline: Seconds, done: @escaping (Bool) -> Void) {
+    let devices = monitor.house.devices.filter { !$0.sensingLinks.isEmpty }
+    guard devices.allSatisfy({ $0.sensingLinks == [.broker] }) else { return done(false) }
+    let isAsked = ask(devices, deadline: deadline) { [self] answers in
+      hasTimedOut = answers.contains { $0 == nil }
+      let readings = devices.compactMap { device in
+        answers.lazy.compactMap { $0?[device.name] }.first(where: \.hasDetail)
+      }
+      guard readings.count == devices.count else { return done(false) }
+      var trial = House(devices)
+      for (device, reading) in zip(devices, readings) {
+        _ = trial.adopt(reading, for: device.name, at: workspace.system.scheduler.now)
+        guard trial.expectation(for: device.name) == .none else { return done(false) }
+      }
+      for (device, reading) in zip(devices, readings) { monitor.adopt(reading, for: device.name) }
+      done(true)
+    }
+    if !isAsked { done(false) }
+  }
+
   /// Ask only once subscribed: then nothing can fall between what a watcher has heard and what we
   /// hear. Returns false if there is no watcher. Otherwise `done` runs once, and later.
   func ask(about candidates: [Device], deadline: Seconds, done: @escaping () -> Void) -> Bool {
-    guard let asked = connection else { return false }
+    guard let asked = connection, !hasTimedOut else { return false }
     let devices = candidates.filter { device in
-      !device.sources.isEmpty && device.sources.allSatisfy { $0.topic.link.has(.brokered) }
+      !device.sensingLinks.isEmpty && device.sources.allSatisfy { $0.topic.link.has(.brokered) }
+        && !(device.sources.isEmpty && device.availability.isEmpty && device.obstructions.isEmpty)
         && (answered[device.name] != asked || monitor.house.isUnheard(device.name))
     }
+    return ask(devices, deadline: deadline) { [self] answers in
+      for answer in answers.compactMap({ $0 }) where connection == asked {
+        for device in devices where monitor.house.status(of: device.name)?.device == device {
+          answered[device.name] = asked
+          if let reading = answer[device.name] { monitor.adopt(reading, for: device.name) }
+        }
+      }
+      done()
+    }
+  }
+
+  /// `done` gets each watcher's readings by name, or nil for one that gave no answer.
+  private func ask(
+    _ devices: [Device], deadline: Seconds, done: @escaping ([[String: WatcherReading]?]) -> Void
+  ) -> Bool {
     let streams = devices.isEmpty ? [] : WatcherSocket.streams(in: workspace)
     guard !streams.isEmpty else { return false }
     workspace.diagnostics.trace?(
       "asking the watcher about \(devices.map(\.name).joined(separator: ", "))")
-    let (scheduler, keys) = (workspace.system.scheduler, devices.map(workspace.key))
+    let (scheduler, keys) = (workspace.system.scheduler, devices.map(workspace.watcherKeys))
     // A watcher that gives nothing must leave the command time to go on without it.
     let timeout = min(Self.timeout, (deadline - scheduler.uptime) / 2)
-    var awaited = streams.count
+    var answers: [[String: WatcherReading]?] = []
     for stream in streams {
-      stream.readJSON(timeout: timeout, on: scheduler) { [self] answer in
+      stream.readJSON(timeout: timeout, on: scheduler) { answer in
         stream.close()
-        let readings = Dictionary((answer?.members ?? []).map { ($0.key, $0.value) }) { $1 }
-        for (device, key) in zip(devices, keys)
-        where answer != nil && connection == asked
-          && monitor.house.status(of: device.name)?.device == device
-        {
-          answered[device.name] = asked
-          guard
-            let reading = readings[key].flatMap({ WatcherReading(json: $0, coder: scheduler.coder) }
-            )
-          else { continue }
-          monitor.adopt(reading, for: device.name)
+        let members = Dictionary((answer?.members ?? []).map { ($0.key, $0.value) }) { $1 }
+        var readings: [String: WatcherReading] = [:]
+        for (device, keys) in zip(devices, keys) {
+          readings[device.name] = (members[keys.exact] ?? members[keys.reading]).flatMap {
+            WatcherReading(json: $0, coder: scheduler.coder)
+          }
         }
-        awaited -= 1
-        if awaited == 0 { done() }
+        answers.append(answer == nil ? nil : readings)
+        if answers.count == streams.count { done(answers) }
       }
-      stream.send(line: .array(keys.map(JSONValue.string)))
+      stream.send(line: .array(keys.flatMap { [.string($0.exact), .string($0.reading)] }))
     }
     return true
   }

@@ -5,6 +5,12 @@ import TextKit
 
 /// A watcher's end of its socket. Of several watchers, one serves and the others stand by.
 final class WatcherServer: Observer {
+  private struct Question {
+    let key: String
+    let device: Device
+    let isExact: Bool
+  }
+
   private static let timeout: Seconds = 5
 
   private let monitor: Monitor
@@ -63,35 +69,31 @@ final class WatcherServer: Observer {
     stream.readJSON(timeout: Self.timeout, on: scheduler) { [self] question in
       guard let keys = question?.array?.compactMap(\.string) else { return stream.close() }
       let wanted = Set(keys)
-      let links = Set(known(among: wanted).flatMap(\.device.links))
+      let asked = monitor.house.devices.compactMap { device -> Question? in
+        let keys = workspace.watcherKeys(of: device)
+        guard let key = [keys.exact, keys.reading].first(where: wanted.contains),
+          device.sensingLinks.allSatisfy({ monitor[$0]?.state == .up })
+        else { return nil }
+        return Question(key: key, device: device, isExact: key == keys.exact)
+      }
+      let links = Set(asked.flatMap(\.device.sensingLinks))
       let limit = scheduler.after(Self.timeout) { stream.close() }
       // A slow answer is the asker's to give up on: it must not cost the watcher its link.
-      monitor.roundTrip(links, timeout: nil) { [self] _ in
+      monitor.check(asked.map(\.device.name), on: links, timeout: nil) { [self] _ in
         limit.cancel()
         monitor.advance()
-        stream.send(line: answer(for: wanted, proved: links))
+        stream.send(line: .object(asked.compactMap(answer)))
         stream.closeWhenSent()
       }
     }
   }
 
-  private func answer(for keys: Set<String>, proved links: Set<LinkID>) -> JSONValue {
-    .object(
-      known(among: keys).filter { $0.device.links.isSubset(of: links) }
-        .map { JSONMember($0.key, $0.reading.json(coder: scheduler.coder)) })
-  }
-
-  private func known(among keys: Set<String>) -> [(
-    key: String, device: Device, reading: WatcherReading
-  )] {
-    monitor.house.devices.compactMap { device in
-      let key = workspace.key(of: device)
-      guard keys.contains(key), device.links.allSatisfy({ monitor[$0]?.state == .up }) else {
-        return nil
-      }
-      return monitor.house.sharedReading(of: device.name, at: scheduler.now).map {
-        (key, device, $0)
-      }
-    }
+  private func answer(to question: Question) -> JSONMember? {
+    let device = question.device
+    guard monitor.house.status(of: device.name)?.device == device,
+      let whole = monitor.house.sharedReading(of: device.name, at: scheduler.now),
+      let reading = question.isExact ? whole : whole.withoutDetail
+    else { return nil }
+    return JSONMember(question.key, reading.json(coder: scheduler.coder))
   }
 }

@@ -1,10 +1,11 @@
+import GarageCore
 import JSON
 import SystemKit
 import TextKit
 
-/// Where a watcher hands out its readings. The asker sends a line with a JSON list of reading
-/// keys. After a round trip on their links, the watcher answers with a line that maps those keys
-/// of which it has heard anything to their readings.
+/// Where a watcher hands out its readings. The asker sends a line with a JSON list of keys. After
+/// checking those devices with the broker, the watcher answers with a line that maps keys to
+/// readings.
 package enum WatcherSocket: String, CaseIterable {
   /// A watcher of every device.
   case all
@@ -44,6 +45,15 @@ package enum WatcherSocket: String, CaseIterable {
 
   private func path(in workspace: Workspace, digest: String) -> String {
     "\(workspace.paths.shared)/watchers/\(digest)-\(rawValue).sock"
+  }
+}
+
+extension Workspace {
+  /// What a device goes by between processes. Its `reading` key names only its state, and is all
+  /// that release 1.0 knows.
+  func watcherKeys(of device: Device) -> (exact: String, reading: String) {
+    let reading = key(of: device)
+    return ("\(reading)\n\(device.indicatorKey(linkName: config.name(of:)))", reading)
   }
 }
 

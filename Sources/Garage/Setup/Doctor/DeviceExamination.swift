@@ -19,7 +19,7 @@ package final class DeviceExamination: Observer {
     runtime.add(self)
     monitor.start(deadline: deadline)
     session.loop.wait { done in
-      runtime.reader.read(devices, .init(indicators: true), deadline: deadline) { done(()) }
+      runtime.reader.read(devices, .init(isCautious: true), deadline: deadline) { done(()) }
     }
     awaitCommandTopics(until: deadline, on: session.loop)
     diagnoses = monitor.house.statuses.flatMap(diagnose)

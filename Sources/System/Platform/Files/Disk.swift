@@ -15,7 +15,7 @@ struct Disk: FileSystem {
   }
 
   func append(_ bytes: [UInt8], to path: String) throws(SystemError) {
-    let file = try Descriptor(opening: path, O_WRONLY | O_CREAT | O_APPEND)
+    let file = try File.openOrMake(path, O_WRONLY | O_APPEND)
     defer { withExtendedLifetime(file) {} }
     try Descriptor.writeAll(bytes, to: file.number)
   }
@@ -34,7 +34,7 @@ struct Disk: FileSystem {
 
   func lock(_ path: String, timeout: Seconds) throws(SystemError) -> Cancellable {
     try File.makeFolder(Path.folder(of: path))
-    let file = try Descriptor(opening: path, O_RDWR | O_CREAT)
+    let file = try File.openOrMake(path, O_RDWR)
     let deadline = Clock.uptime + timeout
     while flock(file.number, LOCK_EX | LOCK_NB) != 0 {
       let error = SystemError(errno)

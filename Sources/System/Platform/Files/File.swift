@@ -32,7 +32,11 @@ public enum File {
       try checked { fchmod(file.number, permissions) }
       // After a save through sudo, the file's owner must still be able to read it.
       var old = stat()
-      if geteuid() == 0, stat(target, &old) == 0 { _ = fchown(file.number, old.st_uid, old.st_gid) }
+      if geteuid() == 0, stat(target, &old) == 0, old.st_uid != 0 {
+        _ = fchown(file.number, old.st_uid, old.st_gid)
+      } else {
+        giveToFolderOwner(draft)
+      }
       try Descriptor.writeAll(bytes, to: file.number)
       if durably { try checked { fsync(file.number) } }
       try checked { rename(draft, target) }
@@ -57,10 +61,30 @@ public enum File {
 
   /// Makes a folder and its parents, for the user alone.
   public static func makeFolder(_ path: String) throws(SystemError) {
-    guard mkdir(path, 0o700) != 0, errno != EEXIST else { return }
+    if mkdir(path, 0o700) == 0 { return giveToFolderOwner(path) }
+    guard errno != EEXIST else { return }
     let parent = Path.folder(of: path)
     guard errno == ENOENT, parent != path else { throw SystemError(errno) }
     try makeFolder(parent)
-    if mkdir(path, 0o700) != 0, errno != EEXIST { throw SystemError(errno) }
+    if mkdir(path, 0o700) == 0 { return giveToFolderOwner(path) }
+    guard errno == EEXIST else { throw SystemError(errno) }
+  }
+
+  /// Opens a file, and makes it if it is missing.
+  static func openOrMake(_ path: String, _ flags: Int32) throws(SystemError) -> Descriptor {
+    guard geteuid() == 0, let new = try? Descriptor(opening: path, flags | O_CREAT | O_EXCL) else {
+      return try Descriptor(opening: path, flags | O_CREAT)
+    }
+    giveToFolderOwner(path)
+    return new
+  }
+
+  /// What root has just made in a user's folder, as under `sudo -E`, must not lock that user out.
+  static func giveToFolderOwner(_ path: String) {
+    var folder = stat()
+    guard geteuid() == 0, stat(Path.folder(of: path), &folder) == 0, folder.st_uid != 0 else {
+      return
+    }
+    lchown(path, folder.st_uid, folder.st_gid)
   }
 }

@@ -24,6 +24,7 @@ public final class Listener {
     let socket = try SocketAddress(path: path).bind()
     // Nobody can connect before `listen`.
     try checked { chmod(path, 0o600) }
+    File.giveToFolderOwner(path)
     try self.init(socket, on: loop, accepted: accepted)
   }
 

@@ -4,12 +4,19 @@ import SystemKit
 import TextKit
 
 /// An outside program: run with no shell, clean signals, none of our descriptors, and a process
-/// group of its own that its deadline kills.
+/// group of its own that its deadline ends.
 public final class ChildProcess {
+  /// From the SIGTERM at a program's time limit to the SIGKILL: enough to switch a buzzer off.
+  private static let grace: Seconds = 2
+
   private let id: Int32
   private var registrations: [Cancellable] = []
   private var streams: [Capture] = []
   private var forcedEnding: ProgramResult.Ending?
+  /// How the program itself ended, once it has.
+  private var status: Int32?
+  /// Set from the SIGTERM to the SIGKILL, while the program's children may still be cleaning up.
+  @AutoCancel private var gracePoll: Cancellable?
   private var done: ((ProgramResult) -> Void)?
 
   init(_ launch: Launch, on loop: EventLoop, done: @escaping (ProgramResult) -> Void)
@@ -28,7 +35,12 @@ public final class ChildProcess {
     registrations.append(loop.on([.childEnded]) { _ in self.reap() })
     loop.soon { self.reap() }
     if let timeout = launch.timeout {
-      registrations.append(loop.after(timeout) { self.kill(as: .timedOut) })
+      registrations.append(
+        loop.after(timeout) {
+          self.kill(as: .timedOut, with: SIGTERM)
+          self.gracePoll = loop.every(0.05) { self.reap() }
+        })
+      registrations.append(loop.after(timeout + Self.grace) { self.kill(as: .timedOut) })
     }
     feed(Array(launch.input.utf8), to: stdin.writer, on: loop)
     capture(stdout.reader, limit: launch.outputLimit, on: loop)
@@ -46,16 +58,20 @@ public final class ChildProcess {
   /// Kills the program and its children. `done` still runs.
   public func kill() { kill(as: .killed(signal: SIGKILL)) }
 
-  private func kill(as ending: ProgramResult.Ending) {
-    guard done != nil, forcedEnding == nil else { return }
-    forcedEnding = ending
-    Glibc.kill(-id, SIGKILL)
+  private func kill(as ending: ProgramResult.Ending, with signal: Int32 = SIGKILL) {
+    guard done != nil else { return }
+    forcedEnding = forcedEnding ?? ending
+    Glibc.kill(-id, signal)
+    gracePoll = nil
+    if status != nil { reap() }
   }
 
   private func reap() {
-    var status: Int32 = 0
-    guard let done, waitpid(id, &status, WNOHANG) == id else { return }
+    var reaped: Int32 = 0
+    if status == nil, waitpid(id, &reaped, WNOHANG) == id { status = reaped }
+    guard let done, let status, gracePoll == nil || Glibc.kill(-id, 0) != 0 else { return }
     self.done = nil
+    gracePoll = nil
     for registration in registrations { registration.cancel() }
     for stream in streams { stream.drain() }
     let signal = status & 0x7F

@@ -1,0 +1,91 @@
+import GarageCore
+
+extension [Device] {
+  /// Works out which of the doors with one command topic are the same door. Those share their
+  /// safeguards, and the others learn that they are on one board.
+  mutating func joinDoors(canonical: (Topic) -> Topic) {
+    var boards: [Topic: [Int]] = [:]
+    for (index, device) in enumerated() {
+      if let topic = device.door?.actuator?.topic {
+        boards[canonical(topic), default: []].append(index)
+      }
+    }
+    for entries in boards.values where entries.count > 1 {
+      let doors = groups(of: entries)
+      let all = entries.reduce(into: Set<Payload>()) { $0.formUnion(self[$1].payloads) }
+      for names in doors {
+        let own = names.reduce(into: Set<Payload>()) { $0.formUnion(self[$1].payloads) }
+        let key = names.flatMap { self[$0].movingPayloads }.map(\.text).min() ?? ""
+        join(
+          names,
+          on: doors.count > 1 ? Door.Board(key: key, otherPayloads: all.subtracting(own)) : nil)
+      }
+    }
+  }
+
+  /// Two entries are two doors only if both report, from different sources, and are moved by
+  /// different payloads. A relay has one pulse, whatever its length.
+  private func groups(of entries: [Int]) -> [[Int]] {
+    guard entries.allSatisfy({ !self[$0].sources.isEmpty }),
+      self[entries[0]].commandTopic?.link.has(.pushButton) == false
+    else { return [entries] }
+    var leaders = Dictionary(uniqueKeysWithValues: zip(entries, entries))
+    func leader(of entry: Int) -> Int {
+      var found = entry
+      while let next = leaders[found], next != found { found = next }
+      leaders[entry] = found
+      return found
+    }
+    var firstWith: [String: Int] = [:]
+    for entry in entries {
+      let traits =
+        self[entry].sources.flatMap(\.places).map { "source \($0)" }
+        + self[entry].movingPayloads.map { "payload \($0.text)" }
+      for trait in traits {
+        guard let other = firstWith.updateValue(entry, forKey: trait) else { continue }
+        let first = leader(of: other)
+        leaders[leader(of: entry)] = first
+      }
+    }
+    return [[Int]](Dictionary(grouping: entries, by: leader).values)
+  }
+
+  private mutating func join(_ names: [Int], on board: Door.Board?) {
+    func merged<Item: Equatable>(_ list: (Device) -> [Item]) -> [Item] {
+      names.flatMap { list(self[$0]) }.reduce(into: []) { if !$0.contains($1) { $0.append($1) } }
+    }
+    let availability = merged(\.availability)
+    let obstructions = merged(\.obstructions)
+    let warnings = merged { $0.door?.closeWarnings ?? [] }
+    for index in names {
+      guard var door = self[index].door else { continue }
+      door.obstructions = obstructions
+      door.closeWarnings = warnings
+      door.actuator?.board = board
+      self[index].role = .door(door)
+      self[index].availability = availability
+    }
+  }
+}
+
+extension Device {
+  fileprivate var payloads: [Payload] { door?.actuator.map { Array($0.payloads.values) } ?? [] }
+
+  /// Two doors may well have one payload that stops them both.
+  fileprivate var movingPayloads: [Payload] {
+    [.open, .close, .trigger].compactMap { door?.actuator?.payloads[$0] }
+  }
+}
+
+extension Source {
+  /// Its topic, with each of its paths.
+  fileprivate var places: [String] {
+    let parts =
+      switch selector {
+      case .whole: [""]
+      case .paths(let paths): paths.map(\.text)
+      case .template(let template): [template.text]
+      }
+    return parts.map { "\(topic.link.endpoint?.description ?? "") \(topic.name) \($0)" }
+  }
+}

@@ -1,0 +1,48 @@
+import TextKit
+
+extension Device {
+  /// Whether both take the same state from the same messages, so that one can keep the other's.
+  func isRead(like other: Device) -> Bool {
+    kind != .agent && sources == other.sources && door?.position == other.door?.position
+      && readingKey { _ in "" } == other.readingKey { _ in "" }
+  }
+
+  /// What a saved reading belongs to: where the state comes from and how it is read, not the name.
+  package func readingKey(linkName: (LinkID) -> String) -> String {
+    let origins = sources.map { $0.key(linkName: linkName) }
+    let words: [String] =
+      switch role {
+      case .door(let door):
+        door.states.entries.filter { $0.payload != $0.meaning.rawValue }
+          .map { "\($0.payload)=\($0.meaning.rawValue)" }
+      case .sensor(let sensor): sensor.words.entries.map { "\($0.payload)=\($0.meaning)" }
+      case .switch(let control): control.states.entries.map(\.payload)
+      case .agent: ["state"]
+      default: []
+      }
+    return ([kind.rawValue] + origins + words).joined(separator: " ")
+  }
+
+  /// All else that its status depends on. Two processes that agree on both keys see one device.
+  package func indicatorKey(linkName: (LinkID) -> String) -> String {
+    let indicators = [availability, obstructions].map { list in
+      list.flatMap { [$0.source.key(linkName: linkName)] + $0.words.entries.map(\.payload) }
+    }
+    let rest = [
+      availabilityMode.rawValue, door?.position?.key(linkName: linkName) ?? "",
+      expireAfter?.plainText ?? "",
+    ]
+    return (indicators + [rest]).map { $0.joined(separator: " ") }.joined(separator: "\n")
+  }
+}
+
+extension Source {
+  fileprivate func key(linkName: (LinkID) -> String) -> String {
+    let place = "\(linkName(topic.link)) \(topic.name)"
+    return switch selector {
+    case .whole: place
+    case .paths(let paths): "\(place) \(paths.map(\.text).joined(separator: ","))"
+    case .template(let template): "\(place) \(template.text)"
+    }
+  }
+}

@@ -1,0 +1,49 @@
+import TextKit
+
+/// Asking devices and watchers for states.
+extension House {
+  /// What to publish to ask the chosen devices for their states, each request once.
+  package mutating func requests(at now: Instant, for isChosen: (Device) -> Bool) -> [Publication] {
+    var asked: Set<Publication> = []
+    return trackers.indices.compactMap { index in
+      let device = trackers[index].device
+      guard let request = device.request, isChosen(device) else { return nil }
+      trackers[index].asked = now.uptime
+      return asked.insert(request).inserted ? request : nil
+    }
+  }
+
+  /// The uptime of a request that the device has not answered.
+  package func openQuestion(to name: String) -> Seconds? {
+    positions[name].flatMap { trackers[$0].asked }
+  }
+
+  /// What a read can still hope for, once the retained messages are in.
+  package func expectation(for name: String, needsAnswer: Bool = false) -> Expectation {
+    positions[name].map { Expectation(for: trackers[$0], needsAnswer: needsAnswer) } ?? .none
+  }
+
+  /// Whether a device that reports has said nothing that holds on this connection.
+  package func isUnheard(_ name: String) -> Bool {
+    guard let tracker = positions[name].map({ trackers[$0] }) else { return false }
+    return !tracker.device.sources.isEmpty && tracker.word.evidence == nil
+      && tracker.state != .offline
+  }
+
+  /// What to tell another process that asks about a device.
+  package func sharedReading(of name: String, at now: Instant) -> WatcherReading? {
+    guard let index = positions[name] else { return nil }
+    let tracker = trackers[index]
+    let isRetained = tracker.wordTopic.flatMap { store.places[$0] }.map {
+      store.records[$0].isCurrentWordRetained
+    }
+    return tracker.shared(isRetained: isRetained ?? false, at: now)
+  }
+
+  /// Takes from a running watcher's reading what the broker could not tell us.
+  package mutating func adopt(_ reading: WatcherReading, for name: String, at now: Instant)
+    -> [Event]
+  {
+    positions[name].map { trackers[$0].adopt(reading, at: now) + settle($0, at: now) } ?? []
+  }
+}

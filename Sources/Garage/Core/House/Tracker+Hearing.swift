@@ -1,0 +1,187 @@
+import TextKit
+
+/// What one message does to a device.
+extension Tracker {
+  /// What a topic is to a device. The numbers are places in the device's lists.
+  enum Purpose: Equatable {
+    case availability(Int)
+    case obstruction(Int)
+    case position
+    case state(Int)
+  }
+
+  /// A live state that comes this soon after our request is taken as its answer.
+  private static let answerTime: Seconds = 10
+
+  /// The topics of a device, in the order in which a message takes effect. Availability comes
+  /// first, so that a dead device's retained state is never shown as current.
+  static func purposes(of device: Device) -> [(topic: Topic, purpose: Purpose)] {
+    var all = device.availability.enumerated().map { ($1.source.topic, Purpose.availability($0)) }
+    all += device.obstructions.enumerated().map { ($1.source.topic, .obstruction($0)) }
+    if let position = device.door?.position { all.append((position.topic, .position)) }
+    return all + device.sources.enumerated().map { ($1.topic, .state($0)) }
+  }
+
+  /// All that the message says takes effect before any event goes out.
+  mutating func hear(
+    _ payload: PayloadReader, as purposes: [Purpose], _ arrival: Arrival, at now: Instant
+  ) -> [Event] {
+    change(at: now) { tracker, news in
+      for purpose in purposes {
+        switch purpose {
+        case .availability(let index):
+          tracker.hearAvailability(payload, from: index, arrival, &news)
+          continue
+        case .obstruction(let index): tracker.hearObstruction(payload, from: index, arrival, &news)
+        case .position: tracker.hearPosition(payload, arrival, at: now)
+        case .state(let index): tracker.hearState(payload, from: index, arrival, &news, at: now)
+        }
+        if arrival == .live { tracker.availability.endDoubt() }
+      }
+    }
+  }
+
+  private mutating func hearState(
+    _ payload: PayloadReader, from index: Int, _ delivered: Arrival, _ news: inout News,
+    at now: Instant
+  ) {
+    guard !word.ignores(delivered) else { return }
+    let message = payload.message
+    var value = message.decoded?.value
+    if value == nil {
+      let selection = device.sources[index].select(from: payload)
+      if selection == .nothing { return }
+      if case .text(let text) = selection { value = device.value(of: text) }
+    }
+    let arrival = dated(delivered)
+    let isCorrection =
+      word.evidence == .retained && asked.map { now.uptime - $0 < Self.answerTime } == true
+    if delivered == .live { (asked, isGathering, retained) = (nil, false, RetainedWords()) }
+    guard let value else { return hearNonsense(message, arrival, &news) }
+    if disputesAnotherTopic(value, on: message.topic, arrival, &news) { return }
+
+    let before = word
+    let isState = value.text != DeviceState.unknown.text
+    guard word.hear(isState ? .state(value) : .noState, arrival) else { return }
+    (wordTopic, hasWarned) = (message.topic, false)
+    guard word.value?.state != nil else {
+      if word.evidence != nil { last = nil }
+      return
+    }
+    controls = message.decoded?.controls ?? [:]
+    if case .missed = arrival { news.changedFrom = before.value?.state }
+    if arrival == .live, !isCorrection { news.changedFrom = before.value?.state }
+    if word.evidence == .confirmed, before.evidence == nil, last != nil,
+      arrival == .unchanged || arrival == .first
+    {
+      // It is the message that we had, so its time runs on.
+      last?.origin = .retained
+      if now.uptime >= expiry { giveUpState() }
+      return
+    }
+    take(value, origin: arrival == .live ? .live(now) : .retained, at: now)
+    news.isWorthReporting = !isGathering || news.isWorthReporting
+  }
+
+  /// What the device knows about a message's age that its topic does not.
+  private func dated(_ arrival: Arrival) -> Arrival {
+    if arrival == .live, asked != nil, device.isReplyStored { return .storedReply }
+    // Another of its topics spoke in the time in which this message was lost.
+    if case .missed(let after) = arrival, device.sources.count > 1,
+      let heard = last?.origin.updated?.uptime, heard > after
+    {
+      return .disputed
+    }
+    return arrival
+  }
+
+  private mutating func disputesAnotherTopic(
+    _ value: StateValue, on topic: Topic, _ arrival: Arrival, _ news: inout News
+  ) -> Bool {
+    guard device.kind == .door, device.sources.count > 1,
+      word.hearing(.state(value), arrival)?.evidence == .retained, arrival != .storedReply
+    else { return false }
+    let said = RetainedWords.Word(topic: topic, value: value)
+    guard let other = retained.add(said) else { return retained.disagree }
+    let claims = [other, said].map { "\($0.topic.name.escaped) retains \($0.value.text)" }
+    news.warnings.append("\(claims.joined(separator: ", but ")); clear the one that is out of date")
+    word = .known(.noState, .retained)
+    last = nil
+    return true
+  }
+
+  mutating func take(_ said: StateValue, origin: Origin, at now: Instant) {
+    let value = said == .door(.open) && isMidway ? .door(.stopped) : said
+    let isStuck = last?.value == value && last?.isStuck == true
+    last = Reading(
+      value: value, origin: origin, heard: origin.updated?.uptime ?? now.uptime, isStuck: isStuck)
+  }
+
+  private mutating func hearNonsense(_ message: Message, _ arrival: Arrival, _ news: inout News) {
+    if device.kind == .door {
+      guard word.hear(message.payload.isEmpty ? .cleared : .noState, arrival) else { return }
+      if word.evidence != nil { last = nil }
+      if message.payload.elementsEqual("unknown".utf8) { return }
+    } else if word == .nothing {
+      word = .known(.noState, .retained)
+    }
+    if !hasWarned { warn(of: message, device.advice(on: message), &news) }
+  }
+
+  private var isMidway: Bool { position.value.map { $0 > 0 && $0 < 100 } ?? false }
+
+  /// A live position midway waits for the state that follows it: the door may be setting off.
+  private mutating func hearPosition(_ payload: PayloadReader, _ arrival: Arrival, at now: Instant)
+  {
+    guard !position.ignores(arrival),
+      case .text(let text)? = device.door?.position?.select(from: payload),
+      let percent = Double(decimal: text.withoutWrapping), position.hear(percent, arrival),
+      position.value != nil, let last, word.value == .state(.door(.open)),
+      percent >= 100 || (isMidway && arrival != .live),
+      last.value != .door(isMidway ? .stopped : .open)
+    else { return }
+    take(.door(.open), origin: arrival == .live ? .live(now) : last.origin, at: now)
+  }
+
+  private mutating func hearAvailability(
+    _ payload: PayloadReader, from index: Int, _ arrival: Arrival, _ news: inout News
+  ) {
+    guard !availability.words[index].ignores(arrival) else { return }
+    guard !payload.message.payload.isEmpty else {
+      return availability.hear(.cleared, from: index, arrival)
+    }
+    let indicator = device.availability[index]
+    let selection = indicator.source.select(from: payload)
+    if case .text(let text) = selection, let isOnline = indicator.words.meaning(of: text) {
+      availability.hear(isOnline ? .online : .offline, from: index, arrival)
+    } else if selection != .nothing, arrival != .unchanged {
+      warn(
+        of: payload.message, "set payload_available and payload_not_available to its words", &news)
+    }
+  }
+
+  private mutating func hearObstruction(
+    _ payload: PayloadReader, from index: Int, _ arrival: Arrival, _ news: inout News
+  ) {
+    let indicator = device.obstructions[index]
+    guard !obstructions[index].ignores(arrival),
+      case .text(let text) = indicator.source.select(from: payload)
+    else { return }
+    let wasObstructed = isObstructed
+    obstructions[index].hear(indicator.words.meaning(of: text) ?? false, arrival)
+    // Of the words for yes and no, either may stand for an obstruction.
+    if indicator.words.entries.map(\.payload) == ["obstructed"],
+      Bool(setting: text.withoutWrapping) != nil, isObstructed == wasObstructed
+    {
+      warn(of: payload.message, "set payload_obstructed to its word for an obstruction", &news)
+    }
+  }
+
+  /// Warns once, until the device has made sense again.
+  private mutating func warn(of message: Message, _ advice: String, _ news: inout News) {
+    guard !hasWarned else { return }
+    hasWarned = true
+    let payload = message.payload.isEmpty ? "an empty payload" : message.quotedPayload
+    news.warnings.append("cannot use \(payload) on \(message.topic.name.escaped); \(advice)")
+  }
+}
