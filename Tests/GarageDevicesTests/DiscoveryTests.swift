@@ -2,8 +2,10 @@ import GarageDevices
 import JSON
 import Testing
 
-func survey(_ messages: [(String, String)], config: JSONValue = [:]) -> Survey {
-  var discovery = Discovery()
+func survey(_ messages: [(String, String)], config: JSONValue = [:], takesDisabled: Bool = false)
+  -> Survey
+{
+  var discovery = Discovery(takesDisabled: takesDisabled)
   for (topic, payload) in messages { discovery.hear(topic: topic, payload: Array(payload.utf8)) }
   return discovery.survey(beside: ConfiguredDevices(config: config)) { _ in nil }
 }
@@ -92,7 +94,7 @@ struct DiscoveryTests {
           ])
       ]).findings.first)
     #expect(sensor.name == "side-door")
-    #expect(sensor.keys["map"] == ["None": "unknown", "False": "open", "True": "closed"])
+    #expect(sensor.keys["map"] == ["False": "open", "True": "closed"])
   }
 
   @Test func theDeviceFormSharesItsRootAndDropsRemovedParts() {
@@ -156,6 +158,55 @@ struct DiscoveryTests {
     #expect(found.map { $0.keys["payload_on"] }.prefix(2) == [#"{"state":"ON"}"#, #"{"on":"ON"}"#])
     #expect(found[2].keys == ["command_topic": "b/set", "min": 5, "step": 0.5])
     #expect(found[3].keys["payload_press"] == "PRESS")
+  }
+
+  @Test func aLockIsOnlyRead() throws {
+    let lock: JSONValue = [
+      "stat_t": "s", "cmd_t": "c", "stat_locked": "LOCK", "stat_unlocked": "OPEN", "dev": garage,
+    ]
+    let found = try #require(survey([ratgdo, at("lock/l", lock)]).findings.last)
+    #expect(found.list == .sensors && found.caution == nil && found.keys["command_topic"] == nil)
+    let words = ["LOCK", "OPEN", "JAMMED", "LOCKED"].map { found.keys["map"]?[$0] }
+    #expect(words == ["locked", "unlocked", "jammed", nil])
+  }
+
+  @Test(arguments: ["select", "text"])
+  func aChoiceOrATextIsOnlyRead(platform: String) throws {
+    #expect(try keys("\(platform)/s", ["stat_t": "s", "cmd_t": "c"]) == ["state_topic": "s"])
+  }
+
+  @Test func aTrackerIsHomeOrAway() throws {
+    let tracker = try keys("device_tracker/car", ["stat_t": "s", "pl_home": 1, "pl_rst": "?"])
+    #expect(tracker["map"] == ["?": "unknown", "1": "home", "not_home": "away"])
+  }
+
+  @Test func whatIsDisabledIsTakenOnlyOnRequest() {
+    let messages = [
+      at("sensor/a", ["name": "Signal", "stat_t": "a", "en": false]),
+      at("sensor/b", ["name": "Signal", "stat_t": "b"]),
+    ]
+    let plain = survey(messages)
+    #expect(plain.findings.map { $0.keys["state_topic"] } == ["b"])
+    #expect(plain.skipped.map(\.reason) == ["it is disabled by default"])
+    let all = survey(messages, takesDisabled: true).findings
+    #expect(all.map(\.name) == ["signal", "signal-2"] && all[1].keys == ["state_topic": "a"])
+    let again = survey(messages, config: ["sensors": [all[1].entry]])
+    #expect(again.findings.map(\.isConfigured) == [false, true] && again.skipped.isEmpty)
+  }
+
+  @Test func aDisabledDoorStillHoldsBackItsRelay() {
+    let found = survey([
+      at("cover/d", ["dev_cla": "garage", "stat_t": "s", "en": "false", "dev": garage]),
+      at("switch/relay", ["cmd_t": "r", "dev": garage]),
+    ]).findings
+    #expect(found.map(\.list) == [.switches] && found[0].caution != nil)
+  }
+
+  @Test func aChildDeviceIsPartOfItsController() {
+    let door: JSONValue = ["p": "cover", "dev_cla": "garage", "stat_t": "s"]
+    let child: JSONValue = ["ids": "r", "cmps": ["relay": ["p": "switch", "cmd_t": "r"]]]
+    let found = survey([at("device/g", ["dev": garage, "cmps": ["door": door], "cdevs": [child]])])
+    #expect(found.findings.map { $0.caution != nil } == [false, true])
   }
 
   @Test func aDoubtfulCoverIsHeldBackAndSoIsItsRelay() {
@@ -265,6 +316,48 @@ struct DiscoveryTests {
     #expect(found.findings.map { $0.caution != nil } == [false, false, true, true])
     #expect(found.findings[0].keys["command_topic"] == "devices/g/n/door/set")
     #expect(found.findings[0].keys["payload_close"] == "CLOSED")
-    #expect(found.skipped == [Skipped(topic: "devices/g/n/bad", reason: "it has no $datatype")])
+    #expect(found.skipped == [Skipped(topic: "devices/g/n/bad", reason: "it has no datatype")])
+  }
+
+  private func homie5(_ properties: JSONValue, adding root: JSONValue = [:]) -> Survey {
+    let description: JSONValue = ["homie": "5.0", "nodes": ["n": ["properties": properties]]]
+    let members = (description.members ?? []) + (root.members ?? [])
+    return survey([("homie/5/box/$description", JSONValue.object(members).compact)])
+  }
+
+  @Test func readsHomie5() {
+    let found = homie5(
+      [
+        "door": ["datatype": "enum", "format": "open,closed", "settable": true],
+        "beam": ["datatype": "boolean", "format": "clear,blocked", "name": "Light beam"],
+        "delay": ["datatype": "integer", "format": ":10:2", "settable": true, "unit": "s"],
+        "fan": ["datatype": "float", "format": "2:6:0.5", "settable": true],
+        "press": ["datatype": "boolean", "settable": true, "retained": false], "bad": 3,
+      ], adding: ["name": "Garage"])
+    let (findings, names) = (found.findings, ["door", "light-beam", "delay", "fan", "press"])
+    #expect(findings.map(\.name) == names.map { "garage-\($0)" })
+    #expect(findings.map(\.list) == [.doors, .sensors, .sensors, .sliders, .buttons])
+    #expect(findings.map { $0.caution != nil } == [false, false, false, true, true])
+    #expect(findings[0].keys["command_topic"] == "homie/5/box/n/door/set")
+    #expect(findings[1].keys["map"] == ["false": "clear", "true": "blocked"])
+    #expect(findings[2].keys["unit_of_measurement"] == "s" && findings[3].keys["step"] == 0.5)
+    #expect(found.skipped.map(\.topic) == ["homie/5/box/n/bad"])
+  }
+
+  @Test func aHomieSwitchThatOpensSomethingIsHeldBack() {
+    let found = homie5(["a": ["datatype": "boolean", "format": "close,open", "settable": true]])
+    #expect(found.findings.map { $0.caution != nil } == [true])
+  }
+
+  @Test func aHomieChildDiesWithItsBridge() {
+    let found = homie5(["t": ["datatype": "float"]], adding: ["root": "hub"]).findings
+    let topics = found.first?.keys["availability"]?.array?.map { $0["topic"] }
+    #expect(topics == ["homie/5/box/$state", "homie/5/hub/$state"])
+  }
+
+  @Test(arguments: [("{", "is not JSON"), (#"{"homie":"6.0"}"#, "6.0"), ("[]", "not supported")])
+  func skipsABadHomieDescription(description: String, reason: String) {
+    let found = survey([("homie/5/box/$description", description)])
+    #expect(found.skipped.map { $0.reason.contains(reason) } == [true])
   }
 }

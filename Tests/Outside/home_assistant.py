@@ -31,6 +31,7 @@ async def follow(hass, port, http_port):
             report = {"name": state.name, "state": state.state}
             print(json.dumps(report), flush=True)
 
+    Path(hass.config.path("configuration.yaml")).touch()
     hass.config.skip_pip = True
     loader.async_setup(hass)
     hass.config_entries = config_entries.ConfigEntries(hass, {})
@@ -40,20 +41,20 @@ async def follow(hass, port, http_port):
     settings = {"http": {"server_host": ["127.0.0.1"], "server_port": int(http_port)}}
     for domain in ("homeassistant", "http", "mqtt"):
         assert await async_setup_component(hass, domain, settings), domain
-    await hass.config_entries.async_add(
-        config_entries.ConfigEntry(
-            domain="mqtt",
-            title="test",
-            data={"broker": "127.0.0.1", "port": int(port), "protocol": "5"},
-            options={},
-            source="user",
-            version=2,
-            minor_version=1,
-            unique_id=None,
-            discovery_keys={},
-            subentries_data=None,
-        )
+    entry = config_entries.ConfigEntry(
+        domain="mqtt",
+        title="test",
+        data={"broker": "127.0.0.1", "port": int(port), "protocol": "5"},
+        options={},
+        source="user",
+        version=2,
+        minor_version=1,
+        unique_id=None,
+        discovery_keys={},
+        subentries_data=None,
     )
+    await hass.config_entries.async_add(entry)
+    assert entry.state is config_entries.ConfigEntryState.LOADED, entry.state
     await asyncio.Event().wait()
 
 

@@ -29,7 +29,7 @@ package struct Explorer {
 
   /// `config` is the file as it was written. For `listening` more seconds, it also takes
   /// announcements that are not retained.
-  package func explore(prefix: String, listening: Seconds, beside config: JSONValue)
+  package func explore(for blank: Discovery, listening: Seconds, beside config: JSONValue)
     throws(Failure) -> Results
   {
     guard workspace.config.broker?.service != .adafruit else {
@@ -38,7 +38,7 @@ package struct Explorer {
         "Adafruit IO has no discovery, and bans those who look for it;"
           + " use `garagectl add` with the preset adabox or adafruit")
     }
-    let (discovery, isComplete) = try announcements(under: prefix, listening: listening)
+    let (discovery, isComplete) = try announcements(into: blank, listening: listening)
     var devices: [Device] = []
     let survey = discovery.survey(beside: ConfiguredDevices(config: config)) { finding in
       do throws(ConfigProblem) {
@@ -67,10 +67,10 @@ package struct Explorer {
   }
 
   /// Takes what is retained on the filters, and goes on for as long as that makes them grow.
-  private func announcements(under prefix: String, listening: Seconds) throws(Failure) -> (
+  private func announcements(into blank: Discovery, listening: Seconds) throws(Failure) -> (
     Discovery, isComplete: Bool
   ) {
-    var discovery = Discovery(prefix: prefix)
+    var discovery = blank
     let collector = try RetainedCollector(in: session, deadline: deadline) {
       discovery.hear(topic: $0.topic.name, payload: $0.payload)
     }

@@ -19,13 +19,15 @@ struct Discovered {
   private let isComplete: Bool
   private var added: [Finding] = []
 
-  init(_ context: CommandContext, prefix: String? = nil, listening: Seconds = 0) throws(Failure) {
+  init(_ context: CommandContext, for blank: Discovery = Discovery(), listening: Seconds = 0)
+    throws(Failure)
+  {
     self.context = context
     workspace = try context.workspace()
     let written = try context.file.document().root
     let deadline = Clock.uptime + listening + (try context.timeout(for: []))
     let results = try Explorer(in: context.session(workspace), deadline: deadline)
-      .explore(prefix: prefix ?? "homeassistant", listening: listening, beside: written)
+      .explore(for: blank, listening: listening, beside: written)
     (survey, statuses, isComplete) = (results.survey, results.statuses, results.isComplete)
     guard !isComplete else { return }
     workspace.diagnostics.warn(
@@ -96,11 +98,14 @@ struct Discovered {
     var notes: [String] = []
     if context.operands.isEmpty {
       let limit = context.has(.verbose) ? .max : Self.mostSkipsShown
-      notes = survey.skipped.prefix(limit).map {
-        "Skipped \($0.topic.escaped): \($0.reason.escaped)"
+      // Most Zigbee devices have some that are disabled, which would crowd out the real faults.
+      let faults = survey.skipped.filter { $0.reason != Skipped.disabled }
+      notes = faults.prefix(limit).map { "Skipped \($0.topic.escaped): \($0.reason.escaped)" }
+      if faults.count > limit {
+        notes.append("Skipped \(faults.count - limit) more; --verbose lists them.")
       }
-      if survey.skipped.count > limit {
-        notes.append("Skipped \(survey.skipped.count - limit) more; --verbose lists them.")
+      if case let disabled = survey.skipped.count - faults.count, disabled > 0 {
+        notes.append("Skipped \(disabled) disabled by default; `discover --disabled` takes them.")
       }
       for finding in survey.findings where !finding.isConfigured {
         if let caution = finding.caution {

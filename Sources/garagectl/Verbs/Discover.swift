@@ -1,9 +1,12 @@
 import CommandKit
 import GarageCore
+import GarageDevices
 import Platform
 
 enum Discover: Verb {
   private static let add = Option("add", help: "Save the devices that are named, or all")
+  private static let disabled = Option(
+    "disabled", help: "Also take what its maker has disabled by default")
   private static let listen = Option(
     "listen", value: "D", help: "Also wait this long for announcements that are not retained")
   private static let prefix = Option(
@@ -12,12 +15,14 @@ enum Discover: Verb {
   static let command = Command(
     "discover", summary: "Find devices that announce themselves",
     discussion: """
-      Reads Home Assistant and Homie 4 announcements, and shows each device with its present \
+      Reads Home Assistant and Homie announcements, and shows each device with its present \
       state. It publishes nothing. What might move a door past the door rules, such as a button on \
       a door's controller, is added only by name.
       """,
     operands: [Operand("NAME", .many, help: "With --add, the devices to save")],
-    options: [add, .json, listen, prefix, BrickdListing.brickd, BrickdListing.secret, .timeout],
+    options: [
+      add, .json, disabled, listen, prefix, BrickdListing.brickd, BrickdListing.secret, .timeout,
+    ],
     examples: [
       Example("garagectl discover", "See what is there"),
       Example("garagectl discover --add", "Save all that is new"),
@@ -30,7 +35,7 @@ enum Discover: Verb {
       throw Failure(.usage, "names go with --add, as in `garagectl discover --add NAME`")
     }
     if context.has(BrickdListing.brickd) {
-      guard let stray = [add, listen, prefix].first(where: context.has) else {
+      guard let stray = [add, disabled, listen, prefix].first(where: context.has) else {
         return try BrickdListing.run(context)
       }
       throw Failure(.usage, "\(stray.flag) does not go with --brickd; use `garagectl add door`")
@@ -38,7 +43,8 @@ enum Discover: Verb {
     let prefix = context.invocation.value(of: prefix)
     if let fault = prefix.flatMap(Topic.fault) { throw Failure(.usage, "--prefix \(fault)") }
     var found = try Discovered(
-      context, prefix: prefix, listening: try context.duration(listen) ?? 0)
+      context, for: Discovery(prefix: prefix, takesDisabled: context.has(disabled)),
+      listening: try context.duration(listen) ?? 0)
     if context.has(add) { try found.add(context.operands) }
     if context.has(.json) {
       Console.output.line(found.json.compact)

@@ -142,6 +142,33 @@ import Testing
     #expect(try home.run("discover", "--json").json["devices"]?[0]?["state"]?.string == state)
   }
 
+  @Test func saysHowToGetWhatIsDisabled() throws {
+    let home = try Home()
+    try home.configure([:])
+    try announce("sensor/signal", ["stat_t": "s", "en": false], in: home)
+    let plain = try home.run("discover", "--add")
+    #expect(plain.output.isEmpty && plain.errors.contains("1 disabled by default; `discover --dis"))
+    #expect(try home.run("discover", "--disabled", "--add").output == "added sensor signal\n")
+  }
+
+  @Test func findsAndReadsAHomie5DoorBehindABridge() throws {
+    let home = try Home()
+    try home.configure([:])
+    let door: JSONValue = ["datatype": "enum", "format": "open,closed", "settable": true]
+    let description: JSONValue = [
+      "homie": "5.0", "root": "hub", "nodes": ["n": ["properties": ["door": door]]],
+    ]
+    let retained = [
+      "garage/$description": description.compact, "garage/$state": "ready",
+      "garage/n/door": "closed", "hub/$state": "ready",
+    ]
+    for (topic, text) in retained { try home.retain("homie/5/\(topic)", text) }
+    try home.run("discover", "--add")
+    #expect(try home.run("status", "garage-door").output == "closed\n")
+    try home.retain("homie/5/hub/$state", "lost")
+    #expect(try home.run("status", "garage-door", exits: 3).output == "offline\n")
+  }
+
   @Test func addsALargeHomeWhole() throws {
     let home = try Home()
     try home.configure([:])

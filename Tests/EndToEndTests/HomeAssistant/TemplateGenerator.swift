@@ -1,5 +1,5 @@
 /// Makes up templates for `payload`, from every part of the language.
-struct TemplateGenerator {
+struct TemplateGenerator: Dice {
   static let payload = """
     {"i":7,"neg":-13,"zero":0,"f":21.55,"half":2.5,"tiny":1e-7,"yes":true,"no":false,
      "word":"Open","digits":" 42.50","csv":"a;b; c d;","accent":"Tür é","hex":"0x1F",
@@ -63,7 +63,6 @@ struct TemplateGenerator {
     "{% if $B -%} {% set x = $T %} {%- endif %}{{ x | default('unset') }}",
   ]
 
-  /// The state of a linear congruential generator.
   var seed: UInt64
 
   mutating func template() -> String { expand(pick(Self.wholes), depth: 1 + below(3)) }
@@ -78,14 +77,5 @@ struct TemplateGenerator {
       text += expand(pick(choices ?? []), depth: depth - 1) + piece.dropFirst()
     }
     return text
-  }
-
-  private mutating func pick<Choice>(_ choices: [Choice]) -> Choice {
-    choices[below(choices.count)]
-  }
-
-  private mutating func below(_ limit: Int) -> Int {
-    seed = seed &* 6_364_136_223_846_793_005 &+ 1_442_695_040_888_963_407
-    return Int(seed >> 33) % limit
   }
 }

@@ -2,15 +2,19 @@
 package struct Discovery: Sendable {
   /// Home Assistant's discovery prefix.
   private let prefix: String
+  private let takesDisabled: Bool
   private var announcements: [String: [UInt8]] = [:]
   private var oversize: Set<String> = []
   private var homie = HomieTree()
 
-  package init(prefix: String = "homeassistant") { self.prefix = prefix }
+  package init(prefix: String? = nil, takesDisabled: Bool = false) {
+    self.prefix = prefix ?? "homeassistant"
+    self.takesDisabled = takesDisabled
+  }
 
   /// What to subscribe to. It grows once a Homie device has shown its base topic.
   package var filters: [String] {
-    ["\(prefix)/+/+/config", "\(prefix)/+/+/+/config", "+/+/$homie"] + homie.filters
+    ["\(prefix)/+/+/config", "\(prefix)/+/+/+/config"] + homie.filters
   }
 
   /// A later message replaces an earlier one, and an empty one removes it.
@@ -35,10 +39,17 @@ package struct Discovery: Sendable {
     let found = Dictionary(grouping: parts.flatMap(\.findings), by: \.list)
     var taken = configured
     var seen: Set<String> = []
-    for var finding in ConfigList.allCases.flatMap({ found[$0] ?? [] }) {
+    let all = ConfigList.allCases.flatMap { found[$0] ?? [] }
+    // The disabled come last, so that taking them changes no other's name. Doors stay first.
+    let isLast = { (finding: Finding) in finding.isDisabled && finding.list != .doors }
+    for var finding in all.filter({ !isLast($0) }) + all.filter(isLast) {
       let known = taken.name(ofSameAs: finding.keys, in: finding.list)
       // One device may announce itself twice, as while it moves from entity to device discovery.
       if let known, !seen.insert(known).inserted { continue }
+      if known == nil, finding.isDisabled, !takesDisabled {
+        survey.skipped.append(Skipped(topic: finding.topic, reason: Skipped.disabled))
+        continue
+      }
       finding.isConfigured = known != nil
       finding.name = known ?? taken.freeName(for: finding.title, in: finding.list)
       if known == nil {

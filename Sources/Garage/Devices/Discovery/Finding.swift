@@ -11,6 +11,8 @@ package struct Finding: Equatable, Sendable {
   package var keys: JSONValue
   /// Why it is added only when it is asked for by name.
   package var caution: String?
+  /// Whether its maker has switched it off, as of little use to most people.
+  var isDisabled: Bool = false
   /// Its name in the config, or the one that it would get.
   package var name: String = ""
   /// Whether the config has it already.
@@ -31,6 +33,8 @@ package struct Finding: Equatable, Sendable {
 
 /// An announcement that gives no device.
 package struct Skipped: Error, Equatable, Sendable {
+  package static let disabled: String = "it is disabled by default"
+
   package let topic: String
   package let reason: String
 

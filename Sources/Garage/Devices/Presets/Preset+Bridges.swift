@@ -131,17 +131,19 @@ extension Preset {
     address.levels.count > 3 ? address.id : "homie/\(address.id)"
   }
 
-  /// A sleeping sensor counts as online, since its value holds. A sleeping door does not, since it
-  /// would act on a command late, when it wakes.
   static func homieReports(_ address: Address, in list: ConfigList) -> JSONValue {
     let topic = Address(id: homieTopic(address), path: nil)
-    let awake = list == .sensors ? ["ready", "alert", "sleeping"] : ["ready", "alert"]
-    let tests = awake.map { "'online' if value == '\($0)' else " }.joined()
     return [
       "state_topic": .string(topic.id),
-      "availability": [
-        ["topic": "\(topic.dropping(2))/$state", "value_template": "{{ \(tests)'offline' }}"]
-      ],
+      "availability": [homieAvailability(of: topic.dropping(2), in: list)],
     ]
+  }
+
+  /// A sleeping sensor counts as online, since its value holds. A sleeping door does not, since it
+  /// would act on a command late, when it wakes.
+  static func homieAvailability(of device: String, in list: ConfigList) -> JSONValue {
+    let awake = list == .sensors ? ["ready", "alert", "sleeping"] : ["ready", "alert"]
+    let tests = awake.map { "'online' if value == '\($0)' else " }.joined()
+    return ["topic": "\(device)/$state", "value_template": "{{ \(tests)'offline' }}"]
   }
 }

@@ -1,17 +1,6 @@
 import JSON
-import TextKit
 
 extension Entity {
-  /// What a binary sensor's "on" and "off" mean, by its class.
-  private static let words: [String: (on: String, off: String)] = [
-    "door": ("open", "closed"), "garage_door": ("open", "closed"), "window": ("open", "closed"),
-    "opening": ("open", "closed"), "lock": ("unlocked", "locked"), "moisture": ("wet", "dry"),
-    "motion": ("detected", "clear"), "occupancy": ("detected", "clear"),
-    "smoke": ("detected", "clear"), "gas": ("detected", "clear"),
-    "carbon_monoxide": ("detected", "clear"), "battery": ("low", "normal"),
-    "problem": ("problem", "ok"), "connectivity": ("connected", "disconnected"),
-  ]
-
   func finding() throws(Skipped) -> Finding {
     func finding(_ list: ConfigList, _ keys: JSONValue) -> Finding {
       Finding(topic: topic, list: list, title: title, keys: keys)
@@ -19,8 +8,10 @@ extension Entity {
     var found: Finding
     switch platform {
     case "cover": found = try door()
-    case "sensor": found = finding(.sensors, try sensor())
+    case "sensor", "select", "text": found = finding(.sensors, try sensor())
     case "binary_sensor": found = finding(.sensors, try binarySensor())
+    case "lock": found = finding(.sensors, try lock())
+    case "device_tracker": found = finding(.sensors, try tracker())
     case "switch": found = finding(.switches, try toggle(reading: "value_template"))
     case "light": found = finding(.switches, try light())
     case "number": found = finding(.sliders, try slider())
@@ -30,36 +21,14 @@ extension Entity {
     default: throw skip("garagectl has no kind of device for \(platform.quoted)")
     }
     if found.list != .scenes { found.keys = found.keys.adding(try availability()) }
-    if keys["enabled_by_default"] == false { found.keys["hidden"] = true }
     return found
   }
 
-  private func state(reading templateKey: String = "value_template") throws(Skipped) -> JSONValue {
+  func state(reading templateKey: String = "value_template") throws(Skipped) -> JSONValue {
     guard let topic = try topic("state_topic") else { return [:] }
     var result: JSONValue = ["state_topic": topic]
     result["value_template"] = try template(templateKey)
     result["unit_of_measurement"] = keys["unit_of_measurement"]?.string.map(JSONValue.string)
-    return result
-  }
-
-  private func sensor() throws(Skipped) -> JSONValue {
-    _ = try requiredTopic("state_topic")
-    var result = try state()
-    // A sensor with an off_delay never publishes "off", so its "on" has to expire.
-    let limits = ["expire_after", "off_delay"].compactMap { Double(decimal: payload($0) ?? "") }
-    result["expire_after"] = limits.filter { $0 > 0 }.min().map { JSONValue($0) }
-    if result["unit_of_measurement"] != nil {
-      result["map"] = ["None": "unknown", "nan": "unknown"]
-    }
-    return result
-  }
-
-  private func binarySensor() throws(Skipped) -> JSONValue {
-    let words =
-      isObstructionSensor ? ("obstructed", "clear") : Self.words[deviceClass ?? ""] ?? ("on", "off")
-    var result = try sensor().adding(["map": ["None": "unknown"]])
-    result["map"]?[payload("payload_on") ?? "ON"] = .string(words.0)
-    result["map"]?[payload("payload_off") ?? "OFF"] = .string(words.1)
     return result
   }
 

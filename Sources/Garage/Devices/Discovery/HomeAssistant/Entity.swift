@@ -15,6 +15,8 @@ struct Entity {
 
   var deviceClass: String? { keys["device_class"]?.string }
 
+  var isDisabled: Bool { Bool(setting: payload("enabled_by_default") ?? "") == false }
+
   var isGarageCover: Bool { platform == "cover" && ["garage", "gate"].contains(deviceClass) }
 
   var title: String {

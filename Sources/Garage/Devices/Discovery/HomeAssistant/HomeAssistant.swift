@@ -28,6 +28,7 @@ enum HomeAssistant {
     for entity in all {
       do {
         var finding = try entity.finding()
+        finding.isDisabled = entity.isDisabled
         if entity.deviceIdentifiers.contains(where: garages.contains) {
           finding.cautionIfItMayMoveDoor()
         }
@@ -64,11 +65,12 @@ enum HomeAssistant {
     guard platform == "device" else {
       return [Entity(topic: topic, platform: platform, ids: ids, keys: root)]
     }
-    guard let components = root["components"]?.members else {
-      throw Skipped(topic: topic, reason: "it has no components")
-    }
+    // A child device is a part of the same controller.
+    let parts = [root] + (root["child_devices"]?.array ?? []).map(Abbreviations.expand)
+    let lists = parts.compactMap { $0["components"]?.members }
+    guard !lists.isEmpty else { throw Skipped(topic: topic, reason: "it has no components") }
     let shared = root.filter { inherited.contains($0.key) }
-    return components.compactMap { component in
+    return lists.joined().compactMap { component in
       let own = Abbreviations.expand(component.value)
       // A component that has only its platform left has been removed.
       if own.count == 1, own["platform"] != nil { return nil }
