@@ -71,7 +71,7 @@ extension Comparison {
     case .within, .outside:
       guard let whole = right.text else {
         let elements = try right.elements
-        if left.entries != nil { try elements.forEach { _ in try budget.spend(on: left) } }
+        if left.entries != nil { for _ in elements { try budget.spend(on: left) } }
         return elements.contains(where: left.equals) == (self == .within)
       }
       guard let part = left.text else { throw left.isNot("text") }
