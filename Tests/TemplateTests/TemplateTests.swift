@@ -17,6 +17,22 @@ private func refusal(of template: String) -> String? {
 /// The templates here are those that Zigbee2MQTT, Z-Wave JS UI, ESPHome, Tasmota and the Shelly
 /// discovery scripts announce.
 struct TemplateTests {
+  @Test(arguments: [3, 300])
+  func anObjectOfAnySizeGivesTheLastMemberWithTheSameBytes(size: Int) throws {
+    let filler = (0..<size).map { JSONMember("k\($0)", JSONValue($0)) }
+    let members = [JSONMember("a", 1), JSONMember("\u{E9}", 2)] + filler + [JSONMember("a", 3)]
+    var conversions = 0
+    let input = TemplateInput("") {
+      conversions += 1
+      return .object(members)
+    }
+    let texts = try ["'a'", "'k2'", "'\u{E9}'", "'e\u{301}'", "2"].map {
+      try Template("{{ value_json[\($0)] | default('none') }}").render(input).get().text
+    }
+    #expect(texts == ["3", "2", "2", "none", "none"])
+    #expect(conversions == 1)
+  }
+
   @Test(arguments: [
     ("{{ value_json.state }}", #"{"state":"online"}"#, "online"),
     ("{{ value_json.position }}", #"{"position":40}"#, "40"),

@@ -55,6 +55,9 @@ package struct Config: Equatable, Sendable {
 
   package var doors: [Device] { devices.filter { $0.kind == .door } }
 
+  /// What the devices are asked for their states with.
+  package var requests: Set<Publication> { Set(devices.compactMap(\.request)) }
+
   /// What a link leads to, for messages and for the keys of saved readings. It holds no secret.
   package func name(of link: LinkID) -> String {
     link.endpoint?.description ?? broker?.url.description ?? "the broker"

@@ -28,17 +28,17 @@ extension Observer {
 package final class EventQueue {
   /// Dropping it ends it.
   package final class Subscription {
-    fileprivate let handle: (Event, Instant) -> Void
-    fileprivate let burstEnded: () -> Void
+    fileprivate let subscriber: Subscriber
 
-    fileprivate init(handle: @escaping (Event, Instant) -> Void, burstEnded: @escaping () -> Void) {
-      self.handle = handle
-      self.burstEnded = burstEnded
-    }
+    fileprivate init(_ subscriber: Subscriber) { self.subscriber = subscriber }
+
+    deinit { (subscriber.handle, subscriber.burstEnded) = (nil, nil) }
   }
 
-  private struct Subscriber {
-    weak var subscription: Subscription?
+  /// The queue's side of a subscription. A weak reference would cost a tenth of a flood's time.
+  fileprivate final class Subscriber {
+    var handle: ((Event, Instant) -> Void)?
+    var burstEnded: (() -> Void)?
   }
 
   private let scheduler: any Scheduler
@@ -52,10 +52,11 @@ package final class EventQueue {
   package func subscribe(
     _ handle: @escaping (Event, Instant) -> Void, burstEnded: @escaping () -> Void = {}
   ) -> Subscription {
-    let subscription = Subscription(handle: handle, burstEnded: burstEnded)
-    subscribers.removeAll { $0.subscription == nil }
-    subscribers.append(Subscriber(subscription: subscription))
-    return subscription
+    let subscriber = Subscriber()
+    (subscriber.handle, subscriber.burstEnded) = (handle, burstEnded)
+    subscribers.removeAll { $0.handle == nil }
+    subscribers.append(subscriber)
+    return Subscription(subscriber)
   }
 
   package func post(_ events: [Event]) {
@@ -64,7 +65,7 @@ package final class EventQueue {
     while let batch = batches.first {
       let now = scheduler.now
       for event in batch {
-        for subscriber in subscribers { subscriber.subscription?.handle(event, now) }
+        for subscriber in subscribers { subscriber.handle?(event, now) }
       }
       batches.removeFirst()
     }
@@ -72,7 +73,7 @@ package final class EventQueue {
     isInBurst = true
     scheduler.soon { [self] in
       isInBurst = false
-      for subscriber in subscribers { subscriber.subscription?.burstEnded() }
+      for subscriber in subscribers { subscriber.burstEnded?() }
     }
   }
 }

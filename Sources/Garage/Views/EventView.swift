@@ -22,7 +22,8 @@ package struct EventView {
     if second != stamp.second { stamp = (second, formatter.timestamp(formatter.now).iso) }
     if isJSON {
       guard let members = members(of: event, from: formatter) else { return }
-      output += JSONValue.object([JSONMember("time", .string(stamp.text))] + members).compact.utf8
+      JSONValue.object([JSONMember("time", .string(stamp.text))] + members).writeCompact(
+        to: &output)
     } else {
       guard let text = text(of: event, from: formatter) else { return }
       output += "\(stamp.text)  \(text)".utf8

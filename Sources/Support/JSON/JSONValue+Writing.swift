@@ -7,6 +7,9 @@ extension JSONValue {
   /// The value with an item a line, indented by two spaces, and no final line break.
   public var pretty: String { text(depth: 0) }
 
+  /// Appends the bytes of `compact`.
+  public func writeCompact(to bytes: inout [UInt8]) { write(to: &bytes, depth: nil) }
+
   /// Appends `text` in quotes. Whatever could steer a terminal becomes a `\u` escape.
   private static func appendString(_ text: String, to bytes: inout [UInt8]) {
     bytes.append(.quote)

@@ -40,14 +40,17 @@ public struct Template: Equatable, Sendable {
 
   public static func == (left: Template, right: Template) -> Bool { left.text == right.text }
 
-  /// Renders with `payload` as `value`. `json` gives `value_json`, and is asked only if needed.
-  ///
-  /// Home Assistant takes a missing path and a null as false, which would turn a battery report
-  /// into "closed". Here they end the rendering, unless the template asks about them.
+  /// Renders for a payload that no other template reads.
   public func render(_ payload: String, json: @escaping () -> JSONValue?)
     -> Result<Output, RenderError>
   {
-    let renderer = Renderer(payload: payload, readJSON: json)
+    render(TemplateInput(payload, json: json))
+  }
+
+  /// Home Assistant takes a missing path and a null as false, which would turn a battery report
+  /// into "closed". Here they end the rendering, unless the template asks about them.
+  public func render(_ input: TemplateInput) -> Result<Output, RenderError> {
+    let renderer = Renderer(input)
     do {
       let text = try renderer.render(parts).trimmed()
       return .success(Output(text: text, isGuess: renderer.evidence != .sound))

@@ -14,6 +14,8 @@ struct Availability {
   private(set) var words: [Knowledge<Word>]
   /// Which of them spoke last.
   var latest = 0
+  /// How many of `words` say each thing, so that a message need not look at them all.
+  private var counts = (online: 0, offline: 0, inDoubt: 0)
 
   init(of device: Device) {
     mode = device.availabilityMode
@@ -22,29 +24,45 @@ struct Availability {
 
   var standing: Standing {
     if words.isEmpty { return .unheard }
-    func says(_ word: Word) -> Bool {
-      mode == .latest ? words[latest].value == word : words.contains { $0.value == word }
-    }
-    if mode == .all, says(.offline) { return .offline }
-    if mode == .any, says(.online) { return .online }
-    if words.contains(where: { $0.fears(.offline) }) { return .inDoubt }
-    return says(.online) ? .online : says(.offline) ? .offline : .unheard
+    let isOnline = mode == .latest ? words[latest].value == .online : counts.online > 0
+    let isOffline = mode == .latest ? words[latest].value == .offline : counts.offline > 0
+    if mode == .all, isOffline { return .offline }
+    if mode == .any, isOnline { return .online }
+    if counts.inDoubt > 0 { return .inDoubt }
+    return isOnline ? .online : isOffline ? .offline : .unheard
   }
 
   mutating func hear(_ word: Word, from index: Int, _ arrival: Arrival) {
     let isNew = arrival != .unchanged || words[index] == .nothing
-    if words[index].hear(word, arrival), isNew { latest = index }
+    if change(index, { $0.hear(word, arrival) }), isNew { latest = index }
     if arrival == .live, mode == .latest { endDoubt(as: word) }
   }
 
   /// A device that speaks is there.
   mutating func endDoubt(as word: Word = .online) {
+    guard counts.inDoubt > 0 else { return }
     for index in words.indices where words[index].fears(.offline) {
-      words[index].hear(word, .live)
+      change(index) { _ = $0.hear(word, .live) }
     }
   }
 
-  mutating func adopt(_ theirs: Knowledge<Word>, at index: Int) { words[index].adopt(theirs) }
+  mutating func adopt(_ theirs: Knowledge<Word>, at index: Int) {
+    change(index) { _ = $0.adopt(theirs) }
+  }
 
-  mutating func lapse(_ index: Int) { words[index].lapse() }
+  mutating func lapse(_ index: Int) { change(index) { $0.lapse() } }
+
+  private mutating func change<Outcome>(_ index: Int, _ edit: (inout Knowledge<Word>) -> Outcome)
+    -> Outcome
+  {
+    count(words[index], by: -1)
+    defer { count(words[index], by: 1) }
+    return edit(&words[index])
+  }
+
+  private mutating func count(_ word: Knowledge<Word>, by step: Int) {
+    if word.value == .online { counts.online += step }
+    if word.value == .offline { counts.offline += step }
+    if word.fears(.offline) { counts.inDoubt += step }
+  }
 }

@@ -44,11 +44,14 @@ extension House {
     let indicators =
       trackers[index].word.evidence == .live
       ? Tracker.purposes(of: device).dropLast(device.sources.count).map(\.topic) : nil
-    return places[index].reduce(-.infinity) { end, place in
-      let record = store.records[place]
-      guard record.isFirstLookOpen, indicators?.contains(record.topic) ?? true else { return end }
-      return max(end, store.due(at: place, isCautious: isCautious))
+    var end = -Seconds.infinity
+    // The last topic is the last to be answered, so until then this ends at its first step.
+    for place in places[index].reversed() where store.records[place].isFirstLookOpen {
+      guard indicators?.contains(store.records[place].topic) ?? true else { continue }
+      end = max(end, store.due(at: place, isCautious: isCautious))
+      if end == .infinity { break }
     }
+    return end
   }
 
   /// The topics that the chosen devices are read from.

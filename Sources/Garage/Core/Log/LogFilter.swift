@@ -78,9 +78,11 @@ package struct LogFilter {
   private mutating func admit(
     _ line: String, about subject: String, within window: Seconds, at now: Instant
   ) -> [String] {
-    var burst = bursts[subject]?.burst ?? Burst()
+    // Taken out, so that it changes in place.
+    var burst = bursts.removeValue(forKey: subject)?.burst ?? Burst()
     defer { bursts[subject] = (window, burst) }
-    burst.recent = burst.recent.suffix(Self.burstLimit).filter { now.uptime - $0 < window }
+    if burst.recent.count > Self.burstLimit { burst.recent.removeFirst() }
+    burst.recent.removeAll { now.uptime - $0 >= window }
     burst.recent.append(now.uptime)
     guard burst.recent.count > Self.burstLimit else {
       defer { burst.held = 0 }

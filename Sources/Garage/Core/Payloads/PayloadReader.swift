@@ -1,4 +1,5 @@
 import JSON
+import Template
 
 /// Decodes a message once, however many devices read it.
 package final class PayloadReader {
@@ -19,6 +20,12 @@ package final class PayloadReader {
 
   private(set) lazy var json: JSONValue? = text.flatMap {
     try? JSONValue(parsing: Array($0.withoutPadding.utf8))
+  }
+
+  private lazy var input = TemplateInput(text ?? "") { [unowned self] in json }
+
+  func render(_ template: Template) -> Result<Template.Output, RenderError> {
+    withExtendedLifetime(self) { template.render(input) }
   }
 
   func value(at path: JSONPath) -> JSONValue? {

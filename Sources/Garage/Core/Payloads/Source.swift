@@ -46,7 +46,7 @@ package struct Source: Equatable, Sendable {
     case .whole: return text
     case .paths(let paths): return try Self.follow(paths, in: payload, text: text)
     case .template(let template):
-      let output = try template.render(text, json: { payload.json }).get()
+      let output = try payload.render(template).get()
       if output.text.isEmpty { throw .missing }
       if output.isGuess, !isLenient, output.text != DoorState.unknown.rawValue { throw .noReading }
       return output.text

@@ -9,6 +9,7 @@ final class DoorObserver: Observer {
   private var timers: [String: Cancellable] = [:]
   private var closeTimers: [String: Cancellable] = [:]
   private var upSince: [LinkID: Instant] = [:]
+  private var requests: Set<Publication>
 
   private let workspace: Workspace
   private let scheduler: any Scheduler
@@ -17,6 +18,7 @@ final class DoorObserver: Observer {
     self.monitor = monitor
     self.workspace = workspace
     scheduler = workspace.system.scheduler
+    requests = workspace.config.requests
   }
 
   func stop(done: @escaping () -> Void) {
@@ -33,13 +35,14 @@ final class DoorObserver: Observer {
       }
     case .commandHeard(let device, let message):
       let asked = Publication(String(decoding: message.payload, as: UTF8.self), to: message.topic)
-      guard !workspace.config.devices.contains(where: { $0.request == asked }) else { return }
+      guard !requests.contains(asked) else { return }
       var isForeign = false
       update(device) { isForeign = $0.hear(message, note: &$1, at: scheduler.now) }
       if isForeign { monitor.events.post([.foreignPress(device, message)]) }
     case .state(let report) where report.status.device.kind == .door && !report.isRepeat:
       update(report.status.device) { $0.see(report, note: &$1, at: scheduler.now) }
       awaitRest(of: report.status.device)
+    case .reloaded: requests = workspace.config.requests
     default: break
     }
   }

@@ -55,9 +55,13 @@ package final class ReadingStore {
       defer { lock.cancel() }
       contents = load(holdsLock: true)
       let (coder, now) = (scheduler.coder, scheduler.now)
+      // Each write through a lazy property would copy the whole dictionary.
+      var readings = contents.readings
       for (key, reading) in records {
-        contents.readings[key] = (self[key].map(reading.merged) ?? reading).json(coder: coder)
+        let stored = readings[key].flatMap { SavedReading(json: $0, coder: coder) }
+        readings[key] = (stored.map(reading.merged) ?? reading).json(coder: coder)
       }
+      contents.readings = readings
       var habits = habits(of: broker)
       habits.learn(learned)
       contents.brokers[broker] = habits.json

@@ -17,7 +17,7 @@ final class Budget {
     case .list(let items), .tuple(let items):
       try spend(1)
       for item in items { try spend(on: item, depth: depth + 1) }
-    case .dictionary(let entries):
+    case .dictionary(let entries, _):
       try spend(1)
       for (key, value) in entries {
         try spend(on: key, depth: depth + 1)

@@ -1,4 +1,3 @@
-import JSON
 import TextKit
 
 /// Renders parts for one payload. It throws only `RenderError`.
@@ -14,15 +13,10 @@ final class Renderer {
 
   let budget = Budget()
   private(set) var evidence = Evidence.sound
-  private let payload: String
-  private let readJSON: () -> JSONValue?
-  private lazy var json: Value = readJSON().map(Value.init) ?? .undefined(.notJSON)
+  private let input: TemplateInput
   private var variables: [String: Value] = [:]
 
-  init(payload: String, readJSON: @escaping () -> JSONValue?) {
-    self.payload = payload
-    self.readJSON = readJSON
-  }
+  init(_ input: TemplateInput) { self.input = input }
 
   func render(_ parts: [Part]) throws -> String {
     var output = ""
@@ -96,8 +90,8 @@ final class Renderer {
 
   private func builtIn(_ name: String) -> Value {
     switch name {
-    case "value": read(.text(payload))
-    case "value_json": read(json)
+    case "value": read(.text(input.payload))
+    case "value_json": read(input.json)
     default: .undefined(.missing)
     }
   }

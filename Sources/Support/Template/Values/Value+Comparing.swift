@@ -8,7 +8,7 @@ extension Value {
     case (.integer(let one), .integer(let other)): one == other
     case (.list(let one), .list(let other)), (.tuple(let one), .tuple(let other)):
       one.elementsEqual(other) { $0.equals($1) }
-    case (.dictionary(let one), .dictionary(let other)):
+    case (.dictionary(let one, _), .dictionary(let other, _)):
       Self.sorted(one).elementsEqual(Self.sorted(other)) {
         $0.key.equals($1.key) && $0.value.equals($1.value)
       }
@@ -34,6 +34,9 @@ extension Value {
 
   /// An element or entry. A negative index counts from the end.
   func item(_ key: Value) throws -> Value? {
+    if case .dictionary(let entries, let positions?) = self {
+      return key.text.flatMap { positions[Array($0.utf8)] }.map { entries[$0].value }
+    }
     if let entries { return entries.last { $0.key.equals(key) }?.value }
     guard let index = key.integer, text != nil || items != nil else { return nil }
     let elements = try elements

@@ -24,7 +24,7 @@ extension Value {
       case .text(let text): return Self.quoted(text)
       case .list(let items): return "[\(try joined(items))]"
       case .tuple(let items): return "(\(try joined(items))\(items.count == 1 ? "," : ""))"
-      case .dictionary(let entries):
+      case .dictionary(let entries, _):
         let pairs = try entries.map { "\(try $0.representation): \(try $1.representation)" }
         return "{\(pairs.joined(separator: ", "))}"
       }

@@ -16,7 +16,11 @@ enum Value: Sendable {
   case text(String)
   case list([Value])
   case tuple([Value])
-  case dictionary([(key: Value, value: Value)])
+  /// A large one from a payload also has the position of each key's bytes.
+  case dictionary([(key: Value, value: Value)], positions: [[UInt8]: Int]? = nil)
+
+  /// Up to this many members, searching an object is cheaper than indexing it.
+  private static let fewMembers = 64
 
   init(_ json: JSONValue) {
     switch json {
@@ -27,7 +31,11 @@ enum Value: Sendable {
       self = json.double.map(Value.float) ?? .null
     case .number(let literal): self = Int(literal).map(Value.integer) ?? .digits(literal)
     case .array(let elements): self = .list(elements.map(Value.init))
-    case .object(let members): self = .dictionary(members.map { (.text($0.key), Value($0.value)) })
+    case .object(let members):
+      let positions =
+        members.count <= Self.fewMembers
+        ? nil : Dictionary(zip(members.lazy.map { Array($0.key.utf8) }, 0...)) { _, last in last }
+      self = .dictionary(members.map { (.text($0.key), Value($0.value)) }, positions: positions)
     }
   }
 
@@ -64,7 +72,7 @@ enum Value: Sendable {
     case .bool, .integer, .digits, .float: number != 0
     case .text(let text): !text.isEmpty
     case .list(let items), .tuple(let items): !items.isEmpty
-    case .dictionary(let entries): !entries.isEmpty
+    case .dictionary(let entries, _): !entries.isEmpty
     }
   }
 
@@ -100,7 +108,7 @@ enum Value: Sendable {
   }
 
   var entries: [(key: Value, value: Value)]? {
-    if case .dictionary(let entries) = self { entries } else { nil }
+    if case .dictionary(let entries, _) = self { entries } else { nil }
   }
 
   /// What a loop over it would give: characters, elements or keys.
