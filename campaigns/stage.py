@@ -51,10 +51,7 @@ class Broker:
     """A Mosquitto on a loopback port. It is stock but for the lines in `settings`."""
 
     def __init__(self, folder: Path, *settings: str) -> None:
-        # Bound but not listening, this keeps the port ours across restarts.
-        self.reservation = socket.socket()
-        self.reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        self.reservation.bind(("127.0.0.1", 0))
+        self.reservation = reserve_port()
         self.port: int = self.reservation.getsockname()[1]
         self.url = f"mqtt://127.0.0.1:{self.port}"
         self.config = folder / f"mosquitto-{self.port}.conf"
@@ -80,6 +77,23 @@ class Broker:
     def is_listening(self) -> bool:
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+
+def reserve_port() -> socket.socket:
+    """Bound but not listening, this keeps a port for a Mosquitto, across restarts too."""
+    reservation = socket.socket()
+    reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    reservation.bind(("127.0.0.1", 0))
+    return reservation
+
+
+def certificate(folder: Path) -> tuple[str, str]:
+    """Makes a self-signed certificate for 127.0.0.1. Returns its file and its key's."""
+    file, key = str(folder / "cert.pem"), str(folder / "key.pem")
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=bench"
+    options = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", file]
+    subprocess.run([*request.split(), *options], check=True, capture_output=True)
+    return file, key
 
 
 def garagectl(home: Path, name: str, config: Mapping[str, object], *words: str) -> list[str]:
@@ -112,9 +126,13 @@ def compile_c(source: Path, folder: Path, *flags: str) -> str:
     return product
 
 
+def table_row(*cells: object) -> str:
+    return f"| {' | '.join(map(str, cells))} |\n"
+
+
 def print_row(*cells: object) -> None:
     # In one write, since several threads may print.
-    print(f"| {' | '.join(map(str, cells))} |\n", end="", flush=True)
+    print(table_row(*cells), end="", flush=True)
 
 
 def print_header(*titles: str) -> None:

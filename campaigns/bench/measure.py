@@ -21,6 +21,14 @@ class Result:
     unit: str = "×"
 
 
+@dataclass(frozen=True)
+class Run:
+    """One command's milliseconds: in all, and on a processor."""
+
+    elapsed: float
+    busy: float
+
+
 Row = Callable[[Path], Iterator[Result]]
 ROWS: list[Row] = []
 
@@ -32,18 +40,30 @@ def row(function: Row) -> Row:
 
 
 def median_times(*commands: Sequence[str], runs: int = 200) -> list[float]:
-    """Milliseconds from spawn to exit. The commands take turns, so load hits them alike."""
-    times: list[list[float]] = [[] for _ in commands]
+    """Milliseconds from spawn to exit."""
+    return [statistics.median(run.elapsed for run in each) for each in take_turns(commands, runs)]
+
+
+def processor_times(*commands: Sequence[str], runs: int) -> list[float]:
+    """The median milliseconds on a processor, which leave out every wait."""
+    return [statistics.median(run.busy for run in each) for each in take_turns(commands, runs)]
+
+
+def take_turns(commands: Sequence[Sequence[str]], runs: int) -> list[list[Run]]:
+    """Load hits all the commands alike. Each first runs twice to warm up."""
+    results: list[list[Run]] = [[] for _ in commands]
     quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
     environment = {"PATH": "/usr/bin:/bin", "HOME": "/nonexistent"}
     for _ in range(runs + 2):
-        for command, samples in zip(commands, times, strict=True):
+        for command, samples in zip(commands, results, strict=True):
             start = time.perf_counter()
             child = os.posix_spawnp(command[0], list(command), environment, file_actions=quiet)
-            if os.waitpid(child, 0)[1] != 0:
+            _, status, usage = os.wait4(child, 0)
+            elapsed = time.perf_counter() - start
+            if status != 0:
                 raise RuntimeError(f"failed: {' '.join(command)}")
-            samples.append(time.perf_counter() - start)
-    return [statistics.median(samples[2:]) * 1000 for samples in times]
+            samples.append(Run(elapsed * 1000, (usage.ru_utime + usage.ru_stime) * 1000))
+    return [samples[2:] for samples in results]
 
 
 def peak_megabytes(command: Sequence[str]) -> float:

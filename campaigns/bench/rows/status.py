@@ -53,11 +53,7 @@ def nodelay(folder: Path) -> Iterator[Result]:
 
 @row
 def tls(folder: Path) -> Iterator[Result]:
-    certificate, key = str(folder / "cert.pem"), str(folder / "key.pem")
-    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=bench"
-    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
-    files = ["-keyout", key, "-out", certificate]
-    subprocess.run([*request.split(), *names, *files], check=True, capture_output=True)
+    certificate, key = stage.certificate(folder)
     with stage.Broker(folder, f"certfile {certificate}", f"keyfile {key}") as broker:
         trust = ["--cafile", certificate]
         publisher = f"mosquitto_pub -h 127.0.0.1 -p {broker.port} -t door0/state -m closed -r -q 1"

@@ -32,7 +32,7 @@ def take_flood(command: list[str], broker: stage.Broker, output: Path) -> tuple[
         mqtt.exchange(broker.port, (mqtt.publish("meter", value) for value in values))
         stage.wait_until("the last message", lambda: stage.ends_with(output, "vend"))
         text = output.read_text()
-        lost = MESSAGES - text.count('"state":"v') - text.count('"payload":"v')
+        lost = MESSAGES - text.count('"source":"live"') - text.count('"payload":"v')
         return process.seconds()[0] * 1000, process.figure("VmHWM") * 1024 / 1e6, lost
 
 
