@@ -82,7 +82,8 @@ let package = Package(
       name: "garagectl",
       dependencies: [
         "AdafruitIO", "CommandKit", "GarageAlerts", "GarageConfig", "GarageCore", "GarageDashboard",
-        "GarageDevices", "GarageKeys", "GarageLinks", "GarageNotifiers", "GarageRuntime",
+        "GarageDevices", "GarageKeys", "GarageLinks", "GarageMQTT", "GarageNotifiers",
+        "GarageRuntime",
         "GarageSetup", "GarageSimulator", "GarageViews", "ImpAgent", "JSON", "Mosquitto",
         "Platform", "SystemKit", "TerminalKit", "TextKit",
       ],

@@ -19,7 +19,7 @@ extension MosquittoError {
     case .system(let code) where wasConnected:
       return unreachable("lost \(url): \(SystemError(code))")
     case .closed where wasConnected, .notConnected:
-      let doubt = broker.clientIDWarning == nil ? "" : ", perhaps for another client with our id"
+      let doubt = broker.clientIDWarning == nil ? "" : " (perhaps for another client with our id)"
       return unreachable("lost \(url): it closed the connection\(doubt)")
     case .loginRefused where wasConnected:
       return unreachable("lost \(url): it ended the session as not authorized; check its ACLs")

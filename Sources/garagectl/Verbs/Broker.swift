@@ -2,6 +2,7 @@ import CommandKit
 import GarageConfig
 import GarageCore
 import GarageKeys
+import GarageMQTT
 
 enum BrokerVerb: Verb {
   static let command = Command(
@@ -20,7 +21,9 @@ enum BrokerVerb: Verb {
     var settings = ConnectionSettings()
     try settings.takeBrokerFlags(of: context, url: context.operands.first)
     if !settings.broker.isEmpty {
-      try context.file.edit(settings.apply).broker?.clientIDWarning.map(complain)
+      let broker = try context.file.edit(settings.apply).broker
+      broker?.clientIDWarning.map(complain)
+      do { try broker?.checkTransport() } catch { complain("warning: " + error.message) }
     }
     try context.showSection("broker", keys: ConfigKey.broker, whenEmpty: "no broker is set")
     return .done

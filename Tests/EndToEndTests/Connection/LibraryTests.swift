@@ -68,6 +68,7 @@ import Testing
       for words in [["status"], ["open", "left"], ["watch"], ["discover"]] {
         #expect(try home.run(words, exits: 2).errors.contains("needs libmosquitto 2.1"))
       }
+      #expect(try home.run("broker", "--keep-alive", "9").errors.contains("needs libmosquitto 2.1"))
       return
     }
     #expect(try home.run("status", "left").output == "closed\n")

@@ -39,7 +39,7 @@ import Testing
     try runExamples(of: "docs/\(page).md", in: home)
   }
 
-  @Test(arguments: ["adafruit", "devices", "set-up", "tinkerforge"])
+  @Test(arguments: ["adafruit", "brokers", "devices", "set-up", "tinkerforge"])
   func theseWorkOnANewConfig(page: String) throws {
     let home = try Home()
     try home.configure(["account": ["username": "ada"], "sensors": [["name": "porch"]]])

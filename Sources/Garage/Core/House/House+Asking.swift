@@ -2,10 +2,14 @@ import TextKit
 
 /// Asking devices and watchers for states.
 extension House {
-  /// What to publish to ask the chosen devices for their states, each request once.
-  package mutating func requests(at now: Instant, for isChosen: (Device) -> Bool) -> [Publication] {
+  /// What to publish to ask the chosen devices for their states, each request once. With a `link`,
+  /// only those that need it are looked at.
+  package mutating func requests(
+    at now: Instant, on link: LinkID? = nil, for isChosen: (Device) -> Bool
+  ) -> [Publication] {
     var asked: Set<Publication> = []
-    return trackers.indices.compactMap { index in
+    let candidates = link.map { links[$0]?.trackers ?? [] } ?? Array(trackers.indices)
+    return candidates.compactMap { index in
       let device = trackers[index].device
       guard let request = device.request, isChosen(device) else { return nil }
       trackers[index].asked = now.uptime

@@ -21,6 +21,8 @@ package struct House {
   var doorsHeard: Set<Int> = []
   private var pressRoutes = FilterIndex<Int>()
   private let hearsCommands: Bool
+  /// For each link, the devices that need it and the names of its topics.
+  private(set) var links: [LinkID: (trackers: [Int], topics: [String])] = [:]
   /// What to subscribe to. States come last, so that a device's other topics are in by then.
   package private(set) var topics: [Topic] = []
   /// No later than the uptime at which `advance` has something to do.
@@ -38,6 +40,10 @@ package struct House {
 
   package var devices: [Device] { trackers.map(\.device) }
   package var statuses: [DeviceStatus] { trackers.map(\.status) }
+
+  func devices(needing link: LinkID) -> [Device] {
+    links[link]?.trackers.map { trackers[$0].device } ?? []
+  }
 
   package func status(of name: String) -> DeviceStatus? {
     positions[name].map { trackers[$0].status }
@@ -61,6 +67,11 @@ package struct House {
     }
     positions = Dictionary(zip(devices.lazy.map(\.name), 0...)) { first, _ in first }
     route(devices)
+    links = [:]
+    for (index, device) in devices.enumerated() {
+      for link in device.links { links[link, default: ([], [])].trackers.append(index) }
+    }
+    for topic in topics { links[topic.link, default: ([], [])].topics.append(topic.name) }
     doorsHeard = []
     newlyRead = Set(changed.lazy.flatMap { [places] in places[$0] })
     resetDeadline()
@@ -114,7 +125,7 @@ package struct House {
   }
 
   package mutating func lose(_ link: LinkID, at now: Instant) -> [Event] {
-    trackers.indices.flatMap { trackers[$0].lose(link, at: now) }
+    links[link]?.trackers.flatMap { trackers[$0].lose(link, at: now) } ?? []
   }
 
   package mutating func advance(to now: Instant) -> [Event] {

@@ -44,6 +44,7 @@ package struct MonitorMachine {
   /// Whether the broker keeps messages. Adafruit IO does not, and is left alone.
   package var brokerRetains: Bool = true
   var checks: CheckSchedule?
+  private var positions: [LinkID: Int] = [:]
   private let linkName: (LinkID) -> String
   /// A random number from 0 to 1.
   private let jitter: () -> Double
@@ -64,7 +65,12 @@ package struct MonitorMachine {
     self.jitter = jitter
   }
 
-  package subscript(link: LinkID) -> Connection? { connections.first { $0.link == link } }
+  package subscript(link: LinkID) -> Connection? { index(of: link).map { connections[$0] } }
+
+  /// Those of `links` that there are, in the order of `connections`.
+  package func connections(to links: Set<LinkID>) -> [Connection] {
+    links.compactMap(index).sorted().map { connections[$0] }
+  }
 
   /// The uptime at which `advance` has something to do.
   package var deadline: Seconds {
@@ -83,9 +89,11 @@ package struct MonitorMachine {
     let needed = house.devices.reduce(into: extraLinks) { $0.formUnion(links(of: $1)) }
     var actions = connections.filter { !needed.contains($0.link) }.map { Action.close($0.link) }
     connections.removeAll { !needed.contains($0.link) }
+    positions = Dictionary(uniqueKeysWithValues: zip(connections.lazy.map(\.link), 0...))
     actions += connections.map { subscription(on: $0.link, renewing: renewing) }
     let new = needed.subtracting(connections.map(\.link))
     for link in new.sorted(by: { linkName($0) < linkName($1) }) {
+      positions[link] = connections.count
       connections.append(Connection(link: link))
       actions +=
         staysDown(link) ? disconnect(link, at: now) : connect(link, deadline: deadline, at: now)
@@ -131,7 +139,7 @@ package struct MonitorMachine {
     let deadline = deadline ?? now.uptime + Self.connectTimeout
     return actions + [
       .emit([.connection(link, .connecting)]),
-      .connect(link, topics: names(of: house.topics, on: link), deadline: deadline),
+      .connect(link, topics: topics(on: link), deadline: deadline),
     ]
   }
 
@@ -154,10 +162,12 @@ package struct MonitorMachine {
     case .up:
       connections[index].comeUp(at: now.uptime)
       // A state is forgotten with its availability, and a link that stayed up would not repeat it.
-      let lost = house.devices.filter { $0.availability.contains { $0.source.topic.link == link } }
-        .flatMap(\.sources).map(\.topic).filter { $0.link != link }
+      let lost = house.devices(needing: link).filter {
+        $0.availability.contains { $0.source.topic.link == link }
+      }
+      .flatMap(\.sources).map(\.topic).filter { $0.link != link }
       return [.emit([.connection(link, .up)])]
-        + requests(at: now) { $0.request?.topic.link == link }
+        + house.requests(at: now, on: link) { $0.request?.topic.link == link }.map(Action.request)
         + renew(lost, at: now) + [.catchUp(link)]
     case .down(let failure):
       let retries =
@@ -224,7 +234,7 @@ package struct MonitorMachine {
     house.records(at: now)
   }
 
-  private func index(of link: LinkID) -> Int? { connections.firstIndex { $0.link == link } }
+  private func index(of link: LinkID) -> Int? { positions[link] }
 
   private mutating func end(_ index: Int, _ failure: Failure, retry: Seconds?, at now: Instant)
     -> [Action]
@@ -237,20 +247,16 @@ package struct MonitorMachine {
     ]
   }
 
-  private func names(of topics: [Topic], on link: LinkID) -> [String] {
-    topics.filter { $0.link == link }.map(\.name)
-  }
+  private func topics(on link: LinkID) -> [String] { house.links[link]?.topics ?? [] }
 
   private func subscription(on link: LinkID, renewing: [Topic]) -> Action {
-    .subscribe(
-      link, topics: names(of: house.topics, on: link), renewing: Set(names(of: renewing, on: link)))
+    let names = renewing.lazy.filter { $0.link == link }.map(\.name)
+    return .subscribe(link, topics: topics(on: link), renewing: Set(names))
   }
 
   /// Has what is retained on these topics sent again, and what other links hold.
   private mutating func renew(_ topics: [Topic], at now: Instant) -> [Action] {
-    let others = connections.map(\.link).filter { link in
-      link != .broker && topics.contains { $0.link == link }
-    }
+    let others = connections(to: Set(topics.map(\.link))).map(\.link).filter { $0 != .broker }
     return others.map { subscription(on: $0, renewing: topics) } + look(at: topics, now: now)
   }
 

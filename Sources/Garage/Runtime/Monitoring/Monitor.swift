@@ -48,8 +48,7 @@ package final class Monitor {
 
   /// The connections that this process needs for a device.
   package func connections(of device: Device) -> [Connection] {
-    let needed = machine.links(of: device)
-    return connections.filter { needed.contains($0.link) }
+    machine.connections(to: machine.links(of: device))
   }
 
   /// Why one of the device's links is down.
@@ -111,7 +110,7 @@ package final class Monitor {
   func roundTrip(_ wanted: Set<LinkID>, timeout: Seconds?, done: @escaping (Instant) -> Void) {
     if wanted.isEmpty { return scheduler.soon { done(self.scheduler.now) } }
     var answers: [Instant] = []
-    for connection in connections where wanted.contains(connection.link) {
+    for connection in machine.connections(to: wanted) {
       openLink(connection.link)?.roundTrip(timeout: timeout) { [scheduler] in
         answers.append(scheduler.now)
         if answers.count == wanted.count { done(answers[0]) }

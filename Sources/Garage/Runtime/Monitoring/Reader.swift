@@ -53,6 +53,8 @@ package final class Reader {
     var subscription: EventQueue.Subscription?
     var timer: Cancellable?
     var answer = needs.expectation == .none ? WatcherAnswer.had : .notAsked
+    // Each link that reports brings a check, which need not start from the first device again.
+    var unconnected = devices[...]
     let read = Cancellable {
       _ = subscription.take()
       timer?.cancel()
@@ -60,7 +62,10 @@ package final class Reader {
     func check() {
       timer?.cancel()
       // A link that is still connecting reports by its own deadline, and says why it failed.
-      guard read.isActive, !devices.contains(where: isConnecting) else { return }
+      unconnected = unconnected.drop { !isConnecting($0) }
+      guard read.isActive, unconnected.isEmpty else { return }
+      let isAnyConnecting = monitor.connections.contains { $0.state == .connecting }
+      if isAnyConnecting, devices.contains(where: isConnecting) { return }
       var end = min(deadline, devices.lazy.map { self.end(for: $0, needs) }.max() ?? 0)
       // Ask the watchers once the retained messages are in: theirs may be newer.
       if answer == .notAsked, scheduler.uptime >= end || monitor[.broker]?.caughtUp != nil {
@@ -85,8 +90,7 @@ package final class Reader {
   }
 
   private func isConnecting(_ device: Device) -> Bool {
-    monitor.connections.contains { $0.state == .connecting }
-      && monitor.connections(of: device).contains { $0.state == .connecting }
+    monitor.connections(of: device).contains { $0.state == .connecting }
   }
 
   /// The uptime until which one device is worth listening for.
