@@ -12,14 +12,12 @@ extension [Device] {
     }
     for entries in boards.values where entries.count > 1 {
       let doors = groups(of: entries)
-      let all = entries.reduce(into: Set<Payload>()) { $0.formUnion(self[$1].payloads) }
-      for names in doors {
-        let own = names.reduce(into: Set<Payload>()) { $0.formUnion(self[$1].payloads) }
-        let key = names.flatMap { self[$0].movingPayloads }.map(\.text).min() ?? ""
-        join(
-          names,
-          on: doors.count > 1 ? Door.Board(key: key, otherPayloads: all.subtracting(own)) : nil)
-      }
+      let places = Door.Board.places(
+        for: doors.map { names in
+          let key = names.flatMap { self[$0].movingPayloads }.map(\.text).min() ?? ""
+          return (key, Set(names.flatMap { self[$0].payloads }))
+        })
+      for (names, place) in zip(doors, places) { join(names, on: doors.count > 1 ? place : nil) }
     }
   }
 

@@ -45,12 +45,26 @@ package struct Door: Equatable, Sendable {
   package struct Board: Equatable, Sendable {
     /// Tells this door from the others, whatever it is called.
     package let key: String
-    /// The commands of the others.
-    let otherPayloads: Set<Payload>
+    private let ownPayloads: Set<Payload>
+    /// The commands of every door here. The doors share one copy, and one hash of it.
+    private let allPayloads: Set<Payload>
+    private let digest: Int
 
-    package init(key: String, otherPayloads: Set<Payload>) {
-      self.key = key
-      self.otherPayloads = otherPayloads
+    /// One place for each door, given its key and its commands.
+    package static func places(for doors: [(key: String, payloads: Set<Payload>)]) -> [Board] {
+      let all = Set(doors.lazy.flatMap(\.payloads))
+      let digest = all.hashValue
+      return doors.map {
+        Board(key: $0.key, ownPayloads: $0.payloads, allPayloads: all, digest: digest)
+      }
+    }
+
+    func isForAnotherDoor(_ payload: Payload) -> Bool {
+      allPayloads.contains(payload) && !ownPayloads.contains(payload)
+    }
+
+    package static func == (left: Board, right: Board) -> Bool {
+      left.key == right.key && left.digest == right.digest && left.ownPayloads == right.ownPayloads
     }
   }
 

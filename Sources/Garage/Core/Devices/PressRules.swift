@@ -35,7 +35,7 @@ extension Door.Actuator {
     guard heard.link == topic.link else { return .harmless }
     if heard == topic {
       if payloads.values.contains(.text(payload)) { return .press }
-      if board?.otherPayloads.contains(.text(payload)) == true { return .harmless }
+      if board?.isForAnotherDoor(.text(payload)) == true { return .harmless }
     }
     return rules?.meaning(heard.name, payload) ?? (heard == topic ? .press : .harmless)
   }
