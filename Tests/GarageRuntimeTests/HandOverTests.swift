@@ -35,6 +35,23 @@ import Testing
     #expect(home.log.filter { $0.hasPrefix("alert") } == ["alert: left is open"])
   }
 
+  @Test func anAlertThatFallsDueAtTheHandOverComesOnce() throws {
+    home.configure([
+      "doors": [home.door("left", "open")], "notifiers": [Household.hook],
+      "alerts": [["device": "left", "state": "open", "for": 10]],
+    ])
+    let (first, second) = (try home.watch().program.process, try home.watch().program.process)
+    home.broker.stop()
+    home.pass(0.1)
+    first.kill()
+    second.suspend()
+    home.pass(40)
+    home.broker.start()
+    second.resume()
+    home.pass(5)
+    #expect(home.told == ["alert left"])
+  }
+
   @Test(arguments: ["ends", "is killed", "is stopped", "is cut off"])
   func theSecondTakesOverAtOnceWhenTheFirst(fate: String) throws {
     let first = try home.watch().program

@@ -68,6 +68,19 @@ import TextKit
     #expect(try home.status()?.state == .unknown)
   }
 
+  @Test(arguments: [false, true])
+  func aWatcherThatHasOnlyTheStoreLosesToOneThatHeardMore(isFirst: Bool) throws {
+    home.configure(["doors": [home.door()]])
+    let watchers = [try home.watch(), try home.watch("left")].map(\.program.process)
+    let deaf = watchers[isFirst ? 0 : 1]
+    deaf.isLagging = true
+    home.say("left/state", "open", retain: false)
+    deaf.isLagging = false
+    home.pass(15)
+    #expect(try home.status()?.doorState == .open)
+    #expect(try home.outcome(.open) == .already(.open))
+  }
+
   @Test func aMessageIsAppliedWhole() throws {
     let keys: JSONValue = [
       "json_path": "door", "availability": [["topic": "left/state", "json_path": "link"]],

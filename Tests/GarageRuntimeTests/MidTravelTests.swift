@@ -49,6 +49,112 @@ import TextKit
     #expect(try home.outcome(.close, waits: false) == .sent)
   }
 
+  @Test func aDoorThatIsOfflineOrGoesTheOtherWayIsNotOnItsWay() throws {
+    home.broker.retained["link"] = "offline"
+    home.configure([
+      "doors": [
+        home.door("left", "opening"), home.door("right", "open", ["availability_topic": "link"]),
+      ]
+    ])
+    #expect(try home.run(.close, "left", "right", force: true, waits: false) == .done)
+    #expect(try home.outcome(.close, waits: false) == .refused(.wentWrong(.opening)))
+    #expect(try home.outcome(.close, "right", waits: false) == .noState(.offline))
+  }
+
+  @Test func aRowOfStopsDoesNotHoldTheFirstForEver() throws {
+    home.configure([
+      "doors": [home.door("left", "opening", ["payload_stop": "STOP", "directional": true])]
+    ])
+    let stops = try (1...8).map { _ in
+      defer { home.pass(4) }
+      return try home.begin(.door(DoorCommand(.stop)), ["left"])
+    }
+    #expect(stops[0].codes == [.unconfirmed])
+  }
+
+  @Test func stopAsksTheWatcherBeforeItTakesADoorToBeAtRest() throws {
+    let presses = home.listen(to: "left/set")
+    home.configure([
+      "doors": [home.door("left", "closed", ["payload_stop": "STOP", "directional": true])]
+    ])
+    try home.watch()
+    home.say("left/state", "opening", retain: false)
+    #expect(try home.run(.stop, "left", waits: false) == .done)
+    #expect(presses() == ["STOP"])
+  }
+
+  @Test(arguments: [false, true])
+  func aRetainedStateThatWasNeverReplacedDoesNotEndATravel(isWatched: Bool) throws {
+    let presses = home.listen(to: "left/set")
+    home.configure(["doors": [home.door("left", "open", ["payload_toggle": "GO"])]])
+    let close = try home.begin(.door(DoorCommand(.close)), ["left"])
+    home.pass(0.5)
+    home.say("left/state", "closing", retain: false)
+    if isWatched { try home.watch() }
+    home.pass(3)
+    #expect(try home.run(.trigger, "left") == .refused)
+    home.say("left/state", "closed", retain: false)
+    home.pass(3)
+    #expect(presses() == ["GO"] && close.codes == [.done])
+  }
+
+  @Test func aRetainedStateThatComesAfterAStopDoesNotConfirmIt() throws {
+    home.broker.retainedDelay = 0.1
+    home.configure([
+      "doors": [home.door("left", "closed", ["payload_stop": "STOP", "directional": true])]
+    ])
+    #expect(try home.run(.stop, "left") == .unconfirmed)
+  }
+
+  @Test(arguments: [false, true])
+  func aDoorThatSetsOffLateHasItsWholeTravelTime(isEchoDropped: Bool) throws {
+    home.configure(["doors": [home.door()]])
+    let watcher = try home.watch().program.process
+    watcher.isLagging = isEchoDropped
+    #expect(try home.outcome(.open, waits: false) == .sent)
+    watcher.isLagging = false
+    home.pass(4)
+    home.say("left/state", "open")
+    home.pass(7)
+    #expect(try home.run(.close, "left", waits: false) == .refused)
+    home.pass(4)
+    #expect(try home.run(.close, "left", waits: false) == .done)
+  }
+
+  @Test func aStopThatStartsAPushButtonDoorIsNoHalt() throws {
+    home.configure(["doors": [home.door("left", "closed", ["payload_stop": "STOP"])]])
+    try home.watch()
+    home.say("left/set", "CLOSE", retain: false)
+    home.say("left/set", "STOP", retain: false)
+    home.say("left/state", "open")
+    home.pass(3)
+    #expect(try home.run(.close, "left", waits: false) == .refused)
+  }
+
+  @Test func aPressWhoseEchoAWatcherCameTooLateForDoesNotHideTheNext() throws {
+    home.configure(["doors": [home.door("left", "open")]])
+    #expect(try home.outcome(.close, waits: false) == .sent)
+    try home.watch()
+    home.pass(3)
+    home.say("left/set", "CLOSE", retain: false)
+    home.pass(7)
+    #expect(try home.outcome(.close, waits: false) == .underWay)
+  }
+
+  @Test func aConfirmationFromBeforeTheDoorMovedAgainIsNotShared() throws {
+    home.configure(["doors": [home.door("left", "closed", ["directional": true])]])
+    let first = try home.begin(.door(DoorCommand(.open)), ["left"])
+    home.pass(0.5)
+    home.say("left/state", "open")
+    home.pass(3)
+    home.say("left/state", "closed")
+    let second = try home.begin(.door(DoorCommand(.open)), ["left"])
+    home.pass(0.5)
+    try home.run(.close, "left", waits: false)
+    home.pass(20)
+    #expect(first.codes == [.done] && second.codes == [.unconfirmed])
+  }
+
   @Test func stopCallsOffTheWarningOfADoorThatHasNoStop() throws {
     let door = ReedDoor(isOpen: true, in: home)
     home.configure(["doors": [door.entry(["close_warning": ["topic": "buzzer"]])]])
@@ -83,6 +189,20 @@ import TextKit
       home.pass(60)
     }
     #expect(door.presses == presses)
+  }
+
+  @Test func aClosedThatIsReadLateForgivesNoLaterFailure() throws {
+    let door = ReedDoor(isOpen: true, in: home)
+    door.hasObstacle = true
+    home.configure(["doors": [door.entry()]])
+    let sleeper = try home.wait("left", "stopped").program.process
+    sleeper.suspend()
+    for state in ["closed", "open"] { home.say("left/state", state) }
+    for _ in 1...2 { #expect(try home.run(.close, "left") == .unconfirmed) }
+    home.pass(1)
+    sleeper.resume()
+    home.pass(30)
+    #expect(try home.outcome(.close) == .refused(.failedTwice))
   }
 
   @Test func oneFailureCountsOnceHoweverManySeeIt() throws {

@@ -16,9 +16,15 @@ import TextKit
   }
 
   private func miss(_ state: String, by watcher: Household.Run) {
+    miss([("left/state", state)], by: watcher)
+  }
+
+  private func miss(_ messages: [(String, String)], retain: Bool = true, by watcher: Household.Run)
+  {
     watcher.program.process.isLagging = true
-    home.say("left/state", state)
+    for (topic, payload) in messages { home.broker.publish(topic, payload, retain: retain) }
     watcher.program.process.isLagging = false
+    home.pass(0.5)
   }
 
   @Test func aWatcherChecksBeforeItVouches() throws {
@@ -46,6 +52,113 @@ import TextKit
     miss("open", by: watcher)
     home.pass(65)
     #expect(watcher.states(of: "left") == ["closed", "open"] && home.told == ["alert left"])
+  }
+
+  @Test func aWatcherWhoseCheckIsDroppedTooDoesNotVouch() throws {
+    configure(home.door())
+    let watcher = try home.watch()
+    watcher.program.process.isLagging = true
+    home.say("left/state", "open")
+    for _ in 1...4 { #expect(try home.status()?.doorState == .open) }
+  }
+
+  @Test func aDroppedReadBackDoesNotShowThatNothingIsRetained() throws {
+    configure(home.door("left", nil))
+    let watcher = try home.watch()
+    home.pass(70)
+    home.broker.publish("left/state", "closed", retain: true)
+    watcher.program.process.isLagging = true
+    home.pass(2)
+    home.say("left/state", "open")
+    #expect(try home.status()?.doorState == .open)
+  }
+
+  @Test func aWordFromBeforeTheStoreWasLostIsReadBackAgain() throws {
+    configure(home.door())
+    let watcher = try home.watch()
+    home.broker.restart()
+    home.pass(130)
+    home.say("left/state", "closed")
+    watcher.program.process.isLagging = true
+    home.say("left/state", "open")
+    #expect(try home.status()?.doorState == .open)
+  }
+
+  @Test func aDroppedEchoDoesNotHideALaterPress() throws {
+    configure(home.door("left", "open"))
+    let watcher = try home.watch()
+    watcher.program.process.isLagging = true
+    #expect(try home.outcome(.close, waits: false) == .sent)
+    watcher.program.process.isLagging = false
+    home.pass(30)
+    home.say("left/set", "CLOSE", retain: false)
+    #expect(try home.outcome(.close, waits: false) == .underWay)
+  }
+
+  @Test func aKeyOnALaggingDashboardPressesNothing() throws {
+    let presses = home.listen(to: "left/set")
+    configure(home.door())
+    let watcher = try home.watch()
+    home.pass(2)
+    watcher.program.process.isLagging = true
+    home.say("left/state", "open")
+    try watcher.program.press(.door(DoorCommand(.open)), "left")
+    home.pass(10)
+    #expect(presses() == [])
+  }
+
+  @Test func aDroppedOnlineDoesNotLeaveADoorOfflineForGood() throws {
+    configure(home.door("left", "closed", ["availability_topic": "left/link"]))
+    let watcher = try home.watch()
+    home.say("left/link", "offline", retain: false)
+    home.say("left/state", "closed")
+    #expect(watcher.states(of: "left").last == "offline")
+    miss([("left/link", "online")], retain: false, by: watcher)
+    home.say("left/state", "open")
+    #expect(watcher.states(of: "left").last == "open")
+  }
+
+  @Test func aDoorThatCameBackUnheardDoesNotShowItsOldState() throws {
+    home.broker.retained["left/link"] = "offline"
+    configure(home.door("left", "closed", ["availability_topic": "left/link"]))
+    let watcher = try home.watch()
+    miss([("left/link", "online"), ("left/state", "open")], by: watcher)
+    home.pass(5)
+    #expect(watcher.states(of: "left") == ["offline", "unknown", "open"])
+  }
+
+  @Test(arguments: [("closing", "closing"), ("open", "stopped")])
+  func aDroppedPositionWaitsForItsState(said: String, shown: String) throws {
+    let (state, position) = ("g/cover/door/state", "g/cover/door/position/state")
+    home.broker.retained = ["g/status": "online", state: "open", position: "100"]
+    configure(["name": "left", "preset": "esphome", "id": "g/door"])
+    let watcher = try home.watch()
+    miss([(position, "40"), (state, said)], by: watcher)
+    home.pass(5)
+    #expect(watcher.states(of: "left") == ["open", "unknown", shown])
+  }
+
+  @Test func theStoreOfADeviceThatRetainsOnlySomeWordsProvesNothingAfterABacklog() throws {
+    configure(home.door("left", "open"))
+    let watcher = try home.watch()
+    home.say("left/state", "closed")
+    home.say("left/state", "opening", retain: false)
+    miss([("left/set", "OPEN")], retain: false, by: watcher)
+    home.say("left/state", "open", retain: false)
+    home.pass(5)
+    #expect(watcher.states(of: "left").dropFirst(3).contains("closed") == false)
+    #expect(watcher.states(of: "left").last == "unknown")
+  }
+
+  @Test func aMessageThatWasNeverReadBackIsNoNewsAfterAReconnect() throws {
+    configure(home.door())
+    let watcher = try home.watch()
+    home.broker.publish("left/state", "opening", retain: true)
+    home.broker.publish("left/state", "stopped")
+    home.pass(0.003)
+    home.broker.restart(with: home.broker.retained)
+    home.pass(5)
+    #expect(watcher.states(of: "left") == ["closed", "opening", "stopped", "unknown"])
   }
 
   @Test func aStaleStoreDoesNotOverruleAMessageThatWasNotRetained() throws {

@@ -125,6 +125,28 @@ import TextKit
     #expect(sent() == [])
   }
 
+  @Test func aSecondPulseOfATasmotaStartsItsTravelTimeAgain() throws {
+    var door = tasmota
+    door["travel_time"] = 10
+    home.configure(["doors": [door]])
+    try home.watch()
+    home.say("stat/g/POWER", "ON", retain: false)
+    home.pass(1.3)
+    home.say("stat/g/POWER", "ON", retain: false)
+    home.pass(7.8)
+    #expect(try home.run(.trigger, "left") == .refused)
+  }
+
+  @Test(arguments: ["og", "og/IN/CLICK"])
+  func aButtonCannotPulseAnOpenGarage(topic: String) throws {
+    home.configure([
+      "doors": [["name": "left", "preset": "opengarage", "id": "og"]],
+      "buttons": [["name": "go", "command_topic": .string(topic), "payload_press": "Button"]],
+    ])
+    let failure = #expect(throws: Failure.self) { try home.begin(.control(.press), ["go"]) }
+    #expect(failure?.message.contains("the door left") == true)
+  }
+
   @Test func aCountdownCannotPulseAZigbeeDoor() throws {
     home.configure([
       "doors": [["name": "left", "preset": "zigbee2mqtt", "id": "Opener"]],

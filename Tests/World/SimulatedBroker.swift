@@ -10,6 +10,7 @@ package final class SimulatedBroker {
     private var wildcards: Set<String> = []
     /// Whether the broker drops its messages, as for a client that lags. The link stays.
     package var isLagging: () -> Bool = { false }
+    private var queueFilled = -Seconds.infinity
     fileprivate let deliver: (_ topic: String, _ payload: String, _ isRetained: Bool) -> Void
     fileprivate let hangUp: () -> Void
 
@@ -20,14 +21,21 @@ package final class SimulatedBroker {
       self.hangUp = hangUp
     }
 
-    fileprivate func send(_ topic: String, _ payload: String, isRetained: Bool) {
-      if !isLagging() { deliver(topic, payload, isRetained) }
+    fileprivate func send(_ topic: String, _ payload: String, isRetained: Bool, at now: Seconds) {
+      guard isLagging() else { return deliver(topic, payload, isRetained) }
+      // A message is dropped because the client's queue is full, and the client then reads that.
+      guard now >= queueFilled + 0.5 else { return }
+      queueFilled = now
+      for _ in 0..<SimulatedBroker.queueLength { deliver("house/meter", "230", false) }
     }
 
     fileprivate func wants(_ topic: String) -> Bool {
       topics.contains(topic) || wildcards.contains { SimulatedBroker.matches(topic, filter: $0) }
     }
   }
+
+  /// A fifth of Mosquitto's `max_queued_messages`.
+  private static let queueLength = 200
 
   package private(set) var isRunning: Bool = true
   package private(set) var sessions: [Session] = []
@@ -36,6 +44,8 @@ package final class SimulatedBroker {
   package var latency: Seconds = 0.002
   /// Some brokers send retained messages this much later, after the answer to a round trip.
   package var retainedDelay: Seconds?
+  /// With a `retainedDelay`, the time from one subscription's retained messages to the next one's.
+  package var retainedSpacing: Seconds = 0
   private unowned let world: World
 
   init(in world: World) { self.world = world }
@@ -59,8 +69,10 @@ package final class SimulatedBroker {
   package func subscribe(_ session: Session, to topics: [String]) {
     session.topics.formUnion(topics)
     guard let retainedDelay else { return sendRetained(on: topics, to: session) }
-    world.after(retainedDelay) { [self] in
-      if sessions.contains(where: { $0 === session }) { sendRetained(on: topics, to: session) }
+    for (place, topic) in topics.enumerated() {
+      world.after(retainedDelay + Seconds(place) * retainedSpacing) { [self] in
+        if sessions.contains(where: { $0 === session }) { sendRetained(on: [topic], to: session) }
+      }
     }
   }
 
@@ -70,7 +82,8 @@ package final class SimulatedBroker {
         Self.hasWildcard(filter)
         ? retained.keys.filter { Self.matches($0, filter: filter) }.sorted() : [filter]
       for topic in topics {
-        if let payload = retained[topic] { session.send(topic, payload, isRetained: true) }
+        guard let payload = retained[topic] else { continue }
+        session.send(topic, payload, isRetained: true, at: world.now)
       }
     }
   }
@@ -83,7 +96,7 @@ package final class SimulatedBroker {
     guard isRunning else { return }
     if retain { retained[topic] = payload.isEmpty ? nil : payload }
     for session in sessions where session.wants(topic) {
-      session.send(topic, payload, isRetained: false)
+      session.send(topic, payload, isRetained: false, at: world.now)
     }
   }
 

@@ -8,10 +8,24 @@ import TextKit
 
 extension SimulatedProcess: LinkFactory {
   package func makeLink(_ link: LinkID, config: Config) throws(Failure) -> any Link {
-    guard let endpoint = link.endpoint else { return SimulatedLink(of: self) }
+    guard let endpoint = link.endpoint else {
+      return SimulatedLink(of: self, retains: config.broker?.service != .adafruit)
+    }
     return try LinkContext(system, folder: ConfigFolder(home, home: home), trace: nil).makeLink(
       to: endpoint)
   }
+}
+
+/// Follows a process's traffic with the broker, and decides how long each packet takes.
+package protocol Wiretap: AnyObject {
+  /// For a packet that sets off now.
+  func delay() -> Seconds
+  /// The broker has taken a connection, or lost it.
+  func connected(_ session: SimulatedBroker.Session?)
+  /// Returns what to run when the broker has the message, before it passes that on.
+  func processSends(_ topic: String, _ payload: String) -> () -> Void
+  /// Returns what to run when the process reads the message. Nil is the answer to a round trip.
+  func brokerSends(_ message: (topic: String, payload: String, isRetained: Bool)?) -> () -> Void
 }
 
 /// One connection to the world's broker. Packets keep their order in each direction.
@@ -22,27 +36,47 @@ final class SimulatedLink: Link {
   private var topics: [String] = []
   private var deliveries: [(Delivery) -> Void] = []
 
+  /// When the last packet in each direction arrives.
+  private var arrivals: (atBroker: Seconds, atClient: Seconds) = (0, 0)
+  private var setUpLimit: Cancellable?
+  let retains: Bool
+
   private var broker: SimulatedBroker { process.world.broker }
 
-  init(of process: SimulatedProcess) { self.process = process }
+  init(of process: SimulatedProcess, retains: Bool) {
+    self.process = process
+    self.retains = retains
+  }
 
   func open(topics: [String], deadline: Seconds, report: @escaping (LinkEvent) -> Void) {
     (self.topics, self.report) = (topics, report)
     process.cleanUps.append { [weak self] in self?.hangUp() }
-    process.world.after(broker.latency) { [self] in
-      guard self.report != nil else { return }
-      session = broker.connect { [self] topic, payload, isRetained in
-        let message = Message(
-          topic: Topic(topic), payload: Array(payload.utf8), isRetained: isRetained)
-        toClient { self.report?(.message(message)) }
-      } hangUp: { [self] in
-        toClient { self.end("lost the broker") }
+    setUpLimit = process.at(deadline) { self.end("no answer in time") }
+    process.world.at(arrival(after: &arrivals.atBroker), connect)
+  }
+
+  private func connect() {
+    guard report != nil else { return }
+    session = broker.connect { [self] topic, payload, isRetained in
+      let read = process.wiretap?.brokerSends((topic, payload, isRetained))
+      toClient {
+        read?()
+        self.report?(
+          .message(
+            Message(topic: Topic(topic), payload: Array(payload.utf8), isRetained: isRetained)))
       }
-      guard let session else { return toClient { self.end("cannot reach the broker") } }
-      session.isLagging = { [process] in process.isLagging }
-      toClient { self.report?(.up) }
-      broker.subscribe(session, to: self.topics)
+    } hangUp: { [self] in
+      if report != nil { process.wiretap?.connected(nil) }
+      toClient { self.end("lost the broker") }
     }
+    guard let session else { return toClient { self.end("cannot reach the broker") } }
+    process.wiretap?.connected(session)
+    session.isLagging = { [process] in process.isLagging }
+    toClient {
+      self.setUpLimit.take()?.cancel()
+      self.report?(.up)
+    }
+    broker.subscribe(session, to: topics)
   }
 
   func listen(to wanted: [String], renewing: Set<String>) {
@@ -57,22 +91,27 @@ final class SimulatedLink: Link {
     }
   }
 
-  var retains: Bool { true }
-
   func renew(_ topics: [String]) { toBroker { [broker] in broker.subscribe($0, to: topics) } }
 
   func roundTrip(timeout: Seconds?, done: @escaping () -> Void) {
     let limit = timeout.map { process.after($0) { self.end("no answer in time") } }
     toBroker { [self] _ in
+      let read = process.wiretap?.brokerSends(nil)
       toClient {
         limit?.cancel()
+        read?()
         done()
       }
     }
   }
 
   func request(_ publication: Publication) {
-    toBroker { [broker] _ in broker.publish(publication.topic.name, publication.payload.text) }
+    let (topic, payload) = (publication.topic.name, publication.payload.text)
+    let arrived = process.wiretap?.processSends(topic, payload)
+    toBroker { [broker] _ in
+      arrived?()
+      broker.publish(topic, payload)
+    }
   }
 
   func sendOnce(_ publication: Publication, done: @escaping (Delivery) -> Void) {
@@ -87,7 +126,9 @@ final class SimulatedLink: Link {
   }
 
   private func hangUp() {
+    if report != nil, session != nil { process.wiretap?.connected(nil) }
     report = nil
+    setUpLimit.take()?.cancel()
     toBroker(broker.disconnect)
     session = nil
   }
@@ -100,14 +141,19 @@ final class SimulatedLink: Link {
 
   private func toBroker(_ arrive: @escaping (SimulatedBroker.Session) -> Void) {
     guard let session else { return }
-    process.world.after(broker.latency) { [broker] in
+    process.world.at(arrival(after: &arrivals.atBroker)) { [broker] in
       if broker.sessions.contains(where: { $0 === session }) { arrive(session) }
     }
   }
 
   private func toClient(_ arrive: @escaping () -> Void) {
-    process.world.after(broker.latency) { [self] in
+    process.world.at(arrival(after: &arrivals.atClient)) { [self] in
       process.receive { if self.report != nil { arrive() } }
     }
+  }
+
+  private func arrival(after last: inout Seconds) -> Seconds {
+    last = max(last, process.world.now + (process.wiretap?.delay() ?? broker.latency))
+    return last
   }
 }

@@ -20,8 +20,9 @@ package final class SimulatedProcess: Scheduler, Processes, Crypto {
   package private(set) var state: State = .running
   /// While this is set, the broker drops its messages, but keeps its links and answers on them.
   package var isLagging: Bool = false
+  package weak var wiretap: (any Wiretap)?
   /// What the kernel does when the process dies: closing its sockets.
-  var cleanUps: [() -> Void] = []
+  package var cleanUps: [() -> Void] = []
   private var timers: [Timer] = []
   private var input: [() -> Void] = []
   private var deferred: [() -> Void] = []

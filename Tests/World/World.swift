@@ -17,11 +17,16 @@ package final class World {
 
   package init(seed: UInt64 = 1) { random = SeededRandom(state: seed) }
 
-  package func after(_ delay: Seconds, _ action: @escaping () -> Void) {
-    let due = now + delay
+  package func after(_ delay: Seconds, _ action: @escaping () -> Void) { at(now + delay, action) }
+
+  /// Actions with one time run in the order in which they were given.
+  package func at(_ due: Seconds, _ action: @escaping () -> Void) {
     let place = (timers.lastIndex { $0.due > due } ?? -1) + 1
     timers.insert(Timer(due: due, action: action), at: place)
   }
+
+  /// Drops all that is still to happen.
+  package func end() { timers = [] }
 
   /// Lets time pass, and returns early once `isDone`. Returns whether it is.
   @discardableResult
@@ -29,8 +34,9 @@ package final class World {
     let end = now + duration
     while !isDone() {
       var next: (due: Seconds, process: SimulatedProcess?) = (timers.last?.due ?? .infinity, nil)
-      for process in processes where process.nextTurn < next.due {
-        next = (process.nextTurn, process)
+      for process in processes {
+        let due = process.nextTurn
+        if due < next.due { next = (due, process) }
       }
       guard next.due <= end else {
         now = max(now, end)

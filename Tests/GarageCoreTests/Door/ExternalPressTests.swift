@@ -101,15 +101,17 @@ import Testing
     #expect(lookout.movement?.verb == .open)
   }
 
-  @Test func ourOwnOpenExplainsLeavingTheBottom() throws {
+  @Test(arguments: [(0.25, 25.0), (1, 26)])
+  func ourOwnOpenExplainsLeavingTheBottom(delay: Double, travelTime: Double) throws {
     var lookout = try Lookout("closed")
     lookout.press(.open, from: .closed)
-    let written = lookout.note
+    var expected = lookout.movement
+    expected?.travelTime = travelTime
     lookout.hear("OPEN", on: "set")
-    lookout.pass(1)
+    lookout.pass(delay)
     lookout.hear("open", on: "state")
     lookout.pass(3)
-    #expect(lookout.note == written)
+    #expect(lookout.movement == expected)
   }
 
   @Test func bouncingOffTheBottomStartsTheTravelAgain() throws {

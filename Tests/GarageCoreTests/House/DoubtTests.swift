@@ -28,6 +28,17 @@ import TextKit
     #expect(house.state == state)
   }
 
+  @Test func aWatchersAnswerDoesNotOutliveWhatTheDeviceSaidAfterIt() throws {
+    var (watcher, asker) = (House([device]), House([device]))
+    watcher.hear("open")
+    let reading = try #require(watcher.sharedReading(of: device.name, at: .at(1)))
+    asker.hear("closing", at: 2)
+    asker.hear("offline", on: "a", at: 3)
+    _ = asker.adopt(reading, for: device.name, at: .at(4))
+    asker.hear("online", on: "a", at: 5)
+    #expect(asker.state == "unknown")
+  }
+
   @Test func aStateThatComesJustBeforeOnlineCounts() {
     var house = House([device])
     house.hear("offline", on: "a")

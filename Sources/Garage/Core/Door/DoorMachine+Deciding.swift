@@ -56,9 +56,12 @@ extension DoorMachine {
 
   private mutating func join(_ press: Press, note: inout DoorNote, at now: Instant) -> Action {
     if press.failure == nil, command.isDryRun || !command.waits {
-      guard let failure = press.failure(in: state) else { return finish(.underWay) }
-      if failure == .wentOffline { return finish(.noState(state)) }
-      if !command.isDryRun { note.countFailure(of: press, at: now) }
+      if state == .offline { return finish(.noState(state)) }
+      // Only a directional door is turned round by a command.
+      let goesAway = !door.isDirectional && state == press.verb.opposite?.movement
+      let hasFailed = press.failure(in: state) != nil
+      guard hasFailed || goesAway else { return finish(.underWay) }
+      if hasFailed, !command.isDryRun { note.countFailure(of: press, at: now) }
       return finish(.refused(.wentWrong(state)))
     }
     (phase, trail) = (.following(press), [])
@@ -71,6 +74,7 @@ extension DoorMachine {
     guard var press = note.movement(at: now), !takesOver(from: press), !command.pressesAgain,
       command.verb != .stop, press.verb != command.verb || press.failure != nil
     else { return nil }
+    let state = state(since: press)
     press.witness(state)
     let isWatchedByItsSender = press.reached.map { $0.age(at: now) < door.settleTime } ?? false
     guard press.mayRest(in: state), !isWatchedByItsSender || pauses[.settling] != nil else {

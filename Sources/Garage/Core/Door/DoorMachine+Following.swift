@@ -13,6 +13,7 @@ extension DoorMachine {
     }
     if !isInNote, let action = followReplacement(of: press, note: &note, at: now) { return action }
 
+    let state = state(since: press)
     for seen in trail + [state] { press.witness(seen) }
     if press.reached == nil, press.mayRest(in: state) { press.reached = now }
     keep(press, in: &note, at: now)
@@ -26,6 +27,7 @@ extension DoorMachine {
   /// A state counts, for better or worse, once it has settled on a link that still works.
   private mutating func judge(_ followed: Press, note: inout DoorNote, at now: Instant) -> Action {
     var press = followed
+    let state = state(since: press)
     let (isFulfilled, failure) = (press.isFulfilled(by: state, at: now), press.failure(in: state))
     let limit = press.end + (isFulfilled ? door.settleTime + Self.roundTripLimit : 0)
     if isFulfilled || failure != nil {
@@ -46,7 +48,7 @@ extension DoorMachine {
     // Our own lost link says nothing of the door to those who still hear it.
     if state != .unknown, !isFulfilled { press.failure = timeOut }
     keep(press, in: &note, at: now)
-    if isFulfilled { state = .unknown }
+    if isFulfilled { self.state = .unknown }
     return fail(timeOut)
   }
 
@@ -61,7 +63,8 @@ extension DoorMachine {
   private mutating func followReplacement(of press: Press, note: inout DoorNote, at now: Instant)
     -> Action?
   {
-    if note.confirmedID == press.id {
+    // If we knew of the confirmation and went on, the door has moved again since.
+    if note.confirmedID == press.id, !press.isConfirmed {
       return finish(.confirmed(command.verb.target ?? (state.isAtAnEnd ? state : .stopped)))
     }
     guard let later = note.last, later.time.uptime >= press.time.uptime, later != replaced else {
@@ -70,7 +73,10 @@ extension DoorMachine {
       phase = .deciding
       return decide(note: &note, at: now)
     }
-    guard command.verb == .stop, later.verb == .stop else {
+    // A stop shares the outcome of the next, but a row of them must not hold it for ever.
+    guard command.verb == .stop, later.verb == .stop,
+      later.time.uptime <= deadline + door.travelTime
+    else {
       return fail(.superseded)
     }
     return follow(later, note: &note, at: now)

@@ -61,9 +61,7 @@ extension DoorMachine {
   /// 9. To a push button, a stop that finds the door standing is a start.
   private func stopDecision(movement: Press?, at now: Instant) -> Decision {
     if state.isKnown, !state.isMoving, movement == nil {
-      // One reed switch says `open` all the way up and down.
-      let mayMove = state == .open && !door.reportsMovement
-      return door.isDirectional && mayMove ? .sendBlindStop : .end(.already(state))
+      return door.needsNoStop(in: state) ? .end(.already(state)) : .sendBlindStop
     }
     if door.isDirectional { return .send }
     if marks.contains(.stuck) { return .end(.refused(.mayStandStill(state))) }
@@ -85,5 +83,13 @@ extension DoorMachine {
 
   func busy(with press: Press, at now: Instant) -> Decision {
     .end(.refused(.busy(with: press.verb, for: max(0, press.end - now.uptime))))
+  }
+}
+
+extension Door {
+  /// Whether a `stop` takes this state for rest. One reed switch says `open` all the way up and
+  /// down, but only a directional door can be stopped to no harm.
+  package func needsNoStop(in state: DoorState) -> Bool {
+    state.isKnown && !state.isMoving && !(isDirectional && state == .open && !reportsMovement)
   }
 }

@@ -58,6 +58,8 @@ package struct DoorMachine: Sendable {
 
   var state: DoorState = .unknown
   var marks: DoorMarks = []
+  /// The uptime at which the device last said `state`; nil if that has no known age.
+  var heard: Seconds?
   var heldSince: Seconds
   /// The states seen since the last `advance`.
   var trail: [DoorState] = []
@@ -90,8 +92,12 @@ package struct DoorMachine: Sendable {
     return pauses.first { $0.value > now.uptime }.map { ($0.key, $0.value) }
   }
 
-  package mutating func observe(_ state: DoorState, _ marks: DoorMarks = [], at now: Instant) {
+  /// Without an `origin`, the device has said this just now.
+  package mutating func observe(
+    _ state: DoorState, _ marks: DoorMarks = [], origin: Origin? = nil, at now: Instant
+  ) {
     self.marks = marks
+    heard = (origin ?? .live(now)).updated?.uptime
     guard state != self.state else { return }
     (self.state, heldSince) = (state, now.uptime)
     trail.append(state)
@@ -180,6 +186,8 @@ package struct DoorMachine: Sendable {
     phase = .finished(outcome)
     return .finish(outcome)
   }
+
+  func state(since press: Press) -> DoorState { press.trusting(state, heard: heard) }
 
   func isLinkFresh(at now: Instant) -> Bool {
     guard let lastRoundTrip else { return false }

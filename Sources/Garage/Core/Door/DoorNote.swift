@@ -67,15 +67,22 @@ package struct DoorNote: Equatable, Sendable {
   /// the noted press cannot account for that, even if it was sent from there.
   package mutating func leftBottom(of door: Door, id: String, isAnew: Bool = false, at now: Instant)
   {
-    guard var press = movement(at: now) else {
+    // To a push button that stands still, a stop is a start.
+    guard let press = movement(at: now), press.verb != .stop || door.isDirectional else {
       var press = Press(
         id: Press.unpressed + id, verb: .open, time: now, travelTime: door.travelTime,
         origin: .closed)
       press.hasLeft = true
       return record(press, at: now)
     }
-    guard press.origin != .closed || isAnew else { return }
-    // Whoever waits for that press still hears how it ended.
+    guard press.origin != .closed || isAnew || press.isOverdue(at: now) else { return }
+    restartTravel(of: door, at: now)
+    if press.verb == .close { last?.hasLeft = true }
+  }
+
+  /// The door sets off only now. Whoever waits for the noted press still hears how it ended.
+  mutating func restartTravel(of door: Door, at now: Instant) {
+    guard var press = movement(at: now) else { return }
     press.travelTime = press.time.age(at: now) + door.travelTime
     record(press, at: now)
   }

@@ -15,8 +15,12 @@ package struct ExternalPressTracker: Sendable {
   private let id: String
   private var count = 0
   private var state: DoorState = .unknown
+  /// The uptime at which the device said `state`; nil if that has no known age.
+  private var heard: Seconds?
   private var heldSince: Seconds = .infinity
   private var listeningSince: Seconds = .infinity
+  /// The echo of a press from before this uptime has come, or was dropped.
+  private var echoesSince: Seconds = -.infinity
   /// The last press in the note that we have seen on the command topic.
   private var echoedID: String?
   /// The last press that the controller has reported a pulse for, and when.
@@ -40,6 +44,11 @@ package struct ExternalPressTracker: Sendable {
   /// The link that carries the command topic has come up.
   package mutating func startListening(at now: Instant) { listeningSince = now.uptime }
 
+  /// A round trip that began at this uptime has ended, so no older echo is still on its way to us.
+  package mutating func caughtUp(to time: Seconds) {
+    echoesSince = time - DoorMachine.freshness
+  }
+
   /// Somebody, perhaps garagectl, published to the command topic. Returns whether that is a press
   /// of which the note knew nothing.
   @discardableResult
@@ -56,13 +65,19 @@ package struct ExternalPressTracker: Sendable {
     if let press = note.last, lacksEcho(press) {
       let isIt = verbs.contains(press.verb) || press.id.hasPrefix(Press.foreign)
       // A watcher that was held up reads the echo of a press late, but it does read it.
-      let isOwed = press.time.uptime >= listeningSince && press.failure != .ignored
-      if isIt, isOwed || awaitsEcho(of: press, at: now) {
+      let isOwed =
+        press.time.uptime >= max(listeningSince, echoesSince) && press.failure != .ignored
+      if isIt, isOwed {
         echoedID = press.id
         return false
       }
-      // Anything else reached the broker before that press, so that press stays in the note.
-      if awaitsEcho(of: press, at: now) { return false }
+      // It is that press, or reached the broker before it, so that press stays in the note. If we
+      // began to listen too late for its echo, it is a new one, and the door has longer to go.
+      if awaitsEcho(of: press, at: now), press.countsAsMoving(at: now) {
+        if isIt { echoedID = press.id }
+        if press.isOverdue(at: now) { note.restartTravel(of: door, at: now) }
+        return false
+      }
     }
     let movement = note.movement(at: now)
     if door.isDirectional {
@@ -77,7 +92,7 @@ package struct ExternalPressTracker: Sendable {
   package mutating func see(_ report: Report, note: inout DoorNote, at now: Instant) {
     let next = report.status.doorState
     guard next != state else { return }
-    state = next
+    (state, heard) = (next, report.status.origin?.updated?.uptime)
     heldSince = next.isKnown && !next.isMoving ? now.uptime : .infinity
     if report.hasLeftBottom { leaveBottom(note: &note, at: now) }
     // What comes before a press's echo is older than the press.
@@ -95,7 +110,7 @@ package struct ExternalPressTracker: Sendable {
     {
       press.hasLeft = press.hasLeft || followed.hasLeft
       press.wasMoving = press.wasMoving || followed.wasMoving
-      if press.mayRest(in: state) {
+      if press.mayRest(in: press.trusting(state, heard: heard)) {
         press.isAtRest = true
         press.isConfirmed = press.failure == nil && press.isFulfilled(by: state, at: now)
         note.record(press, at: now)
@@ -121,18 +136,17 @@ package struct ExternalPressTracker: Sendable {
 
   /// The first report after a press is that press. Any other is one that we did not hear.
   private mutating func hearPulse(note: inout DoorNote, at now: Instant) -> Bool {
-    if let reported, now.uptime - reported.time < Self.pulseTime { return false }
-    guard var press = note.movement(at: now), press.id != reported?.id else {
+    // However slow the controller was, and whoever pressed, the door may set off only now.
+    if note.last?.isOverdue(at: now) == true { note.restartTravel(of: door, at: now) }
+    if let reported, now.uptime - reported.time < Self.pulseTime, note.movement(at: now) != nil {
+      return false
+    }
+    guard let press = note.movement(at: now), press.id != reported?.id else {
       let press = begin(.trigger, note: &note, at: now)
       (echoedID, reported) = (press.id, (press.id, now.uptime))
       return true
     }
     reported = (press.id, now.uptime)
-    if press.time.age(at: now) > Self.pulseTime, !press.hasLeft {
-      // The controller was slow, so the door sets off only now.
-      press.travelTime = press.time.age(at: now) + door.travelTime
-      note.record(press, at: now)
-    }
     return false
   }
 
@@ -152,7 +166,7 @@ package struct ExternalPressTracker: Sendable {
 
   private mutating func leaveBottom(note: inout DoorNote, at now: Instant) {
     let press = note.movement(at: now)
-    if let press, awaitsEcho(of: press, at: now) { return }
+    if let press, awaitsEcho(of: press, at: now), !press.isOverdue(at: now) { return }
     let hadLeft = followed?.id == press?.id && followed?.hasLeft == true
     note.leftBottom(of: door, id: nextID(), isAnew: hadLeft, at: now)
   }

@@ -41,6 +41,18 @@ package struct Press: Equatable, Sendable {
 
   package func countsAsMoving(at now: Instant) -> Bool { !isAtRest && now.uptime < end }
 
+  /// Whether a door that sets off now does so later than its travel time allows for.
+  func isOverdue(at now: Instant) -> Bool { time.age(at: now) > 0.5 }
+
+  /// `state`, or `unknown` if it may be older than what others have seen since. `heard` is nil for a
+  /// retained state: the one that the door was sent from may never have been replaced.
+  func trusting(_ state: DoorState, heard: Seconds?) -> DoorState {
+    let hasChanged = origin.isKnown && state != origin
+    // Only our own press is noted before the door moves.
+    let isNews = heard.map { $0 >= time.uptime || (hasChanged && !isOurs) } ?? hasChanged
+    return isNews || (state == origin && !hasLeft) ? state : .unknown
+  }
+
   package mutating func witness(_ state: DoorState) {
     guard state.isKnown else { return }
     hasLeft = hasLeft || state != origin

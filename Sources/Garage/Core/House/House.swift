@@ -94,7 +94,9 @@ package struct House {
       }
       let payload = PayloadReader(message)
       for route in routes[place] {
-        events += trackers[route.tracker].hear(payload, as: route.purposes, arrival, at: now)
+        events += trackers[route.tracker].hear(payload, as: route.purposes, arrival, at: now) {
+          [store] in store.mayHaveLostWord(on: $0)
+        }
         events += settle(route.tracker, at: now)
         if arrival == .live, trackers[route.tracker].device.kind == .door {
           doorsHeard.insert(place)

@@ -75,6 +75,10 @@ enum Knowledge<Value: Equatable & Sendable>: Equatable, Sendable {
     switch theirs {
     case .nothing: return false
     case .known(let word, let strength):
+      // A watcher that has only the broker's store cannot overrule what was heard beside it.
+      if strength < .watcher, self != .nothing, evidence ?? .watcher >= .watcher {
+        return hear(word, .unchanged)
+      }
       guard hear(word, .watcher) else { return false }
       if strength < .watcher { self = .known(word, strength) }
     case .lapsed, .doubted:

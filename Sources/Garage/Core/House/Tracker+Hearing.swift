@@ -22,11 +22,14 @@ extension Tracker {
     return all + device.sources.enumerated().map { ($1.topic, .state($0)) }
   }
 
-  /// All that the message says takes effect before any event goes out.
+  /// All that the message says takes effect before any event goes out. `mayHaveLostWord` tells
+  /// whether the broker may have dropped a topic's latest message.
   mutating func hear(
-    _ payload: PayloadReader, as purposes: [Purpose], _ arrival: Arrival, at now: Instant
+    _ payload: PayloadReader, as purposes: [Purpose], _ arrival: Arrival, at now: Instant,
+    mayHaveLostWord: (Topic) -> Bool
   ) -> [Event] {
-    change(at: now) { tracker, news in
+    let tellsAvailability = if case .availability? = purposes.first { true } else { false }
+    return change(at: now) { tracker, news in
       for purpose in purposes {
         switch purpose {
         case .availability(let index):
@@ -36,8 +39,20 @@ extension Tracker {
         case .position: tracker.hearPosition(payload, arrival, at: now)
         case .state(let index): tracker.hearState(payload, from: index, arrival, &news, at: now)
         }
-        if arrival == .live { tracker.availability.endDoubt() }
+        guard arrival == .live else { continue }
+        if !tellsAvailability { tracker.doubtOffline(mayHaveLostWord) }
+        tracker.availability.endDoubt()
       }
+    }
+  }
+
+  /// An `offline` that was not retained is in doubt, if the `online` may have been dropped.
+  private mutating func doubtOffline(_ mayHaveLostWord: (Topic) -> Bool) {
+    for (index, indicator) in device.availability.enumerated()
+    where availability.words[index] == .known(.offline, .live)
+      && mayHaveLostWord(indicator.source.topic)
+    {
+      availability.lapse(index)
     }
   }
 
@@ -75,7 +90,9 @@ extension Tracker {
       arrival == .unchanged || arrival == .first
     {
       // It is the message that we had, so its time runs on.
+      let current = shown(value)
       last?.origin = .retained
+      last?.value = current
       if now.uptime >= expiry { giveUpState() }
       return
     }
@@ -111,7 +128,7 @@ extension Tracker {
   }
 
   mutating func take(_ said: StateValue, origin: Origin, at now: Instant) {
-    let value = said == .door(.open) && isMidway ? .door(.stopped) : said
+    let value = shown(said)
     let isStuck = last?.value == value && last?.isStuck == true
     last = Reading(
       value: value, origin: origin, heard: origin.updated?.uptime ?? now.uptime, isStuck: isStuck)
@@ -128,6 +145,10 @@ extension Tracker {
     if !hasWarned { warn(of: message, device.advice(on: message), &news) }
   }
 
+  private func shown(_ said: StateValue) -> StateValue {
+    said == .door(.open) && isMidway ? .door(.stopped) : said
+  }
+
   private var isMidway: Bool { position.value.map { $0 > 0 && $0 < 100 } ?? false }
 
   /// A live position midway waits for the state that follows it: the door may be setting off.
@@ -135,11 +156,19 @@ extension Tracker {
   {
     guard !position.ignores(arrival),
       case .text(let text)? = device.door?.position?.select(from: payload),
-      let percent = Double(decimal: text.withoutWrapping), position.hear(percent, arrival),
-      position.value != nil, let last, word.value == .state(.door(.open)),
+      let percent = Double(decimal: text.withoutWrapping), position.hear(percent, arrival)
+    else { return }
+    guard position.value != nil else {
+      // Only the position tells `open` from `stopped`.
+      if last?.value == .door(.open) || last?.value == .door(.stopped) { giveUpState() }
+      return
+    }
+    guard let last, word.value == .state(.door(.open)),
       percent >= 100 || (isMidway && arrival != .live),
       last.value != .door(isMidway ? .stopped : .open)
     else { return }
+    // The state that followed it may have been dropped too.
+    if case .missed = arrival { return word.lapse() }
     take(.door(.open), origin: arrival == .live ? .live(now) : last.origin, at: now)
   }
 
@@ -154,6 +183,8 @@ extension Tracker {
     let selection = indicator.source.select(from: payload)
     if case .text(let text) = selection, let isOnline = indicator.words.meaning(of: text) {
       availability.hear(isOnline ? .online : .offline, from: index, arrival)
+      // The state that the device came back with may have been dropped too.
+      if case .missed = arrival, isOnline, last?.origin == .retained { word.lapse() }
     } else if selection != .nothing, arrival != .unchanged {
       warn(
         of: payload.message, "set payload_available and payload_not_available to its words", &news)

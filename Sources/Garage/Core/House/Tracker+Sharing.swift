@@ -39,6 +39,12 @@ extension Tracker {
     let detail = heard.detail ?? detail(from: heard)
     return change(at: now) { tracker, news in
       tracker.adoptIndicators(detail)
+      if case .live(let time)? = tracker.last?.origin, let answered = heard.record?.seen,
+        time.uptime > answered.uptime
+      {
+        // The device has spoken since that answer, even if its word has lapsed by now.
+        return
+      }
       let (ours, device) = (tracker.word, tracker.device)
       let theirs = detail.state.map { json -> Word? in
         json.string.flatMap(device.value(named:)).map(Word.state) ?? .noState

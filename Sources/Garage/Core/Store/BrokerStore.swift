@@ -3,6 +3,8 @@ import TextKit
 /// A subscription to some topics that has their retained messages sent again, and its round trip.
 package struct Look: Equatable, Sendable {
   let number: Int
+  /// The uptime of the subscription.
+  let start: Seconds
   package let topics: [Topic]
 }
 
@@ -16,6 +18,8 @@ struct BrokerStore {
   private(set) var records: [TopicRecord] = []
   private(set) var places: [Topic: Int] = [:]
   private(set) var conditions = TopicRecord.Conditions()
+  /// The uptime at which the last look that has ended began.
+  private(set) var lastLook = -Seconds.infinity
   private let habits: BrokerHabits
   private var wasSeenLate = false
   private var lookCount = 0
@@ -73,6 +77,7 @@ struct BrokerStore {
   }
 
   mutating func catchUp(at now: Seconds) {
+    conditions.caughtUp = now
     for place in records.indices { records[place].endLook(openingLook, at: now) }
   }
 
@@ -81,13 +86,14 @@ struct BrokerStore {
     var seen: Set<Int> = []
     let chosen = topics.filter { topic in
       guard let place = places[topic], seen.insert(place).inserted else { return false }
-      records[place].beginLook(lookCount, at: now)
+      records[place].beginLook(lookCount, conditions, at: now)
       return true
     }
-    return Look(number: lookCount, topics: chosen)
+    return Look(number: lookCount, start: now, topics: chosen)
   }
 
   mutating func end(_ look: Look, at now: Seconds) {
+    lastLook = look.start
     for place in look.topics.compactMap({ places[$0] }) {
       records[place].endLook(look.number, at: now)
     }
@@ -105,6 +111,21 @@ struct BrokerStore {
       if case .awaited = records[place].look, !conditions.isLate { return end }
       return max(end, due(at: place))
     }
+  }
+
+  /// Whether the broker seems to have dropped some of its answer to a look.
+  func wasDropped(_ look: Look) -> Bool {
+    look.topics.compactMap { places[$0] }.contains {
+      records[$0].lacksAnswer(since: look.start, conditions)
+    }
+  }
+
+  /// Whether a topic's last message may have had a successor which no look can bring back.
+  func mayHaveLostWord(on topic: Topic) -> Bool {
+    guard let record = places[topic].map({ records[$0] }), let heard = record.lastHeard else {
+      return false
+    }
+    return !record.isCurrentWordRetained && conditions.mayHaveDropped(since: heard)
   }
 
   /// The topics whose last live message should be read back now, of some places or of all.

@@ -18,6 +18,10 @@ struct TopicRecord {
     var isLate = false
     /// The last uptime at which we were behind, so that the broker may have dropped messages.
     var backlog = -Seconds.infinity
+    /// The uptime at which this connection's first round trip ended.
+    var caughtUp = Seconds.infinity
+
+    func mayHaveDropped(since time: Seconds) -> Bool { backlog >= time - 2 * Seconds.tick }
   }
 
   private struct Heard {
@@ -39,6 +43,8 @@ struct TopicRecord {
   static let lateLimit: Seconds = 1
   /// The wait for one that nothing leads us to expect.
   static let briefWait: Seconds = 0.3
+  /// How long, in a backlog, we go on expecting a retained message that this connection never had.
+  private static let habitLimit: Seconds = 30
   private static let memory = 4
 
   let topic: Topic
@@ -67,6 +73,18 @@ struct TopicRecord {
   /// Whether the broker retains the last word on this topic.
   var isCurrentWordRetained: Bool { stored != nil && stored?.digest == recent.last?.digest }
 
+  /// The uptime at which the last word first came.
+  var lastHeard: Seconds? { recent.last?.time }
+
+  /// Whether a retained message was to be expected after `time`, and may have been dropped.
+  func lacksAnswer(since time: Seconds, _ conditions: Conditions) -> Bool {
+    let isExpected =
+      habit == true
+      ? baseline == .taken || time < conditions.caughtUp + Self.habitLimit
+      : lastFate != false && time < (unread?.time ?? -.infinity) + Self.habitLimit
+    return isExpected && stored?.time ?? -.infinity < time && conditions.mayHaveDropped(since: time)
+  }
+
   /// How long after the last look a live message should be read back; nil if none needs it. A topic
   /// whose payloads never repeat, such as a meter's, cannot be mistaken for its own past.
   var readBackDelay: Seconds? {
@@ -78,7 +96,7 @@ struct TopicRecord {
     if baseline == .pending { baseline = .overtaken }
     if isEmpty { (habit, stored) = (false, nil) }
     let heard = remember(digest, at: now)
-    if unread == nil, baseline == .taken, digest == stored?.digest {
+    if unread == nil, baseline == .taken, habit == true, digest == stored?.digest {
       stored?.time = now
     } else {
       (unread, unreadCount) = (heard, unread == nil ? 1 : unreadCount + 1)
@@ -91,6 +109,11 @@ struct TopicRecord {
     if let live = unread, live.digest != digest {
       // What a late broker looked up may be older than a message that it has passed on since.
       let mayBeOlder = conditions.isLate && now - live.time < Self.lateLimit
+      // If our first look was dropped, this may as well be newer than the live message.
+      if start == .overtaken, lookedAt > live.time, conditions.mayHaveDropped(since: live.time) {
+        (stored, unread) = ((digest, now), nil)
+        return .disputed
+      }
       if start == .overtaken || mayBeOlder {
         if start != .taken { stored = (digest, now) }
         return start == .taken ? .unchanged : .first
@@ -107,7 +130,7 @@ struct TopicRecord {
       settle(live, isRetained: true)
       return .unchanged
     }
-    let arrival = weigh(digest, against: live, isOld: digest == before?.digest, start, conditions)
+    let arrival = weigh(digest, against: live, before: before, start, conditions)
     if arrival == .unchanged {
       if start == .taken { settle(live, isRetained: false) }
     } else {
@@ -118,20 +141,34 @@ struct TopicRecord {
 
   /// Which is newer: a retained message, or the last live one, which it does not equal?
   private func weigh(
-    _ digest: Int, against live: Heard, isOld: Bool, _ start: Baseline, _ conditions: Conditions
+    _ digest: Int, against live: Heard, before: (digest: Int, time: Seconds)?, _ start: Baseline,
+    _ conditions: Conditions
   ) -> Arrival {
-    guard start == .taken else { return isOld ? .unchanged : .changed }
+    let isOld = digest == before?.digest
+    guard start == .taken else {
+      // We may have heard it live, and lost the link before we could read it back.
+      let mayBeOlder = recent.contains {
+        $0.digest == digest && $0.time > before?.time ?? -.infinity && live.isRetained != true
+      }
+      return isOld ? .unchanged : mayBeOlder ? .disputed : .changed
+    }
     // A payload that never repeats has no fate of its own.
     let isOneOfMany = recent.count == Self.memory
     let wasRetained = live.isRetained ?? (lastFate == false || isOneOfMany ? lastFate : nil)
     guard isOld || unreadCount > Self.memory || recent.contains(where: { $0.digest == digest })
     else {
-      return wasRetained == false ? .disputed : .missed(after: live.time)
+      // Nothing seemed to be retained before, but that answer may have been dropped too.
+      let mayBeOld = before == nil && conditions.backlog > -.infinity
+      return wasRetained == false || mayBeOld ? .disputed : .missed(after: live.time)
     }
     // The device has gone back to an earlier word, or the live one was not retained. Only a client
     // that is behind loses messages.
-    guard conditions.backlog >= live.time - 2 * Seconds.tick else { return .unchanged }
-    return wasRetained.map { $0 ? .missed(after: live.time) : .unchanged } ?? .disputed
+    guard conditions.mayHaveDropped(since: live.time) else { return .unchanged }
+    if wasRetained == false { return .unchanged }
+    // A device that retains only some of its words may not have retained this one again.
+    let wasKept = (isOld ? live.isRetained : wasRetained) == true
+    let retainsAll = wasKept && !recent.contains { $0.isRetained == false }
+    return retainsAll ? .missed(after: live.time) : .disputed
   }
 
   private mutating func settle(_ live: Heard, isRetained: Bool) {
@@ -156,8 +193,8 @@ struct TopicRecord {
 
   mutating func reconnect(look number: Int) { (look, baseline) = (.awaited(number), .pending) }
 
-  mutating func beginLook(_ number: Int, at now: Seconds) {
-    if case .overdue(let time) = look {
+  mutating func beginLook(_ number: Int, _ conditions: Conditions, at now: Seconds) {
+    if case .overdue(let time) = look, !lacksAnswer(since: lookedAt, conditions) {
       if foundNothing(at: now) {
         habit = false
         if let live = unread, live.time <= lookedAt {

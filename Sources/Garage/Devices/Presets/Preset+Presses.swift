@@ -12,7 +12,7 @@ extension PressRules {
     guard
       let rules = Self.tasmota(levels) ?? Self.shelly1(levels) ?? Self.shelly2(levels, calls)
         ?? Self.zigbee(levels, calls, preset: preset) ?? Self.espHome(levels)
-        ?? Self.garadget(topic, preset: preset)
+        ?? Self.openGarage(levels) ?? Self.garadget(topic, preset: preset)
     else { return nil }
     self = rules
   }
@@ -119,6 +119,19 @@ extension PressRules {
     let cover = levels.dropLast().joined(separator: "/")
     let filters = ["\(cover)/command", "\(cover)/position/command"]
     return PressRules(filters: filters) { topic, _ in filters.contains(topic) ? .press : .harmless }
+  }
+
+  /// `ID/IN/STATE`. `Button` toggles the door on `ID` and on anything under `ID/IN`.
+  private static func openGarage(_ levels: [String]) -> PressRules? {
+    guard levels.count > 2, levels.suffix(2) == ["IN", "STATE"] else { return nil }
+    let base = levels.dropLast(2).joined(separator: "/")
+    return PressRules(filters: [base, "\(base)/IN/#"]) { topic, payload in
+      if topic == "\(base)/IN/STATE" {
+        return ["togglelight", "togglelock"].contains(payload) ? .harmless : .press
+      }
+      let isHeard = topic == base || topic.hasPrefix("\(base)/IN/")
+      return isHeard && payload == "Button" ? .press : .harmless
+    }
   }
 
   /// It takes `get-status` and `get-config` on its command topic.

@@ -86,7 +86,9 @@ final class DoorRunner: Runner {
     stepSoon()
   }
 
-  private func readState() {
+  /// A directional `stop` goes out without waiting for any state. Only if it would send nothing is
+  /// the state read again, `inFull`.
+  private func readState(inFull: Bool = false) {
     let (command, isDirectional) = (machine.command, device.door?.isDirectional == true)
     // These go ahead without a state, so they must not spend all their time waiting for one.
     let isBlind = command.verb == .trigger || (command.verb == .stop && isDirectional)
@@ -94,7 +96,7 @@ final class DoorRunner: Runner {
     let replyTime =
       isBlind ? 1 : isDirectional ? min(3, (deadline - scheduler.uptime) * 0.6) : .infinity
     let needs = Reader.Needs(
-      isBlind ? (command.verb == .stop ? .none : .fresherReply) : .firstReport,
+      isBlind ? (command.verb == .stop && !inFull ? .none : .fresherReply) : .firstReport,
       isCautious: command.verb != .stop, replyTime: replyTime)
     // A process that connected long ago has only an old answer.
     if command.verb.target != nil, !isDirectional, !device.isReplyStored {
@@ -102,9 +104,17 @@ final class DoorRunner: Runner {
     }
     let spare = isBlind || command.isForced ? min(1, (deadline - scheduler.uptime) / 2) : 0
     preparation = dispatcher.reader.read([device], needs, deadline: deadline - spare) { [self] in
-      guard let failure = monitor.failure(of: device) else { return begin() }
-      finish(.unreachable(failure.message), code: failure.code)
+      if let failure = monitor.failure(of: device) {
+        return finish(.unreachable(failure.message), code: failure.code)
+      }
+      needs.expectation == .none && findsDoorAtRest ? readState(inFull: true) : begin()
     }
+  }
+
+  private var findsDoorAtRest: Bool {
+    guard let status, let door = device.door else { return false }
+    let note = (try? workspace.notes.read(door)) ?? DoorNote()
+    return door.needsNoStop(in: status.doorState) && note.movement(at: scheduler.now) == nil
   }
 
   private func begin() {
@@ -134,7 +144,7 @@ final class DoorRunner: Runner {
       monitor[$0.source.topic.link]?.refusedTopics.contains($0.source.topic) == true
     }
     let state = isHidden || isUnanswered ? .unknown : status?.doorState ?? .unknown
-    machine.observe(state, status?.marks ?? [], at: scheduler.now)
+    machine.observe(state, status?.marks ?? [], origin: status?.origin, at: scheduler.now)
   }
 
   /// A push button that was asked for its state gets no press on an older one.

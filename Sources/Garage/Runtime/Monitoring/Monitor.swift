@@ -10,6 +10,9 @@ package protocol LinkFactory {
 
 /// Carries out what `MonitorMachine` decides, on the links that it is handed.
 package final class Monitor {
+  /// How often a check is made while the broker drops its answers. Each takes a second.
+  private static let checkAttempts = 5
+
   package let events: EventQueue
   /// Chooses the links that wait for `reconnect`.
   package var staysDown: (LinkID) -> Bool = { _ in false }
@@ -119,9 +122,11 @@ package final class Monitor {
   }
 
   /// A round trip that also has the devices' retained messages sent again, so that nothing which
-  /// the broker has dropped for us is still missing when `done` runs.
+  /// the broker has dropped for us is still missing when `done` runs. If it keeps dropping those
+  /// too, `done` never runs.
   func check(
-    _ names: [String], on wanted: Set<LinkID>, timeout: Seconds?, done: @escaping (Instant) -> Void
+    _ names: [String], on wanted: Set<LinkID>, timeout: Seconds?, attempt: Int = 1,
+    done: @escaping (Instant) -> Void
   ) {
     guard wanted.contains(.broker), let look = machine.beginCheck(of: names, at: scheduler.now)
     else { return roundTrip(wanted, timeout: timeout, done: done) }
@@ -129,6 +134,10 @@ package final class Monitor {
     roundTrip(wanted, timeout: timeout) { [self] answered in
       perform(machine.lookEnded(look, at: scheduler.now))
       let finish = { [self] in
+        if house.wasDropped(look) {
+          guard attempt < Self.checkAttempts else { return }
+          return check(names, on: wanted, timeout: timeout, attempt: attempt + 1, done: done)
+        }
         release(names)
         done(answered)
       }

@@ -146,7 +146,7 @@ final class AlertRunner: Observer {
     }
     let statuses = monitor.house.statuses.filter { $0.name != name }
     engine.load(rules, memory: store.memory, statuses: statuses, at: scheduler.now)
-    outbox = store.outbox
+    (outbox, fresh) = (store.outbox, [])
   }
 
   /// If the leader has just gone, a change cannot wait for the next tick: it may be over by then.

@@ -37,7 +37,10 @@ final class DoorObserver: Observer {
       let asked = Publication(String(decoding: message.payload, as: UTF8.self), to: message.topic)
       guard !requests.contains(asked) else { return }
       var isForeign = false
-      update(device) { isForeign = $0.hear(message, note: &$1, at: scheduler.now) }
+      update(device) { tracker, note in
+        if message.topic.link == .broker { tracker.caughtUp(to: monitor.house.lastLook) }
+        isForeign = tracker.hear(message, note: &note, at: scheduler.now)
+      }
       if isForeign { monitor.events.post([.foreignPress(device, message)]) }
     case .state(let report) where report.status.device.kind == .door && !report.isRepeat:
       update(report.status.device) { $0.see(report, note: &$1, at: scheduler.now) }

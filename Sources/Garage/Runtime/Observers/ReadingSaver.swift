@@ -38,7 +38,12 @@ final class ReadingSaver: Observer {
       isUrgent = value.text != report.previousValue && doorSaves < Self.doorAllowance
       if value == .door(.closed), door.actuator != nil {
         // Seeing a door closed lifts the block on closing it. Failing to note that is safe.
-        try? workspace.notes.update(door) { $0.foundClosed(at: now) }
+        // What came on a connection that is older than the last press may be older than that too.
+        let connected = monitor.connections(of: report.status.device).map(\.started).min()
+        try? workspace.notes.update(door) { note in
+          let pressed = note.last?.time.age(at: now) ?? .infinity
+          if pressed >= now.uptime - (connected ?? now.uptime) { note.foundClosed(at: now) }
+        }
       }
     }
     guard idleSaves != nil else { return }

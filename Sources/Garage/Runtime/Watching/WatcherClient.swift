@@ -29,16 +29,20 @@ final class WatcherClient {
     guard devices.allSatisfy({ $0.sensingLinks == [.broker] }) else { return done(false) }
     let isAsked = ask(devices, deadline: deadline) { [self] answers in
       hasTimedOut = answers.contains { $0 == nil }
-      let readings = devices.compactMap { device in
-        answers.lazy.compactMap { $0?[device.name] }.first(where: \.hasDetail)
+      let readings = devices.map { device in
+        answers.compactMap { $0?[device.name] }.filter(\.hasDetail)
       }
-      guard readings.count == devices.count else { return done(false) }
+      guard !readings.contains(where: \.isEmpty) else { return done(false) }
       var trial = House(devices)
-      for (device, reading) in zip(devices, readings) {
-        _ = trial.adopt(reading, for: device.name, at: workspace.system.scheduler.now)
+      for (device, heard) in zip(devices, readings) {
+        for reading in heard {
+          _ = trial.adopt(reading, for: device.name, at: workspace.system.scheduler.now)
+        }
         guard trial.expectation(for: device.name) == .none else { return done(false) }
       }
-      for (device, reading) in zip(devices, readings) { monitor.adopt(reading, for: device.name) }
+      for (device, heard) in zip(devices, readings) {
+        for reading in heard { monitor.adopt(reading, for: device.name) }
+      }
       done(true)
     }
     if !isAsked { done(false) }
