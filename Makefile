@@ -12,11 +12,11 @@ PROGRAM := .build/release/garagectl
 API_BASELINE := 15e6b385aee4
 
 .PHONY: build install uninstall deb test-install test-fresh test-api
-.PHONY: demo test test-all bench chaos fuzz soak docs lint clean swift
+.PHONY: demo test test-all bench simulation chaos fuzz soak docs lint clean swift
 
 build: swift
 	@scripts/install-packages libmosquitto-dev
-	swift build -c release
+	swift build -c release --product garagectl
 	@touch $(PROGRAM)
 
 demo: swift
@@ -65,6 +65,10 @@ test-api: swift
 bench: build
 	@scripts/install-packages $(MOSQUITTO) openssl python3 time
 	python3 -m campaigns.bench $(ARGS)
+
+simulation: swift
+	swift build -c release --product simulate-households
+	.build/release/simulate-households $(ARGS)
 
 chaos: build
 	@scripts/install-packages $(MOSQUITTO) faketime iproute2 nftables python3

@@ -96,7 +96,21 @@ let package = Package(
         "TextKit",
       ],
       path: "Tests/World"),
+    .target(name: "SimulationJudge", path: "Tests/Judge"),
+    .target(
+      name: "Simulation",
+      dependencies: [
+        "GarageConfig", "GarageCore", "GarageRuntime", "JSON", "SimulatedWorld", "SimulationJudge",
+        "SystemKit", "TextKit",
+      ],
+      path: "Tests/Simulation"),
+    .executableTarget(
+      name: "simulate-households",
+      dependencies: ["JSON", "Platform", "Simulation", "SimulationJudge", "SystemKit"],
+      path: "campaigns/simulation"),
     .testTarget(name: "GarageRuntimeTests", dependencies: ["SimulatedWorld"]),
+    .testTarget(
+      name: "SimulationTests", dependencies: ["GarageDevices", "Simulation", "SimulationJudge"]),
     .testTarget(name: "TextKitTests", dependencies: ["TextKit"]),
     .testTarget(name: "JSONTests", dependencies: ["JSON"]),
     .testTarget(name: "TemplateTests", dependencies: ["Template"]),

@@ -1,0 +1,82 @@
+/// Whether the user was told once of each door that stayed open, and of its closing.
+extension Judge {
+  /// A watcher checks what the broker retains once a minute. The rest is for its notifier.
+  package static let longestLook: Time = 70
+
+  mutating func judgeAlerts(of door: Int) {
+    guard let delay = record.doors[door].alertDelay else { return }
+    let name = record.doors[door].name
+    let notices = record.notices.filter { $0.door == door }
+    var isRaised = false
+    for notice in notices {
+      if notice.kind == .alert, isRaised {
+        verdict.find(.doubledAlert, at: notice.time, "\(name): a second alert, with no all-clear")
+      }
+      if notice.kind != .flapping { isRaised = notice.kind == .alert }
+    }
+    for spell in spells(of: door) {
+      let isOpen = !spell.word.meaning.allows.contains(.closed)
+      guard let due = due(spell, after: isOpen ? delay : 0) else { continue }
+      let told = notices.filter { $0.time <= due }
+      // The end of a flapping says where the door came to rest, in place of an all-clear.
+      let last = told.last { $0.kind == .alert || $0.kind == .clear }
+      let isTold = isOpen ? last?.kind == .alert : told.last?.kind != .alert
+      guard !isTold, told.last?.kind != .flapping else { continue }
+      verdict.find(
+        .missedAlert, at: due,
+        "\(name): no \(isOpen ? "alert" : "all-clear") for the state of \(spell.word.time.clock)")
+    }
+  }
+
+  /// A time in which no word contradicted that the door was closed, or that it stood open.
+  private struct Spell {
+    let word: Word
+    let start: Time
+    var end: Time
+  }
+
+  private func spells(of door: Int) -> [Spell] {
+    var spells: [Spell] = []
+    var latest: [Meaning.Aspect: Word] = [:]
+    var isRunning = false
+    for word in words[door] where [.state, .availability].contains(word.meaning.aspect) {
+      let isRepeat = latest[word.meaning.aspect]?.meaning.allows == word.meaning.allows
+      latest[word.meaning.aspect] = word
+      guard !isRepeat else { continue }
+      if isRunning { spells[spells.count - 1].end = word.time }
+      isRunning = false
+      // After an absence, only a state that the device has said again counts.
+      guard word.meaning.aspect == .state, !word.meaning.allows.isDisjoint(with: .resting),
+        latest[.availability]?.meaning.allows != .clear
+      else { continue }
+      spells.append(Spell(word: word, start: word.time, end: record.end))
+      isRunning = true
+    }
+    return spells
+  }
+
+  /// When the notice was due at the latest; nil if no working watcher could know of the spell for
+  /// long enough.
+  private func due(_ spell: Spell, after delay: Time) -> Time? {
+    let word = spell.word
+    let isLive = watchersHeard(word, from: spell.start, to: spell.start + 0.5) != nil
+    let starts = watchers[word.door].flatMap { watcher in
+      let process = record.processes[watcher]
+      return process.troubles.map(\.end) + [process.end]
+    }
+    for start in isLive ? [spell.start] : [spell.start] + starts.filter({ $0 > spell.start }) {
+      let due = start + delay + (isLive ? 12 : Self.longestLook)
+      let isStored = word.storedUntil > due && !word.repeatsStore
+      let isOnline = lastWord(.availability, of: word.door, at: start).map { online in
+        (online.storedUntil > due && !online.repeatsStore)
+          || watchersHeard(online, from: start + 0.01, to: due) != nil
+      }
+      guard due < spell.end, isLive || isStored, isOnline ?? true,
+        due < spell.start + record.doors[word.door].expiry,
+        !workingWatchers(of: word.door, from: start + 0.01, to: due).isEmpty
+      else { continue }
+      return due
+    }
+    return nil
+  }
+}

@@ -1,0 +1,213 @@
+import GarageConfig
+import GarageCore
+import GarageRuntime
+import SimulatedWorld
+import SimulationJudge
+import SystemKit
+
+/// What counts as one command.
+package enum Invocation: String, CaseIterable, Sendable {
+  case door = "open, close, stop and trigger"
+  case key = "keys on the dashboard"
+  case hook = "closes by a hook"
+  case scene = "scenes"
+  case control = "controls on a door's relay"
+  case status = "status"
+  case wait = "wait"
+}
+
+/// What people and their cron jobs ask of garagectl.
+extension Episode {
+  func invoke() {
+    let dashboards = runs.filter {
+      $0.watched == [] && $0.process.state == .running
+    }
+    let name = random.pick(random.pick(household.doors).names)
+    switch Int.random(in: 0..<100, using: &random) {
+    case 0..<22: status(of: random.chance(0.7) ? [name] : household.doors.flatMap(\.names))
+    case 22..<26: wait(for: name, toBe: random.pick(["open", "closed"]))
+    case 26..<29 where !household.scene.isEmpty: playScene()
+    case 29..<32 where !household.controls.isEmpty: use(random.pick(household.controls))
+    case 32..<44 where !dashboards.isEmpty:
+      command(verb(for: name), name, random.chance(0.1) ? .again : [], on: random.pick(dashboards))
+    default:
+      var flags: Command.Flags = []
+      let odds: [(Command.Flags, Double)] = [
+        (.force, 0.1), (.noWait, 0.25), (.dryRun, 0.05), (.again, 0.4),
+      ]
+      for (flag, odds) in odds where random.chance(odds) { flags.insert(flag) }
+      let verb = verb(for: name)
+      let timeout = random.chance(0.1) ? random.pick([0.5, 2, 10]) : nil
+      command(verb, verb != .trigger && random.chance(0.15) ? nil : name, flags, timeout: timeout)
+    }
+  }
+
+  func startWatcher() {
+    let names = random.chance(0.15) ? [random.pick(household.doors).names[0]] : []
+    guard let run = start(watching: names) else { return }
+    run.tell("watch \(names.joined())")
+    attempt(in: run) { () throws(Failure) in try run.program.watch(names) }
+  }
+
+  /// Without a name it is `--all`.
+  @discardableResult
+  func command(
+    _ verb: Command.Verb, _ name: String?, _ flags: Command.Flags = [], timeout: Time? = nil,
+    on dashboard: Run? = nil, as kind: Invocation = .door
+  ) -> Run? {
+    guard let run = dashboard ?? start(), let doorVerb = DoorVerb(rawValue: verb.rawValue) else {
+      return nil
+    }
+    invocations[dashboard == nil ? kind : .key, default: 0] += 1
+    let flags = verb == .trigger ? flags : flags.subtracting(.again)
+    let names = name.map { [$0] } ?? household.doors.flatMap(\.names)
+    let options = options(flags, timeout: timeout, for: names)
+    var order = DoorCommand(doorVerb)
+    (order.isForced, order.pressesAgain) = (flags.contains(.force), flags.contains(.again))
+    run.tell("\(verb.rawValue) \(name ?? "--all")\(flags.text) --timeout \(options.timeout.clock)")
+    for name in names { expect(verb, name, flags, options, in: run, isStep: false) }
+    defer { run.dropWishes() }
+    attempt(in: run) { () throws(Failure) in
+      if dashboard != nil { return try run.program.press(.door(order), names[0], options) }
+      let chosen =
+        name == nil ? run.program.doors(taking: order, isDryRun: options.isDryRun) : names
+      try run.program.command(.door(order), chosen, options) { _ in }
+    }
+    return run
+  }
+
+  func installHooks() {
+    machine.programs["tell"] = { [unowned self] launch, done in
+      note(launch)
+      world.after(0.05) { done(ProgramResult(.exited(0))) }
+      return Cancellable()
+    }
+    machine.gracefulPrograms["shut"] = { [unowned self] launch, done in
+      var child: Run?
+      let isDue = ["alert", "reminder"].contains(launch.variables["GARAGECTL_EVENT"])
+      if isDue, !isRecovering, let name = launch.variables["GARAGECTL_NAME"] {
+        child = command(.close, name, as: .hook)
+      }
+      let finish = { done(ProgramResult(.exited(0))) }
+      if child?.process.state == .running {
+        child?.process.cleanUps.append(finish)
+      } else {
+        finish()
+      }
+      return Machine.Child(terminate: { child?.interrupt() }, kill: { child?.kill() })
+    }
+  }
+
+  private func note(_ launch: Launch) {
+    let variable = { launch.variables["GARAGECTL_" + $0] ?? "" }
+    recorder.tell("the user is told: \(variable("EVENT")), \(variable("MESSAGE"))")
+    guard let door = household.door(named: variable("NAME")), variable("EVENT") != "reminder" else {
+      return
+    }
+    let isFlapping = variable("STATE") == "flapping" || variable("PREVIOUS") == "flapping"
+    let kind: SimulationJudge.Notice.Kind =
+      variable("EVENT") == "alert"
+      ? (isFlapping ? .flapping : .alert) : (isFlapping ? .calm : .clear)
+    recorder.record.notices.append(SimulationJudge.Notice(kind, door: door, at: world.now))
+  }
+
+  private func verb(for name: String) -> Command.Verb {
+    let payloads = (try? config.device(named: name))?.door?.actuator?.payloads ?? [:]
+    if random.chance(payloads[.stop] == nil ? 0.04 : 0.2) { return .stop }
+    if payloads[.trigger] != nil, random.chance(0.15) { return .trigger }
+    return random.pick([.open, .close])
+  }
+
+  private func status(of names: [String]) {
+    guard let run = start() else { return }
+    invocations[.status, default: 0] += 1
+    run.tell("status \(names.joined(separator: " "))")
+    let asked = world.now
+    attempt(in: run) { () throws(Failure) in
+      try run.program.read(names, timeout: options([], for: names).timeout) { [unowned run] in
+        for status in $0.statuses { run.says(status.state.text, of: status.name, asked: asked) }
+      }
+    }
+  }
+
+  private func wait(for name: String, toBe state: String) {
+    guard let run = start() else { return }
+    invocations[.wait, default: 0] += 1
+    run.tell("wait \(name) \(state)")
+    let asked = world.now
+    attempt(in: run) { () throws(Failure) in
+      try run.program.wait(for: name, toBe: state, timeout: 20) { [unowned run] in
+        if $0 == .success(true) { run.says(state, of: name, asked: asked) }
+      }
+    }
+  }
+
+  private func playScene() {
+    guard let run = start() else { return }
+    invocations[.scene, default: 0] += 1
+    let flags: Command.Flags = random.pick([[], [], .noWait, .dryRun])
+    let options = options(flags, for: household.scene.map(\.name))
+    run.tell("trigger night\(flags.text)")
+    for step in household.scene {
+      expect(step.verb, step.name, flags, options, in: run, isStep: true)
+    }
+    attempt(in: run) { () throws(Failure) in
+      try run.program.command(.scene, ["night"], options) { _ in }
+    }
+  }
+
+  private func use(_ control: (list: String, name: String)) {
+    guard let run = start() else { return }
+    invocations[.control, default: 0] += 1
+    run.tell("set \(control.name)")
+    let order: ControlCommand =
+      control.list == "buttons"
+      ? .press : control.list == "sliders" ? .slide(to: 1) : .turn(on: true)
+    attempt(in: run) { () throws(Failure) in
+      try run.program.command(.control(order), [control.name]) { _ in }
+    }
+  }
+
+  private func expect(
+    _ verb: Command.Verb, _ name: String, _ flags: Command.Flags, _ options: CommandOptions,
+    in run: Run, isStep: Bool
+  ) {
+    guard let door = household.door(named: name) else { return }
+    var command = Command(
+      verb, door: door, flags: flags, by: run.number, at: world.now, timeout: options.timeout)
+    command.mustSucceed = isRecovering
+    run.expect(command, to: name, options, isStep: isStep)
+  }
+
+  private func options(_ flags: Command.Flags, timeout: Time? = nil, for names: [String])
+    -> CommandOptions
+  {
+    let usual = Reader.defaultTimeout(for: (try? config.devices(named: names)) ?? [])
+    // No two timeouts are quite alike, which tells a dashboard's commands apart.
+    var options = CommandOptions(timeout: (timeout ?? usual) + random.time(0, 1e-4))
+    (options.waits, options.isDryRun) = (!flags.contains(.noWait), flags.contains(.dryRun))
+    return options
+  }
+
+  private func start(watching names: [String]? = nil) -> Run? {
+    let run = try? Run(watching: names, in: self)
+    if let run { runs.append(run) }
+    return run
+  }
+
+  private func attempt(in run: Run, _ body: () throws(Failure) -> Void) {
+    do { try body() } catch {
+      run.tell("exits \(error.code.rawValue): \(error.message)")
+      if !run.isWatcher { run.process.kill() }
+    }
+  }
+}
+
+extension Command.Flags {
+  fileprivate var text: String {
+    let names: [(Command.Flags, String)] = [
+      (.force, " --force"), (.noWait, " --no-wait"), (.dryRun, " --dry-run"), (.again, " --again"),
+    ]
+    return names.filter { contains($0.0) }.map(\.1).joined()
+  }
+}

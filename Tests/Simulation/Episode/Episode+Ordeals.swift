@@ -1,0 +1,37 @@
+import SimulatedWorld
+import SimulationJudge
+
+/// Mishaps that matter only in one order, which chance alone would seldom deal.
+enum Ordeal: CaseIterable {
+  /// A door jams, and people try it again after its travel time.
+  case stuckDoor
+  /// Somebody moves a door while its controller has no power.
+  case movedInAPowerCut
+  /// Somebody moves a door, and its controller is slow to answer the next command.
+  case lateAnswer
+}
+
+extension Episode {
+  func undergo(_ ordeal: Ordeal) {
+    let controller = random.pick(controllers)
+    let (door, opener) = (household.doors[controller.door], controller.opener)
+    recorder.tell("\(door.names[0]) undergoes: \(ordeal)")
+    switch ordeal {
+    case .stuckDoor:
+      opener.press()
+      pass(door.travelTime / 2)
+      opener.halt(isJam: true)
+    case .movedInAPowerCut:
+      controller.powerOff(noticedAfter: 0.1)
+      opener.press()
+    case .lateAnswer: opener.press()
+    }
+    pass(door.facts.travelTime + 1)
+    controller.powerOn()
+    if ordeal == .lateAnswer { controller.stall(for: random.time(3, 8)) }
+    for _ in 0..<2 {
+      command(random.pick([.open, .close, .stop]), door.names[0], random.pick([[], .noWait]))
+      pass(random.time(0.5, 4))
+    }
+  }
+}

@@ -1,0 +1,131 @@
+import JSON
+import SimulatedWorld
+import SimulationJudge
+
+/// The doors of one home, and the config that its owner wrote, drawn at random.
+struct Household {
+  struct Door {
+    let firmware: Firmware
+    /// The first has all the keys. A second one leaves the safeguards to it.
+    var names: [String]
+    var facts: DoorRecord
+    /// How long it really takes.
+    let travelTime: Time
+    var buzzer: String?
+  }
+
+  typealias Step = (verb: Command.Verb, name: String)
+
+  private(set) var doors: [Door] = []
+  private(set) var config: JSONValue = ["broker": ["url": "mqtt://broker"]]
+  private(set) var scene: [Step] = []
+  /// The switches, sliders and buttons, with their lists.
+  private(set) var controls: [(list: String, name: String)] = []
+  let isOnAdafruit: Bool
+
+  init(_ random: inout SeededRandom) {
+    isOnAdafruit = random.chance(0.05)
+    var makers = isOnAdafruit ? Firmware.adafruitMakers : Firmware.makers
+    makers.shuffle(using: &random)
+    if isOnAdafruit {
+      config["broker"] = ["url": "mqtt://broker", "service": "adafruit"]
+      config["account"] = ["username": "ada"]
+    } else if random.chance(0.12) {
+      makers = [Firmware.onOneBoard, Firmware.onOneBoard]
+    } else {
+      makers = makers.map { random.chance(0.35) ? Firmware.homemade : $0 }
+    }
+    let count = makers.count == 2 ? 2 : random.pick([1, 1, 1, 2, 2, 3])
+    for (name, maker) in zip(["left", "right", "shed"], makers.prefix(count)) {
+      addDoor(name, maker(name, &random), &random)
+    }
+    if random.chance(0.4) { addScene(&random) }
+    if random.chance(0.6) { addAlerts(&random) }
+  }
+
+  func door(named name: String) -> Int? { doors.firstIndex { $0.names.contains(name) } }
+
+  /// A watcher that was given names also keeps the doors that have alerts.
+  func doors(watchedFor names: [String]) -> Set<Int> {
+    Set(
+      doors.indices.filter {
+        names.isEmpty || doors[$0].names.contains(where: names.contains)
+          || doors[$0].facts.alertDelay != nil
+      })
+  }
+
+  private mutating func add(_ entry: JSONValue, to list: String) {
+    config[list] = .array((config[list]?.array ?? []) + [entry])
+  }
+
+  /// Doors are quick here, as a command costs processor time for as long as it waits.
+  private mutating func addDoor(_ name: String, _ firmware: Firmware, _ random: inout SeededRandom)
+  {
+    let travel = random.chance(0.05) ? 12 : random.time(1, 3)
+    var facts = DoorRecord(
+      name: name, travelTime: (travel + firmware.alarmTime + random.time(0.5, 1.5)).rounded(.up))
+    facts.settleTime = random.pick([0.2, 0.3, 0.5, 0.5, 2])
+    facts.isDirectional =
+      firmware.entry["directional"] == true || firmware.entry["preset"] == "zwave-js"
+    (facts.hasOneSwitch, facts.canBeAsked) = (firmware.hasOneSwitch, firmware.canBeAsked)
+    facts.expiry = firmware.expiry
+    var door = Door(firmware: firmware, names: [name], facts: facts, travelTime: travel)
+    var entry = firmware.entry
+    entry["name"] = .string(name)
+    entry["travel_time"] = JSONValue(facts.travelTime)
+    entry["settle_time"] = JSONValue(facts.settleTime)
+    var alias = entry
+    if random.chance(0.15) {
+      door.buzzer = isOnAdafruit ? "ada/feeds/\(name)-buzzer" : "buzzer/\(name)"
+      door.facts.warningDelay = 5
+      entry["close_warning"] = ["topic": JSONValue(door.buzzer), "payload_off": "OFF"]
+    }
+    add(entry, to: "doors")
+    if random.chance(0.2) {
+      door.names.append("\(name)-too")
+      alias["name"] = "\(name)-too"
+      if alias["preset"] == nil || alias["preset"] == "ratgdo" {
+        for key in ["obstruction_topic", "availability_topic"] {
+          alias[key] = alias["preset"] == nil ? nil : .null
+        }
+      }
+      add(alias, to: "doors")
+    }
+    for (list, keys) in firmware.relayControls where random.chance(0.5) {
+      var control = keys
+      control["name"] = "\(name)-relay"
+      add(control, to: list)
+      controls.append((list, "\(name)-relay"))
+    }
+    doors.append(door)
+  }
+
+  private mutating func addScene(_ random: inout SeededRandom) {
+    for _ in 0..<random.pick([1, 2, 3]) {
+      scene.append((random.pick([.open, .close, .close]), random.pick(random.pick(doors).names)))
+    }
+    add(
+      ["name": "night", "steps": .array(scene.map { "\($0.verb.rawValue) \($0.name)" })],
+      to: "scenes")
+  }
+
+  /// The hook `tell` only takes note. The hook `shut` runs `garagectl close`.
+  private mutating func addAlerts(_ random: inout SeededRandom) {
+    add(["name": "tell", "type": "command", "command": "tell"], to: "notifiers")
+    let limit = JSONValue(random.pick([1, 2, 4, 30]))
+    add(["name": "shut", "type": "command", "command": "shut", "timeout": limit], to: "notifiers")
+    for index in doors.indices where random.chance(0.8) {
+      let delay: Time = random.pick([0, 2, 10, 30])
+      doors[index].facts.alertDelay = delay
+      var alert: JSONValue = [
+        "device": .string(doors[index].names[0]), "state": "open", "for": JSONValue(delay),
+        "notify": ["tell"],
+      ]
+      if random.chance(0.3) {
+        alert["notify"] = ["tell", "shut"]
+        alert["repeat"] = JSONValue(random.pick([10, 20]))
+      }
+      add(alert, to: "alerts")
+    }
+  }
+}

@@ -1,0 +1,93 @@
+import JSON
+import SimulationJudge
+
+/// The sums of some episodes. Workers hand it on as JSON.
+package struct Tally: Equatable, Sendable {
+  /// How many findings of each kind are kept as examples.
+  private static let examplesKept = 3
+
+  /// By the names of the rows.
+  private var counts: [String: Int] = [:]
+  private var examples: [String: [String]] = [:]
+
+  package init() {}
+
+  package init(seeds: Range<UInt64>) {
+    for seed in seeds {
+      do { add(try Episode(seed: seed), seed: seed) } catch {
+        add(Self.refusedConfigs, example: error.message)
+      }
+    }
+  }
+
+  private static let refusedConfigs = "configs that were refused"
+  private static let faultRows = Fault.allCases.map(\.rawValue) + [refusedConfigs]
+
+  package var commands: Int { Invocation.allCases.reduce(0) { $0 + self[$1.rawValue] } }
+  package var faults: Int { Self.faultRows.reduce(0) { $0 + self[$1] } }
+
+  package subscript(row: String) -> Int { counts[row] ?? 0 }
+
+  package mutating func add(_ episode: Episode, seed: UInt64) {
+    let (record, verdict) = (episode.record, Judge.verdict(on: episode.record))
+    counts["households", default: 0] += 1
+    counts["presses", default: 0] += record.presses.count
+    counts["answers", default: 0] += record.answers.count
+    counts["alerts and all-clears", default: 0] += record.notices.count
+    counts["commands after the faults", default: 0] += record.commands.count(where: \.mustSucceed)
+    for (kind, count) in episode.invocations { counts[kind.rawValue, default: 0] += count }
+    for (excuse, count) in verdict.excuses { counts[excuse.rawValue, default: 0] += count }
+    var shown: Set<Fault> = []
+    for finding in verdict.findings {
+      let example = "seed \(seed) at \(finding.time.clock): \(finding.text)"
+      add(finding.fault.rawValue, example: shown.insert(finding.fault).inserted ? example : nil)
+    }
+  }
+
+  package mutating func add(_ other: Tally) {
+    counts.merge(other.counts, uniquingKeysWith: +)
+    examples.merge(other.examples) { Array(($0 + $1).prefix(Self.examplesKept)) }
+  }
+
+  private mutating func add(_ row: String, example: String?) {
+    counts[row, default: 0] += 1
+    guard let example, examples[row, default: []].count < Self.examplesKept else { return }
+    examples[row, default: []].append(example)
+  }
+
+  package var report: String {
+    func line(_ count: Int, _ name: String) -> String {
+      String(repeating: " ", count: max(0, 9 - "\(count)".count)) + "\(count)  \(name)"
+    }
+    let totals = [
+      "households", "presses", "answers", "alerts and all-clears", "commands after the faults",
+    ]
+    var lines = [line(commands, "commands")]
+    lines += Invocation.allCases.map { line(self[$0.rawValue], "  " + $0.rawValue) }
+    lines += totals.map { line(self[$0], $0) }
+    lines += ["", "What no client can know:"]
+    lines += Excuse.allCases.map { line(self[$0.rawValue], $0.rawValue) }
+    lines += ["", "Faults:"]
+    for row in Self.faultRows {
+      lines.append(line(self[row], row))
+      lines += (examples[row] ?? []).map { "             " + $0 }
+    }
+    return lines.joined(separator: "\n")
+  }
+
+  package init(json: JSONValue) {
+    for row in json.members ?? [] {
+      counts[row.key] = row.value["count"]?.int
+      examples[row.key] = row.value["examples"]?.array?.compactMap(\.string)
+    }
+  }
+
+  package var json: JSONValue {
+    .object(
+      counts.map { row, count in
+        var value: JSONValue = ["count": JSONValue(count)]
+        value["examples"] = examples[row].map { .array($0.map(JSONValue.string)) }
+        return JSONMember(row, value)
+      })
+  }
+}

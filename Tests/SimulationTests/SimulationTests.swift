@@ -1,0 +1,32 @@
+import GarageDevices
+import SimulatedWorld
+import SimulationJudge
+import Testing
+
+@testable import Simulation
+
+@Suite struct SimulationTests {
+  @Test(arguments: UInt64(1)...8) func theJudgeFindsNoFault(seed: UInt64) {
+    let tally = Tally(seeds: seed..<seed + 1)
+    #expect(tally.faults == 0, "\(tally.report)")
+    #expect(tally.commands >= Episode.steps)
+  }
+
+  @Test func aSeedReplaysItsRun() throws {
+    let story = try Episode(seed: 9, isTraced: true).story
+    #expect(story.count > Episode.steps)
+    #expect(try Episode(seed: 9, isTraced: true).story == story)
+  }
+
+  @Test func everyPresetHasItsFirmware() {
+    var random = SeededRandom(state: 1)
+    let doors = (0..<300).flatMap { _ in Household(&random).doors }
+    let drawn = Set(doors.compactMap { $0.firmware.entry["preset"]?.string })
+    #expect(drawn == Set(Preset.all.map(\.name)))
+  }
+
+  @Test func workersHandOnTheirWholeTally() {
+    let tally = Tally(seeds: 10..<11)
+    #expect(Tally(json: tally.json) == tally)
+  }
+}

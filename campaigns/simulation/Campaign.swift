@@ -1,0 +1,65 @@
+import JSON
+import Platform
+import Simulation
+import SystemKit
+
+/// Hands batches of seeds to workers, which are this program again. Their sums are added in the
+/// order of the seeds, so the result does not depend on which is quicker.
+final class Campaign {
+  /// A worker ends after this many episodes, and takes with it all that its processes left behind.
+  private static let batchSize: UInt64 = 50
+
+  private let loop = EventLoop()
+  private let commands: Int
+  private var tally = Tally()
+  private var nextToStart: UInt64
+  private var nextToAdd: UInt64
+  private var finished: [UInt64: Tally] = [:]
+  private var running = 0
+  private var crash: String?
+
+  init(commands: Int, firstSeed: UInt64) {
+    self.commands = commands
+    (nextToStart, nextToAdd) = (firstSeed, firstSeed)
+  }
+
+  /// Returns whether every count of faults is 0.
+  func run(workers: Int) -> Bool {
+    let (start, firstSeed) = (Clock.uptime, nextToAdd)
+    let progress = loop.every(30) { [self] in
+      Console.errors.line("\(tally.commands) commands, \(tally.faults) faults")
+    }
+    for _ in 0..<workers { startWorker() }
+    loop.run { running == 0 }
+    progress.cancel()
+    Console.output.line(tally.report)
+    Console.output.line(
+      "\nSeeds \(firstSeed) to \(nextToAdd - 1) took \(Int(Clock.uptime - start)) s."
+        + " To read one: make simulation ARGS='--seed N --trace'")
+    if let crash { Console.errors.line(crash) }
+    return crash == nil && tally.faults == 0
+  }
+
+  private func startWorker() {
+    guard tally.commands < commands, crash == nil else { return }
+    let first = nextToStart
+    nextToStart += Self.batchSize
+    var launch = Launch(
+      [ThisProcess.executable, "--seed", "\(first)", "--batch", "\(Self.batchSize)"], timeout: 600)
+    launch.outputLimit = 1 << 20
+    running += 1
+    loop.system.processes.run(launch) { [self] result in
+      running -= 1
+      guard result.failure == nil, let json = try? JSONValue(parsing: result.output) else {
+        crash = "the worker for the seeds from \(first) \(result.failure ?? "gave no sums")"
+        return
+      }
+      finished[first] = Tally(json: json)
+      while tally.commands < commands, let next = finished.removeValue(forKey: nextToAdd) {
+        tally.add(next)
+        nextToAdd += Self.batchSize
+      }
+      startWorker()
+    }
+  }
+}
