@@ -150,6 +150,17 @@ import TextKit
     #expect(watcher.states(of: "left").last == "unknown")
   }
 
+  @Test func aStoreThatChangedDuringABacklogPutsAnUnretainedWordInDoubt() throws {
+    configure(home.door())
+    let watcher = try home.watch()
+    for state in ["open", "closing"] { home.say("left/state", state, retain: false) }
+    home.broker.publish("left/state", "stopped")
+    home.pass(0.003)
+    miss([("left/state", "open")], by: watcher)
+    home.pass(70)
+    #expect(watcher.states(of: "left").suffix(2) == ["stopped", "unknown"])
+  }
+
   @Test func aMessageThatWasNeverReadBackIsNoNewsAfterAReconnect() throws {
     configure(home.door())
     let watcher = try home.watch()

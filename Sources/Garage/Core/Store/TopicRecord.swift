@@ -164,7 +164,8 @@ struct TopicRecord {
     // The device has gone back to an earlier word, or the live one was not retained. Only a client
     // that is behind loses messages.
     guard conditions.mayHaveDropped(since: live.time) else { return .unchanged }
-    if wasRetained == false { return .unchanged }
+    // If the store has changed, that may have been before the live message, or after it.
+    if wasRetained == false { return isOld ? .unchanged : .disputed }
     // A device that retains only some of its words may not have retained this one again.
     let wasKept = (isOld ? live.isRetained : wasRetained) == true
     let retainsAll = wasKept && !recent.contains { $0.isRetained == false }
