@@ -48,8 +48,9 @@ package final class Garagectl {
     done: @escaping (Result<Bool, Failure>) -> Void
   ) throws(Failure) {
     let device = try workspace.config.device(named: name)
+    let isThere: (DeviceStatus) -> Bool = { $0.state.text == state }
     adopt(Runtime([device], for: .wait, in: workspace, links: process))
-      .wait(until: { $0.state.text == state }, deadline: process.uptime + timeout) {
+      .wait(until: isThere, deadline: process.uptime + timeout) {
         done($0)
         self.terminate()
       }
