@@ -39,7 +39,7 @@ import Testing
       (["sensors": [["name": "a#"]]], "sensors[0].name is also its topic, and has the wildcard #"),
       (["sensors": [["name": "a\nb"]]], "has a control character"),
       (
-        ["sensors": [["name": "a", "state_topic": ["x", "y/+"]]]],
+        ["switches": [["name": "a", "state_topic": ["x", "y/+"]]]],
         "state_topic[1] has the wildcard +"
       ),
       (

@@ -32,7 +32,8 @@ import Testing
     #expect(
       current.json.compact
         == #"{"devices":[{"name":"left","kind":"door","state":"unknown","source":null,"online":null,"#
-        + #""updated":null,"since":null,"last":{"state":"open","time":"1970-01-01T01:00:00+01:00"}}]}"#
+        + #""updated":null,"since":null,"last":{"state":"open","time":"1970-01-01T01:00:00+01:00"},"#
+        + #""position":null,"assumed":false}]}"#
     )
     let cached = StatusView([lostDoor], from: formatter, isCached: true)
     #expect(cached.words == ["open"] && cached.json["devices"]?[0]?["source"] == "saved")

@@ -15,6 +15,9 @@ package struct UserCheck: Equatable, Sendable {
   package init() {}
 
   package func guards(_ command: DoorCommand) -> Bool {
-    !command.isDryRun && Scope(rawValue: command.verb.rawValue).map(scope.contains) == true
+    // A position may lie above the door or below it.
+    let verbs = command.position == nil ? [command.verb] : [.open, .close]
+    return !command.isDryRun
+      && verbs.compactMap { Scope(rawValue: $0.rawValue) }.contains(where: scope.contains)
   }
 }

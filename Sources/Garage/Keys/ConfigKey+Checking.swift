@@ -31,6 +31,7 @@ extension ConfigKey.Shape {
     case .text, .secret: return text.utf8.contains(0) ? "has a NUL character; remove it" : nil
     case .file: return unless(!text.isEmpty && !text.utf8.contains(0), "give a path")
     case .topic: return Topic.fault(in: text)
+    case .filter: return Topic.filterFault(in: text)
     case .jsonPath: return unless(JSONPath(text) != nil, "use a path such as a.b or a[0].b")
     case .duration: return unless(Seconds(duration: text) != nil, Seconds.durationAdvice)
     case .number: return unless(Double(decimal: text.trimmed()) != nil, "use a number")

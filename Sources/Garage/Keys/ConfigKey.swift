@@ -8,6 +8,8 @@ package struct ConfigKey: Sendable {
     /// A string, number or boolean, as it goes over the wire.
     case payload
     case topic
+    /// A topic that may have the wildcards `+` and `#`.
+    case filter
     case jsonPath
     case template
     /// A path, where `~` is the home and a relative one starts beside the config.

@@ -1,4 +1,5 @@
 import GarageCore
+import JSON
 import TextKit
 
 extension Device {
@@ -13,9 +14,24 @@ extension Device {
 extension DeviceStatus {
   /// The current state for people, with what is amiss: `Closing (stuck)`.
   package var stateText: String {
-    let marks = [isStuck ? "stuck" : nil, isObstructed ? "obstructed" : nil].compactMap { $0 }
+    let marks = [
+      midwayText, isAssumed ? "assumed" : nil, isStuck ? "stuck" : nil,
+      isObstructed ? "obstructed" : nil,
+    ].compactMap { $0 }
     let state = state.value.map { device.display($0.text) } ?? state.text.capitalizedFirst
     return marks.isEmpty ? state : "\(state) (\(marks.joined(separator: ", ")))"
+  }
+
+  /// `40%`, for a door between its ends.
+  package var midwayText: String? {
+    position.flatMap { $0 > 0 && $0 < 100 ? "\(min(max($0.rounded(), 1), 99).plainText)%" : nil }
+  }
+
+  /// What JSON says of a door beyond its state.
+  var doorMembers: [JSONMember] {
+    guard device.kind == .door else { return [] }
+    let percent = position.map { ($0 * 100).rounded() / 100 }
+    return [JSONMember("position", JSONValue(percent)), JSONMember("assumed", .bool(isAssumed))]
   }
 
   /// `Open (saved, 3 h ago)`, for a device that has no current state.

@@ -71,6 +71,7 @@ package struct EventView {
         JSONMember("previous", .string(report.previous.text)),
         JSONMember("source", JSONValue(status.sourceName)),
       ]
+      members += status.doorMembers
       if status.isObstructed { members.append(JSONMember("obstructed", true)) }
       if let last = status.last {
         members.append(

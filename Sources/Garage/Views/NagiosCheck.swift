@@ -68,7 +68,10 @@ package struct NagiosCheck: Equatable, Sendable {
     let age = isClosed ? 0 : status.since?.age(at: now) ?? 0
     let limits = [thresholds.warning, thresholds.critical].map { $0.flatMap(number) ?? "" }
     let figure = "\(label(name))=\(Int(age))s;\(limits[0]);\(limits[1]);0"
-    if isClosed { return Finding(level: .ok, text: "\(name) is closed", figure: figure) }
+    if isClosed {
+      let text = "\(name) is closed" + (status.isAssumed ? " (assumed)" : "")
+      return Finding(level: .ok, text: text, figure: figure)
+    }
 
     let passed = { (limit: Seconds?) in limit.map { age >= $0 } ?? false }
     let level: Level =

@@ -43,7 +43,7 @@ package struct StatusView {
 
   private func json(_ status: DeviceStatus) -> JSONValue {
     let cached = isCached ? status.last : nil
-    return [
+    let common: JSONValue = [
       "name": .string(status.name), "kind": .string(status.device.kind.rawValue),
       "state": .string(state(of: status)),
       "source": JSONValue(cached == nil ? status.sourceName : "saved"),
@@ -53,5 +53,6 @@ package struct StatusView {
       "last": status.last.map { ["state": .string($0.value), "time": formatter.json($0.time)] }
         ?? .null,
     ]
+    return .object((common.members ?? []) + status.doorMembers)
   }
 }

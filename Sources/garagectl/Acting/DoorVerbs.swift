@@ -12,8 +12,8 @@ enum DoorVerbs {
   static let options: [Option] = [.allDoors, .force, .noWait, .dryRun, .timeout]
 
   /// Runs `open`, `close` or `stop` on the doors that the command line names.
-  static func run(_ verb: DoorVerb, _ context: CommandContext) throws(Failure) -> ExitCode {
-    let (workspace, command) = (try context.workspace(), DoorCommand(verb))
+  static func run(_ command: DoorCommand, _ context: CommandContext) throws(Failure) -> ExitCode {
+    let workspace = try context.workspace()
     let doors = try chosenDoors(for: command, context, in: workspace)
     return try run(command, on: doors, context, in: workspace).map(\.code).max() ?? .done
   }

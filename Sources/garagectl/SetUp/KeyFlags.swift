@@ -87,7 +87,7 @@ struct KeyFlags {
     let help = key.help + (key.fallback.map { " (default: \($0))" } ?? "")
     var option = Option(flag.name, value: "TEXT", help: help, isRepeatable: key.isList)
     switch key.shape {
-    case .topic: option.valueName = "TOPIC"
+    case .topic, .filter: option.valueName = "TOPIC"
     case .jsonPath: option.valueName = "PATH"
     case .duration: option.valueName = "D"
     case .number, .integer: option.valueName = "N"

@@ -17,6 +17,6 @@ enum Close: Verb {
     ])
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
-    try DoorVerbs.run(.close, context)
+    try DoorVerbs.run(DoorCommand(.close), context)
   }
 }

@@ -13,6 +13,6 @@ enum Stop: Verb {
     examples: [Example("garagectl stop left", "Stop the door named left")])
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
-    try DoorVerbs.run(.stop, context)
+    try DoorVerbs.run(DoorCommand(.stop), context)
   }
 }

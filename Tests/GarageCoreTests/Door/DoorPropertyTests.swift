@@ -108,7 +108,8 @@ private struct World {
   private func take(_ packet: Packet, into process: inout Process) {
     switch packet {
     case .report(let state, let isObstructed):
-      process.machine.observe(state, isObstructed ? .obstructed : [], at: .at(now))
+      process.machine.observe(
+        DoorSight(state, isObstructed ? .obstructed : [], heard: now), at: .at(now))
       (process.witness.state, process.witness.isObstructed) = (state, isObstructed)
     case .answer:
       process.machine.roundTripEnded(at: .at(now))

@@ -9,7 +9,7 @@ import Testing
 
   init() throws {
     machine = try DoorMachine(DoorCommand(.open), for: .door(), id: "1", deadline: 5, now: .at(0))
-    machine.observe(.closed, at: .at(0))
+    machine.observe(DoorSight(.closed), at: .at(0))
     #expect(machine.advance(note: &note, at: .at(0)) == .roundTrip)
   }
 

@@ -36,7 +36,8 @@ final class Garage {
     count += 1
     let command = Command(
       try DoorMachine(order, for: device, id: "\(count)", deadline: now + 5, now: .at(now)))
-    command.machine.observe(state, isObstructed ? .obstructed : [], at: .at(now))
+    command.machine.observe(
+      DoorSight(state, isObstructed ? .obstructed : [], heard: now), at: .at(now))
     commands.append(command)
     run()
     return command
@@ -46,7 +47,8 @@ final class Garage {
     for state in states {
       (self.state, self.isObstructed) = (state, isObstructed)
       for command in commands {
-        command.machine.observe(state, isObstructed ? .obstructed : [], at: .at(now))
+        command.machine.observe(
+          DoorSight(state, isObstructed ? .obstructed : [], heard: now), at: .at(now))
       }
       run()
     }

@@ -6,6 +6,7 @@ struct AlertSubject {
   enum Watch {
     case change(ChangeWatch)
     case condition(ConditionWatch)
+    case messages(MessageWatch)
   }
 
   /// A device that we have just asked for its state is answering, not changing.
@@ -25,7 +26,8 @@ struct AlertSubject {
     name = rules.first?.device ?? ""
     keys = rules.map(\.key)
     watches = zip(rules, keys).map { rule, key in
-      rule.trigger == .change
+      if rule.pace == .perMessage { return .messages(MessageWatch()) }
+      return rule.trigger == .change
         ? .change(ChangeWatch(known: memory.states[key]))
         : .condition(ConditionWatch(incident: memory.incidents[key], at: now))
     }
@@ -43,6 +45,10 @@ struct AlertSubject {
     let isLive = isNews && !isReply && report.isLive
     let value = report.status.state.value?.text
     for (index, rule) in rules.enumerated() {
+      if case .messages(var watch) = watches[index], isLive, report.isEvent {
+        watch.observe(report, under: rule, at: now)
+        watches[index] = .messages(watch)
+      }
       guard case .change(var watch) = watches[index] else { continue }
       if watch.known == nil, isLive { watch.known = report.previousValue }
       watch.observe(value, wait: max(rule.delay, report.status.grace), isNews: isLive, at: now)
@@ -76,6 +82,7 @@ struct AlertSubject {
       switch watch {
       case .change(let watch): set(&memory.states[key], to: watch.known)
       case .condition(let watch): set(&memory.incidents[key], to: watch.incident)
+      case .messages: break
       }
     }
     return isChanged
@@ -102,6 +109,14 @@ struct AlertSubject {
           notices.append(wording.notice(kind, of: incident))
         }
         watches[index] = .condition(watch)
+      case .messages(var watch):
+        let due = watch.fire(at: now)
+        watches[index] = .messages(watch)
+        guard snoozes.end(for: rule) <= now.uptime else { continue }
+        notices += due.map {
+          Wording(rule: rule, status: $0.status, outage: nil, now: now).event(
+            after: $0.previousValue)
+        }
       }
     }
     return notices
@@ -112,6 +127,7 @@ struct AlertSubject {
     if flapping.since != nil, rule.mindsFlapping { return .infinity }
     switch watches[index] {
     case .change(let watch): return watch.deadline
+    case .messages(let watch): return watch.deadline
     case .condition(let watch):
       return watch.deadline(under: rule, quietUntil: snoozes.end(for: rule))
     }
@@ -144,6 +160,7 @@ struct AlertSubject {
       case .condition(var watch):
         watch.dropIfOver()
         watches[index] = .condition(watch)
+      case .messages: break
       }
     }
     return [wording.flapping(.clear, since: since)]
@@ -153,6 +170,6 @@ struct AlertSubject {
 extension AlertRule {
   /// A limit has its hysteresis instead.
   fileprivate var mindsFlapping: Bool {
-    if case .limits = trigger { false } else { trigger != .brokerAway }
+    if case .limits = trigger { false } else { trigger != .brokerAway && pace == .steady }
   }
 }

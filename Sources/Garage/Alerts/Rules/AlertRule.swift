@@ -11,6 +11,15 @@ package struct AlertRule: Equatable, Sendable {
     case brokerAway
   }
 
+  /// How its device's state comes and goes.
+  package enum Pace: Equatable, Sendable {
+    case steady
+    /// It goes off by itself, so going back and forth is no flapping.
+    case momentary
+    /// Each live message that fits is told, and nothing lasts.
+    case perMessage
+  }
+
   /// What stands in a rule's `device` for the broker.
   package static let broker: String = "broker"
 
@@ -21,6 +30,7 @@ package struct AlertRule: Equatable, Sendable {
   /// How long the condition must last before anybody is told.
   package var delay: Seconds = 0
   package var repeatInterval: Seconds?
+  package var pace: Pace = .steady
 
   package init(device: String, _ trigger: Trigger, notify notifiers: [String]) {
     self.device = device

@@ -59,10 +59,7 @@ extension AlertRule {
       if status.doorState.isMoving, !status.isStuck { return .passing }
       return .holds(since: since, grace: status.grace)
     case (.state(let state), let value?):
-      let isMatch =
-        value.text.lowercased() == state.lowercased()
-        || value.number.map { $0 == Double(decimal: state) } == true
-      return isMatch ? .holds(since: since, grace: status.grace) : fails
+      return value.matches(state) ? .holds(since: since, grace: status.grace) : fails
     case (.limits(let limits), let value?):
       guard let number = value.number else { return .blind }
       if limits.breach(by: number) != nil { return .holds(since: since) }

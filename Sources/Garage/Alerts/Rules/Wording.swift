@@ -17,6 +17,11 @@ struct Wording {
     return notice(.change, "\(title) is \(shown(state))\(before)", previous: previous)
   }
 
+  func event(after previous: String?) -> Notice {
+    notice(
+      rule.trigger == .change ? .change : .alert, "\(title): \(shown(state))", previous: previous)
+  }
+
   func notice(_ kind: Notice.Kind, of incident: Incident) -> Notice {
     let age = incident.since.age(at: now)
     let isClear = kind == .clear
@@ -74,6 +79,7 @@ struct Wording {
 
   private func shown(_ value: String) -> String {
     let unit = Double(decimal: value) == nil ? nil : status?.device.unit
+    if value == state, status?.isAssumed == true { return "\(value) (assumed)" }
     return value.clipped(to: 200) + (unit.map { " \($0)" } ?? "")
   }
 

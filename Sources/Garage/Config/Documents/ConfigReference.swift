@@ -65,6 +65,7 @@ package enum ConfigReference {
     case .secret: "secret"
     case .payload: "payload"
     case .topic: "topic"
+    case .filter: "topic filter"
     case .file: "path"
     case .duration: "duration"
     case .number: "number"

@@ -32,6 +32,7 @@ package enum ConfigSchema {
     switch shape {
     case .payload: return scalar
     case .text, .secret: return ["type": ["string", "number", "null"]]
+    case .filter: return ["type": ["string", "null"], "minLength": 1]
     case .topic: return ["type": ["string", "null"], "pattern": "^[^+#]+$"]
     case .duration:
       let pattern = #"^ *([0-9.]+|([0-9.]+ *(ms|s|sec|m|min|h|d) *)+)$"#

@@ -33,14 +33,25 @@ extension ConfigKey {
   package static let door: [ConfigKey] =
     anyDevice + [
       ConfigKey("command_topic", .topic, "Where it takes commands"),
+      ConfigKey("open_command_topic", .topic, "Where it takes open", default: "command_topic"),
+      ConfigKey("close_command_topic", .topic, "Where it takes close", default: "command_topic"),
+      ConfigKey(
+        "stop_command_topic", .topic, "Where it takes stop, by default as STOP",
+        default: "command_topic"),
       ConfigKey("payload_open", .payload, "What opens it", default: "OPEN"),
       ConfigKey("payload_close", .payload, "What closes it", default: "CLOSE"),
       ConfigKey("payload_toggle", .payload, "One press of its button, for open, close and trigger"),
       ConfigKey("payload_stop", .payload, "What stops it, if it has a real stop command"),
       stateWord("open"), stateWord("closed"), stateWord("opening"), stateWord("closing"),
       stateWord("stopped"), stateWord("unknown"),
-      ConfigKey("position_topic", .topic, "Where it reports 0 to 100; open but midway is stopped"),
+      ConfigKey(
+        "closed_sensor", .object(endSwitch), "A switch at the bottom, in place of state_topic"),
+      ConfigKey("open_sensor", .object(endSwitch), "A switch at the top, in place of state_topic"),
+      ConfigKey("position_topic", .topic, "Where it reports how far open it is"),
       ConfigKey("position_template", .template, "A template that picks the position out"),
+      ConfigKey("position_open", .number, "Its position at the top", default: "100"),
+      ConfigKey("position_closed", .number, "Its position at the bottom", default: "0"),
+      ConfigKey("set_position_topic", .topic, "Where it takes a position to go to"),
       ConfigKey(
         "directional", .flag, "Its close command can never open it, and the reverse",
         default: "false"),
@@ -53,7 +64,14 @@ extension ConfigKey {
     ] + tinkerforge
 
   package static let sensor: [ConfigKey] =
-    anyDevice + [unit, ConfigKey("map", .words, "Words to show in place of payloads")]
+    anyDevice.map { $0.name == sensorTopic.name ? sensorTopic : $0 } + [
+      unit, ConfigKey("map", .words, "Words to show in place of payloads"),
+      ConfigKey(
+        "payload_on", .payload, "What means on; other payloads then change nothing", default: "ON"),
+      ConfigKey("payload_off", .payload, "What means off", default: "OFF"),
+      ConfigKey("off_delay", .duration, "How long after its last on it is off by itself"),
+      ConfigKey("event", .flag, "Each live message is news, even the same again", default: "false"),
+    ]
 
   package static let `switch`: [ConfigKey] =
     anyDevice + [
@@ -88,6 +106,18 @@ extension ConfigKey {
   package static let screen: [ConfigKey] = [
     ConfigKey("name", .text, "What its tab and --screen call it"),
     ConfigKey("tiles", .text, isList: true, "The names of its devices and scenes, in order"),
+  ]
+
+  private static let sensorTopic = ConfigKey(
+    "state_topic", .filter, isList: true, "Where it reports its state; + and # match several topics"
+  )
+
+  private static let endSwitch = [
+    ConfigKey("topic", .topic, "Where the switch reports"),
+    ConfigKey("payload_on", .payload, "What it says with the door at this end", default: "ON"),
+    ConfigKey("payload_off", .payload, "What it says otherwise", default: "OFF"),
+    ConfigKey("json_path", .jsonPath, isList: true, "Where that is in a JSON payload"),
+    ConfigKey("value_template", .template, "A template that picks it out"),
   ]
 
   private static let availability = [

@@ -41,7 +41,9 @@ struct DeviceList {
   func finished(warnings: inout [ConfigProblem]) throws(ConfigProblem) -> [Device] {
     var doors: [Topic: Device] = [:]
     for item in items {
-      if let topic = item.device.door?.actuator?.topic { doors[canonical(topic)] = item.device }
+      for topic in item.device.door?.actuator?.topics ?? [] {
+        doors[canonical(topic)] = item.device
+      }
     }
     for item in items {
       let device = item.device
@@ -68,7 +70,7 @@ struct DeviceList {
   private func markPresses(in devices: inout [Device], warnings: inout [ConfigProblem]) {
     var doors = FilterIndex<Device>()
     for device in devices {
-      for filter in device.door?.actuator?.rules?.filters ?? [] { doors.add(device, for: filter) }
+      for filter in device.door?.actuator?.filters ?? [] { doors.add(device, for: filter.name) }
     }
     func door(pressedBy messages: [Publication]) -> String? {
       messages.lazy.compactMap { message in

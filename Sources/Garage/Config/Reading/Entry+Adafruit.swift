@@ -19,7 +19,9 @@ extension Entry {
     let others = [
       device.commandTopic, device.request?.topic, device.door?.closeWarnings.first?.signal.topic,
     ]
-    let topics = (House([device]).topics + others.compactMap { $0 }).filter { $0.link == .broker }
+    let topics = (House([device], hearsCommands: true).topics + others.compactMap { $0 }).filter {
+      $0.link == .broker
+    }
     guard !account.isEmpty || topics.isEmpty else {
       throw problem(nil, "needs your Adafruit IO user name; see `garagectl account --help`")
     }

@@ -57,13 +57,22 @@ extension Entry {
     rule.givenName = self["name"] == nil ? nil : try name()
     rule.delay = duration("for") ?? 0
     rule.repeatInterval = duration("repeat").flatMap { $0 > 0 ? $0 : nil }
-    if rule.repeatInterval != nil, rule.trigger == .change {
+    rule.pace = pace(of: rule.trigger, for: device?.sensor)
+    if rule.repeatInterval != nil, rule.trigger == .change || rule.pace == .perMessage {
       throw problem("repeat", "needs something that lasts: give a state, above or below")
     }
     if let interval = rule.repeatInterval, interval < 0.1 {
       throw problem("repeat", "is too short; use a time such as 30m")
     }
     return rule
+  }
+
+  private func pace(of trigger: AlertRule.Trigger, for sensor: Sensor?) -> AlertRule.Pace {
+    switch trigger {
+    case .limits, .away, .brokerAway, .state(DeviceState.unknown.text): .steady
+    case .change, .state:
+      sensor?.isEvent == true ? .perMessage : sensor?.binary?.offDelay == nil ? .steady : .momentary
+    }
   }
 
   private func trigger(for device: Device?) throws(ConfigProblem) -> AlertRule.Trigger {
@@ -83,6 +92,13 @@ extension Entry {
     if hasLimit { return .limits(try limits(for: device)) }
     guard let state else { return .change }
     if state.lowercased() == DeviceState.unknown.text { return .state(DeviceState.unknown.text) }
+    if let (on, off) = device.sensor?.levels {
+      let word = [on, off].first { $0.lowercased() == state.lowercased() }
+      guard let word = word ?? device.value(of: state)?.text else {
+        throw unknown("state", state, among: [on, off])
+      }
+      return .state(word)
+    }
     guard device.kind == .door || device.kind == .switch else {
       guard let value = device.value(of: state) else {
         throw problem(

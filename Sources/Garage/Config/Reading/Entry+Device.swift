@@ -30,7 +30,7 @@ extension Entry {
     if kind != .button, kind != .scene {
       device.sources = topics.map { Source(Topic($0), selector, isLenient: kind != .door) }
     }
-    if kind == .door, let contact = try contactSource() { device.sources = [contact] }
+    if let door = device.door, let sources = try otherSources(of: door) { device.sources = sources }
     device.preset = text("preset")
     device.availability = try availability()
     if kind != .door, let mode = choice("availability_mode") {
@@ -44,7 +44,7 @@ extension Entry {
     // As in Home Assistant, 0 means never.
     device.expireAfter = (duration("expire_after") ?? device.reportInterval.map { 3 * $0 })
       .flatMap { $0 > 0 ? $0 : nil }
-    if let request = device.request, topics.contains(request.topic.name) {
+    if let request = device.request, device.isRead(from: request.topic) {
       throw problem(
         "request_topic", "is also the state topic, so our request would pose as a state")
     }
@@ -79,13 +79,28 @@ extension Entry {
     case .agent: return .agent(try agent())
     case .sensor:
       let words = (self["map"]?.members ?? []).map { ($0.key, $0.value.scalarText ?? "") }
-      return .sensor(Sensor(unit: text("unit_of_measurement"), words: PayloadMap(words)))
+      var sensor = Sensor(unit: text("unit_of_measurement"), words: PayloadMap(words))
+      sensor.isEvent = flag("event") ?? false
+      if ["payload_on", "payload_off", "off_delay"].contains(where: { self[$0] != nil }) {
+        let (on, off) = try onAndOff()
+        let delay = duration("off_delay").flatMap { $0 > 0 ? $0 : nil }
+        sensor.binary = Sensor.Binary(payloadOn: on, payloadOff: off, offDelay: delay)
+      }
+      return .sensor(sensor)
     case .switch: return .switch(try toggle(on: try commandTopic()))
     case .slider: return .slider(try slider(on: try commandTopic()))
     case .button:
       let press = Publication(text("payload_press") ?? "PRESS", to: try commandTopic())
       return .button(Button(press: press))
     }
+  }
+
+  /// The payloads of a binary sensor or an end switch. One may take the other's default.
+  func onAndOff() throws(ConfigProblem) -> (on: String, off: String) {
+    let (on, off) = (text("payload_on"), text("payload_off"))
+    let words = (on: on ?? (off == "ON" ? "OFF" : "ON"), off: off ?? (on == "OFF" ? "ON" : "OFF"))
+    guard words.on != words.off else { throw problem("payload_off", "must differ from payload_on") }
+    return words
   }
 
   private func toggle(on topic: Topic) throws(ConfigProblem) -> Switch {

@@ -7,7 +7,7 @@ import Template
 
 extension Entry {
   func door() throws(ConfigProblem) -> Door {
-    var door = Door(actuator: try relayActuator() ?? topic("command_topic").map(actuator))
+    var door = Door(actuator: try relayActuator() ?? actuator())
     door.states = if let levels = try contactStates() { levels } else { try doorStates() }
     door.isDirectional = flag("directional") ?? false
     door.travelTime = duration("travel_time") ?? door.travelTime
@@ -21,43 +21,50 @@ extension Entry {
           words: PayloadMap([(text("payload_obstructed") ?? "obstructed", true)]))
       ]
     }
-    door.position = topic("position_topic").map {
-      let template = text("position_template").flatMap { try? Template($0) }
-      return Source($0, template.map { .template($0) } ?? .whole)
-    }
+    try readSenses(into: &door)
     if let warning = try entries("close_warning").first?.closeWarning() {
       door.closeWarnings = [warning]
     }
     guard door.travelTime > 0 else {
       throw problem("travel_time", "must be above 0; time the door, and add a few seconds")
     }
-    if door.isDirectional, let payloads = door.actuator?.payloads {
-      let directed = [DoorVerb.open, .close, .stop].compactMap { payloads[$0] }
+    if door.isDirectional, let commands = door.actuator?.commands {
+      let directed = [DoorVerb.open, .close, .stop].compactMap { commands[$0] }
       guard Set(directed).count == directed.count,
-        !directed.contains(where: { $0 == payloads[.trigger] })
+        !directed.contains(where: { $0 == commands[.trigger] })
       else {
         throw problem(
           "directional", "needs a different payload for each command; a toggle has no direction")
       }
     }
-    if let actuator = door.actuator, actuator.payloads[.stop] == "253",
-      actuator.topic.name.hasSuffix("/102/0/targetState/set")
+    if let stop = door.actuator?.commands[.stop], stop.payload == "253",
+      stop.topic.name.hasSuffix("/102/0/targetState/set")
     {
       throw problem("payload_stop", "would open a Z-Wave door, which has no stop; remove it")
     }
     return door
   }
 
-  private func actuator(on topic: Topic) -> Door.Actuator {
-    let toggle = text("payload_toggle")
+  private func actuator() -> Door.Actuator? {
+    let (shared, toggle) = (topic("command_topic"), text("payload_toggle"))
+    let own = { (verb: DoorVerb) in topic("\(verb.rawValue)_command_topic") }
+    let positionTopic = topic("set_position_topic")
+    guard let key = shared ?? own(.open) ?? own(.close) ?? positionTopic ?? own(.stop) else {
+      return nil
+    }
     let payloads: [DoorVerb: String?] = [
       .open: text("payload_open") ?? toggle ?? "OPEN",
       .close: text("payload_close") ?? toggle ?? "CLOSE",
-      .stop: text("payload_stop"), .trigger: toggle,
+      .stop: text("payload_stop") ?? own(.stop).map { _ in "STOP" }, .trigger: toggle,
     ]
-    var actuator = Door.Actuator(
-      topic: topic, payloads: payloads.compactMapValues { $0.map(Payload.text) })
-    actuator.rules = PressRules(of: actuator, preset: text("preset"))
+    var actuator = Door.Actuator(topic: key, payloads: [:])
+    actuator.positionTopic = positionTopic
+    for case (let verb, let payload?) in payloads {
+      actuator.commands[verb] = (own(verb) ?? shared).map { Publication(payload, to: $0) }
+    }
+    for topic in actuator.topics {
+      actuator.rules[topic] = PressRules(on: topic, of: actuator, preset: text("preset"))
+    }
     return actuator
   }
 

@@ -4,6 +4,7 @@ extension [Device] {
   /// Works out which of the doors with one command topic are the same door. Those share their
   /// safeguards, and the others learn that they are on one board.
   mutating func joinDoors(canonical: (Topic) -> Topic) {
+    shareLocks()
     var boards: [Topic: [Int]] = [:]
     for (index, device) in enumerated() {
       if let topic = device.door?.actuator?.topic {
@@ -15,9 +16,28 @@ extension [Device] {
       let places = Door.Board.places(
         for: doors.map { names in
           let key = names.flatMap { self[$0].movingPayloads }.map(\.text).min() ?? ""
-          return (key, Set(names.flatMap { self[$0].payloads }))
+          return (key, Set(names.flatMap { self[$0].commands }))
         })
       for (names, place) in zip(doors, places) { join(names, on: doors.count > 1 ? place : nil) }
+    }
+  }
+
+  /// An entry with a topic for each command takes the lock of any other that is moved by one of
+  /// them. One that has only a `command_topic` keeps its own, which release 1.0 takes too.
+  private mutating func shareLocks() {
+    var keys: [Topic: Topic] = [:]
+    let doors = indices.compactMap { index in self[index].door?.actuator.map { (index, $0) } }
+    let (plain, split) = (
+      doors.filter { $1.topics.count == 1 }, doors.filter { $1.topics.count > 1 }
+    )
+    for (index, actuator) in plain + split {
+      let stop = actuator.commands[.stop]?.topic
+      let moving = actuator.topics.filter { $0 == actuator.topic || $0 != stop }
+      let key = moving.lazy.compactMap { keys[$0] }.first ?? actuator.topic
+      for topic in moving where keys[topic] == nil { keys[topic] = key }
+      guard key != actuator.topic, var door = self[index].door else { continue }
+      door.actuator?.topic = key
+      self[index].role = .door(door)
     }
   }
 
@@ -67,7 +87,7 @@ extension [Device] {
 }
 
 extension Device {
-  fileprivate var payloads: [Payload] { door?.actuator.map { Array($0.payloads.values) } ?? [] }
+  fileprivate var commands: [Publication] { door?.actuator.map { Array($0.commands.values) } ?? [] }
 
   /// Two doors may well have one payload that stops them both.
   fileprivate var movingPayloads: [Payload] {

@@ -10,7 +10,7 @@ package enum DeviceCommand: Equatable, Sendable {
   /// The command as it would be typed.
   package func label(for name: String) -> String {
     switch self {
-    case .door(let door): "\(door.verb.rawValue) \(name)\(door.isForced ? " --force" : "")"
+    case .door(let door): "\(door.verb.rawValue) \(name)\(door.flags)"
     case .control(let command): command.label(for: name)
     case .agent(let command): command.label(for: name)
     case .scene: "trigger \(name)"

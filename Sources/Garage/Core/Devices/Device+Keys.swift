@@ -12,10 +12,10 @@ extension Device {
     let origins = sources.map { $0.key(linkName: linkName) }
     let words: [String] =
       switch role {
-      case .door(let door):
-        door.states.entries.filter { $0.payload != $0.meaning.rawValue }
-          .map { "\($0.payload)=\($0.meaning.rawValue)" }
-      case .sensor(let sensor): sensor.words.entries.map { "\($0.payload)=\($0.meaning)" }
+      case .door(let door): door.wordKeys
+      case .sensor(let sensor):
+        sensor.words.entries.map { "\($0.payload)=\($0.meaning)" }
+          + (sensor.binary.map { [$0.payloadOn, $0.payloadOff, $0.offDelay?.plainText ?? ""] } ?? [])
       case .switch(let control): control.states.entries.map(\.payload)
       case .agent: ["state"]
       default: []
@@ -29,11 +29,28 @@ extension Device {
       list.flatMap { [$0.source.key(linkName: linkName)] + $0.words.entries.map(\.payload) }
     }
     let rest = [
-      availabilityMode.rawValue, door?.position?.key(linkName: linkName) ?? "",
+      availabilityMode.rawValue,
+      door?.position.map { $0.source.key(linkName: linkName) + $0.rangeKey } ?? "",
       expireAfter?.plainText ?? "",
     ]
     return (indicators + [rest]).map { $0.joined(separator: " ") }.joined(separator: "\n")
   }
+}
+
+extension Door {
+  fileprivate var wordKeys: [String] {
+    switch sense {
+    case .words:
+      states.entries.filter { $0.payload != $0.meaning.rawValue }
+        .map { "\($0.payload)=\($0.meaning.rawValue)" }
+    case .endSwitches(let switches): ["switches"] + switches.flatMap(\.entries).map(\.payload)
+    case .position: ["position" + (position?.rangeKey ?? "")]
+    }
+  }
+}
+
+extension PositionGauge {
+  fileprivate var rangeKey: String { " \(closed.plainText) \(open.plainText)" }
 }
 
 extension Source {

@@ -69,6 +69,26 @@ package struct Device: Equatable, Sendable {
     if case .door(let door) = role { door } else { nil }
   }
 
+  package var sensor: Sensor? {
+    if case .sensor(let sensor) = role { sensor } else { nil }
+  }
+
+  /// Whether it takes its state from messages on this topic.
+  package func isRead(from topic: Topic) -> Bool {
+    var filters = FilterIndex<Bool>()
+    for source in sources where source.topic.link == topic.link {
+      filters.add(true, for: source.topic.name)
+    }
+    return !filters.values(matching: topic.name).isEmpty
+  }
+
+  /// Whether a door reports on a topic on which it takes commands, so that our echo would confirm.
+  package var echoesCommands: Bool {
+    let topics = door?.actuator?.topics ?? []
+    return sources.contains { topics.contains($0.topic) }
+      || door?.position.map { topics.contains($0.source.topic) } == true
+  }
+
   package var obstructions: [Indicator] { door?.obstructions ?? [] }
 
   package var scene: Scene? {
@@ -97,7 +117,7 @@ package struct Device: Equatable, Sendable {
   package var links: Set<LinkID> {
     let topics =
       (sources + (availability + obstructions).map(\.source)).map(\.topic)
-      + [commandTopic, request?.topic, door?.position?.topic]
+      + [commandTopic, request?.topic, door?.position?.source.topic]
       + (door?.closeWarnings ?? []).map(\.signal.topic)
     return Set(topics.compactMap { $0?.link })
   }
@@ -110,6 +130,10 @@ package struct Device: Equatable, Sendable {
   /// The state that a payload stands for, or nil if it is none of this device's.
   package func value(of text: String) -> StateValue? {
     switch role {
+    case .door(let door) where door.sense == .position:
+      door.position?.percent(of: text).map {
+        .door($0 == 0 ? .closed : $0 < 100 ? .stopped : .open)
+      }
     case .door(let door): door.states.meaning(of: text).map(StateValue.door)
     case .sensor(let sensor): sensor.value(of: text).map(StateValue.text)
     case .switch(let control): control.states.meaning(of: text).map(StateValue.power)
@@ -132,6 +156,9 @@ package struct Device: Equatable, Sendable {
   /// What to change when a value is none of its words.
   var payloadAdvice: String {
     switch role {
+    case .door(let door) where door.sense == .position:
+      "it must be a number from position_closed to position_open"
+        + (door.position.map { " (\($0.closed.plainText) to \($0.open.plainText))" } ?? "")
     case .door: "if that is its state, set state_open and state_closed to its words"
     case .switch: "set payload_on and payload_off to its words"
     case .slider(let slider):

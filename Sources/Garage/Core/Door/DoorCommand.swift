@@ -1,3 +1,5 @@
+import TextKit
+
 package enum DoorVerb: String, CaseIterable, Sendable {
   case open, close, stop, trigger
 
@@ -37,8 +39,15 @@ package struct DoorCommand: Equatable, Sendable {
   package var isDryRun: Bool = false
   /// Lets `trigger` press a moving door.
   package var pressesAgain: Bool = false
+  /// Where `open` is to leave the door, from 0 to 100.
+  package var position: Double?
 
   package init(_ verb: DoorVerb) { self.verb = verb }
+
+  /// As it would be typed, without the door's name.
+  package var flags: String {
+    (position.map { " --position \($0.plainText)" } ?? "") + (isForced ? " --force" : "")
+  }
 
   package var callsOffClosing: Bool { (verb == .stop || verb == .open) && !isDryRun }
 
@@ -49,7 +58,7 @@ package struct DoorCommand: Equatable, Sendable {
     guard let actuator = door.actuator else {
       throw refusal("can only be watched; give it a command_topic")
     }
-    if device.sources.contains(where: { $0.topic == actuator.topic }) {
+    if device.echoesCommands {
       throw refusal(
         "has one topic for state and commands, so our own echo would confirm a command;"
           + " give it a separate state_topic")
@@ -63,12 +72,34 @@ package struct DoorCommand: Equatable, Sendable {
       throw refusal(
         "has a relay, which has no stop; `garagectl trigger \(device.name) --again` presses it")
     }
-    guard let payload = actuator.payloads[verb] else {
-      throw refusal(
-        verb == .stop
-          ? "has no payload_stop; set one only if the controller has a real stop command"
-          : "has no payload_toggle to press; use open or close, or set one")
+    if let position {
+      guard let publication = door.publication(toPosition: position) else {
+        throw refusal(
+          "cannot be sent to a position; it needs position_topic and set_position_topic")
+      }
+      return publication
     }
-    return Publication(payload, to: actuator.topic)
+    guard let publication = actuator.commands[verb] ?? door.publication(toEndOf: verb) else {
+      switch verb {
+      case .stop:
+        throw refusal("has no payload_stop; set one only if the controller has a real stop command")
+      case .trigger: throw refusal("has no payload_toggle to press; use open or close, or set one")
+      case .open, .close:
+        throw refusal("has no topic for that; give it a \(verb.rawValue)_command_topic")
+      }
+    }
+    return publication
+  }
+}
+
+extension Door {
+  fileprivate func publication(toPosition percent: Double) -> Publication? {
+    guard let position, let topic = actuator?.positionTopic else { return nil }
+    return Publication(position.payload(for: percent), to: topic)
+  }
+
+  /// The position that stands for `open` or `close`. Unlike a press, it has a direction.
+  func publication(toEndOf verb: DoorVerb) -> Publication? {
+    verb.target.flatMap { publication(toPosition: $0 == .open ? 100 : 0) }
   }
 }

@@ -17,7 +17,7 @@ extension DoorMachine {
     if let action = catchUp(to: earliest, note: note, until: deadline + 0.001, at: now) {
       return action
     }
-    if state == .closed { note.foundClosed(at: now) }
+    if sight.isSurelyClosed { note.foundClosed(at: now) }
 
     switch decision {
     case .end(let outcome): return finish(outcome)
@@ -27,21 +27,23 @@ extension DoorMachine {
       movement.id = Press.unpressed + id
       (movement.hasLeft, movement.wasMoving) = (true, true)
       return join(movement, note: &note, at: now)
-    case .send: return claim(newPress(at: now), note: &note, at: now)
+    case .send(let publication): return claim(newPress(at: now), publication, note: &note, at: now)
     case .sendBlindStop:
       // Nothing will confirm it, so it must not make the door count as moving.
       var press = newPress(at: now)
       press.isAtRest = true
-      return claim(press, note: &note, at: now)
+      return claim(press, publication, note: &note, at: now)
     }
   }
 
   private static let outOfTime = DoorOutcome.unreachable(
     "the link did not prove itself within the time allowed (--timeout)")
 
-  private mutating func claim(_ press: Press, note: inout DoorNote, at now: Instant) -> Action {
+  private mutating func claim(
+    _ press: Press, _ publication: Publication, note: inout DoorNote, at now: Instant
+  ) -> Action {
     if command.isDryRun { return finish(.wouldSend(publication)) }
-    if command.verb == .close, let delay = door.warningTime, pauses[.warning] == nil {
+    if verb == .close, let delay = door.warningTime, pauses[.warning] == nil {
       pause(for: .warning, until: now.uptime + delay, at: now)
       note.beginWarning(id: id, length: delay + Self.roundTripLimit + Self.freshness, at: now)
       return .warn(door.closeWarnings.map(\.signal))
@@ -50,7 +52,7 @@ extension DoorMachine {
     note.record(press, at: now)
     // A close counts as failed until it is confirmed, since its sender may be killed.
     if command.waits { note.countFailure(of: press, at: now) }
-    phase = .claiming(press)
+    phase = .claiming(press, publication)
     return .claim
   }
 
@@ -58,8 +60,9 @@ extension DoorMachine {
     if press.failure == nil, command.isDryRun || !command.waits {
       if state == .offline { return finish(.noState(state)) }
       // Only a directional door is turned round by a command.
-      let goesAway = !door.isDirectional && state == press.verb.opposite?.movement
-      let hasFailed = press.failure(in: state) != nil
+      let goesAway =
+        !door.isDirectional && press.position == nil && state == press.verb.opposite?.movement
+      let hasFailed = press.failure(in: sight) != nil
       guard hasFailed || goesAway else { return finish(.underWay) }
       if hasFailed, !command.isDryRun { note.countFailure(of: press, at: now) }
       return finish(.refused(.wentWrong(state)))
@@ -72,12 +75,12 @@ extension DoorMachine {
   /// watch it settle rather than refuse for the rest of its travel time.
   private mutating func awaitRest(note: inout DoorNote, at now: Instant) -> Action? {
     guard var press = note.movement(at: now), !takesOver(from: press), !command.pressesAgain,
-      command.verb != .stop, press.verb != command.verb || press.failure != nil
+      command.verb != .stop, !isSame(as: press) || press.failure != nil
     else { return nil }
-    let state = state(since: press)
-    press.witness(state)
+    let sight = press.trusting(sight)
+    press.witness(sight)
     let isWatchedByItsSender = press.reached.map { $0.age(at: now) < door.settleTime } ?? false
-    guard press.mayRest(in: state), !isWatchedByItsSender || pauses[.settling] != nil else {
+    guard press.mayRest(in: sight), !isWatchedByItsSender || pauses[.settling] != nil else {
       return nil
     }
     let settled = min(press.end, max(heldSince, press.time.uptime) + door.settleTime)
@@ -87,7 +90,7 @@ extension DoorMachine {
       return action
     }
     press.isAtRest = true
-    press.isConfirmed = press.failure == nil && press.isFulfilled(by: state, at: now)
+    press.isConfirmed = press.failure == nil && press.isFulfilled(by: sight, at: now)
     note.record(press, at: now)
     return nil
   }
@@ -112,6 +115,9 @@ extension DoorMachine {
   }
 
   private func newPress(at now: Instant) -> Press {
-    Press(id: id, verb: command.verb, time: now, travelTime: door.travelTime, origin: state)
+    var press = Press(id: id, verb: verb, time: now, travelTime: door.travelTime, origin: state)
+    press.position = command.position
+    if command.position != nil || door.sense == .position { press.originPosition = sight.position }
+    return press
   }
 }

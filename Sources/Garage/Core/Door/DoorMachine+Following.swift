@@ -13,13 +13,13 @@ extension DoorMachine {
     }
     if !isInNote, let action = followReplacement(of: press, note: &note, at: now) { return action }
 
-    let state = state(since: press)
-    for seen in trail + [state] { press.witness(seen) }
-    if press.reached == nil, press.mayRest(in: state) { press.reached = now }
+    let sight = press.trusting(sight)
+    for seen in trail + [sight] { press.witness(seen) }
+    if press.reached == nil, press.mayRest(in: sight) { press.reached = now }
     keep(press, in: &note, at: now)
 
     if let failure = press.failure { return fail(failure) }
-    if press.isConfirmed, press.isFulfilled(by: state, at: now) { return succeed(press) }
+    if press.isConfirmed, press.isFulfilled(by: sight, at: now) { return succeed(press) }
     if isInterrupted { return fail(.interrupted) }
     return judge(press, note: &note, at: now)
   }
@@ -27,28 +27,29 @@ extension DoorMachine {
   /// A state counts, for better or worse, once it has settled on a link that still works.
   private mutating func judge(_ followed: Press, note: inout DoorNote, at now: Instant) -> Action {
     var press = followed
-    let state = state(since: press)
-    let (isFulfilled, failure) = (press.isFulfilled(by: state, at: now), press.failure(in: state))
+    let sight = press.trusting(sight)
+    let (isFulfilled, failure) = (press.isFulfilled(by: sight, at: now), press.failure(in: sight))
     let limit = press.end + (isFulfilled ? door.settleTime + Self.roundTripLimit : 0)
     if isFulfilled || failure != nil {
-      let settled = max(heldSince, press.time.uptime) + door.settleTime
+      let isAssumed = isFulfilled && sight.marks.contains(.assumed)
+      let settled = isAssumed ? press.end : max(heldSince, press.time.uptime) + door.settleTime
       guard let action = catchUp(to: settled, note: note, until: limit, at: now) else {
-        press.isAtRest = press.isAtRest || press.mayRest(in: state)
+        press.isAtRest = press.isAtRest || press.mayRest(in: sight)
         (press.isConfirmed, press.failure) = (isFulfilled, isFulfilled ? nil : failure)
         keep(press, in: &note, at: now)
-        if state == .closed { note.foundClosed(at: now) }
+        if sight.isSurelyClosed { note.foundClosed(at: now) }
         return press.failure.map { fail($0) } ?? succeed(press)
       }
       if now.uptime < limit { return action }
     } else if now.uptime < limit {
       return .wait(until: limit)
     }
-    let isIgnored = state.isKnown && !press.hasLeft && !isFulfilled
-    let timeOut = failure ?? (isIgnored ? .ignored : .tooSlow)
+    let isIgnored = sight.state.isKnown && !press.hasLeft && !isFulfilled
+    let timeOut = failure ?? (isIgnored ? .ignored : sight.state == .stopped ? .stopped : .tooSlow)
     // Our own lost link says nothing of the door to those who still hear it.
-    if state != .unknown, !isFulfilled { press.failure = timeOut }
+    if sight.state != .unknown, !isFulfilled { press.failure = timeOut }
     keep(press, in: &note, at: now)
-    if isFulfilled { self.state = .unknown }
+    if isFulfilled { self.sight = DoorSight(.unknown) }
     return fail(timeOut)
   }
 
@@ -65,6 +66,7 @@ extension DoorMachine {
   {
     // If we knew of the confirmation and went on, the door has moved again since.
     if note.confirmedID == press.id, !press.isConfirmed {
+      if let position = press.position { return finish(.reached(position)) }
       return finish(.confirmed(command.verb.target ?? (state.isAtAnEnd ? state : .stopped)))
     }
     guard let later = note.last, later.time.uptime >= press.time.uptime, later != replaced else {
@@ -88,7 +90,10 @@ extension DoorMachine {
   }
 
   private mutating func succeed(_ press: Press) -> Action {
-    let isOnlyOffTheBottom = press.verb == .open && press.origin == .closed && !press.wasMoving
+    if press.position != nil, let position = sight.position { return finish(.reached(position)) }
+    if sight.marks.contains(.assumed) { return finish(.confirmed(.closed)) }
+    let isOnlyOffTheBottom =
+      press.verb == .open && press.origin == .closed && !press.wasMoving && door.sense == .words
     return finish(.confirmed(state, isOnlyOffTheBottom: isOnlyOffTheBottom))
   }
 

@@ -21,7 +21,7 @@ package struct DoorMachine: Sendable {
 
   enum Phase: Sendable {
     case deciding
-    case claiming(Press)
+    case claiming(Press, Publication)
     /// Waiting for the door to confirm a press: ours, another process's, or its own movement.
     case following(Press)
     case finished(DoorOutcome)
@@ -41,6 +41,7 @@ package struct DoorMachine: Sendable {
 
   let door: Door
   package let command: DoorCommand
+  /// What the command usually sends.
   let publication: Publication
   let id: String
   /// The uptime after which nothing may be sent.
@@ -56,13 +57,10 @@ package struct DoorMachine: Sendable {
   var isInterrupted = false
   var linkFault: String?
 
-  var state: DoorState = .unknown
-  var marks: DoorMarks = []
-  /// The uptime at which the device last said `state`; nil if that has no known age.
-  var heard: Seconds?
+  var sight = DoorSight(.unknown)
   var heldSince: Seconds
   /// The states seen since the last `advance`.
-  var trail: [DoorState] = []
+  var trail: [DoorSight] = []
 
   var lastRoundTrip: (asked: Seconds, answered: Seconds)?
   var roundTripStart: Seconds?
@@ -92,15 +90,11 @@ package struct DoorMachine: Sendable {
     return pauses.first { $0.value > now.uptime }.map { ($0.key, $0.value) }
   }
 
-  /// Without an `origin`, the device has said this just now.
-  package mutating func observe(
-    _ state: DoorState, _ marks: DoorMarks = [], origin: Origin? = nil, at now: Instant
-  ) {
-    self.marks = marks
-    heard = (origin ?? .live(now)).updated?.uptime
-    guard state != self.state else { return }
-    (self.state, heldSince) = (state, now.uptime)
-    trail.append(state)
+  package mutating func observe(_ next: DoorSight, at now: Instant) {
+    let before = state
+    guard sight.update(to: next, at: now) else { return }
+    if state != before || state == .stopped || command.position != nil { heldSince = now.uptime }
+    trail.append(sight)
   }
 
   /// With several links, `now` is the time of the oldest answer.
@@ -112,7 +106,8 @@ package struct DoorMachine: Sendable {
   /// Each of the door's links has made a round trip that came after its subscriptions, so a command
   /// that has just connected needs no other.
   package mutating func linksCaughtUp(asked: Seconds, answered: Seconds) {
-    lastRoundTrip = (asked, answered)
+    // After a slow start, or a stall, the answer may have been on its way for long.
+    if answered - asked <= Self.freshness { lastRoundTrip = (asked, answered) }
   }
 
   /// Before the send this ends the command, as a command never waits for a link to come back.
@@ -152,7 +147,9 @@ package struct DoorMachine: Sendable {
 
   /// The last check. If saving took too long, the press is taken out of the note again.
   package mutating func noteSaved(note: inout DoorNote, at now: Instant) -> Action {
-    guard case .claiming(let press) = phase else { return advance(note: &note, at: now) }
+    guard case .claiming(let press, let publication) = phase else {
+      return advance(note: &note, at: now)
+    }
     guard isLinkFresh(at: now), now.uptime <= deadline, !isInterrupted else {
       note.withdraw(press, restoring: replaced, at: now)
       phase = .deciding
@@ -187,7 +184,13 @@ package struct DoorMachine: Sendable {
     return .finish(outcome)
   }
 
-  func state(since press: Press) -> DoorState { press.trusting(state, heard: heard) }
+  var state: DoorState { sight.state }
+
+  /// The verb whose rules apply. Going to a lower position, or from an unknown one, is a close.
+  var verb: DoorVerb {
+    guard let target = command.position else { return command.verb }
+    return sight.position.map { target > $0 } == true ? .open : .close
+  }
 
   func isLinkFresh(at now: Instant) -> Bool {
     guard let lastRoundTrip else { return false }

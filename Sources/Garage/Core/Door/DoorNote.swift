@@ -87,7 +87,7 @@ package struct DoorNote: Equatable, Sendable {
     record(press, at: now)
   }
 
-  /// The door was seen `closed`. If it is also at rest, the failed closes are forgotten.
+  /// The door was seen `closed`, and that was not just assumed. If it is also at rest, the failed closes are forgotten.
   package mutating func foundClosed(at now: Instant) {
     if movement(at: now) == nil { failedCloses = [] }
   }
@@ -161,6 +161,8 @@ extension Press {
       let origin = json["from"]?.string.flatMap(DoorState.init)
     else { return nil }
     self.init(id: id, verb: verb, time: time, travelTime: travelTime, origin: origin)
+    originPosition = json["from_position"]?.double
+    position = json["position"]?.double
     hasLeft = json["left"]?.bool ?? false
     wasMoving = json["moved"]?.bool ?? false
     reached = coder.decode(json["reached"])
@@ -175,7 +177,8 @@ extension Press {
       "travel_time": JSONValue(travelTime), "from": .string(origin.rawValue),
       "left": .bool(hasLeft), "moved": .bool(wasMoving), "reached": coder.encode(reached),
       "at_rest": .bool(isAtRest), "confirmed": .bool(isConfirmed),
-      "mishap": JSONValue(failure?.rawValue),
+      "mishap": JSONValue(failure?.rawValue), "from_position": JSONValue(originPosition),
+      "position": JSONValue(position),
     ]
   }
 }

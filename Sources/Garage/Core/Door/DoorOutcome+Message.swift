@@ -1,14 +1,25 @@
+import TextKit
+
 extension DoorOutcome {
   /// One line for the user and the log.
   package func message(for device: Device, verb: DoorVerb) -> String {
     let name = device.name
+    func shown(_ state: DoorState) -> String {
+      let isAssumed =
+        state == .closed && device.door?.sense.marks(of: state).contains(.assumed) == true
+      return state.rawValue
+        + (isAssumed ? " (assumed: its one switch only tells that it is not at the top)" : "")
+    }
     switch self {
     case .confirmed(_, isOnlyOffTheBottom: true):
       return "\(name) is open: it has left the bottom, which is all that its one switch can tell"
-    case .confirmed(let state, _): return "\(name) is \(state.rawValue)"
+    case .confirmed(let state, _): return "\(name) is \(shown(state))"
+    case .reached(let position): return "\(name) is \(position.rounded().plainText)% open"
+    case .alreadyAt(let position):
+      return "\(name) is already \(position.rounded().plainText)% open; nothing was sent"
     case .already(let state) where verb == .stop:
-      return "\(name) is \(state.rawValue) and not moving; nothing was sent"
-    case .already(let state): return "\(name) is already \(state.rawValue); nothing was sent"
+      return "\(name) is \(shown(state)) and not moving; nothing was sent"
+    case .already(let state): return "\(name) is already \(shown(state)); nothing was sent"
     case .underWay: return "\(name) is already on its way; nothing was sent"
     case .sent where verb == .trigger: return "\(name) was pressed once"
     case .sent: return "\(name) was told to \(verb.rawValue); not waiting for it to confirm"
@@ -37,7 +48,7 @@ extension Refusal {
         + " after \(earlier == .trigger ? "a press" : earlier.rawValue)\(again)"
     case .moving(let state): return "is \(state.rawValue)\(again)"
     case .obstructed:
-      return "is obstructed: clear the doorway\(verb == .close ? ", or use --force" : "")"
+      return "is obstructed: clear the doorway\(verb.target != nil ? ", or use --force" : "")"
     case .failedTwice:
       return "failed to close twice within 12 hours: go and look, then close it there"
         + " or use --force"

@@ -41,8 +41,11 @@ package enum Refusal: Equatable, Sendable {
 package enum DoorOutcome: Equatable, Sendable {
   /// `isOnlyOffTheBottom`: a door with one reed switch says `open` as soon as it starts.
   case confirmed(DoorState, isOnlyOffTheBottom: Bool = false)
+  /// It has come to rest at this position, near the one that it was sent to.
+  case reached(Double)
   /// Nothing had to be sent.
   case already(DoorState)
+  case alreadyAt(Double)
   /// The same command is under way, and we were not to wait for it.
   case underWay
   case sent
@@ -58,7 +61,7 @@ package enum DoorOutcome: Equatable, Sendable {
 
   package var code: ExitCode {
     switch self {
-    case .confirmed, .already, .underWay, .sent, .sentBlind, .wouldSend: .done
+    case .confirmed, .reached, .already, .alreadyAt, .underWay, .sent, .sentBlind, .wouldSend: .done
     case .noState, .unanswered: .noState
     case .unreachable: .unreachable
     case .refused: .refused

@@ -14,9 +14,7 @@ package struct ExternalPressTracker: Sendable {
   private let door: Door
   private let id: String
   private var count = 0
-  private var state: DoorState = .unknown
-  /// The uptime at which the device said `state`; nil if that has no known age.
-  private var heard: Seconds?
+  private var sight = DoorSight(.unknown)
   private var heldSince: Seconds = .infinity
   private var listeningSince: Seconds = .infinity
   /// The echo of a press from before this uptime has come, or was dropped.
@@ -30,13 +28,13 @@ package struct ExternalPressTracker: Sendable {
 
   /// `id` tells this tracker from all others. Nil for a device that no command can move.
   package init?(_ device: Device, id: String) {
-    guard let door = device.door, let actuator = door.actuator,
-      !device.sources.contains(where: { $0.topic == actuator.topic })
-    else { return nil }
+    guard let door = device.door, door.actuator != nil, !device.echoesCommands else { return nil }
     self.device = device
     self.door = door
     self.id = id
   }
+
+  private var state: DoorState { sight.state }
 
   /// The uptime from which a round trip on the link, and then `settle`, is worth making.
   package var settlesAt: Seconds { heldSince + door.settleTime }
@@ -61,9 +59,13 @@ package struct ExternalPressTracker: Sendable {
     case .pulseReport: return hearPulse(note: &note, at: now)
     case .harmless, nil: return false
     }
-    let verbs = DoorVerb.allCases.filter { door.actuator?.payloads[$0] == .text(payload) }
+    let heard = Publication(payload, to: message.topic)
+    let verbs = DoorVerb.allCases.filter { door.actuator?.commands[$0] == heard }
+    let isPosition = message.topic == door.actuator?.positionTopic
     if let press = note.last, lacksEcho(press) {
-      let isIt = verbs.contains(press.verb) || press.id.hasPrefix(Press.foreign)
+      let isIt =
+        verbs.contains(press.verb) || (isPosition && press.verb.target != nil)
+        || press.id.hasPrefix(Press.foreign)
       // A watcher that was held up reads the echo of a press late, but it does read it.
       let isOwed =
         press.time.uptime >= max(listeningSince, echoesSince) && press.failure != .ignored
@@ -81,7 +83,9 @@ package struct ExternalPressTracker: Sendable {
     }
     let movement = note.movement(at: now)
     if door.isDirectional {
-      let isIdleStop = verbs == [.stop] && movement == nil && state.isKnown && !state.isMoving
+      let isIdleStop =
+        verbs == [.stop] && movement == nil && state.isKnown
+        && (!state.isMoving || sight.marks.contains(.inferred))
       if isIdleStop || verbs == [movement?.verb] { return false }
     }
     let verb = likelyVerb(among: verbs, isMoving: movement != nil || state.isMoving)
@@ -90,15 +94,13 @@ package struct ExternalPressTracker: Sendable {
   }
 
   package mutating func see(_ report: Report, note: inout DoorNote, at now: Instant) {
-    let next = report.status.doorState
-    guard next != state else { return }
-    (state, heard) = (next, report.status.origin?.updated?.uptime)
-    heldSince = next.isKnown && !next.isMoving ? now.uptime : .infinity
+    guard sight.update(to: report.status.sight, at: now) else { return }
+    heldSince = state.isKnown && !state.isMoving ? now.uptime : .infinity
     if report.hasLeftBottom { leaveBottom(note: &note, at: now) }
     // What comes before a press's echo is older than the press.
     guard let press = note.movement(at: now), !awaitsEcho(of: press, at: now) else { return }
     if followed?.id != press.id { followed = press }
-    followed?.witness(next)
+    followed?.witness(sight)
   }
 
   /// Call after a round trip that began at the uptime `asked`.
@@ -110,13 +112,13 @@ package struct ExternalPressTracker: Sendable {
     {
       press.hasLeft = press.hasLeft || followed.hasLeft
       press.wasMoving = press.wasMoving || followed.wasMoving
-      if press.mayRest(in: press.trusting(state, heard: heard)) {
+      if press.mayRest(in: press.trusting(sight)) {
         press.isAtRest = true
-        press.isConfirmed = press.failure == nil && press.isFulfilled(by: state, at: now)
+        press.isConfirmed = press.failure == nil && press.isFulfilled(by: sight, at: now)
         note.record(press, at: now)
       }
     }
-    if state == .closed { note.foundClosed(at: now) }
+    if sight.isSurelyClosed { note.foundClosed(at: now) }
     heldSince = .infinity
   }
 
@@ -128,7 +130,8 @@ package struct ExternalPressTracker: Sendable {
   /// Counts a close that has run out of time, which its sender may not have stayed to see. Call
   /// after a round trip.
   package func judgeClose(note: inout DoorNote, at now: Instant) {
-    guard let press = note.last, !press.isAtRest, state.isKnown, state != .closed,
+    guard let press = note.last, !press.isAtRest, state.isKnown,
+      !press.isFulfilled(by: sight, at: now),
       listeningSince <= press.time.uptime, (0..<Self.echoLimit).contains(now.uptime - press.end)
     else { return }
     note.countFailure(of: press, at: now)

@@ -13,6 +13,10 @@ package struct Press: Equatable, Sendable {
   package var travelTime: Seconds
   /// The state that it was sent from.
   package var origin: DoorState
+  /// The position that it was sent from, where a change of that alone shows movement.
+  package var originPosition: Double?
+  /// The position that it is to reach, if that is not simply an end.
+  package var position: Double?
   package var hasLeft: Bool = false
   /// Whether the door has said `opening` or `closing` since. One reed switch never does.
   package var wasMoving: Bool = false
@@ -44,40 +48,58 @@ package struct Press: Equatable, Sendable {
   /// Whether a door that sets off now does so later than its travel time allows for.
   func isOverdue(at now: Instant) -> Bool { time.age(at: now) > 0.5 }
 
-  /// `state`, or `unknown` if it may be older than what others have seen since. `heard` is nil for a
-  /// retained state: the one that the door was sent from may never have been replaced.
-  func trusting(_ state: DoorState, heard: Seconds?) -> DoorState {
-    let hasChanged = origin.isKnown && state != origin
+  /// `sight`, or an unknown one if it may be older than what others have seen since. The retained
+  /// state that the door was sent from may never have been replaced.
+  func trusting(_ sight: DoorSight) -> DoorSight {
+    let hasChanged = origin.isKnown && isAway(sight)
     // Only our own press is noted before the door moves.
-    let isNews = heard.map { $0 >= time.uptime || (hasChanged && !isOurs) } ?? hasChanged
-    return isNews || (state == origin && !hasLeft) ? state : .unknown
+    let isNews = sight.heard.map { $0 >= time.uptime || (hasChanged && !isOurs) } ?? hasChanged
+    return isNews || !(isAway(sight) || hasLeft) ? sight : DoorSight(.unknown)
   }
 
-  package mutating func witness(_ state: DoorState) {
-    guard state.isKnown else { return }
-    hasLeft = hasLeft || state != origin
-    wasMoving = wasMoving || (hasLeft && state.isMoving)
+  package mutating func witness(_ sight: DoorSight) {
+    guard sight.state.isKnown else { return }
+    hasLeft = hasLeft || isAway(sight)
+    wasMoving = wasMoving || (hasLeft && (sight.state.isMoving || sight.isSomewhereBetween))
   }
 
-  /// Whether settling in `state` would show that the door is at rest.
-  package func mayRest(in state: DoorState) -> Bool {
-    guard hasLeft else { return false }
-    if verb == .stop { return state.isKnown && !state.isMoving }
+  /// Whether settling there would show that the door is at rest.
+  package func mayRest(in sight: DoorSight) -> Bool {
+    let state = sight.state
+    guard hasLeft, !sight.marks.contains(.assumed) else { return false }
+    if sight.marks.contains(.atSwitch) || position.map(sight.isNear) == true { return true }
+    if verb == .stop { return state.isKnown && !state.isMoving && !sight.isSomewhereBetween }
     return (verb == .close && state == .closed) || (wasMoving && state.isAtAnEnd)
   }
 
-  /// Whether settling in `state` would confirm the command.
-  func isFulfilled(by state: DoorState, at now: Instant) -> Bool {
-    if verb == .stop { return mayRest(in: state) }
-    return state == verb.target && (hasLeft || now.uptime >= end)
+  /// Whether settling there would confirm the command.
+  func isFulfilled(by sight: DoorSight, at now: Instant) -> Bool {
+    if verb == .stop { return mayRest(in: sight) }
+    // A switch at the top can only show that the door has not come back.
+    if verb == .close, position == nil, sight.marks.contains(.assumed) { return now.uptime >= end }
+    let isThere = position.map(sight.isNear) ?? (sight.state == verb.target)
+    return isThere && (hasLeft || now.uptime >= end)
   }
 
-  /// What went wrong, should the door settle in `state`.
-  func failure(in state: DoorState) -> DoorFailure? {
-    guard hasLeft || state != origin else { return nil }
+  /// What went wrong, should the door settle there.
+  func failure(in sight: DoorSight) -> DoorFailure? {
+    let state = sight.state
+    guard hasLeft || isAway(sight) else { return nil }
     if state == .offline { return .wentOffline }
     guard let opposite = verb.opposite else { return nil }
-    if state == .stopped { return .stopped }
+    if let position {
+      // From an unknown position, either way may be right.
+      return originPosition != nil && state == opposite.movement && !sight.isNear(position)
+        ? .reversed : nil
+    }
+    if state == .stopped { return sight.isSomewhereBetween ? nil : .stopped }
     return state == opposite.target || state == opposite.movement ? .reversed : nil
+  }
+
+  /// Whether the door is no longer where it was sent from.
+  private func isAway(_ sight: DoorSight) -> Bool {
+    guard sight.state == origin else { return true }
+    guard let originPosition, let now = sight.position else { return false }
+    return now != originPosition
   }
 }

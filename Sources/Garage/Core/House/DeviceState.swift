@@ -28,6 +28,11 @@ package enum StateValue: Equatable, Sendable {
     default: nil
     }
   }
+
+  /// Whether it is the word or number that somebody typed.
+  package func matches(_ typed: String) -> Bool {
+    text.lowercased() == typed.lowercased() || number.map { $0 == Double(decimal: typed) } == true
+  }
 }
 
 /// A device's state now.

@@ -11,6 +11,11 @@ extension DeviceStatus {
     guard let topic = device.sources.first?.topic else {
       return "\(device.name) has no state source"
     }
+    if case .endSwitches(let all)? = device.door?.sense, all.count > 1 {
+      let topics = device.sources.map(\.topic.name.escaped).listed(conjunction: "and")
+      return "\(device.name) has no current state on \(topics) (both end switches must be heard,"
+        + " and not both be on; check that they retain their states)"
+    }
     let advice =
       device.silenceAdvice
       ?? "check the topic, that the device retains its state, and the broker's ACLs"

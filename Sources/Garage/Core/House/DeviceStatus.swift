@@ -33,6 +33,8 @@ package struct DeviceStatus: Equatable, Sendable {
   package var isObstructed: Bool = false
   /// A door that has reported movement for longer than it takes.
   package var isStuck: Bool = false
+  /// How far open a door is, from 0 to 100, if it has said so since it last moved.
+  package var position: Double?
   /// The values of an online agent's controls, by name.
   package var controls: [String: String] = [:]
 
@@ -50,7 +52,15 @@ package struct DeviceStatus: Equatable, Sendable {
 
   package var marks: DoorMarks {
     (isObstructed ? DoorMarks.obstructed : []).union(isStuck ? .stuck : [])
+      .union(device.door?.sense.marks(of: doorState) ?? [])
   }
+
+  package var sight: DoorSight {
+    DoorSight(doorState, marks, position: position, heard: origin?.updated?.uptime)
+  }
+
+  /// Whether a door is taken for closed only because it is not at the top.
+  package var isAssumed: Bool { doorState == .closed && marks.contains(.assumed) }
 
   /// Whether the state has held for `duration`; nil if nobody looked for long enough to tell.
   package func hasHeld(for duration: Seconds, at now: Instant) -> Bool? {

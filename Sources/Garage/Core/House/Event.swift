@@ -40,6 +40,8 @@ package struct Report: Equatable, Sendable {
   /// What the device said before, on this connection, if it has changed while we listened. Nil if
   /// this report is the first, or only corrects a retained state.
   package internal(set) var changedFrom: StateValue?
+  /// Whether a live message has given the state just now, changed or not.
+  package internal(set) var isHeardLive: Bool = false
 
   package init(_ status: DeviceStatus, previous: DeviceState, previousValue: String? = nil) {
     self.status = status
@@ -49,9 +51,14 @@ package struct Report: Equatable, Sendable {
 
   package var isRepeat: Bool { status.state == previous }
 
+  /// Whether a sensor for which each message is news has spoken.
+  package var isEvent: Bool { isHeardLive && status.device.sensor?.isEvent == true }
+
   /// Whether a door has gone from `closed` straight to `open`, as one with a single reed switch does
   /// when it starts.
-  package var hasLeftBottom: Bool { changedFrom == .door(.closed) && status.doorState == .open }
+  package var hasLeftBottom: Bool {
+    changedFrom == .door(.closed) && status.doorState == .open && !status.marks.contains(.atSwitch)
+  }
 
   /// Whether the device has said this just now.
   package var isLive: Bool {

@@ -19,6 +19,8 @@ package struct House {
   private var newlyRead: Set<Int> = []
   /// The places on which a door has spoken since the last read-back.
   var doorsHeard: Set<Int> = []
+  /// The places of the topics that have a wildcard.
+  private var wildcards = FilterIndex<Int>()
   private var pressRoutes = FilterIndex<Int>()
   private let hearsCommands: Bool
   /// For each link, the devices that need it and the names of its topics.
@@ -88,11 +90,11 @@ package struct House {
     let wasLookedAt = place.map { !store.records[$0].isFirstLookOpen } ?? false
     var arrival = store.hear(message, at: place, now: now.uptime)
     var events: [Event] = []
+    let payload = PayloadReader(message)
     if let place {
       if message.isRetained, newlyRead.remove(place) != nil, arrival == .unchanged {
         arrival = .first
       }
-      let payload = PayloadReader(message)
       for route in routes[place] {
         events += trackers[route.tracker].hear(payload, as: route.purposes, arrival, at: now) {
           [store] in store.mayHaveLostWord(on: $0)
@@ -103,11 +105,35 @@ package struct House {
         }
       }
     }
+    events += hearThroughWildcards(payload, at: now)
     if arrival == .unchanged, wasLookedAt { return events.isEmpty ? nil : events }
     guard hearsCommands else { return events }
+    // Two filters of one door may match.
+    var told: Set<Int> = []
     for index in pressRoutes.values(matching: message.topic.name)
-    where trackers[index].device.door?.actuator?.concerns(message) == true {
+    where told.insert(index).inserted
+      && trackers[index].device.door?.actuator?.concerns(message) == true
+    {
       events.append(.commandHeard(trackers[index].device, message))
+    }
+    return events
+  }
+
+  /// Retained messages of several topics cannot be put in order, so the first that fits stands.
+  private mutating func hearThroughWildcards(_ payload: PayloadReader, at now: Instant) -> [Event] {
+    let message = payload.message
+    guard message.topic.link.has(.brokered) else { return [] }
+    var events: [Event] = []
+    for place in wildcards.values(matching: message.topic.name) {
+      let arrival: Arrival = message.isRetained ? .unchanged : .live
+      for route in routes[place] {
+        events += trackers[route.tracker].hear(payload, as: route.purposes, arrival, at: now) { _ in
+          false
+        }
+      }
+      let isComplete = routes[place].allSatisfy { trackers[$0.tracker].word.evidence != nil }
+      if message.isRetained, isComplete { store.noteAnswer(at: place, now: now.uptime) }
+      for route in routes[place] { events += settle(route.tracker, at: now) }
     }
     return events
   }
@@ -179,6 +205,10 @@ package struct House {
         }
         routes[place][routes[place].count - 1].purposes.append(purpose)
       }
+    }
+    wildcards = FilterIndex()
+    for (place, topic) in topics.enumerated() where topic.hasWildcard {
+      wildcards.add(place, for: topic.name)
     }
     pressRoutes = FilterIndex()
     for (index, device) in devices.enumerated() where hearsCommands {

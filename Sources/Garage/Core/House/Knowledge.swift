@@ -19,6 +19,11 @@ enum Arrival: Equatable {
   case missed(after: Seconds)
   /// It is retained, and may be older or newer than the last live message.
   case disputed
+
+  /// Whether the device said it while we listened.
+  var isChange: Bool {
+    if case .missed = self { true } else { self == .live }
+  }
 }
 
 /// What a known value rests on, from the weakest to the strongest.

@@ -10,7 +10,7 @@ package struct RetainedCommand: Equatable, Sendable {
   package init?(_ event: Event) {
     guard case .commandHeard(let door, let message) = event, message.isRetained,
       !message.payload.isEmpty,
-      !door.sources.contains(where: { $0.topic == message.topic })
+      !door.isRead(from: message.topic), door.door?.position?.source.topic != message.topic
     else { return nil }
     self.door = door
     self.message = message

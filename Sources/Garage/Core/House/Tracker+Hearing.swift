@@ -18,7 +18,7 @@ extension Tracker {
   static func purposes(of device: Device) -> [(topic: Topic, purpose: Purpose)] {
     var all = device.availability.enumerated().map { ($1.source.topic, Purpose.availability($0)) }
     all += device.obstructions.enumerated().map { ($1.source.topic, .obstruction($0)) }
-    if let position = device.door?.position { all.append((position.topic, .position)) }
+    if let position = device.door?.position { all.append((position.source.topic, .position)) }
     return all + device.sources.enumerated().map { ($1.topic, .state($0)) }
   }
 
@@ -36,13 +36,20 @@ extension Tracker {
           tracker.hearAvailability(payload, from: index, arrival, &news)
           continue
         case .obstruction(let index): tracker.hearObstruction(payload, from: index, arrival, &news)
-        case .position: tracker.hearPosition(payload, arrival, at: now)
-        case .state(let index): tracker.hearState(payload, from: index, arrival, &news, at: now)
+        case .position: tracker.hearPosition(payload, arrival, &news)
+        case .state(let index):
+          if case .endSwitches(let all)? = tracker.device.door?.sense {
+            tracker.hearSwitch(payload, at: index, all[index], arrival, &news, at: now)
+          } else {
+            tracker.hearState(payload, from: index, arrival, &news, at: now)
+          }
         }
         guard arrival == .live else { continue }
         if !tellsAvailability { tracker.doubtOffline(mayHaveLostWord) }
         tracker.availability.endDoubt()
       }
+      if news.parts.contains(.endSwitch) { tracker.readSwitches(arrival, &news, at: now) }
+      if news.parts.contains(.position) { tracker.applyPosition(arrival, &news, at: now) }
     }
   }
 
@@ -66,11 +73,14 @@ extension Tracker {
     if value == nil {
       let selection = device.sources[index].select(from: payload)
       if selection == .nothing { return }
-      if case .text(let text) = selection { value = device.value(of: text) }
+      if case .text(let text) = selection {
+        value = device.value(of: text)
+        // Radio sensors share a topic with the neighbours'.
+        if value == nil, device.sensor?.binary != nil { return }
+      }
     }
     let arrival = dated(delivered)
-    let isCorrection =
-      word.evidence == .retained && asked.map { now.uptime - $0 < Self.answerTime } == true
+    let isCorrection = word.evidence == .retained && isAnswerDue(at: now)
     if delivered == .live { (asked, isGathering, retained) = (nil, false, RetainedWords()) }
     guard let value else { return hearNonsense(message, arrival, &news) }
     if disputesAnotherTopic(value, on: message.topic, arrival, &news) { return }
@@ -84,13 +94,18 @@ extension Tracker {
       return
     }
     controls = message.decoded?.controls ?? [:]
-    if case .missed = arrival { news.changedFrom = before.value?.state }
-    if arrival == .live, !isCorrection { news.changedFrom = before.value?.state }
+    if arrival.isChange, arrival != .live || !isCorrection {
+      news.changedFrom = before.value?.state
+    }
+    if arrival == .live { news.parts.insert(.liveState) }
+    if case .door(let way) = value, way.isMoving, before.value?.state != value, arrival.isChange {
+      whereabouts.setOff(way, at: now.uptime)
+    }
     if word.evidence == .confirmed, before.evidence == nil, last != nil,
       arrival == .unchanged || arrival == .first
     {
       // It is the message that we had, so its time runs on.
-      let current = shown(value)
+      let current = shown(value, heard: last?.heard ?? now.uptime, at: now)
       last?.origin = .retained
       last?.value = current
       if now.uptime >= expiry { giveUpState() }
@@ -98,6 +113,10 @@ extension Tracker {
     }
     take(value, origin: arrival == .live ? .live(now) : .retained, at: now)
     news.isWorthReporting = !isGathering || news.isWorthReporting
+  }
+
+  func isAnswerDue(at now: Instant) -> Bool {
+    asked.map { now.uptime - $0 < Self.answerTime } == true
   }
 
   /// What the device knows about a message's age that its topic does not.
@@ -128,10 +147,10 @@ extension Tracker {
   }
 
   mutating func take(_ said: StateValue, origin: Origin, at now: Instant) {
-    let value = shown(said)
+    let heard = origin.updated?.uptime ?? now.uptime
+    let value = shown(said, heard: heard, at: now)
     let isStuck = last?.value == value && last?.isStuck == true
-    last = Reading(
-      value: value, origin: origin, heard: origin.updated?.uptime ?? now.uptime, isStuck: isStuck)
+    last = Reading(value: value, origin: origin, heard: heard, isStuck: isStuck)
   }
 
   private mutating func hearNonsense(_ message: Message, _ arrival: Arrival, _ news: inout News) {
@@ -140,36 +159,9 @@ extension Tracker {
       if word.evidence != nil { last = nil }
       if message.payload.elementsEqual("unknown".utf8) { return }
     } else if word == .nothing {
-      word = .known(.noState, .retained)
+      word = .known(.cleared, .retained)
     }
     if !hasWarned { warn(of: message, device.advice(on: message), &news) }
-  }
-
-  private func shown(_ said: StateValue) -> StateValue {
-    said == .door(.open) && isMidway ? .door(.stopped) : said
-  }
-
-  private var isMidway: Bool { position.value.map { $0 > 0 && $0 < 100 } ?? false }
-
-  /// A live position midway waits for the state that follows it: the door may be setting off.
-  private mutating func hearPosition(_ payload: PayloadReader, _ arrival: Arrival, at now: Instant)
-  {
-    guard !position.ignores(arrival),
-      case .text(let text)? = device.door?.position?.select(from: payload),
-      let percent = Double(decimal: text.withoutWrapping), position.hear(percent, arrival)
-    else { return }
-    guard position.value != nil else {
-      // Only the position tells `open` from `stopped`.
-      if last?.value == .door(.open) || last?.value == .door(.stopped) { giveUpState() }
-      return
-    }
-    guard let last, word.value == .state(.door(.open)),
-      percent >= 100 || (isMidway && arrival != .live),
-      last.value != .door(isMidway ? .stopped : .open)
-    else { return }
-    // The state that followed it may have been dropped too.
-    if case .missed = arrival { return word.lapse() }
-    take(.door(.open), origin: arrival == .live ? .live(now) : last.origin, at: now)
   }
 
   private mutating func hearAvailability(
@@ -184,7 +176,7 @@ extension Tracker {
     if case .text(let text) = selection, let isOnline = indicator.words.meaning(of: text) {
       availability.hear(isOnline ? .online : .offline, from: index, arrival)
       // The state that the device came back with may have been dropped too.
-      if case .missed = arrival, isOnline, last?.origin == .retained { word.lapse() }
+      if case .missed = arrival, isOnline, last?.origin == .retained { lapseState() }
     } else if selection != .nothing, arrival != .unchanged {
       warn(
         of: payload.message, "set payload_available and payload_not_available to its words", &news)
@@ -208,11 +200,14 @@ extension Tracker {
     }
   }
 
-  /// Warns once, until the device has made sense again.
-  private mutating func warn(of message: Message, _ advice: String, _ news: inout News) {
-    guard !hasWarned else { return }
-    hasWarned = true
+  mutating func warn(of message: Message, _ advice: String, _ news: inout News) {
     let payload = message.payload.isEmpty ? "an empty payload" : message.quotedPayload
-    news.warnings.append("cannot use \(payload) on \(message.topic.name.escaped); \(advice)")
+    warnOnce("cannot use \(payload) on \(message.topic.name.escaped); \(advice)", &news)
+  }
+
+  /// Until the device has made sense again.
+  mutating func warnOnce(_ text: String, _ news: inout News) {
+    if !hasWarned { news.warnings.append(text) }
+    hasWarned = true
   }
 }

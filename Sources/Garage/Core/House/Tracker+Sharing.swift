@@ -6,13 +6,14 @@ extension Tracker {
     var current = state.value == nil ? nil : record
     current?.seen = now
     current?.updated = last?.origin.updated
+    let position = whereabouts.position.map { _ in JSONValue(whereabouts.currentPosition) }
     let detail = WatcherReading.Detail(
       state: word.map { $0 == .cleared ? nil : $0.state.map { .string($0.text) } ?? false },
       isRetained: isRetained,
       availability: availability.words.map { $0.map { .string($0.rawValue) } },
       latestAvailability: availability.latest,
       obstructions: obstructions.map { $0.map(JSONValue.bool) },
-      position: position.map { JSONValue($0) })
+      position: position)
     return WatcherReading(record: current, summary: summary, detail: detail)
   }
 
@@ -49,12 +50,20 @@ extension Tracker {
       let theirs = detail.state.map { json -> Word? in
         json.string.flatMap(device.value(named:)).map(Word.state) ?? .noState
       }
-      guard tracker.word.adopt(theirs) else { return }
+      if tracker.whereabouts.switches.isEmpty {
+        guard tracker.word.adopt(theirs) else { return }
+      } else {
+        guard tracker.adoptSwitches(theirs, record: heard.record, at: now) else { return }
+      }
       guard let said = tracker.word.value?.state else {
         tracker.last = nil
         return
       }
-      let value = heard.record.flatMap { device.value(named: $0.value) } ?? said
+      let told = heard.record.flatMap { device.value(named: $0.value) } ?? said
+      // A switch that we have heard live is newer than the watcher's word.
+      let value =
+        tracker.whereabouts.switches.isEmpty
+        ? told : tracker.shown(said, heard: now.uptime, at: now)
       let isOurs = ours.value?.state != nil && tracker.last?.value == value
       if let record = heard.record { tracker.record = record }
       guard !isOurs else { return }
@@ -75,7 +84,7 @@ extension Tracker {
     for (index, theirs) in zip(obstructions.indices, detail.obstructions) {
       obstructions[index].adopt(theirs.map(\.bool))
     }
-    position.adopt(detail.position.map(\.double))
+    whereabouts.position.adopt(detail.position.map { .some($0.double) })
   }
 
   /// A summary has only the bad news about availability and obstruction.

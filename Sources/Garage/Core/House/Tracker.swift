@@ -5,9 +5,9 @@ struct Tracker {
   /// What a device last said of its state.
   enum Word: Equatable {
     case state(StateValue)
-    /// The payload was nonsense, or two retained ones disagree.
+    /// The reading failed, a door's payload was nonsense, or two retained ones disagree.
     case noState
-    /// An empty payload, which also clears the broker's store.
+    /// An empty payload, which also clears the broker's store, or one that a sensor cannot use.
     case cleared
 
     var state: StateValue? {
@@ -17,7 +17,7 @@ struct Tracker {
 
   /// The last state that was taken. It is current only while `word` is known.
   struct Reading {
-    /// `stopped` for a door that said `open` at a position midway.
+    /// What is shown, which the position, the end last left or an `off_delay` may have refined.
     var value: StateValue
     var origin: Origin
     /// The uptime from which silence is counted.
@@ -27,10 +27,14 @@ struct Tracker {
 
   /// What one step has to tell, beyond a change of the state.
   struct News {
+    /// What a message had in it that was taken.
+    enum Part { case liveState, endSwitch, position }
+
     /// Whether to report the status even if the state is the same.
     var isWorthReporting = false
     var changedFrom: StateValue?
     var warnings: [String] = []
+    var parts: Set<Part> = []
   }
 
   private(set) var device: Device
@@ -41,8 +45,7 @@ struct Tracker {
   var last: Reading?
   var availability: Availability
   var obstructions: [Knowledge<Bool>]
-  /// From 0 to 100.
-  var position = Knowledge<Double>.nothing
+  var whereabouts: Whereabouts
   var retained = RetainedWords()
   var controls: [String: String] = [:]
   /// The uptime of a request for its state that has no answer yet.
@@ -55,6 +58,7 @@ struct Tracker {
     self.device = device
     record = saved
     availability = Availability(of: device)
+    whereabouts = Whereabouts(of: device.door)
     obstructions = device.obstructions.map { _ in .nothing }
   }
 
@@ -67,7 +71,7 @@ struct Tracker {
     let standing = availability.standing
     if standing == .offline { return .offline }
     if standing != .inDoubt, let reading { return .known(reading.value) }
-    return device.kind != .door && record == nil ? .waiting : .unknown
+    return device.kind != .door && record == nil && word.value != .noState ? .waiting : .unknown
   }
 
   var status: DeviceStatus {
@@ -80,6 +84,7 @@ struct Tracker {
       status.since = record?.since
       status.isSinceExact = record?.isSinceExact ?? false
       status.isStuck = last.isStuck
+      status.position = whereabouts.currentPosition
       status.controls = controls
     } else {
       status.last = record
@@ -88,15 +93,39 @@ struct Tracker {
   }
 
   /// The uptime at which time alone changes something.
-  var deadline: Seconds { min(expiry, stuckTime) }
+  var deadline: Seconds { min(expiry, stuckTime, fadeTime) }
 
   var expiry: Seconds {
     guard let last, let limit = device.expireAfter else { return .infinity }
     return last.heard + limit
   }
 
+  /// The uptime at which an inferred movement, or an `on` with an `off_delay`, is over.
+  private var fadeTime: Seconds {
+    guard let last, word.value?.state != nil else { return .infinity }
+    if case .door(let state) = last.value {
+      return state.isMoving ? whereabouts.movementEnd : .infinity
+    }
+    return offTime(of: last.value, heard: last.heard)
+  }
+
+  private func offTime(of value: StateValue, heard: Seconds) -> Seconds {
+    guard let sensor = device.sensor, let delay = sensor.binary?.offDelay,
+      value.text == sensor.levels?.on
+    else { return .infinity }
+    return heard + delay
+  }
+
+  /// What a word that came at the uptime `heard` stands for by now.
+  func shown(_ said: StateValue, heard: Seconds, at now: Instant) -> StateValue {
+    if case .door(let state) = said { return .door(whereabouts.refine(state, at: now.uptime)) }
+    guard now.uptime >= offTime(of: said, heard: heard) else { return said }
+    return device.sensor?.levels.map { .text($0.off) } ?? said
+  }
+
   private var stuckTime: Seconds {
-    guard case .door(let door) = device.role, last?.isStuck == false, let record,
+    guard case .door(let door) = device.role, door.sense == .words, last?.isStuck == false,
+      let record,
       case .known(.door(let state)) = state, state.isMoving
     else { return .infinity }
     return record.since.uptime + door.travelTime
@@ -112,6 +141,7 @@ struct Tracker {
     obstructions = edited.obstructions.map {
       device.obstructions.firstIndex(of: $0).map { obstructions[$0] } ?? .nothing
     }
+    whereabouts.travelTime = edited.door?.travelTime ?? 0
     device = edited
   }
 
@@ -128,7 +158,7 @@ struct Tracker {
       // What we no longer hear may be "offline", so the state goes with its availability.
       let sources = device.sources + device.availability.map(\.source)
       if sources.contains(where: { $0.topic.link == link }) {
-        tracker.word.lapse()
+        tracker.lapseState()
         tracker.asked = nil
         tracker.retained = RetainedWords()
       }
@@ -140,7 +170,7 @@ struct Tracker {
       where indicator.source.topic.link == link {
         tracker.obstructions[index].lapse()
       }
-      if device.door?.position?.topic.link == link { tracker.position.lapse() }
+      if device.door?.position?.source.topic.link == link { tracker.whereabouts.position.lapse() }
     }
   }
 
@@ -151,6 +181,10 @@ struct Tracker {
 
   mutating func advance(to now: Instant) -> [Event] {
     if now.uptime >= expiry { return change(at: now) { tracker, _ in tracker.giveUpState() } }
+    if now.uptime >= fadeTime, let said = word.value?.state, let last {
+      let value = shown(said, heard: last.heard, at: now)
+      return change(at: now) { tracker, _ in tracker.last?.value = value }
+    }
     guard now.uptime >= stuckTime else { return [] }
     last?.isStuck = true
     return [.stuck(status)]
@@ -160,6 +194,16 @@ struct Tracker {
   mutating func giveUpState() {
     word = .doubted(nil)
     last = nil
+    for index in whereabouts.switches.indices { whereabouts.switches[index].isOn = .doubted(nil) }
+  }
+
+  mutating func lapseState() {
+    word.lapse()
+    whereabouts.lapseSwitches()
+  }
+
+  private var isAllRetained: Bool {
+    last?.origin == .retained && whereabouts.switches.allSatisfy { $0.origin == .retained }
   }
 
   /// Notes that the current state still holds.
@@ -173,17 +217,20 @@ struct Tracker {
     // After a long sleep, what we hold did not hold until now for all we know.
     if (record?.seen.age(at: now) ?? 0) <= SavedReading.longestGap { look(at: now) }
     let (previous, previousValue, wasObstructed) = (state, record?.value, isObstructed)
+    let position = whereabouts.currentPosition
     var news = News()
     edit(&self, &news)
     let current = state
     // A door may be moved by hand while its controller is away, so what was said live lapses.
-    if current == .offline, previous != .offline, last?.origin != .retained { word.lapse() }
+    if current == .offline, previous != .offline, !isAllRetained { lapseState() }
     look(at: now)
 
     var events: [Event] = []
-    if news.isWorthReporting || current != previous || isObstructed != wasObstructed {
+    let hasMoved = current.value != nil && whereabouts.currentPosition != position
+    if news.isWorthReporting || current != previous || isObstructed != wasObstructed || hasMoved {
       var report = Report(status, previous: previous, previousValue: previousValue)
       report.changedFrom = news.changedFrom
+      report.isHeardLive = news.parts.contains(.liveState)
       events = [.state(report)]
     }
     if isObstructed, !wasObstructed {

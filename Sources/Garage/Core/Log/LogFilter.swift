@@ -63,6 +63,7 @@ package struct LogFilter {
 
   private static func line(for report: Report) -> String? {
     let status = report.status
+    if report.isEvent { return "\(status.name): \(status.state.text.clipped(to: 80))" }
     guard !report.isRepeat else { return nil }
     switch status.state {
     case .offline: return "\(status.name) is offline"
@@ -71,7 +72,8 @@ package struct LogFilter {
     case .known(let value):
       if report.previous == .offline { return "\(status.name) is back, and \(value.text)" }
       return value.number != nil || value.text == report.previousValue
-        ? nil : "\(status.name) is \(value.text.clipped(to: 80))"
+        ? nil
+        : "\(status.name) is \(value.text.clipped(to: 80))\(status.isAssumed ? " (assumed)" : "")"
     }
   }
 

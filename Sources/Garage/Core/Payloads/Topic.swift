@@ -10,6 +10,11 @@ package struct Topic: Hashable, Sendable {
     self.link = link
   }
 
+  /// Whether it is a filter that matches many topics.
+  package var hasWildcard: Bool {
+    link.has(.brokered) && name.utf8.contains { $0 == UInt8(ascii: "+") || $0 == UInt8(ascii: "#") }
+  }
+
   /// MQTT 3.1.1 gives no `cause`, so then this names the usual ones.
   package func refusal(cause: String?) -> String {
     let refused = "the broker refused a subscription to \(name.escaped)"
@@ -19,6 +24,18 @@ package struct Topic: Hashable, Sendable {
     }
     return "\(refused); some, such as NATS, take no space or dot in a topic. Rename it, or check"
       + " the ACLs"
+  }
+
+  /// Why MQTT would not take `filter` as a subscription, with the way out.
+  package static func filterFault(in filter: String) -> String? {
+    let levels = filter.split(separator: "/", omittingEmptySubsequences: false)
+    let plain = levels.enumerated().map { index, level in
+      level == "+" || (level == "#" && index == levels.count - 1) ? "x" : level
+    }.joined(separator: "/")
+    guard !Topic(plain).hasWildcard else {
+      return "has a wildcard out of place; + stands for one whole level, and # for the last ones"
+    }
+    return fault(in: plain)
   }
 
   /// Why MQTT would not take `name` as one device's topic, with the way out.

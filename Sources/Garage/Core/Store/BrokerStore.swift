@@ -63,6 +63,11 @@ struct BrokerStore {
     return records[place].hearRetained(hasher.finalize(), conditions, at: now)
   }
 
+  /// A topic with a wildcard has had the retained messages that its readers need.
+  mutating func noteAnswer(at place: Int, now: Seconds) {
+    _ = records[place].hearRetained(0, conditions, at: now)
+  }
+
   /// `gap` is the time since the last tick. A process that did not run has not read either.
   mutating func tick(after gap: Seconds, at now: Seconds) {
     messagesInTick = 0

@@ -36,6 +36,8 @@ extension TileView {
     }
     let arrow = status.doorState == .opening ? " ▲" : status.doorState == .closing ? " ▼" : ""
     var lines = [Line(device.display(state) + arrow, Style(doorColour, .bold))]
+    if let position = status.midwayText { lines.append(Line(position, Style(doorColour))) }
+    if status.isAssumed { lines.append(Line("(assumed)", .faint)) }
     if status.isObstructed { lines.append(Line("! Obstructed", Style(.red, .bold))) }
     if status.isStuck { lines.append(Line("! Stuck", Style(.red, .bold))) }
     guard let since = status.since else { return lines }
@@ -46,7 +48,7 @@ extension TileView {
     return lines + [Line(lead + stopwatch.duration(since: since), isShut ? .faint : .plain)]
   }
 
-  /// Doors do not report how far they are, so a moving one shows only its direction.
+  /// A door that does not report how far it is stands at half height between its ends.
   private func drawDoorway(in area: Rect, on frame: inout Frame) {
     let state = status.doorState
     let style = state.isKnown ? Style(doorColour) : .faint
@@ -57,7 +59,9 @@ extension TileView {
     guard state.isKnown else {
       return frame.write(Line("?", style), in: opening.middle(1), .centre)
     }
-    let panels = state == .closed ? area.height : state == .open ? 1 : max(1, area.height / 2)
+    let covered = Int(Double(area.height) * (1 - (status.position ?? 50) / 100))
+    let midway = max(1, min(covered, area.height - 1))
+    let panels = state == .closed ? area.height : state == .open ? 1 : midway
     frame.fill(opening.inset(bottom: area.height - panels), with: "▆", style)
     guard state.isMoving else { return }
     let gap = opening.inset(top: panels)

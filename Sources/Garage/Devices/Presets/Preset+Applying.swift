@@ -11,6 +11,8 @@ extension Preset {
     "value_template": ["json_path"],
     "availability_topic": ["availability"],
     "availability": ["availability_topic"],
+    "closed_sensor": ["state_topic", "json_path", "value_template"],
+    "open_sensor": ["state_topic", "json_path", "value_template"],
     "obstruction_topic": ["obstruction_path"],
   ]
 

@@ -5,8 +5,8 @@ import TextKit
 // Which messages move a door, for the makes that take more than one, or that take other things on
 // the door's topic. A door that was written by hand or discovered shows its make by its topic.
 extension PressRules {
-  package init?(of actuator: Door.Actuator, preset: String?) {
-    let topic = actuator.topic.name
+  package init?(on own: Topic, of actuator: Door.Actuator, preset: String?) {
+    let topic = own.name
     let levels = topic.split(separator: "/", omittingEmptySubsequences: false).map(String.init)
     let calls = actuator.payloads.values.compactMap { Self.json($0.text) }
     guard

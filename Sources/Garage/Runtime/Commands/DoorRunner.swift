@@ -114,7 +114,7 @@ final class DoorRunner: Runner {
   private var findsDoorAtRest: Bool {
     guard let status, let door = device.door else { return false }
     let note = (try? workspace.notes.read(door)) ?? DoorNote()
-    return door.needsNoStop(in: status.doorState) && note.movement(at: scheduler.now) == nil
+    return door.needsNoStop(status.sight) && note.movement(at: scheduler.now) == nil
   }
 
   private func begin() {
@@ -143,8 +143,9 @@ final class DoorRunner: Runner {
     let isHidden = (device.availability + device.obstructions).contains {
       monitor[$0.source.topic.link]?.refusedTopics.contains($0.source.topic) == true
     }
-    let state = isHidden || isUnanswered ? .unknown : status?.doorState ?? .unknown
-    machine.observe(state, status?.marks ?? [], origin: status?.origin, at: scheduler.now)
+    var sight = status?.sight ?? DoorSight(.unknown)
+    if isHidden || isUnanswered { (sight.state, sight.position) = (.unknown, nil) }
+    machine.observe(sight, at: scheduler.now)
   }
 
   /// A push button that was asked for its state gets no press on an older one.

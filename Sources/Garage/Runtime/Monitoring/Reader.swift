@@ -101,7 +101,8 @@ package final class Reader {
     let hope = house.expectation(for: device.name, needsAnswer: needs.replyTime == .infinity)
     let times = connections.compactMap(\.caughtUp)
     guard times.count == connections.count else {
-      return hope == .none && retained <= scheduler.uptime ? 0 : .infinity
+      // A command needs a round trip anyway, and this one is nearly over.
+      return hope == .none && retained <= scheduler.uptime && !needs.isCautious ? 0 : .infinity
     }
     let start = max(times.max() ?? 0, house.openQuestion(to: device.name) ?? 0)
     switch min(needs.expectation, hope) {

@@ -42,17 +42,23 @@ extension Runtime {
     done: @escaping (Result<Bool, Failure>) -> Void
   ) {
     let scheduler = workspace.system.scheduler
-    let first = deadline ?? scheduler.uptime + Reader.defaultTimeout(for: [])
+    let start = scheduler.uptime
+    let first = deadline ?? start + Reader.defaultTimeout(for: [])
+    func isAnswer(_ status: DeviceStatus) -> Bool {
+      // An event from before we began is over.
+      let isOver = status.origin.map { $0.updated?.uptime ?? -.infinity < start } ?? false
+      return isWanted(status) && !(isOver && status.device.sensor?.isEvent == true)
+    }
     monitor.start(deadline: first)
     reader.read(monitor.house.devices, .init(.briefWait), deadline: first) { [self] in
       if let failure = monitor.connections.first(where: \.hasGivenUp)?.failure {
         return done(.failure(failure))
       }
-      guard !monitor.house.statuses.contains(where: isWanted) else { return done(.success(true)) }
+      guard !monitor.house.statuses.contains(where: isAnswer) else { return done(.success(true)) }
       var subscription: EventQueue.Subscription?
       let finish = { (answer: Bool) in if subscription.take() != nil { done(.success(answer)) } }
       subscription = events.subscribe { event, _ in
-        if case .state(let report) = event, isWanted(report.status) { finish(true) }
+        if case .state(let report) = event, isAnswer(report.status) { finish(true) }
       }
       if let deadline { scheduler.at(deadline) { finish(false) } }
     }

@@ -42,7 +42,8 @@ final class DoorObserver: Observer {
         isForeign = tracker.hear(message, note: &note, at: scheduler.now)
       }
       if isForeign { monitor.events.post([.foreignPress(device, message)]) }
-    case .state(let report) where report.status.device.kind == .door && !report.isRepeat:
+    case .state(let report) where report.status.device.kind == .door:
+      guard !report.isRepeat || report.status.position != nil else { return }
       update(report.status.device) { $0.see(report, note: &$1, at: scheduler.now) }
       awaitRest(of: report.status.device)
     case .reloaded: requests = workspace.config.requests

@@ -36,7 +36,7 @@ final class ReadingSaver: Observer {
     var isUrgent = false
     if let door = report.status.device.door, !report.isRepeat {
       isUrgent = value.text != report.previousValue && doorSaves < Self.doorAllowance
-      if value == .door(.closed), door.actuator != nil {
+      if report.status.sight.isSurelyClosed, door.actuator != nil {
         // Seeing a door closed lifts the block on closing it. Failing to note that is safe.
         // What came on a connection that is older than the last press may be older than that too.
         let connected = monitor.connections(of: report.status.device).map(\.started).min()

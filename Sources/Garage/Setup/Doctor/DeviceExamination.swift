@@ -65,7 +65,8 @@ package final class DeviceExamination: Observer {
       // A sensor on a battery may sleep until it has news.
       if found.isEmpty { found.append((device.kind == .door ? .fault : .note, absence)) }
     } else {
-      found.append((.ok, status.state.text.clipped(to: 80).escaped))
+      let mark = status.isAssumed ? " (assumed)" : ""
+      found.append((.ok, status.state.text.clipped(to: 80).escaped + mark))
     }
     if status.isObstructed {
       found.append((.note, "it is obstructed; clear its way"))
@@ -74,7 +75,7 @@ package final class DeviceExamination: Observer {
     for topic in device.availability.map(\.source.topic) where !heard.contains(topic) {
       found.append((.note, "nothing is retained on \(topic.name.escaped); check that topic"))
     }
-    if device.kind == .door, device.sources.contains(where: { $0.topic == device.commandTopic }) {
+    if device.echoesCommands {
       found.append(
         (.note, "it cannot be moved, as it has one topic for states and commands; give it two"))
     }
