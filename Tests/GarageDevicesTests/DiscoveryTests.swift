@@ -94,6 +94,7 @@ struct DiscoveryTests {
           ])
       ]).findings.first)
     #expect(sensor.name == "side-door")
+    #expect(sensor.keys["payload_on"] == "False" && sensor.keys["payload_off"] == "True")
     #expect(sensor.keys["map"] == ["False": "open", "True": "closed"])
   }
 
@@ -135,8 +136,75 @@ struct DiscoveryTests {
     #expect(try keys("sensor/s", sensor)["availability_mode"]?.string == saved)
   }
 
-  @Test func aSensorThatNeverSaysOffExpires() throws {
-    #expect(try keys("binary_sensor/m", ["stat_t": "s", "off_dly": 30])["expire_after"] == 30)
+  @Test func aSensorThatNeverSaysOffKeepsItsDelay() throws {
+    #expect(
+      try keys("binary_sensor/m", ["stat_t": "s", "off_dly": 30, "exp_aft": "3600"]) == [
+        "state_topic": "s", "expire_after": 3600, "payload_on": "ON", "payload_off": "OFF",
+        "off_delay": 30,
+      ])
+  }
+
+  @Test func eachCodeOnARadioTopicIsASensor() {
+    let messages = [
+      at("binary_sensor/a", ["stat_t": "rf", "pl_on": "A1B2C3", "dev_cla": "motion"]),
+      at("binary_sensor/b", ["stat_t": "rf", "pl_on": "D4E5F6"]), at("sensor/c", ["stat_t": "rf"]),
+    ]
+    let first = survey(messages).findings
+    #expect(first.map(\.name) == ["motion", "b", "c"])
+    let again = survey(messages, config: ["sensors": .array(first.map(\.entry))]).findings
+    #expect(again.map(\.isConfigured) == [true, true, true])
+  }
+
+  @Test func knowsWhatReleaseOneSaved() {
+    let found = survey(
+      [
+        at("binary_sensor/a", ["stat_t": "rf", "pl_on": "A1B2C3"]),
+        at("cover/g", ["dev_cla": "gate", "pos_t": "p", "pos_tpl": "{{ value_json.p }}"]),
+      ],
+      config: [
+        "sensors": [["name": "hall", "state_topic": "rf", "map": ["A1B2C3": "on", "OFF": "off"]]],
+        "doors": [["name": "gate", "state_topic": "p", "value_template": "{{ value_json.p }}"]],
+      ])
+    #expect(found.findings.filter(\.isConfigured).map(\.name) == ["gate", "hall"])
+  }
+
+  @Test func anEventIsReadByItsType() throws {
+    #expect(
+      try keys("event/a", ["stat_t": "s"]) == [
+        "state_topic": "s", "event": true, "json_path": "event_type",
+      ])
+    let made = try keys("event/a", ["stat_t": "s", "val_tpl": #"{"event_type": "{{ value }}"}"#])
+    #expect(made == ["state_topic": "s", "value_template": "{{ value }}", "event": true])
+    let ring = homie5(["ring": ["datatype": "boolean", "retained": false]]).findings
+    #expect(ring.map { $0.keys["event"] } == [true])
+  }
+
+  @Test func aCoverWithOnlyAPositionKeepsItsRange() throws {
+    let cover: JSONValue = [
+      "dev_cla": "gate", "pos_t": "p", "pos_open": 0, "pos_clsd": 255, "set_pos_t": "to",
+    ]
+    #expect(
+      try keys("cover/g", cover) == [
+        "position_topic": "p", "position_open": 0, "position_closed": 255,
+        "set_position_topic": "to",
+      ])
+    let found = survey([at("cover/g", cover), at("number/n", ["cmd_t": "to"])])
+    #expect(found.skipped.map(\.reason) == ["it sends to the command topic of the door gate"])
+  }
+
+  @Test(arguments: [
+    ("{{ position }}", 100, true), ("{{ position }}", 255, false),
+    ("{{ 100 - position }}", 100, false),
+    (#"{"position":{{ position }}}"#, 100, false),
+  ])
+  func aPositionIsSetOnlyIfABareNumberDoesIt(template: String, top: Int, isSet: Bool) throws {
+    let door = try keys(
+      "cover/g",
+      [
+        "dev_cla": "gate", "stat_t": "s", "pos_t": "p", "pos_open": JSONValue(top),
+        "set_pos_t": "to", "set_pos_tpl": .string(template),
+      ])
+    #expect(door["position_topic"] == "p" && (door["set_position_topic"] != nil) == isSet)
   }
 
   @Test func inheritedListsAreBounded() {
@@ -250,6 +318,8 @@ struct DiscoveryTests {
     ("sensor/a", "{}", "it has no state_topic"), ("sensor/a", #"{"stat_t":7}"#, "is not text"),
     ("sensor/a", #"{"stat_t":"s","val_tpl":"{{ now() }}"}"#, "value_template is not supported"),
     ("cover/a", #"{"dev_cla":"garage","cmd_t":"c"}"#, "it reports no state"),
+    ("cover/a", #"{"dev_cla":"gate","pos_t":"p","pos_open":0}"#, "two different numbers"),
+    ("event/a", #"{"stat_t":"s","val_tpl":"{{ value_json.e }}"}"#, "is not of the form"),
     ("cover/a", #"{"dev_cla":"blind","stat_t":"s"}"#, "is not a garage door"),
     ("switch/a", #"{"cmd_t":"home/Garage/command/door"}"#, "the door garage-door"),
     ("device/a", #"{"cmps":3}"#, "it has no components"), ("vacuum/a", "{}", "no kind of device"),

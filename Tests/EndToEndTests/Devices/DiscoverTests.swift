@@ -119,7 +119,7 @@ import Testing
 
   @Test func aBadAnnouncementCostsOnlyItself() throws {
     let (home, _) = try furnishedHome()
-    try announce("sensor/wild", ["stat_t": "a/#"], in: home)
+    try announce("switch/wild", ["stat_t": "a/#", "cmd_t": "w"], in: home)
     try announce("sensor/odd", ["name": "\u{1B}[2J", "stat_t": "o", "avty_t": "\u{1B}"], in: home)
     try announce("number/flat", ["cmd_t": "n", "min": 3, "max": 3], in: home)
     try announce("sensor/huge", ["name": .string(String(repeating: "x", count: 300_000))], in: home)
@@ -140,6 +140,28 @@ import Testing
       in: home)
     for (topic, text) in ["s": "7", "a": "online", "b": "offline"] { try home.retain(topic, text) }
     #expect(try home.run("discover", "--json").json["devices"]?[0]?["state"]?.string == state)
+  }
+
+  @Test func hearsABluetoothSensorThroughAnyGateway() throws {
+    let home = try Home()
+    try home.configure([:])
+    try announce(
+      "sensor/tag", ["stat_t": "+/+/BTtoMQTT/AA", "val_tpl": "{{ value_json.t }}"], in: home)
+    try home.retain("home/attic/BTtoMQTT/AA", #"{"t":4.5}"#)
+    #expect(try home.run("discover", "--add", "--json").json["devices"]?[0]?["state"] == "4.5")
+    #expect(try home.run("status", "tag").output == "4.5\n")
+  }
+
+  @Test func aMotionSensorThatItAddsClearsByItself() throws {
+    let home = try Home()
+    try home.configure([:])
+    try announce(
+      "binary_sensor/m", ["dev_cla": "motion", "stat_t": "rf", "pl_on": "A1", "off_dly": 1],
+      in: home)
+    try home.run("discover", "--add")
+    let watcher = try home.watch()
+    try home.publish("rf", "A1")
+    for state in ["detected", "clear"] { try watcher.expect("motion", state) }
   }
 
   @Test func saysHowToGetWhatIsDisabled() throws {

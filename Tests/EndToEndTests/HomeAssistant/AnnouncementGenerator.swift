@@ -49,7 +49,10 @@ struct AnnouncementGenerator: Dice {
   private mutating func describe() {
     switch device.platform {
     case "cover": describeCover()
-    case "sensor": report(pick([21.5, -3, "idle", true]))
+    case "sensor":
+      report(pick([21.5, -3, "idle", true]))
+      // As a Bluetooth gateway announces it.
+      if below(2) == 0 { device.keys["state_topic"] = "+/\(device.name)/state" }
     case "binary_sensor":
       let (kind, on, off) = pick([
         ("door", "open", "closed"), ("motion", "detected", "clear"), ("power", "on", "off"),
@@ -91,7 +94,9 @@ struct AnnouncementGenerator: Dice {
       device.keys["position_closed"] = JSONValue(bottom)
       device.keys["position_open"] = JSONValue(top)
     }
-    report(JSONValue(pick([bottom, top])), on: "position_topic", through: "position_template")
+    let position = pick([bottom, top, 40])
+    if position == 40 { device.words = ["open": "stopped"] }
+    report(JSONValue(position), on: "position_topic", through: "position_template")
   }
 
   /// Reports one of these words, after announcing others in their place or not.

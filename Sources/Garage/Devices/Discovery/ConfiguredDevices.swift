@@ -26,9 +26,16 @@ package struct ConfiguredDevices: Sendable {
   mutating func add(_ entry: JSONValue, to list: ConfigList) {
     guard let name = entry["name"]?.scalarText else { return }
     names.insert(name.lowercased())
-    for identity in Self.identities(of: entry, in: list) { namesByIdentity[identity] = name }
-    guard let topic = entry["command_topic"]?.string else { return }
-    if list == .doors { doorsByCommandTopic[topic] = name } else { othersByTopic[topic] = name }
+    // Release 1.0 saved a binary sensor's payloads only in its map.
+    let mapped = (entry["map"]?.members ?? []).map(\.key).filter(Self.isCode)
+    for code in [Self.code(of: entry)] + mapped {
+      for identity in Self.identities(of: entry, in: list, code: code) {
+        namesByIdentity[identity] = name
+      }
+    }
+    for topic in Self.commandTopics(of: entry) {
+      if list == .doors { doorsByCommandTopic[topic] = name } else { othersByTopic[topic] = name }
+    }
   }
 
   package func has(_ finding: Finding) -> Bool {
@@ -36,18 +43,18 @@ package struct ConfiguredDevices: Sendable {
   }
 
   func name(ofSameAs entry: JSONValue, in list: ConfigList) -> String? {
-    Self.identities(of: entry, in: list).lazy.compactMap { namesByIdentity[$0] }.first
+    Self.identities(of: entry, in: list, code: Self.code(of: entry)).lazy
+      .compactMap { namesByIdentity[$0] }.first
   }
 
   /// The reason to skip `entry` if a door and another kind of device would share a command topic.
   func doorConflict(_ entry: JSONValue, in list: ConfigList) -> String? {
-    guard let topic = entry["command_topic"]?.string else { return nil }
-    guard list != .doors else {
-      return othersByTopic[topic].map {
-        "\($0) sends to this door's command topic; remove it first"
-      }
+    let others = list == .doors ? othersByTopic : doorsByCommandTopic
+    return Self.commandTopics(of: entry).lazy.compactMap { others[$0] }.first.map {
+      list == .doors
+        ? "\($0) sends to this door's command topic; remove it first"
+        : "it sends to the command topic of the door \($0)"
     }
-    return doorsByCommandTopic[topic].map { "it sends to the command topic of the door \($0)" }
   }
 
   /// A name that is easy to type: `garage-door`, then `garage-door-2`.
@@ -62,21 +69,42 @@ package struct ConfiguredDevices: Sendable {
     return name()
   }
 
+  private static func commandTopics(of entry: JSONValue) -> [String] {
+    ["command", "open_command", "close_command", "stop_command", "set_position"]
+      .compactMap { entry["\($0)_topic"]?.string }
+  }
+
+  /// What tells a binary sensor from the others on its topic, such as a radio bridge's.
+  private static func code(of entry: JSONValue) -> String {
+    entry["payload_on"]?.scalarText.flatMap { isCode($0) ? $0 : nil } ?? ""
+  }
+
+  private static func isCode(_ payload: String) -> Bool { Bool(setting: payload) == nil }
+
   /// Two entries with an identity in common are one device, whatever they are called.
-  private static func identities(of entry: JSONValue, in list: ConfigList) -> [[String]] {
+  private static func identities(of entry: JSONValue, in list: ConfigList, code: String)
+    -> [[String]]
+  {
     func texts(_ key: String) -> [String] {
       (entry[key]?.array ?? [entry[key] ?? .null]).compactMap(\.scalarText)
     }
     var identities: [[String]] = []
-    if let topic = entry["command_topic"]?.string {
+    if let topic = (entry["open_command_topic"] ?? entry["command_topic"])?.string {
       let fallback = [.doors: "OPEN", .switches: "on"][list] ?? ""
-      let payloads = ["payload_toggle", "payload_open", "payload_on", "payload_press"]
-      identities.append([list.rawValue, "to", topic, payloads.flatMap(texts).first ?? fallback])
+      let keys = ["payload_toggle", "payload_open", "payload_on", "payload_press"]
+      identities.append([list.rawValue, "to", topic, keys.flatMap(texts).first ?? fallback])
     }
     guard list == .doors || list == .sensors else { return identities }
-    let readers = texts("json_path") + texts("value_template").map(plainPath)
-    for topic in entry["state_topic"] == nil ? texts("name") : texts("state_topic") {
-      identities += (readers.isEmpty ? [""] : readers).map { [list.rawValue, "from", topic, $0] }
+    let (source, template) =
+      entry["state_topic"] != nil
+      ? ("state_topic", "value_template")
+      : entry["position_topic"] != nil
+        ? ("position_topic", "position_template") : ("name", "value_template")
+    let readers = texts("json_path") + texts(template).map(plainPath)
+    for topic in texts(source) {
+      identities += (readers.isEmpty ? [""] : readers).map {
+        [list.rawValue, "from", topic, $0, code]
+      }
     }
     return identities
   }

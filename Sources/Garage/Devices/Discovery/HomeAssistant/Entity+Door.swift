@@ -41,15 +41,9 @@ extension Entity {
   }
 
   private func doorState() throws(Skipped) -> JSONValue {
-    let position = try topic("position_topic")
-    let (top, bottom) = (payload("position_open") ?? "100", payload("position_closed") ?? "0")
     guard let state = try topic("state_topic") else {
-      guard let position else { throw skip("it reports no state") }
-      var keys: JSONValue = [
-        "state_topic": position, "state_open": .string(top), "state_closed": .string(bottom),
-      ]
-      keys["value_template"] = try template("position_template")
-      return keys
+      guard let position = try position() else { throw skip("it reports no state") }
+      return position
     }
     var result: JSONValue = ["state_topic": state]
     result["value_template"] = try template("value_template")
@@ -57,15 +51,25 @@ extension Entity {
       let announced = payload("state_\(word)")
       result["state_\(word)"] = announced == word ? nil : announced.map(JSONValue.string)
     }
-    if isZWaveBarrier {
-      result["state_stopped"] = "253"
-    } else if top == "100", bottom == "0", let position {
-      // The position only refines the state, so the door can do without one that is unreadable.
-      do {
-        result["position_template"] = try template("position_template")
-        result["position_topic"] = position
-      } catch {}
-    }
+    if isZWaveBarrier { return result.adding(["state_stopped": "253"]) }
+    // The position only refines the state, so the door can do without one that is unreadable.
+    return result.adding((try? position()) ?? [:])
+  }
+
+  private func position() throws(Skipped) -> JSONValue? {
+    guard let source = try topic("position_topic") else { return nil }
+    guard let top = Double(decimal: payload("position_open") ?? "100"),
+      let bottom = Double(decimal: payload("position_closed") ?? "0"), top != bottom
+    else { throw skip("its position_open and position_closed are not two different numbers") }
+    var result: JSONValue = ["position_topic": source]
+    result["position_template"] = try template("position_template")
+    if top != 100 { result["position_open"] = JSONValue(top) }
+    if bottom != 0 { result["position_closed"] = JSONValue(bottom) }
+    // garagectl sends the bare number, in the door's own range. `position` is a percentage.
+    let sent = (payload("set_position_template") ?? "").filter { $0 != " " }
+    let isBare =
+      ["", "{{value}}"].contains(sent) || (sent == "{{position}}" && (bottom, top) == (0, 100))
+    if isBare, !isZWaveBarrier { result["set_position_topic"] = try topic("set_position_topic") }
     return result
   }
 

@@ -10,6 +10,7 @@ extension Entity {
     case "cover": found = try door()
     case "sensor", "select", "text": found = finding(.sensors, try sensor())
     case "binary_sensor": found = finding(.sensors, try binarySensor())
+    case "event": found = finding(.sensors, try event())
     case "lock": found = finding(.sensors, try lock())
     case "device_tracker": found = finding(.sensors, try tracker())
     case "switch": found = finding(.switches, try toggle(reading: "value_template"))

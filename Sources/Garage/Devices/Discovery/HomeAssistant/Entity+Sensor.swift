@@ -16,16 +16,31 @@ extension Entity {
   func sensor() throws(Skipped) -> JSONValue {
     _ = try requiredTopic("state_topic")
     var result = try state()
-    // A sensor with an off_delay never publishes "off", so its "on" has to expire.
-    let limits = ["expire_after", "off_delay"].compactMap { Double(decimal: payload($0) ?? "") }
-    result["expire_after"] = limits.filter { $0 > 0 }.min().map { JSONValue($0) }
+    result["expire_after"] = seconds("expire_after")
     return result
   }
 
   func binarySensor() throws(Skipped) -> JSONValue {
-    let words =
-      isObstructionSensor ? ("obstructed", "clear") : Self.words[deviceClass ?? ""] ?? ("on", "off")
-    return try sensor(saying: [("payload_on", "ON", words.0), ("payload_off", "OFF", words.1)])
+    let (on, off) = (payload("payload_on") ?? "ON", payload("payload_off") ?? "OFF")
+    var result = try sensor().adding(["payload_on": .string(on), "payload_off": .string(off)])
+    result["off_delay"] = seconds("off_delay")
+    if let words = isObstructionSensor ? ("obstructed", "clear") : Self.words[deviceClass ?? ""] {
+      result["map"] = .object([JSONMember(on, .string(words.0)), JSONMember(off, .string(words.1))])
+    }
+    return result
+  }
+
+  /// Its state is the `event_type` of the JSON that it sends, or that its template makes.
+  func event() throws(Skipped) -> JSONValue {
+    var result = try sensor().adding(["event": true])
+    guard let template = result["value_template"]?.string else {
+      return result.adding(["json_path": "event_type"])
+    }
+    guard let type = (try? JSONValue(parsing: Array(template.utf8)))?["event_type"]?.string else {
+      throw skip(#"its value_template is not of the form {"event_type": "{{ … }}"}"#)
+    }
+    result["value_template"] = .string(type)
+    return result
   }
 
   func lock() throws(Skipped) -> JSONValue {
@@ -41,6 +56,10 @@ extension Entity {
       ("payload_reset", "None", "unknown"), ("payload_home", "home", "home"),
       ("payload_not_home", "not_home", "away"),
     ])
+  }
+
+  private func seconds(_ key: String) -> JSONValue? {
+    Double(decimal: payload(key) ?? "").flatMap { $0 > 0 ? JSONValue($0) : nil }
   }
 
   /// A sensor that shows a word for the payload which each key announces.

@@ -49,7 +49,7 @@ struct HomieProperty {
       return finding(
         .sliders, ["min": JSONValue(min), "max": JSONValue(max), "step": JSONValue(step)])
     }
-    var keys: JSONValue = [:]
+    var keys: JSONValue = isRetained ? [:] : ["event": true]
     if type == "boolean", words.count == 2 {
       keys["map"] = ["false": .string(words[0]), "true": .string(words[1])]
     }
