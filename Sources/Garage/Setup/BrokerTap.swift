@@ -17,7 +17,7 @@ package final class BrokerTap {
     _ filter: String, in session: Session, timeout: Seconds,
     hear: @escaping (Message, _ size: Int) -> Void
   ) throws(Failure) {
-    if let fault = Self.fault(in: filter) {
+    if let fault = Topic.filterFault(in: filter) {
       throw Failure(.usage, "the filter \(filter.quoted) \(fault)")
     }
     let workspace = session.workspace
@@ -57,17 +57,5 @@ package final class BrokerTap {
     defer { timer?.cancel() }
     loop.run { failure != nil || isOver || isDone() }
     if let failure { throw failure }
-  }
-
-  private static func fault(in filter: String) -> String? {
-    let levels = filter.split(separator: "/", omittingEmptySubsequences: false)
-    let plain = levels.enumerated().map { index, level in
-      level == "+" || (level == "#" && index == levels.count - 1) ? "x" : level
-    }
-    guard !plain.contains(where: { $0.contains("+") || $0.contains("#") }) else {
-      return "is not valid; + stands for one whole level, and # at the end for all the rest"
-    }
-    return filter.isEmpty
-      ? "is empty; # is everything" : Topic.fault(in: plain.joined(separator: "/"))
   }
 }

@@ -20,7 +20,13 @@ enum Add: Verb {
     guard
       let section = ConfigSection.all.first(where: { $0.singular == context.invocation.path[1] })
     else { return .usage }
-    let config = try save(try entry(for: section, from: context), in: section, for: context)
+    var entry = try entry(for: section, from: context)
+    if context.has(DoorLesson.learn) {
+      entry = try DoorLesson(for: entry, context).entry()
+    } else if context.has(DoorLesson.filter) {
+      throw Failure(.usage, "--filter goes with --learn")
+    }
+    let config = try save(entry, in: section, for: context)
     if config.broker == nil, config.devices.contains(where: { $0.links.contains(.broker) }) {
       Console.errors.line("There is no broker yet; set one with `garagectl broker mqtt://HOST`.")
     }
@@ -77,7 +83,8 @@ enum Add: Verb {
           key.name.uppercased(), help: key.help,
           completion: key.name == "name" ? .nothing : .devices)
       ],
-      options: flags(for: section).options,
+      options: (section.kind == .door ? [DoorLesson.learn, DoorLesson.filter] : [])
+        + flags(for: section).options,
       examples: examples[section.singular] ?? [
         Example("garagectl add \(section.singular) --help", "See its flags")
       ])
@@ -86,9 +93,10 @@ enum Add: Verb {
   private static let examples: [String: [Example]] = [
     "door": [
       Example("garagectl add door left --preset ratgdo --id home/Garage", "A known controller"),
+      Example("garagectl add door side --learn", "Any other, by moving it"),
       Example(
         "garagectl add door right --state-topic garage/state --command-topic garage/set",
-        "Any other, by its topics"),
+        "Or by its topics"),
     ],
     "sensor": [
       Example(
