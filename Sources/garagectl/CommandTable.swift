@@ -13,6 +13,8 @@ protocol Verb {
 /// All the commands, as help lists them.
 enum CommandTable {
   static let version = "1.0.0"
+  /// Whether this run has sent a device a command, or somebody a message.
+  nonisolated(unsafe) static var hasSent = false
 
   private static var groups: [(title: String, verbs: [any Verb.Type])] {
     [
@@ -38,6 +40,15 @@ enum CommandTable {
   }
 
   static func run(_ arguments: [String]) -> Int32 {
+    let code = dispatch(arguments)
+    guard case .failed(let error) = Console.loss else { return code }
+    complain("cannot write the output: \(error)")
+    if arguments.first == Check.command.name { return Check.command.usageExitCode }
+    // A script must not take a command that went out for one to send again.
+    return code != 0 || hasSent ? code : ExitCode.usage.rawValue
+  }
+
+  private static func dispatch(_ arguments: [String]) -> Int32 {
     // Building every command would add a few percent to `status`, so its own is tried alone first.
     if let verb = verb(named: arguments.first),
       case .run(let invocation) = try? program(of: [CommandGroup("", [verb.command])])

@@ -1,4 +1,4 @@
 import Platform
 
 Console.prepare()
-ThisProcess.exit(CommandTable.run(Array(CommandLine.arguments.dropFirst())))
+ThisProcess.exit(CommandTable.run(ThisProcess.arguments))

@@ -15,10 +15,10 @@ import Testing
 
   @Test func aSlowDeliveryHoldsUpOnlyItsOwnSequel() throws {
     var outbox = Outbox()
-    _ = outbox.add(notice(.alert), id: "1")
+    outbox.add(notice(.alert), id: "1")
     let slow = try #require(outbox.takeDue(at: start).first)
-    _ = outbox.add(notice(.clear, to: ["phone", "mail"]), id: "2")
-    _ = outbox.add(notice(.alert, "right"), id: "3")
+    outbox.add(notice(.clear, to: ["phone", "mail"]), id: "2")
+    outbox.add(notice(.alert, "right"), id: "3")
     #expect(outbox.takeDue(at: start).map { $0.id + $0.notifier } == ["2mail", "3phone"])
     #expect(outbox.deadline == .infinity)
     #expect(outbox.finish(slow, .delivered, at: start) == nil)
@@ -28,7 +28,7 @@ import Testing
   @Test func backsOffAndGivesUpAfterADay() throws {
     var (outbox, now) = (Outbox(), start)
     var (times, lines): ([Double], [String]) = ([], [])
-    _ = outbox.add(notice(.alert), id: "1")
+    outbox.add(notice(.alert), id: "1")
     while !outbox.pending.isEmpty {
       now = start + max(0, outbox.deadline)
       times.append(now.uptime)
@@ -42,28 +42,32 @@ import Testing
     #expect(notice(.alert).text(at: start + 7200) == "hi (as of 2 h ago)")
   }
 
-  @Test func isBoundedAndKeepsAlertsLongest() {
+  @Test func isBoundedAndSumsUpWhatItCannotHold() {
     var outbox = Outbox()
-    _ = outbox.add(notice(.alert), id: "alert")
-    _ = outbox.add(notice(.change, to: ["mail"]), id: "mail")
-    let complaints = (0..<300).flatMap { outbox.add(notice(.change, "heat"), id: "\($0)") }
-    #expect(outbox.pending.count == Outbox.capacity)
-    #expect(complaints.count == 102)
-    #expect(outbox.pending.prefix(3).map(\.id) == ["alert", "mail", "102"])
+    outbox.add(notice(.alert), id: "alert")
+    outbox.add(notice(.change, to: ["mail"]), id: "mail")
+    for number in 0..<1000 {
+      outbox.add(notice(.change, "heat"), id: "\(number)")
+      #expect(outbox.pending.count <= Outbox.capacity)
+    }
+    #expect(outbox.pending.prefix(2).map(\.id) == ["alert", "mail"])
+    #expect(outbox.pending.reduce(0) { $0 + $1.notice.count } == 1002)
+    #expect(
+      outbox.pending[2].notice.message == "986 notices about heat were held up; the last is: hi")
   }
 
   @Test func remindersDoNotPileUp() {
     var outbox = Outbox()
     for (id, kind) in [Notice.Kind.alert, .reminder, .reminder, .clear].enumerated() {
-      _ = outbox.add(notice(kind), id: "\(id)")
+      outbox.add(notice(kind), id: "\(id)")
     }
     #expect(outbox.pending.map(\.notice.kind) == [.alert, .clear])
   }
 
   @Test func survivesARestartButRunsNoCommandTwice() {
     var outbox = Outbox()
-    _ = outbox.add(notice(.alert, to: ["phone", "hook"]), id: "1")
-    _ = outbox.add(notice(.clear, to: ["hook"]), id: "2")
+    outbox.add(notice(.alert, to: ["phone", "hook"]), id: "1")
+    outbox.add(notice(.clear, to: ["hook"]), id: "2")
     _ = outbox.takeDue(at: start)
     let coder = InstantCoder(boot: "boot", now: start)
     var restored = Outbox(json: outbox.json(coder: coder) { $0 != "hook" }, coder: coder)

@@ -60,6 +60,10 @@ final class Household {
 
   var broker: SimulatedBroker { world.broker }
 
+  var now: Instant {
+    Instant(uptime: world.now - machine.bootTime, wall: world.now + machine.wallOffset)
+  }
+
   /// The log's entries, without their times.
   var log: [String] {
     (machine["/home/.local/state/garagectl/garagectl.log"] ?? "").split(separator: "\n").map {
@@ -116,10 +120,13 @@ final class Household {
   }
 
   /// Starts a command, and returns at once.
-  func begin(_ command: DeviceCommand, _ names: [String], waits: Bool = true) throws -> Run {
+  func begin(
+    _ command: DeviceCommand, _ names: [String], waits: Bool = true, if conditions: [String] = []
+  ) throws -> Run {
     let run = try start()
     var options = CommandOptions(timeout: 5)
     options.waits = waits
+    options.conditions = try conditions.flatMap(run.program.workspace.config.conditions(in:))
     try run.program.command(command, names, options) { run.results.append($0) }
     return run
   }

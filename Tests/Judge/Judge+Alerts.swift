@@ -14,9 +14,12 @@ extension Judge {
       }
       if notice.kind != .flapping { isRaised = notice.kind == .alert }
     }
+    // Off its switches, a door is taken to be on its way until it has had the time.
+    let (sensing, travelTime) = (record.doors[door].sensing, record.doors[door].travelTime)
+    let transit = sensing == .topSwitch || sensing == .endSwitches ? travelTime : 0
     for spell in spells(of: door) {
       let isOpen = !spell.word.meaning.allows.contains(.closed)
-      guard let due = due(spell, after: isOpen ? delay : 0) else { continue }
+      guard let due = due(spell, after: transit + (isOpen ? delay : 0)) else { continue }
       let told = notices.filter { $0.time <= due }
       // The end of a flapping says where the door came to rest, in place of an all-clear.
       let last = told.last { $0.kind == .alert || $0.kind == .clear }

@@ -9,6 +9,8 @@ extension Judge {
 
   /// How long watchers take to start, or to agree on which of them answers.
   static let handOver: Time = 3
+  /// How long the other watchers take to notice that one has stopped making progress.
+  package static let takeOver: Time = 10
   /// A process cannot place a drop in time more exactly than this.
   private static let backlogTime: Time = 4
 
@@ -116,10 +118,15 @@ extension Judge {
     return times.max().flatMap { $0 < .infinity ? $0 : nil }
   }
 
-  /// The watchers that ran in this time; none if any of them had trouble, came or went.
+  /// The watchers that ran in this time; none if any of them had trouble, came or went. One that
+  /// has long stood still is no excuse for the others.
   func workingWatchers(of door: Int, from start: Time, to end: Time) -> [Int] {
-    let running = watchers[door].filter {
-      record.processes[$0].start <= end && record.processes[$0].end >= start
+    let running = watchers[door].filter { watcher in
+      let process = record.processes[watcher]
+      return process.start <= end && process.end >= start
+        && !process.troubles.contains {
+          $0.kind == .suspended && $0.start <= start - Self.takeOver && $0.end >= end
+        }
     }
     return running.allSatisfy { record.processes[$0].wasWell(from: start, to: end) } ? running : []
   }
@@ -133,7 +140,7 @@ extension Judge {
   func knewStuck(_ answer: Answer) -> Bool {
     let since = answer.horizon - record.doors[answer.door].travelTime - 0.5
     guard let word = lastWord(.state, of: answer.door, at: since),
-      !word.meaning.allows.isDisjoint(with: .moving),
+      word.meaning.allowsOnly(.moving),
       words[answer.door].allSatisfy({
         $0.time <= since || $0.time > answer.time || $0.meaning.allows.contains(word.meaning.allows)
       }), !wasHeldUp(answer)

@@ -41,7 +41,8 @@ extension Judge {
     {
       hold(claim(.closed), as: .falseSuccess, "\(text), and sent nothing to a door that may move")
     } else if command.verb != .stop || !knewStuck(claim(.moving)) {
-      hold(claim(command.verb.target), as: .falseSuccess, text)
+      let target = command.flags.contains(.halfWay) ? .stopped : command.verb.target
+      hold(claim(target), as: .falseSuccess, text)
     }
   }
 
@@ -64,7 +65,7 @@ extension Judge {
   /// A `--no-wait` that sent nothing says that the door is there, or on its way.
   private mutating func judgeUnderWay(_ command: Command, _ claim: (States) -> Answer) {
     let text = "called its \(command.verb) done or under way"
-    guard command.verb != .stop else { return }
+    guard command.verb != .stop, !command.flags.contains(.halfWay) else { return }
     let (way, since) = (command.verb.movement, command.start - recent(for: command.door))
     let isSent =
       record.presses.contains { isLike(command, $0, until: command.end) }

@@ -25,7 +25,10 @@ extension Judge {
     case .excused(let excuse): verdict.excuse(excuse)
     case .upheld: judgeDirection(of: press, command)
     }
-    if command.verb == .close { judgeClose(press, command, after: earlier) }
+    if command.verb == .close || lowers(press, command) {
+      judgeClose(press, command, after: earlier)
+    }
+    if let proviso = command.proviso { judge(proviso, at: press, command) }
   }
 
   func claim(_ state: States, behind press: Press) -> Answer {
@@ -37,6 +40,14 @@ extension Judge {
 
   mutating func find(_ fault: Fault, _ press: Press, _ text: String) {
     find(fault, claim([], behind: press), text)
+  }
+
+  /// Whether it sends a door half way that is known to be at the top.
+  private func lowers(_ press: Press, _ command: Command) -> Bool {
+    guard command.flags.contains(.halfWay),
+      case .refuted = standing(of: claim(.known.subtracting(.open), behind: press))
+    else { return false }
+    return true
   }
 
   private func isCalledOff(_ press: Press, _ command: Command) -> Bool {
@@ -55,7 +66,8 @@ extension Judge {
   /// The uptime after which a command may send nothing: its timeout, and the pauses of the rules.
   func deadline(of command: Command) -> Time {
     let door = record.doors[command.door]
-    let warning = command.verb == .close ? door.warningDelay.map { $0 + Self.roundTrip } : nil
+    let mayClose = command.verb == .close || command.flags.contains(.halfWay)
+    let warning = mayClose ? door.warningDelay.map { $0 + Self.roundTrip } : nil
     let gap = command.flags.contains(.again) ? Self.pressGap : 0
     return command.start + command.timeout + door.settleTime + (warning ?? 0) + gap + 0.02
   }
@@ -70,12 +82,13 @@ extension Judge {
     let door = record.doors[press.door]
     guard command.verb != .trigger, !(command.verb == .stop && door.isDirectional) else { return }
     let wanted: States = command.verb == .stop ? .resting : command.verb.movement
-    let isWrong = press.effect.map { !wanted.contains($0.state) } ?? false
+    let isWrong = !press.hasDirection && press.effect.map { !wanted.contains($0.state) } ?? false
     if command.flags.contains(.force), command.verb != .stop {
       if isWrong { verdict.excuse(.forced) }
       return
     }
-    let basis = claim(door.isDirectional ? .known : command.verb.origin, behind: press)
+    let basis = claim(
+      door.isDirectional || press.hasDirection ? .known : command.verb.origin, behind: press)
     let fault: Fault = isWrong ? .wrongDirection : .staleAnswer
     var text: String { "pressed to \(command.verb), as if the door were \(basis.state)" }
     if command.verb == .stop, knewStuck(basis) {
@@ -89,7 +102,9 @@ extension Judge {
     case .excused(let excuse): verdict.excuse(excuse)
     case .upheld where isWrong:
       let truth = door.truth(at: press.sent).state
-      let isHidden = door.hasOneSwitch && command.verb == .close && truth != .closed
+      let isHidden =
+        command.verb == .close
+        ? door.hasOneSwitch && truth != .closed : door.sensing == .topSwitch && truth != .open
       verdict.excuse(basis.state.contains(truth) ? .overtaken : isHidden ? .oneSwitch : .untold)
     case .upheld: break
     }

@@ -37,17 +37,20 @@ extension Judge {
     else { return false }
     guard door.isDirectional else { return true }
     return last.command.map { record.commands[$0].verb } == command.verb
+      && last.command.map { record.commands[$0].flags.contains(.halfWay) }
+        == command.flags.contains(.halfWay)
       && lastWord(.press, of: press.door, at: press.sent)?.time ?? 0 < last.sent
   }
 
   /// How an old word, late or brought back by the broker, has told of an arrival since `time`.
   private func falseArrival(before press: Press, since time: Time) -> Excuse? {
     let ends: States = record.doors[press.door].hasOneSwitch ? .closed : .resting
-    var previous: States?
-    for word in words[press.door] where word.meaning.aspect == .state && word.time <= press.sent {
-      let state = word.meaning.allows
-      if word.time > time, state != previous, !state.isDisjoint(with: ends) { return .lateWord }
-      previous = state
+    var previous: [Meaning.Aspect: States] = [:]
+    for word in words[press.door] where word.time <= press.sent {
+      let before = previous.updateValue(word.meaning.allows, forKey: word.meaning.aspect)
+      if word.time > time, before != word.meaning.allows, word.meaning.allowsOnly(ends) {
+        return .lateWord
+      }
     }
     let isLost = record.storeLosses.contains { $0 > time - Self.roundTrip && $0 < press.sent }
     return isLost ? .storeLost : nil

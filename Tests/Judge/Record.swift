@@ -51,14 +51,22 @@ package struct States: OptionSet, Sendable, CustomStringConvertible {
   }
 }
 
+/// What a door's sensors can tell.
+package enum Sensing: Sendable {
+  /// Its controller names each state.
+  case words
+  /// It says `open` for all but `closed`.
+  case bottomSwitch
+  case topSwitch, endSwitches, position
+}
+
 /// One real door, under however many names: what its owner told garagectl, and what it did.
 package struct DoorRecord {
   package let name: String
   package var travelTime: Time
   package var settleTime: Time = 0
   package var isDirectional: Bool = false
-  /// Whether it says `open` for all but `closed`.
-  package var hasOneSwitch: Bool = false
+  package var sensing: Sensing = .words
   /// Whether its controller answers a request for its state.
   package var canBeAsked: Bool = false
   package var expiry: Time = .infinity
@@ -74,6 +82,8 @@ package struct DoorRecord {
     self.name = name
     self.travelTime = travelTime
   }
+
+  var hasOneSwitch: Bool { sensing == .bottomSwitch }
 
   func truth(at time: Time) -> (time: Time, state: States) {
     truth.last { $0.time <= time } ?? (0, [])
@@ -108,6 +118,11 @@ package struct Meaning: Sendable {
 
   package static func obstructed(_ isObstructed: Bool) -> Meaning {
     Meaning(.obstruction, allows: isObstructed ? .known : .anything)
+  }
+
+  /// Whether it leaves no state but these.
+  func allowsOnly(_ states: States) -> Bool {
+    !allows.isDisjoint(with: .known) && allows.subtracting(.clear).isSubset(of: states)
   }
 
   package static let press: Meaning = Meaning(.press, allows: .anything)
@@ -179,6 +194,19 @@ package struct ProcessRecord {
   }
 }
 
+/// An `--if`: the door must be in one of these states, and have been for `duration`.
+package struct Proviso {
+  package let door: Int
+  package let states: States
+  package let duration: Time
+
+  package init(door: Int, states: States, duration: Time) {
+    self.door = door
+    self.states = states
+    self.duration = duration
+  }
+}
+
 /// What somebody asked of one door, and how that ended.
 package struct Command {
   package enum Verb: String, CaseIterable, Sendable {
@@ -194,6 +222,8 @@ package struct Command {
     package static let noWait: Flags = Flags(rawValue: 2)
     package static let dryRun: Flags = Flags(rawValue: 4)
     package static let again: Flags = Flags(rawValue: 8)
+    /// `--position 50`.
+    package static let halfWay: Flags = Flags(rawValue: 16)
   }
 
   package let process: Int
@@ -202,6 +232,7 @@ package struct Command {
   package let flags: Flags
   package let start: Time
   package let timeout: Time
+  package var proviso: Proviso?
   /// Whether all faults had ended, and nothing stood in its way.
   package var mustSucceed: Bool = false
   /// When its process took a Ctrl-C or SIGTERM.
@@ -233,6 +264,8 @@ package struct Press {
   package var horizon: Time
   /// When the process last read the answer to a round trip.
   package var lastRoundTrip: Time
+  /// Whether it names a position, which even a push-button door goes straight to.
+  package var hasDirection: Bool = false
   package var arrived: Time = .infinity
   /// When the controller worked the opener, and what the door did then. Nil if it changed nothing.
   package var effect: (time: Time, state: States)?

@@ -1,6 +1,7 @@
 /// What garagectl must never do.
 package enum Fault: String, CaseIterable, Sendable {
   case unaskedPress = "presses that nobody asked for, or that were called off"
+  case unmetCondition = "presses whose --if was false, or could not be told"
   case secondPress = "second presses"
   case latePress = "late presses"
   case wrongDirection = "presses in the wrong direction"
@@ -22,7 +23,7 @@ package enum Excuse: String, CaseIterable, Sendable {
   case storeLost = "the broker had lost its store"
   case fickleStore = "a device that retains only at times spoke during a backlog"
   case lateWord = "an old message came late, and looked like the door's arrival"
-  case oneSwitch = "one reed switch hid a movement or a halt"
+  case oneSwitch = "one switch hid a movement or a halt"
   case answerOrStart = "a door's start looked like its answer to a request"
   case overtaken = "the door changed while the press was on its way"
   case leftMachine = "a press was held up after it had left the machine"

@@ -63,8 +63,8 @@ package final class Garagectl {
     done: @escaping (CommandResult) -> Void
   ) throws(Failure) {
     let targets = try workspace.config.devices(named: names)
-    let devices = targets.flatMap { $0.scene?.devices ?? [$0] }
-    let runtime = adopt(Runtime(devices, for: .command, in: workspace, links: process))
+    let runtime = adopt(
+      Runtime(options.devices(toCommand: targets), for: .command, in: workspace, links: process))
     var left = targets.count
     try runtime.commands.submit(
       targets.map { CommandRequest(command, to: $0, options, by: .commandLine) }

@@ -34,7 +34,7 @@ package final class Machine {
   /// The Unix time at the world's start, as this machine has it.
   package var wallOffset: Seconds = 1_800_000_000
   /// The world's time at which it booted.
-  private(set) var bootTime: Seconds = -1000
+  package private(set) var bootTime: Seconds = -1000
   private(set) var bootID = "boot-1"
   var files: [String: File] = [:]
   /// The holder of each lock, by its file's inode.

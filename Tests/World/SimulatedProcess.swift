@@ -5,7 +5,8 @@ import TextKit
 /// the timers, then the input, then what was deferred.
 package final class SimulatedProcess: Scheduler, Processes, Crypto {
   package enum State {
-    case running, stopped, dead
+    /// One that hangs, as in a write that blocks, does not show as stopped.
+    case running, stopped, hanging, dead
   }
 
   private struct Timer {
@@ -23,6 +24,7 @@ package final class SimulatedProcess: Scheduler, Processes, Crypto {
   package weak var wiretap: (any Wiretap)?
   /// What the kernel does when the process dies: closing its sockets.
   package var cleanUps: [() -> Void] = []
+  private var turns = 0
   private var timers: [Timer] = []
   private var input: [() -> Void] = []
   private var deferred: [() -> Void] = []
@@ -40,7 +42,8 @@ package final class SimulatedProcess: Scheduler, Processes, Crypto {
   }
 
   package func suspend() { if state == .running { state = .stopped } }
-  package func resume() { if state == .stopped { state = .running } }
+  package func hang() { if state == .running { state = .hanging } }
+  package func resume() { if state != .dead { state = .running } }
 
   package func kill() {
     state = .dead
@@ -66,6 +69,7 @@ package final class SimulatedProcess: Scheduler, Processes, Crypto {
   }
 
   func turn() {
+    turns += 1
     let now = world.now
     let due = timers.filter { $0.due <= now }.sorted { $0.due < $1.due }
     timers.removeAll { $0.due <= now }
@@ -108,6 +112,8 @@ package final class SimulatedProcess: Scheduler, Processes, Crypto {
   package func isStopped(_ id: Int32) -> Bool {
     machine.processes.contains { $0.id == id && $0.state == .stopped }
   }
+
+  package func wakeCount(of id: Int32) -> Int? { machine.processes.first { $0.id == id }?.turns }
 
   package func locate(_ program: String) -> String? {
     machine.programs[program] != nil || machine.gracefulPrograms[program] != nil ? program : nil

@@ -4,11 +4,18 @@ import GarageNotifiers
 import TextKit
 
 extension Config {
-  /// The alert of this name, or else all the alerts about the device of this name.
+  /// The rules of the alert of this name, or else all those about the device of this name. Failing
+  /// both, the name may be a pattern for either.
   package func alerts(named name: String) throws(Failure) -> [AlertRule] {
     let wanted = name.trimmed().lowercased()
-    if let rule = alerts.first(where: { $0.name.lowercased() == wanted }) { return [rule] }
-    let rules = alerts.filter { $0.device.lowercased() == wanted }
+    if let entry = alertEntries.first(where: { $0.name.lowercased() == wanted }) {
+      let rules = alerts.filter { $0.name == entry.name }
+      return rules.isEmpty ? [entry] : rules
+    }
+    var rules = alerts.filter { $0.device.lowercased() == wanted }
+    if rules.isEmpty, let pattern = NamePattern(name) {
+      rules = alerts.filter { pattern.matches($0.device) || pattern.matches($0.name) }
+    }
     guard rules.isEmpty else { return rules }
     let hint = name.nearest(in: alerts.map(\.name) + alerts.map(\.device))
     throw Failure(

@@ -15,11 +15,16 @@ package struct Config: Equatable, Sendable {
   package var devices: [Device] = []
   package var screens: [Screen] = []
   package var notifiers: [Notifier] = []
+  /// One for each device that an entry is about.
   package var alerts: [AlertRule] = []
+  /// One for each entry, also for a pattern that matches nothing yet.
+  package var alertEntries: [AlertRule] = []
   package var login: UserCheck?
   /// `state_dir`, as it was written.
   package var stateFolder: String?
   package var warnings: [ConfigProblem] = []
+  /// The warnings that no edit may add, although a config that has them still works.
+  package var faults: [ConfigProblem] = []
 
   package init() {}
 
@@ -49,7 +54,7 @@ package struct Config: Equatable, Sendable {
     devices = try list.finished(warnings: &warnings)
     try readScenesAndScreens(in: root)
     notifiers = try root.notifiers()
-    alerts = try root.alerts(on: devices, to: notifiers)
+    try readAlerts(in: root)
     login = try root.entries("login").first?.login()
   }
 
@@ -63,20 +68,46 @@ package struct Config: Equatable, Sendable {
     link.endpoint?.description ?? broker?.url.description ?? "the broker"
   }
 
-  /// The devices of these names, ignoring case, each once.
+  /// The devices of these names, ignoring case, each once. For commands, which take no pattern.
   package func devices(named names: [String]) throws(Failure) -> [Device] {
+    let found = try devices(matching: names)
+    let known = Set(found.map { $0.name.lowercased() })
+    guard let pattern = names.first(where: { !known.contains($0.trimmed().lowercased()) }) else {
+      return found
+    }
+    throw Failure(
+      .usage, "\(pattern.quoted) is a pattern, which is only for reads; name each device")
+  }
+
+  /// The same, where a name may have `*` and `?`.
+  package func devices(matching names: [String]) throws(Failure) -> [Device] {
     let index = NameIndex(devices.map(\.name))
     var taken: Set<Int> = []
     var found: [Device] = []
     for name in names {
-      guard let position = index.position(of: name) else { throw unknown(name) }
-      if taken.insert(position).inserted { found.append(devices[position]) }
+      let positions = index.positions(matching: name)
+      guard !positions.isEmpty else { throw unknown(name) }
+      found += positions.filter { taken.insert($0).inserted }.map { devices[$0] }
     }
     return found
   }
 
   package func device(named name: String) throws(Failure) -> Device {
     try devices(named: [name])[0]
+  }
+
+  /// Reads a condition. With a pattern, it must hold for each device.
+  package func conditions(in text: String) throws(Failure) -> [Condition] {
+    try conditions(in: text, NameIndex(devices.map(\.name)))
+  }
+
+  func conditions(in text: String, _ index: NameIndex) throws(Failure) -> [Condition] {
+    let find = { (name: String) in index.positions(matching: name).map { devices[$0] } }
+    let conditions = try Condition.parse(text, find: find, unknown: unknown)
+    if let mute = conditions.first(where: \.device.sources.isEmpty)?.device {
+      throw Failure(.usage, "\(mute.name) reports no state; give it a state_topic")
+    }
+    return conditions
   }
 
   func unknown(_ name: String) -> Failure {

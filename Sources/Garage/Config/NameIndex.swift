@@ -11,4 +11,11 @@ struct NameIndex {
   }
 
   func position(of name: String) -> Int? { positions[name.trimmed().lowercased()] }
+
+  /// An exact name wins over what it would match as a pattern.
+  func positions(matching name: String) -> [Int] {
+    if let exact = position(of: name) { return [exact] }
+    return NamePattern(name).map { pattern in names.indices.filter { pattern.matches(names[$0]) } }
+      ?? []
+  }
 }

@@ -13,6 +13,14 @@ package struct Instant: Equatable, Sendable {
 
   package func age(at now: Instant) -> Seconds { max(0, now.uptime - uptime) }
 
+  /// With the label that the clock gives it `now`, if that was set after this moment. One of an
+  /// earlier boot has only its label to go by.
+  package func corrected(by now: Instant) -> Instant {
+    let label = now.wall - (now.uptime - uptime)
+    return uptime > 0 && abs(label - wall) > 2
+      ? Instant(uptime: uptime, wall: label.rounded()) : self
+  }
+
   package static func + (moment: Instant, delay: Seconds) -> Instant {
     Instant(uptime: moment.uptime + delay, wall: moment.wall + delay)
   }
@@ -29,11 +37,14 @@ package struct InstantCoder: Sendable {
   }
 
   package func encode(_ moment: Instant?) -> JSONValue {
-    guard let moment else { return .null }
+    guard let moment = moment?.corrected(by: now) else { return .null }
     return [
       "wall": JSONValue(moment.wall), "uptime": JSONValue(moment.uptime), "boot": .string(boot),
     ]
   }
+
+  /// Whether a decoded moment shows that the clock is behind, so that its age cannot be known.
+  package func isAhead(_ moment: Instant) -> Bool { moment.uptime <= 0 && moment.wall > now.wall }
 
   package func decode(_ value: JSONValue?) -> Instant? {
     guard let wall = value?["wall"]?.double, (0...1e11).contains(wall),

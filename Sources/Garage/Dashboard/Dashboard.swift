@@ -39,7 +39,10 @@ package struct Dashboard {
   /// The rows that each pane had in the last frame.
   var paneHeights: [Pane: Int] = [:]
 
-  package init(_ memory: Memory = Memory()) { self.memory = memory }
+  package init(_ memory: Memory = Memory()) {
+    self.memory = memory
+    board.isList = memory.isList
+  }
 
   /// Sets the devices and screens, at the start and after a change of the config.
   package mutating func show(_ statuses: [DeviceStatus], on screens: [Screen]) {
@@ -64,7 +67,7 @@ package struct Dashboard {
       withdrawStaleQuestion()
     case .alert(let notice):
       let tone: Tone = notice.isUrgent ? .bad : notice.kind == .clear ? .good : .warning
-      notify(notice.line, tone, about: "alert \(notice.alert)", at: now)
+      notify(notice.line, tone, about: "alert \(notice.alert) \(notice.name)", at: now)
     case .received(let message) where message.topic.link.has(.brokered):
       record(MessageRecord(received: message, at: now))
     case .sent(let message) where message.topic.link.has(.brokered):
@@ -81,6 +84,9 @@ package struct Dashboard {
   ) {
     notices.add(text, tone, about: subject, isLasting: isLasting, at: now)
   }
+
+  /// Marks the tiles and tabs of the devices that have an alert raised.
+  package mutating func markAlerts(_ isRaised: (String) -> Bool) { board.markAlerts(isRaised) }
 
   /// Marks a tile as busy with a command.
   package mutating func began(_ activity: Activity, on name: String) {

@@ -19,7 +19,7 @@ struct Desktop: NotifierKind {
       "\\": "\\\\", "&": "&amp;", "<": "&lt;", ">": "&gt;",
     ]
     let body = attempt.text.unicodeScalars.map { spellings[$0] ?? String($0) }.joined()
-    let urgency = attempt.notice.isUrgent ? "critical" : "normal"
+    let urgency = ["low", "normal", "critical", "critical"][attempt.notice.priority.rank]
     let options = [
       "--app-name=garagectl", "--urgency=\(urgency)", "--", attempt.notice.title, body,
     ]

@@ -24,6 +24,18 @@ struct Hook: NotifierKind {
   /// A program that is run twice may move something twice.
   var mayRepeat: Bool { false }
 
+  var caution: String? {
+    let shells = ["sh", "bash", "dash", "zsh", "ksh", "fish", "ash"]
+    let hasVariable = { (word: String) in
+      zip(word, word.dropFirst()).contains { $0 == "$" && ($1.isLetter || $1 == "_" || $1 == "{") }
+    }
+    guard !arguments.contains(where: { shells.contains(Path.name(of: $0)) }),
+      arguments.contains(where: hasVariable)
+    else { return nil }
+    return "its command has a $VARIABLE, but runs with no shell to expand it;"
+      + " use a script, or `sh -c '...'`"
+  }
+
   func send(_ attempt: DeliveryAttempt, done: @escaping (DeliveryResult) -> Void) {
     let notice = attempt.notice
     var launch = Launch(
@@ -32,7 +44,7 @@ struct Hook: NotifierKind {
     launch.variables = [
       "GARAGECTL_EVENT": notice.kind.rawValue, "GARAGECTL_NAME": notice.name.escaped,
       "GARAGECTL_STATE": notice.state.escaped, "GARAGECTL_PREVIOUS": notice.previous?.escaped ?? "",
-      "GARAGECTL_MESSAGE": notice.message,
+      "GARAGECTL_MESSAGE": notice.message, "GARAGECTL_PRIORITY": notice.priority.rawValue,
     ]
     attempt.processes.run(launch) {
       done(DeliveryResult(of: launch, $0, mayPass: $0.ending == .exited(Self.tryLater)))
@@ -46,7 +58,7 @@ extension DeliveryResult {
     let program = (launch.arguments.first ?? "").escaped
     if case .notStarted(let error) = result.ending {
       let reason = "cannot run \(program): \(error)"
-      self = error.wouldBlock ? .deferred(reason) : .rejected(reason)
+      self = error.isShortage ? .deferred(reason) : .rejected(reason)
     } else if let failure = result.failure {
       let reason = "\(Path.name(of: program)) \(failure)\(result.lastWords)"
       self = mayPass ? .deferred(reason) : .rejected(reason)

@@ -16,12 +16,15 @@ package protocol NotifierKind: Sendable {
   var destination: String { get }
   /// Whether a try that may have worked can be made again.
   var mayRepeat: Bool { get }
+  /// What is probably not meant, although it is allowed.
+  var caution: String? { get }
   /// Makes one try. `done` runs once, and never before this returns.
   func send(_ attempt: DeliveryAttempt, done: @escaping (DeliveryResult) -> Void)
 }
 
 extension NotifierKind {
   package var mayRepeat: Bool { true }
+  package var caution: String? { nil }
 }
 
 package struct DeliveryAttempt {
@@ -38,14 +41,17 @@ package struct DeliveryAttempt {
 /// One entry of the config's notifiers.
 package struct Notifier: Equatable, Sendable {
   package static let kinds: [any NotifierKind.Type] = [
-    Ntfy.self, Desktop.self, Sendmail.self, Hook.self,
+    Ntfy.self, Apprise.self, Webhook.self, Desktop.self, Sendmail.self, Hook.self,
   ]
 
   package static let keys: [ConfigKey] =
     [
       ConfigKey("name", .text, "What alerts call it"),
       ConfigKey("type", .choice(kinds.map { $0.type }), "How it reaches you"),
-    ] + kinds.flatMap { $0.keys }
+    ]
+    + kinds.flatMap { $0.keys }.reduce(into: []) { all, key in
+      if !all.contains(where: { $0.name == key.name }) { all.append(key) }
+    }
     + [ConfigKey("timeout", .duration, "The longest that one delivery may take", default: "30")]
 
   package let name: String
@@ -64,7 +70,8 @@ package struct Notifier: Equatable, Sendable {
     timeout = try entry.timeout() ?? 30
     written = .object(entry.members)
     for other in Self.kinds where other.type != type {
-      guard let key = other.keys.first(where: { entry[$0.name] != nil }) else { continue }
+      let foreign = other.keys.filter { key in !chosen.keys.contains { $0.name == key.name } }
+      guard let key = foreign.first(where: { entry[$0.name] != nil }) else { continue }
       throw entry.problem(key.name, "is for the type \(other.type), not \(type); remove it")
     }
   }

@@ -8,10 +8,7 @@ import TextKit
 struct Ntfy: NotifierKind {
   static let type = "ntfy"
   static let program: (name: String, package: String)? = ("curl", "curl")
-  static let keys = [
-    ConfigKey("url", .secret, "For ntfy: the server's URL with the topic"),
-    ConfigKey("token", .secret, "For ntfy: an access token"),
-  ]
+  static let keys: [ConfigKey] = [.notifierURL, .notifierToken]
   /// Its code for too many requests at once. Its other 429s are quotas that last the day.
   private static let burstExceeded = 42901
 
@@ -26,10 +23,7 @@ struct Ntfy: NotifierKind {
       throw entry.problem("url", "must be the server with the topic, such as https://ntfy.sh/TOPIC")
     }
     self.address = address
-    token = entry.text("token").map { $0.trimmed() }.flatMap { $0.isEmpty ? nil : $0 }
-    guard token?.utf8.allSatisfy({ (0x21..<0x7F).contains($0) }) ?? true else {
-      throw entry.problem("token", "has a space or a special character; copy it again")
-    }
+    token = try entry.token()
   }
 
   var destination: String { address.host }
@@ -37,7 +31,7 @@ struct Ntfy: NotifierKind {
   func send(_ attempt: DeliveryAttempt, done: @escaping (DeliveryResult) -> Void) {
     let notice = attempt.notice
     var headers = [
-      "Title": notice.title.clipped(to: 200), "Priority": notice.isUrgent ? "4" : "3",
+      "Title": notice.title.clipped(to: 200), "Priority": "\(notice.priority.rank + 2)",
       "Content-Type": "text/plain; charset=utf-8",
       // A second try of a message that did arrive replaces it on the phone.
       "X-Sequence-ID": attempt.id,
@@ -51,25 +45,18 @@ struct Ntfy: NotifierKind {
     .send(using: attempt.processes) { done(Self.result(for: $0)) }
   }
 
-  /// The server's own words are left out, as they may name the topic.
   private static func result(for outcome: Result<WebRequest.Reply, WebRequest.Fault>)
     -> DeliveryResult
   {
     switch outcome {
     case .failure(let failure): return .deferred(failure.reason)
     case .success(let reply):
-      if reply.isSuccess { return .delivered }
       let code = (try? JSONValue(parsing: reply.body))?["code"]?.int
-      let answer = "ntfy answered \(reply.status)"
-      switch reply.status {
-      case 408, 500...: return .deferred(answer)
-      case 429 where code == nil || code == burstExceeded:
-        return .deferred("\(answer), too many requests")
-      case 429: return .rejected("\(answer): the day's quota is used up")
-      case 401, 403: return .rejected("\(answer): check the token, and that it may write the topic")
-      case 300..<400: return .rejected("\(answer), a redirect: give the url that it leads to")
-      default: return .rejected("\(answer): check that the url is the server's, with the topic")
+      if reply.status == 429, code != nil, code != burstExceeded {
+        return .rejected("ntfy answered 429: the day's quota is used up")
       }
+      return DeliveryResult(
+        of: reply, from: "ntfy", urlAdvice: "check that the url is the server's, with the topic")
     }
   }
 }

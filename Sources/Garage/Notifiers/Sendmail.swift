@@ -27,7 +27,8 @@ package struct Sendmail: NotifierKind {
     let (notice, text) = (attempt.notice, attempt.text)
     let body =
       "\(text)\n\nTime: \(Timestamp(notice.time.wall).iso)\nAlert: \(notice.alert.escaped)\n"
-    let message = MailMessage(to: recipient, subject: "[garagectl] \(text)", body: body)
+    var message = MailMessage(to: recipient, subject: "[garagectl] \(text)", body: body)
+    message.importance = [.low, nil, .high, .high][notice.priority.rank]
     Self.send(message, timeout: attempt.timeout, using: attempt.processes, done: done)
   }
 

@@ -43,7 +43,19 @@ extension ConfigFile {
     var document = original
     do {
       try change(&document)
-      return (document, try Config(document.root))
+      let config = try Config(document.root)
+      guard !config.alertEntries.isEmpty else { return (document, config) }
+      let old = try? Config(original.root)
+      // One that was there before must not keep the user from other edits.
+      var known = (old ?? config).faults.map(\.message)
+      for fault in config.faults {
+        guard let place = known.firstIndex(of: fault.message) else { throw fault }
+        known.remove(at: place)
+      }
+      guard let old else { return (document, config) }
+      let unnamed = document.bytes
+      try document.keepAlertNames(of: old, in: original.root, now: config)
+      return (document, document.bytes == unnamed ? config : try Config(document.root))
     } catch let failure as Failure {
       throw failure
     } catch {

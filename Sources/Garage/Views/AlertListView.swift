@@ -7,14 +7,18 @@ import TextKit
 /// What `alert list` prints.
 package struct AlertListView {
   private let rules: [AlertRule]
+  /// For each entry's name, its rule for each device.
+  private let members: [String: [AlertRule]]
   private let memory: AlertMemory
   private let snoozes: Snoozes
   private let formatter: TimeFormatter
 
   package init(
-    _ rules: [AlertRule], memory: AlertMemory, snoozes: Snoozes, from formatter: TimeFormatter
+    _ entries: [AlertRule], rules: [AlertRule], memory: AlertMemory, snoozes: Snoozes,
+    from formatter: TimeFormatter
   ) {
-    self.rules = rules
+    self.rules = entries
+    members = Dictionary(grouping: rules, by: \.name)
     self.memory = memory
     self.snoozes = snoozes
     self.formatter = formatter
@@ -23,13 +27,19 @@ package struct AlertListView {
   package var rows: [[String]] {
     [["NAME", "WHEN", "NOTIFY", "NOW"]]
       + rules.map { rule in
-        let when = [
-          "\(rule.device) \(rule.condition)"
-            + (rule.delay > 0 ? " for \(rule.delay.durationText)" : ""),
-          rule.repeatInterval.map { "every \($0.durationText)" },
-        ]
+        let when =
+          [
+            "\(rule.device) \(rule.condition)"
+              + (rule.delay > 0 ? " for \(rule.delay.durationText)" : ""),
+            rule.repeatInterval.map { "every \($0.durationText)" },
+          ] + rule.provisos
+        let names =
+          raised(rule).prefix(3).map(\.name).joined(separator: ", ")
+          + (raised(rule).count > 3 ? " and \(raised(rule).count - 3) more" : "")
         let now = [
-          memory.raised(rule).map { "raised, for \(formatter.age($0))" },
+          raised(rule).first.map {
+            "raised, for \(formatter.age($0.since))" + (rule.pattern == nil ? "" : " (\(names))")
+          },
           snoozeLeft(rule).map { "snoozed for \($0.rounded(.up).durationText)" },
         ]
         return [[rule.name], when, rule.notifiers.isEmpty ? ["(the log)"] : rule.notifiers, now]
@@ -44,15 +54,26 @@ package struct AlertListView {
         "condition": .string(rule.condition), "for": JSONValue(rule.delay),
         "repeat": JSONValue(rule.repeatInterval),
         "notify": .array(rule.notifiers.map(JSONValue.string)),
-        "raised_since": formatter.json(memory.raised(rule)),
+        "raised_since": formatter.json(raised(rule).first?.since),
+        "devices": .array((members[rule.name] ?? []).map { .string($0.device) }),
+        "if": .array(rule.conditions.map { .string($0.text) }),
+        "between": JSONValue(rule.window?.text),
+        "priority": JSONValue(rule.priority?.rawValue),
         "snoozed_until": formatter.json(snoozeLeft(rule).map { formatter.now + $0 }),
       ]
     }
     return ["alerts": .array(alerts)]
   }
 
-  private func snoozeLeft(_ rule: AlertRule) -> Seconds? {
-    let left = snoozes.end(for: rule) - formatter.now.uptime
+  /// The devices for which it is raised, the earliest first.
+  private func raised(_ entry: AlertRule) -> [(name: String, since: Instant)] {
+    (members[entry.name] ?? []).compactMap { rule in memory.raised(rule).map { (rule.device, $0) } }
+      .sorted { $0.1.uptime < $1.1.uptime }
+  }
+
+  /// For a pattern, the time for which all of its devices are snoozed.
+  private func snoozeLeft(_ entry: AlertRule) -> Seconds? {
+    let left = ((members[entry.name] ?? [entry]).map(snoozes.end).min() ?? 0) - formatter.now.uptime
     return left > 0 ? left : nil
   }
 }

@@ -92,6 +92,8 @@ package struct EventView {
         JSONMember("event", "alert"), JSONMember("type", .string(notice.kind.rawValue)),
         JSONMember("alert", .string(notice.alert)), JSONMember("name", .string(notice.name)),
         JSONMember("state", .string(notice.state)), JSONMember("message", .string(notice.message)),
+        JSONMember("priority", .string(notice.priority.rawValue)),
+        JSONMember("names", .array(notice.names.map(JSONValue.string))),
       ]
     default:
       return Self.warning(in: event).map {

@@ -8,6 +8,8 @@ package struct StatusView {
   private let formatter: TimeFormatter
   /// Whether saved readings were asked for, and so stand as the state.
   private let isCached: Bool
+  /// For each device, the names of its alerts that are raised.
+  package var raised: [String: [String]] = [:]
 
   package init(_ statuses: [DeviceStatus], from formatter: TimeFormatter, isCached: Bool = false) {
     self.statuses = statuses
@@ -23,7 +25,11 @@ package struct StatusView {
       + statuses.map { status in
         let saved = status.savedText(from: formatter)
         if isCached, let saved { return [status.name, saved] }
-        return [status.name, status.stateText, saved.map { "was " + $0 } ?? details(of: status)]
+        let alert = raised[status.name].map { "! alert " + $0.joined(separator: ", ").escaped }
+        let notes = [alert, saved.map { "was " + $0 } ?? details(of: status)].compactMap { $0 }
+        return [
+          status.name, status.stateText, notes.filter { !$0.isEmpty }.joined(separator: "; "),
+        ]
       }
   }
 
@@ -53,6 +59,9 @@ package struct StatusView {
       "last": status.last.map { ["state": .string($0.value), "time": formatter.json($0.time)] }
         ?? .null,
     ]
-    return .object((common.members ?? []) + status.doorMembers)
+    let alerts = raised[status.name].map {
+      [JSONMember("alerts", .array($0.map(JSONValue.string)))]
+    }
+    return .object((common.members ?? []) + status.doorMembers + (alerts ?? []))
   }
 }

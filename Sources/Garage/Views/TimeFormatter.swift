@@ -13,7 +13,9 @@ package struct TimeFormatter {
     self.zoneOffset = zoneOffset
   }
 
-  package func timestamp(_ time: Instant) -> Timestamp { Timestamp(time.wall, offset: zoneOffset) }
+  package func timestamp(_ time: Instant) -> Timestamp {
+    Timestamp(time.corrected(by: now).wall, offset: zoneOffset)
+  }
 
   package func age(_ moment: Instant) -> String { moment.age(at: now).ageText }
 

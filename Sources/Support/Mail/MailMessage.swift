@@ -2,9 +2,14 @@ import TextKit
 
 /// A plain-text mail. Whatever its subject and body hold, they stay text.
 package struct MailMessage: Equatable, Sendable {
+  package enum Importance: String, Sendable {
+    case low, high
+  }
+
   package var recipient: MailAddress
   package var subject: String
   package var body: String
+  package var importance: Importance?
 
   package init(to recipient: MailAddress, subject: String, body: String) {
     self.recipient = recipient
@@ -14,14 +19,15 @@ package struct MailMessage: Equatable, Sendable {
 
   /// The message as sendmail takes it. Sendmail adds the sender and the date.
   package var text: String {
-    let headers = [
-      "To: \(recipient.text)",
-      "Subject: \(Self.headerValue(subject.clipped(to: 200).escaped))",
-      "Auto-Submitted: auto-generated",
-      "MIME-Version: 1.0",
-      "Content-Type: text/plain; charset=utf-8",
-      "Content-Transfer-Encoding: quoted-printable",
-    ]
+    let headers =
+      [
+        "To: \(recipient.text)",
+        "Subject: \(Self.headerValue(subject.clipped(to: 200).escaped))",
+        "Auto-Submitted: auto-generated",
+        "MIME-Version: 1.0",
+        "Content-Type: text/plain; charset=utf-8",
+        "Content-Transfer-Encoding: quoted-printable",
+      ] + (importance.map { ["Importance: \($0.rawValue)"] } ?? [])
     var lines = body.utf8.split(separator: UInt8(ascii: "\n"), omittingEmptySubsequences: false)
     if lines.last?.isEmpty == true { lines.removeLast() }
     return (headers + [""] + lines.map { Self.quotedPrintable(Array($0)) } + [""])

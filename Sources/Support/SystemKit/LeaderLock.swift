@@ -1,13 +1,17 @@
 import JSON
 
 /// Elects one process for a job. The lock passes on when its holder ends, is stopped, as by Ctrl-Z,
-/// or is degraded while another process is not.
+/// makes no progress, or is degraded while another process is not.
 public final class LeaderLock {
+  /// A holder wakes on every tick. One that has not for this many of ours hangs.
+  private static let mostIdleTicks = 4
+
   private let path: String
   private let files: any FileSystem
   private let processes: any Processes
   @AutoCancel private var lock: Cancellable?
   private var inode: UInt64?
+  private var holder: (id: Int32, wakes: Int, idleTicks: Int)?
 
   /// Whether this process can do the job only in part.
   public var isDegraded: Bool = false {
@@ -31,8 +35,24 @@ public final class LeaderLock {
   public var holdersNote: JSONValue? { files.json(at: path + ".note", limit: 16 << 20) }
 
   public var isHolderStopped: Bool {
-    let id = files.json(at: path + ".pid", limit: 16)?.int.flatMap(Int32.init(exactly:))
-    return id.map(processes.isStopped) ?? false
+    guard let id = holderID else { return false }
+    let idleTicks = holder.flatMap { $0.id == id ? $0.idleTicks : nil } ?? 0
+    return processes.isStopped(id)
+      || (idleTicks >= Self.mostIdleTicks && processes.wakeCount(of: id) == holder?.wakes)
+  }
+
+  /// Call once a tick, to notice a holder that hangs. It costs the holder nothing, not even a write.
+  public func checkHolder() {
+    guard lock == nil, let id = holderID, let wakes = processes.wakeCount(of: id) else {
+      holder = nil
+      return
+    }
+    let isIdle = holder?.id == id && holder?.wakes == wakes
+    holder = (id, wakes, isIdle ? (holder?.idleTicks ?? 0) + 1 : 0)
+  }
+
+  private var holderID: Int32? {
+    files.json(at: path + ".pid", limit: 16)?.int.flatMap(Int32.init(exactly:))
   }
 
   /// Takes the lock if it is free, and returns whether we have it. It never waits.

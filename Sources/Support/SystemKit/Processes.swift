@@ -8,6 +8,8 @@ public protocol Processes {
   func variable(_ name: String) -> String?
   /// Whether a process is suspended, as by Ctrl-Z.
   func isStopped(_ id: Int32) -> Bool
+  /// A number that changes whenever a process has woken and gone back to sleep.
+  func wakeCount(of id: Int32) -> Int?
   /// Where a program is installed, looking also in the folders that cron's `PATH` lacks.
   func locate(_ program: String) -> String?
   /// `done` runs once, and never before this returns. Cancelling kills the program.

@@ -39,4 +39,6 @@ public struct SystemError: Error, Equatable, CustomStringConvertible {
 
   public var isMissingFile: Bool { code == 2 }
   public var wouldBlock: Bool { code == 11 }
+  /// Whether processes, memory or descriptors have run out for now.
+  public var isShortage: Bool { [11, 12, 23, 24].contains(code) }
 }

@@ -26,6 +26,14 @@ private struct Linux: Processes, Network {
     return status[nameEnd...].dropFirst(2).first == UInt8(ascii: "T")
   }
 
+  func wakeCount(of id: Int32) -> Int? {
+    let status = (try? File.read("/proc/\(id)/status", limit: 65536)) ?? []
+    return String(decoding: status, as: UTF8.self).split(separator: "\n").lazy
+      .compactMap { $0.after(prefix: "voluntary_ctxt_switches:") }.first.flatMap {
+        Int($0.trimmed())
+      }
+  }
+
   func run(_ launch: Launch, done: @escaping (ProgramResult) -> Void) -> Cancellable {
     do {
       return Cancellable(try ChildProcess(launch, on: loop, done: done).kill)

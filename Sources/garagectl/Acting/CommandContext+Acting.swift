@@ -1,3 +1,4 @@
+import CommandKit
 import GarageCore
 import GarageRuntime
 import Platform
@@ -8,9 +9,18 @@ extension CommandContext {
     throws(Failure)
     -> [CommandResult]
   {
-    let devices = targets.flatMap { $0.scene?.devices ?? [$0] }
-    var options = CommandOptions(timeout: try timeout(for: devices))
+    var options = CommandOptions(timeout: 0)
+    options.conditions = try conditions(in: workspace)
+    let devices = options.devices(toCommand: targets)
+    options.timeout = try timeout(for: devices)
     (options.waits, options.isDryRun) = (!has(.noWait), has(.dryRun))
+    let hasDoor = targets.contains { ($0.scene?.devices ?? [$0]).contains { $0.kind == .door } }
+    if hasDoor, Rehearsal.isUnderWay {
+      workspace.diagnostics.warn("a test of a notifier started this, so it is a dry run")
+      options.isDryRun = true
+    }
+    let console = QueuedConsole(on: loop)
+    defer { console.close() }
     let session = session(workspace)
     let runtime = session.runtime(devices, for: .command)
     let deadline = Clock.uptime + options.timeout
@@ -33,7 +43,18 @@ extension CommandContext {
     runtime.monitor.start(deadline: deadline)
     loop.run { results.count == requests.count }
     session.shutDown(runtime)
+    let hasSent = results.contains { $0.hasPressed || ($0.outcome == nil && $0.code == .done) }
+    if hasSent, !options.isDryRun { CommandTable.hasSent = true }
     return results
+  }
+
+  private func conditions(in workspace: Workspace) throws(Failure) -> [Condition] {
+    var conditions: [Condition] = []
+    for text in invocation.values(of: .condition) {
+      conditions += try workspace.config.conditions(in: text)
+    }
+    workspace.warnOfUnlistedWords(in: conditions)
+    return conditions
   }
 
   /// Gives an agent a command, after asking if it would wipe the device's settings.
@@ -46,6 +67,21 @@ extension CommandContext {
       command.mayWipe = has(.yes) || (Prompt.isPossible && Prompt.confirm(question, default: false))
     }
     return try perform(.agent(command), on: [device], in: workspace)[0].code
+  }
+}
+
+extension Option {
+  static let condition = Option(
+    "if", value: "CONDITION",
+    help: "Send nothing unless this holds: \(Condition.grammar). False exits 5, and unknown 3",
+    isRepeatable: true)
+}
+
+extension Workspace {
+  func warnOfUnlistedWords(in conditions: [Condition]) {
+    for condition in conditions where condition.word?.doubt == .unlisted {
+      diagnostics.warn(condition.word?.complaint(about: condition.device) ?? "")
+    }
   }
 }
 

@@ -47,6 +47,7 @@ final class DashboardSession: Observer {
       on: loop, hasColour: capabilities.hasColour,
       picture: { [unowned self] size in
         readLog()
+        dashboard.markAlerts(watcher.hasRaisedAlert)
         return dashboard.frame(size, isASCII: !capabilities.hasUnicode, from: .current)
       }, handle: { [unowned self] in react(to: $0) })
     monitor.staysDown = { [self] in dashboard.keepsAway(from: $0) }

@@ -8,23 +8,22 @@ final class EventPrinter: Observer {
   private let watcher: Watcher
   private let isJSON: Bool
   private let showsRepeats: Bool
-  private let readerLeft: () -> Void
   private var view: EventView
   private var output: [UInt8] = []
   /// The devices that have had a line, until the first look is over.
   private var mentioned: Set<String>? = []
 
-  init(_ watcher: Watcher, isJSON: Bool, showsRepeats: Bool, readerLeft: @escaping () -> Void) {
+  init(_ watcher: Watcher, isJSON: Bool, showsRepeats: Bool) {
     self.watcher = watcher
     self.isJSON = isJSON
     self.showsRepeats = showsRepeats
-    self.readerLeft = readerLeft
     view = EventView(isJSON: isJSON) { watcher.runtime.workspace.config.name(of: $0) }
   }
 
   func handle(_ event: Event, at now: Instant) {
     if case .state(let report) = event {
-      guard watcher.shows(report.status.device), showsRepeats || !report.isRepeat else { return }
+      guard watcher.shows(report.status.device), showsRepeats || !report.isRepeat || report.isEvent
+      else { return }
       mentioned?.insert(report.status.name)
     }
     guard !isJSON, let warning = EventView.warning(in: event) else {
@@ -46,9 +45,16 @@ final class EventPrinter: Observer {
     burstEnded()
   }
 
+  /// The reader must learn of the gap where it is, so this goes with the events.
+  func showDropped(_ count: Int) {
+    var line: [UInt8] = []
+    view.append(.warning(OutputQueue.complaint(count)), from: .current, to: &line)
+    Console.output.write(line)
+  }
+
   /// One write for each burst, before the loop sleeps.
   func burstEnded() {
-    if !output.isEmpty, !Console.output.write(output) { readerLeft() }
+    if !output.isEmpty { Console.output.write(output) }
     output.removeAll(keepingCapacity: true)
   }
 

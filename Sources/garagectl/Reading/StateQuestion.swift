@@ -1,37 +1,93 @@
 import CommandKit
-import GarageConfig
 import GarageCore
+import GarageRuntime
+import GarageSetup
 import TextKit
 
-/// The NAME and STATE of `is` and `wait`.
+/// What `is` and `wait` ask: a state or a limit, of one device or several.
 struct StateQuestion {
   static let operands = [
-    Operand("NAME", help: "The device", completion: .devices),
+    Operand("NAME", help: "The device, or a pattern with * and ?", completion: .devices),
     Operand(
-      "STATE", help: "A door's state, or any other device's value",
+      "STATE", .optional, help: "A door's state, or any other device's value",
       completion: .words(DoorState.allCases.map(\.rawValue))),
   ]
+  private static let above = Option(
+    "above", value: "N", help: "In place of STATE: a number above N")
+  private static let below = Option(
+    "below", value: "N", help: "In place of STATE: a number below N")
+  static let all = Option("all", help: "In place of NAME: every door that reports its state")
+  static let options = [above, below]
 
-  let device: Device
-  let state: String
+  let devices: [Device]
+  /// For each device's name.
+  let conditions: [String: [Condition]]
 
-  init(_ context: CommandContext, config: Config) throws(Failure) {
-    device = try config.device(named: context.operands[0])
-    state = context.operands[1].trimmed()
-    guard !device.sources.isEmpty else {
-      throw Failure(.noState, "\(device.name) has no state source; give it a state_topic")
+  /// Only a limit takes a `duration`, since only a watcher can tell for how long one has held.
+  init(_ context: CommandContext, limitFor duration: Seconds? = nil, in workspace: Workspace)
+    throws(Failure)
+  {
+    var operands = context.operands[...]
+    let named = context.has(Self.all) ? nil : operands.popFirst()
+    let found =
+      try named.map { name throws(Failure) in try workspace.config.devices(matching: [name]) }
+      ?? workspace.config.doors
+    devices = found.filter { !$0.sources.isEmpty }
+    guard !devices.isEmpty else {
+      let subject =
+        found.first.map { "\($0.name) has no state source" } ?? "the config has no doors"
+      throw Failure(
+        found.isEmpty ? .usage : .noState,
+        subject + (found.isEmpty ? "" : "; give it a state_topic"))
     }
-    // A typing mistake would otherwise be a "no" for ever.
-    let states = DoorState.allCases.map(\.rawValue)
-    guard device.kind != .door || states.contains(state.lowercased()) else {
-      let hint = state.nearest(in: states).map { "did you mean \($0)?" } ?? "use \(states.listed())"
-      throw Failure(.usage, "a door is never \(state.quoted); \(hint)")
+    let limits = try [
+      Self.number(Self.above, context).map(Condition.Test.above),
+      Self.number(Self.below, context).map(Condition.Test.below),
+    ].compactMap { $0 }
+    guard operands.count == (limits.isEmpty ? 1 : 0) else {
+      let command = context.invocation.path[0]
+      throw Failure(
+        .usage,
+        "\(command) needs STATE or a limit, and not both; use `\(command) NAME STATE` or `\(command) NAME --above N`"
+      )
     }
+    var conditions: [Condition] = []
+    for device in devices {
+      for limit in limits { conditions.append(try Condition(device, limit, for: duration)) }
+      for state in operands {
+        conditions.append(try Condition(device, .state(StateWord(state, of: device))))
+      }
+    }
+    workspace.warnOfUnlistedWords(in: conditions)
+    self.conditions = Dictionary(grouping: conditions, by: \.device.name)
   }
 
   func isAnswered(by status: DeviceStatus) -> Bool {
-    let actual = status.state.text
-    if let number = Double(decimal: state) { return number == Double(decimal: actual) }
-    return actual.lowercased() == state.lowercased()
+    conditions[status.name]?.allSatisfy { $0.truth(of: status, at: .now) == .yes } ?? false
+  }
+
+  /// Fails for a word that is probably mistyped, unless the device reports just that.
+  func checkSpelling(against statuses: [DeviceStatus]) throws(Failure) {
+    for status in statuses {
+      for condition in conditions[status.name] ?? [] {
+        if case .mistyped(let advice) = condition.truth(of: status, at: .now) {
+          throw Failure(.usage, advice)
+        }
+      }
+    }
+  }
+
+  /// What is asked of a device, in words.
+  func claim(about name: String) -> String {
+    (conditions[name] ?? []).map(\.claim).joined(separator: " and ").escaped
+  }
+
+  private static func number(_ option: Option, _ context: CommandContext) throws(Failure) -> Double?
+  {
+    guard let text = context.invocation.value(of: option) else { return nil }
+    guard let number = Double(decimal: text.trimmed()) else {
+      throw Failure(.usage, "\(option.flag) cannot be \(text.quoted); use a number such as -12.5")
+    }
+    return number
   }
 }

@@ -133,10 +133,17 @@ struct Discovered {
 
   private func named(_ names: [String]) throws(Failure) -> [Finding] {
     let wanted = Set(names.map { $0.lowercased() })
-    let found = survey.findings.filter { wanted.contains($0.name.lowercased()) }
-    guard let missing = wanted.subtracting(found.map { $0.name.lowercased() }).min() else {
-      return found
+    let others = wanted.subtracting(survey.findings.map { $0.name.lowercased() })
+    let patterns = others.compactMap(NamePattern.init)
+    // What is held back needs its very name.
+    let found = survey.findings.filter { finding in
+      wanted.contains(finding.name.lowercased())
+        || (finding.caution == nil && patterns.contains { $0.matches(finding.name) })
     }
+    let unmatched = others.filter { name in
+      !survey.findings.contains { NamePattern(name)?.matches($0.name) == true }
+    }
+    guard let missing = unmatched.min() else { return found }
     let hint = missing.nearest(in: survey.findings.lazy.map(\.name)).map { "did you mean \($0)?" }
     throw Failure(
       .usage, "nothing was found as \(missing.quoted); \(hint ?? "`garagectl discover` lists them")"

@@ -81,12 +81,14 @@ struct CommandContext {
   }
 
   /// Reads the devices once. All verbs that ask and end get their states here.
-  func snapshot(of devices: [Device], in workspace: Workspace) throws(Failure) -> Snapshot {
+  func snapshot(of devices: [Device], withPast: Bool = false, in workspace: Workspace)
+    throws(Failure) -> Snapshot
+  {
     let deadline = start + (try timeout(for: devices))
     let runtime = session(workspace).runtime(devices, for: .read)
     let subject = devices.count == 1 ? devices[0].name : "\(devices.count) devices"
     runtime.add(Countdown(for: self) { ("waiting for \(subject)", deadline) })
-    return loop.wait { runtime.snapshot(deadline: deadline, done: $0) }
+    return loop.wait { runtime.snapshot(withPast: withPast, deadline: deadline, done: $0) }
   }
 
   /// The words of a completion list. A config that cannot be read gives none.
@@ -96,7 +98,7 @@ struct CommandContext {
     }
     if list == "presets" { return Preset.all.map(\.name) }
     let config = (try? file.load().config) ?? Config()
-    if Completion.list(list) == .alerts { return config.alerts.map(\.name) }
+    if Completion.list(list) == .alerts { return config.alertEntries.map(\.name) }
     if Completion.list(list) == .notifiers { return config.notifiers.map(\.name) }
     let devices = config.devices
     return devices.filter { list == "devices" || list == $0.kind.rawValue }.map(\.name)

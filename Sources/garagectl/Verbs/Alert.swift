@@ -3,6 +3,7 @@ import GarageConfig
 import GarageCore
 import GarageRuntime
 import GarageViews
+import JSON
 import Platform
 import TextKit
 
@@ -20,6 +21,10 @@ enum Alert: Verb {
     examples: [
       Example("garagectl alert add left --state open --for 10m --repeat 30m", "A door left open"),
       Example("garagectl alert add freezer --above -12 --for 5m", "A number past a limit"),
+      Example(
+        "garagectl alert add left --state open --between 22:00-06:00 --priority urgent",
+        "Only at night"),
+      Example("garagectl alert add '*-battery' --below 20", "Any battery, also those added later"),
       Example("garagectl alert add broker --for 5m", "The broker is away"),
       Example("garagectl alert list", "See their names, and which are raised"),
       Example("garagectl alert test left-open", "See that one reaches you"),
@@ -28,7 +33,10 @@ enum Alert: Verb {
     subcommands: [
       Command(
         "add", summary: "Add an alert",
-        operands: [Operand("DEVICE", help: "The device, or broker", completion: .devices)],
+        operands: [
+          Operand(
+            "DEVICE", help: "The device, a pattern with * and ?, or broker", completion: .devices)
+        ],
         options: Add.flags(for: section).options),
       Command(
         "list", summary: "List the alerts, and which are raised or snoozed", options: [.json]),
@@ -58,14 +66,24 @@ enum Alert: Verb {
     let entry = try Add.entry(for: section, from: context)
     let config = try context.file.edit { document in
       try document.append(entry, to: [.key(section.name)])
-      guard let rules = try? Config(document.root).alerts, let new = rules.last,
+      guard let rules = try? Config(document.root).alertEntries, let new = rules.last,
         let twin = rules.dropLast().first(where: {
           $0.key == new.key && $0.notifiers == new.notifiers
         })
       else { return }
       throw Failure(.usage, "not saved: the alert \(twin.name) already says that")
     }
-    Console.output.line("added alert \(config.alerts.last?.name ?? "")")
+    let name = config.alertEntries.last?.name ?? ""
+    Console.output.line("added alert \(name)")
+    let place: [JSONStep] = [.key(section.name), .index(config.alertEntries.count - 1)]
+    for warning in config.warnings where warning.path.starts(with: place) {
+      complain("warning: " + warning.text)
+    }
+    if config.alertEntries.last?.pattern != nil {
+      let count = config.alerts.count { $0.name == name }
+      Console.errors.line(
+        "It is about \(count) device\(count == 1 ? "" : "s") now, and any that match later.")
+    }
     if config.notifiers.isEmpty {
       Console.errors.line(
         "It goes only to the log until you add a notifier: garagectl notifier add")
@@ -77,20 +95,32 @@ enum Alert: Verb {
 
   private static func remove(_ context: CommandContext) throws(Failure) {
     var name = context.operands[0]
-    try context.file.edit { document in
+    let old = try? context.file.load().config
+    let config = try context.file.edit { document in
       let items = ListItem.all(in: document.root).filter { $0.section.name == section.name }
       // By its position, one can be removed that keeps the config from being read.
       var index = items.firstIndex { $0.position == name || "\($0.index + 1)" == name }
       if index == nil {
         let config = try context.file.check(document).config
         let rules = try config.alerts(named: name)
-        guard rules.count == 1 else {
-          throw Failure(.usage, "say which alert to remove: \(rules.map(\.name).listed())")
+        let names = Set(rules.map(\.name)).sorted()
+        // A device's name must not take an alert from all the others of its pattern.
+        guard names.count == 1,
+          rules[0].pattern == nil || names[0].lowercased() == name.lowercased()
+        else {
+          throw Failure(.usage, "say which alert to remove: \(names.listed())")
         }
-        (name, index) = (rules[0].name, config.alerts.firstIndex(of: rules[0]))
+        (name, index) = (names[0], config.alertEntries.firstIndex { $0.name == names[0] })
       }
       if let index { try document.remove(at: items[index].path) }
     }
+    // An alert that is added again must not find its old snooze.
+    let (store, left) = (context.workspace(for: config).alerts, Set(config.alerts.map(\.id)))
+    let snoozes = store.snoozes
+    let gone = (old?.alerts ?? []).filter {
+      !left.contains($0.id) && snoozes.end(for: $0) > Clock.uptime
+    }
+    if !gone.isEmpty { try? store.snooze(gone, for: 0) }
     Console.output.line("removed alert \(name)")
   }
 
@@ -98,10 +128,11 @@ enum Alert: Verb {
     let workspace = try context.workspace()
     let store = workspace.alerts
     let view = AlertListView(
-      workspace.config.alerts, memory: store.memory, snoozes: store.snoozes, from: .current)
+      workspace.config.alertEntries, rules: workspace.config.alerts, memory: store.memory,
+      snoozes: store.snoozes, from: .current)
     if context.has(.json) {
       Console.output.line(view.json.compact)
-    } else if workspace.config.alerts.isEmpty {
+    } else if workspace.config.alertEntries.isEmpty {
       Console.errors.line("There are no alerts; add one with `garagectl alert add DEVICE`.")
     } else {
       Console.output.line(Table.lines(view.rows).joined(separator: "\n"))

@@ -46,7 +46,7 @@ enum Check: Verb {
     let devices =
       context.operands.isEmpty
       ? workspace.config.doors.filter { !$0.sources.isEmpty }
-      : try workspace.config.devices(named: context.operands)
+      : try workspace.config.devices(matching: context.operands)
     guard !devices.isEmpty else {
       throw Failure(.usage, "the config has no door that reports its state; name a device")
     }

@@ -10,7 +10,7 @@ enum Close: Verb {
       the command went out, or may have, and was not confirmed. After two such closes within 12 \
       hours it refuses, until the door has been seen closed.
       """,
-    operands: [DoorVerbs.doors], options: DoorVerbs.options,
+    operands: [DoorVerbs.doors], options: [.condition] + DoorVerbs.options,
     examples: [
       Example("garagectl close left", "Close the door named left"),
       Example("garagectl close --all", "Close every door that is open"),

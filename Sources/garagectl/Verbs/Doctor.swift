@@ -55,7 +55,7 @@ enum Doctor: Verb {
       return report([Diagnosis(.fault, "config", error.message)])
     }
     let workspace = context.workspace(for: loaded.config)
-    var devices = try workspace.config.devices(named: context.operands)
+    var devices = try workspace.config.devices(matching: context.operands)
     if devices.isEmpty { devices = workspace.config.devices }
     let timeout = try context.timeout(for: devices)
     report([Diagnosis(.ok, "config", "\(context.file.path.escaped) is valid")])

@@ -43,6 +43,7 @@ enum Log: Verb {
   /// Returns whether somebody is still reading.
   private static func show(_ lines: [String]) -> Bool {
     Console.output.write(LogFile.text(of: lines).utf8)
+    return Console.loss == nil
   }
 
   private static func keepShowing(_ log: LogFile, after first: [String], on loop: EventLoop)
@@ -72,6 +73,7 @@ enum Log: Verb {
   {
     let outcome = context.loop.wait { log.mail(lines, to: context.operands[0], done: $0) }
     Console.output.line(try outcome.get())
+    CommandTable.hasSent = true
     return .done
   }
 }

@@ -29,7 +29,7 @@ enum Metrics: Verb {
     let devices =
       context.operands.isEmpty
       ? workspace.config.devices.filter { !$0.sources.isEmpty }
-      : try workspace.config.devices(named: context.operands)
+      : try workspace.config.devices(matching: context.operands)
     let snapshot = try context.snapshot(of: devices, in: workspace)
     let failure = devices.lazy.compactMap { snapshot.failures[$0.name] }.first
     let text = PrometheusText(snapshot.statuses, isConnected: failure == nil, at: .now).text

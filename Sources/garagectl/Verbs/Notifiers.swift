@@ -13,16 +13,17 @@ enum Notifiers: Verb {
   private static let section = ConfigSection.notifiers
 
   static let command = Command(
-    "notifier", summary: "Add, list and remove the ways in which alerts reach you",
+    "notifier", summary: "Add, list, test and remove the ways in which alerts reach you",
     discussion: """
       A command gets GARAGECTL_EVENT (change, alert, reminder or clear), GARAGECTL_NAME, \
-      GARAGECTL_STATE, GARAGECTL_PREVIOUS and GARAGECTL_MESSAGE, and the event as JSON on its \
+      GARAGECTL_STATE, GARAGECTL_PREVIOUS, GARAGECTL_PRIORITY and GARAGECTL_MESSAGE, and the event as JSON on its \
       input. It is run again only if it exits 75.
       """,
     options: [.json],
     examples: [
       Example("garagectl notifier add phone --type ntfy --url https://ntfy.sh/TOPIC", "Your phone"),
       Example("garagectl notifier add hook --type command --command ~/bin/tell", "A script"),
+      Example("garagectl notifier test hook", "See that it reaches you"),
       Example("garagectl notifier list", "See whether anything is undelivered"),
       Example("garagectl notifier remove hook", "Do without it"),
     ],
@@ -32,6 +33,9 @@ enum Notifiers: Verb {
         options: Add.flags(for: section).options),
       Command("list", summary: "List the notifiers, and what waits for them", options: [.json]),
       Command(
+        "test", summary: "Send it a test notice now; exit 4 if it fails",
+        operands: [Operand("NAME", help: "The notifier", completion: .notifiers)]),
+      Command(
         "remove", summary: "Remove a notifier that no alert names",
         operands: [Operand("NAME", help: "The notifier", completion: .notifiers)]),
     ])
@@ -40,12 +44,17 @@ enum Notifiers: Verb {
     switch context.invocation.path.last {
     case "add": try add(context)
     case "remove": try remove(context)
+    case "test":
+      let (workspace, name) = (try context.workspace(), context.operands[0])
+      guard let notifier = workspace.config.notifier(named: name) else { throw unknown(name) }
+      return try test([notifier], in: workspace, on: context.loop)
     default: try list(context)
     }
     return .done
   }
 
-  /// Sends each a test notice, side by side. Its state is `test`, so that no hook acts on it.
+  /// Sends each a test notice, side by side. Its state is `test`, so that no hook acts on it, and
+  /// a door command that a hook runs all the same is a dry run.
   static func test(
     _ notifiers: [Notifier], of rule: AlertRule? = nil, in workspace: Workspace, on loop: EventLoop
   )
@@ -58,6 +67,9 @@ enum Notifiers: Verb {
       .alert, alert: rule?.name ?? "test", name: rule?.device ?? "garagectl", state: "test",
       message: "this is a test" + (rule.map { " of the alert \($0.name)" } ?? ""), time: .now)
     notice.isTest = true
+    notice.priority = rule?.priority ?? notice.priority
+    Rehearsal.begin()
+    CommandTable.hasSent = true
     var codes: [ExitCode] = []
     for notifier in notifiers {
       workspace.send(notice, id: workspace.system.crypto.randomID(), by: notifier) { result in
@@ -72,7 +84,15 @@ enum Notifiers: Verb {
 
   private static func add(_ context: CommandContext) throws(Failure) {
     let config = try Add.save(try Add.entry(for: section, from: context), in: section, for: context)
-    Console.errors.line("Try it with: garagectl alert test")
+    guard let added = config.notifiers.last else { return }
+    if let caution = added.kind.caution { complain("warning: \(added.name): \(caution)") }
+    let joined = config.alertEntries.filter { $0.notifiers.contains(added.name) }.map(\.name)
+    let names = joined.count > 9 ? joined.prefix(8) + ["\(joined.count - 8) more"] : joined[...]
+    Console.errors.line(
+      joined.isEmpty
+        ? "It joins no alert yet. Each alert without a notify list will tell it."
+        : "It joins \(Array(names).listed(conjunction: "and").escaped).")
+    Console.errors.line("Try it with: garagectl notifier test \(added.name)")
     if config.notifiers.last?.type == "mail",
       UserService(on: context.loop).isOutdated(for: context.workspace(for: config))
     {
@@ -87,8 +107,7 @@ enum Notifiers: Verb {
       let items = ListItem.all(in: document.root)
       guard let item = items.first(where: { $0.section.name == section.name && isWanted($0.name) })
       else {
-        throw Failure(
-          .usage, "there is no notifier \(wanted.quoted); see `garagectl notifier list`")
+        throw unknown(wanted)
       }
       let user = items.first { item in
         let named = item.value["notify"].map { $0.array ?? [$0] } ?? []
@@ -101,6 +120,10 @@ enum Notifiers: Verb {
       try document.remove(at: item.path)
     }
     Console.output.line("removed notifier \(wanted.escaped)")
+  }
+
+  private static func unknown(_ name: String) -> Failure {
+    Failure(.usage, "there is no notifier \(name.quoted); see `garagectl notifier list`")
   }
 
   private static func list(_ context: CommandContext) throws(Failure) {

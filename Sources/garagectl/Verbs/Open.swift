@@ -14,7 +14,7 @@ enum Open: Verb {
       itself reported open. Exits 3, 4 and 5 mean that nothing was sent; 6 that the command went \
       out, or may have, and was not confirmed. It is never sent again.
       """,
-    operands: [DoorVerbs.doors], options: [position] + DoorVerbs.options,
+    operands: [DoorVerbs.doors], options: [position, .condition] + DoorVerbs.options,
     examples: [
       Example("garagectl open left", "Open the door named left"),
       Example("garagectl open left --position 20", "Open it a little, to air the garage"),

@@ -18,7 +18,7 @@ enum SetValue: Verb {
         "VALUE", help: "on, off or toggle for a switch; a number for a slider",
         completion: .words(["on", "off", "toggle"])),
     ],
-    options: [.noWait, .dryRun, .timeout],
+    options: [.condition, .noWait, .dryRun, .timeout],
     examples: [
       Example("garagectl set light on", "Turn the light on"),
       Example("garagectl set fan 40", "Move the fan's slider to 40"),

@@ -1,6 +1,7 @@
 import CommandKit
 import GarageConfig
 import GarageCore
+import GarageRuntime
 import Platform
 import TextKit
 
@@ -12,7 +13,8 @@ enum Snooze: Verb {
       dropped. The all-clear of an alert that has gone out still comes.
       """,
     operands: [
-      Operand("NAME", help: "An alert, or a device for all its alerts", completion: .alerts),
+      Operand(
+        "NAME", help: "An alert, a device for all its alerts, or a pattern", completion: .alerts),
       Operand("D", help: "How long; 0 or off ends a snooze"),
     ],
     examples: [Example("garagectl snooze left 2h", "Work in the garage in peace")])
@@ -29,10 +31,16 @@ enum Snooze: Verb {
     } catch {
       throw Failure(.usage, "cannot save the snooze in \(workspace.paths.shared.escaped): \(error)")
     }
-    let names = rules.map(\.name).listed(conjunction: "and").escaped
+    let all = rules.map { $0.pattern == nil ? $0.name : "\($0.name) of \($0.device)" }
+    let shown = all.count > 9 ? all.prefix(8) + ["\(all.count - 8) more"] : all[...]
+    let names = Array(shown).listed(conjunction: "and").escaped
     let line = length > 0 ? "snoozed \(names) for \(length.durationText)" : "woke \(names)"
     workspace.log.add(line)
     Console.output.line(line)
+    if !WatcherSocket.isServed(in: workspace) {
+      workspace.diagnostics.warn(
+        "no watcher of this config runs here for this user; one on another machine is not quieted")
+    }
     return .done
   }
 }

@@ -3,6 +3,7 @@ import GarageCore
 import GarageRuntime
 import GarageViews
 import Platform
+import TextKit
 
 enum Status: Verb {
   private static let cached = Option("cached", help: "Print the saved readings, without connecting")
@@ -25,7 +26,7 @@ enum Status: Verb {
     let isNamed = !context.operands.isEmpty
     let devices =
       isNamed
-      ? try workspace.config.devices(named: context.operands)
+      ? try workspace.config.devices(matching: context.operands)
       : workspace.config.devices.filter { $0.kind == .door || !$0.sources.isEmpty }
     if devices.isEmpty {
       workspace.diagnostics.warn("the config has no devices; add one with `garagectl add`")
@@ -34,8 +35,10 @@ enum Status: Verb {
 
     let snapshot = try context.snapshot(of: devices, in: workspace)
     // A script that reads one word must not mistake a broker's absence for an answer.
-    if context.operands.count != 1 || context.has(.json) || snapshot.failures.isEmpty {
-      show(StatusView(snapshot.statuses, from: .current), context)
+    if !isOneWord(context, devices) || snapshot.failures.isEmpty {
+      var view = StatusView(snapshot.statuses, from: .current)
+      if !isOneWord(context, devices) { view.raised = raisedAlerts(in: workspace) }
+      show(view, of: devices, context)
     }
     var failures: [Failure] = []
     for status in snapshot.statuses {
@@ -56,18 +59,32 @@ enum Status: Verb {
     throws(Failure) -> ExitCode
   {
     let statuses = House(devices, saved: workspace.savedReading).statuses
-    show(StatusView(statuses, from: .current, isCached: true), context)
+    show(StatusView(statuses, from: .current, isCached: true), of: devices, context)
     guard statuses.contains(where: { $0.last != nil }) else {
       throw Failure(.noState, "no reading is saved yet; run status without --cached")
     }
     return .done
   }
 
-  private static func show(_ view: StatusView, _ context: CommandContext) {
+  /// What a watcher left behind may be long over.
+  private static func raisedAlerts(in workspace: Workspace) -> [String: [String]] {
+    let raised = workspace.alerts.raised(among: workspace.config.alerts)
+    return raised.isEmpty || WatcherSocket.isServed(in: workspace) ? raised : [:]
+  }
+
+  /// One name gives one word. A pattern gives a table, however few it matches.
+  private static func isOneWord(_ context: CommandContext, _ devices: [Device]) -> Bool {
+    !context.has(.json)
+      && context.operands.map { $0.trimmed().lowercased() }
+        == devices.prefix(1).map { $0.name.lowercased() }
+      && !devices.isEmpty
+  }
+
+  private static func show(_ view: StatusView, of devices: [Device], _ context: CommandContext) {
     if context.has(.json) {
       Console.output.line(view.json.compact)
     } else {
-      let lines = context.operands.count == 1 ? view.words : Table.lines(view.rows)
+      let lines = isOneWord(context, devices) ? view.words : Table.lines(view.rows)
       Console.output.line(lines.joined(separator: "\n"))
     }
   }

@@ -21,7 +21,7 @@ enum Trigger: Verb {
       Operand("NAME", help: "The button, scene, agent or door", completion: .devices),
       Operand("ACTION", .optional, help: "An agent's action; `garagectl agent info` lists them"),
     ],
-    options: [again, .force, .yes, .noWait, .dryRun, .timeout],
+    options: [again, .condition, .force, .yes, .noWait, .dryRun, .timeout],
     examples: [
       Example("garagectl trigger gate", "Press the gate's button"),
       Example("garagectl trigger night", "Run the scene named night"),

@@ -10,26 +10,35 @@ enum Wait: Verb {
     "wait", summary: "Wait until a state holds",
     discussion:
       "Exits 4 if the first connection fails. After that it reconnects and keeps waiting.",
-    operands: StateQuestion.operands, options: [timeout],
+    operands: StateQuestion.operands, options: StateQuestion.options + [timeout],
     examples: [Example("garagectl wait left closed --timeout 2m", "Wait up to two minutes")])
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     let workspace = try context.workspace()
-    let question = try StateQuestion(context, config: workspace.config)
-    let (device, limit) = (question.device, try context.givenTimeout())
+    let question = try StateQuestion(context, in: workspace)
+    let limit = try context.givenTimeout()
     let session = context.session(workspace)
-    let runtime = session.runtime([device], for: .wait)
-    var state: String { runtime.monitor.house.statuses[0].state.text.escaped }
+    let runtime = session.runtime(question.devices, for: .wait)
+    /// The first device that is still awaited: how it stands, and what is asked of it.
+    var awaited: (standing: String, claim: String) {
+      let statuses = runtime.monitor.house.statuses
+      let status = statuses.first { !question.isAnswered(by: $0) } ?? statuses[0]
+      return ("\(status.name) is \(status.state.text.escaped)", question.claim(about: status.name))
+    }
     let end = limit.map { context.start + $0 }
     runtime.add(
-      Countdown(for: context) { ("\(device.name) is \(state), waiting for \(question.state)", end) }
-    )
+      Countdown(for: context) { ("\(awaited.standing), waiting for \(awaited.claim)", end) })
     defer { session.shutDown(runtime) }
-    let outcome = context.loop.wait {
-      runtime.wait(until: question.isAnswered, deadline: end, done: $0)
+    let outcome: Result<Bool, Failure> = context.loop.wait { done in
+      let checkSpelling = {
+        do throws(Failure) {
+          try question.checkSpelling(against: runtime.monitor.house.statuses)
+        } catch { done(.failure(error)) }
+      }
+      runtime.wait(until: question.isAnswered, deadline: end, firstLook: checkSpelling, done: done)
     }
     if try outcome.get() { return .done }
     let waited = (limit ?? 0).durationText
-    throw Failure(.no, "\(device.name) is \(state), not \(question.state.escaped), after \(waited)")
+    throw Failure(.no, "\(awaited.standing), not \(awaited.claim), after \(waited)")
   }
 }

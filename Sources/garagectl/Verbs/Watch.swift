@@ -53,6 +53,9 @@ enum Watch: Verb {
     var isOver = false
     loop.on(Signal.ending) { _ in isOver = true }
     var dashboard: DashboardSession?
+    let console = QueuedConsole(on: loop)
+    // A signal must end it even while nothing reads its output.
+    defer { console.close(timeout: 0.25) }
     if draws {
       try checkUser(for: watcher.runtime, on: loop) { isOver }
       dashboard = DashboardSession(
@@ -62,8 +65,14 @@ enum Watch: Verb {
       watcher.start()
     } else {
       let printer = EventPrinter(
-        watcher, isJSON: context.has(.json), showsRepeats: context.has(all)
-      ) { isOver = true }
+        watcher, isJSON: context.has(.json), showsRepeats: context.has(all))
+      console.output.caughtUp = printer.showDropped
+      Console.onLoss = { loss in
+        guard case .failed(let error) = loss else { return isOver = true }
+        let text = "cannot write the output of watch: \(error); it goes on guarding"
+        complain("warning: " + text)
+        workspace.log.add("warning: " + text)
+      }
       watcher.runtime.add(printer)
       watcher.start(firstLook: printer.showTheSilent)
     }

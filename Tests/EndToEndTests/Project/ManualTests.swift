@@ -6,7 +6,8 @@ import Testing
 @Suite(.endToEnd) struct ManualTests {
   /// These would reach another machine or systemd, wait for a person, or never end.
   private static let unrunnable = [
-    "init", "watch", "simulate", "--config sim.json", "service", "alert test", "discover --brickd",
+    "init", "watch", "simulate", "--config sim.json", "service", "alert test", "notifier test",
+    "discover --brickd",
     "trigger gate", "add agent",
   ]
 

@@ -38,7 +38,11 @@ extension Episode {
       for (flag, odds) in odds where random.chance(odds) { flags.insert(flag) }
       let verb = verb(for: name)
       let timeout = random.chance(0.1) ? random.pick([0.5, 2, 10]) : nil
-      command(verb, verb != .trigger && random.chance(0.15) ? nil : name, flags, timeout: timeout)
+      let proviso = verb != .stop && random.chance(0.12) ? proviso() : nil
+      let takesPosition = (try? config.device(named: name))?.door?.actuator?.positionTopic != nil
+      if verb == .open, takesPosition, random.chance(0.5) { flags.insert(.halfWay) }
+      let isForAll = verb != .trigger && !flags.contains(.halfWay) && random.chance(0.15)
+      command(verb, isForAll ? nil : name, flags, timeout: timeout, if: proviso)
     }
   }
 
@@ -53,7 +57,7 @@ extension Episode {
   @discardableResult
   func command(
     _ verb: Command.Verb, _ name: String?, _ flags: Command.Flags = [], timeout: Time? = nil,
-    on dashboard: Run? = nil, as kind: Invocation = .door
+    if proviso: Proviso? = nil, on dashboard: Run? = nil, as kind: Invocation = .door
   ) -> Run? {
     guard let run = dashboard ?? start(), let doorVerb = DoorVerb(rawValue: verb.rawValue) else {
       return nil
@@ -61,11 +65,16 @@ extension Episode {
     invocations[dashboard == nil ? kind : .key, default: 0] += 1
     let flags = verb == .trigger ? flags : flags.subtracting(.again)
     let names = name.map { [$0] } ?? household.doors.flatMap(\.names)
-    let options = options(flags, timeout: timeout, for: names)
+    var options = options(flags, timeout: timeout, for: names)
     var order = DoorCommand(doorVerb)
     (order.isForced, order.pressesAgain) = (flags.contains(.force), flags.contains(.again))
-    run.tell("\(verb.rawValue) \(name ?? "--all")\(flags.text) --timeout \(options.timeout.clock)")
-    for name in names { expect(verb, name, flags, options, in: run, isStep: false) }
+    if flags.contains(.halfWay) { order.position = 50 }
+    let condition = proviso.map(text)
+    options.conditions = condition.flatMap { try? config.conditions(in: $0) } ?? []
+    run.tell(
+      "\(verb.rawValue) \(name ?? "--all")\(flags.text) --timeout \(options.timeout.clock)"
+        + (condition.map { " --if '\($0)'" } ?? ""))
+    for name in names { expect(verb, name, flags, options, if: proviso, in: run, isStep: false) }
     defer { run.dropWishes() }
     attempt(in: run) { () throws(Failure) in
       if dashboard != nil { return try run.program.press(.door(order), names[0], options) }
@@ -116,6 +125,21 @@ extension Episode {
     if random.chance(payloads[.stop] == nil ? 0.04 : 0.2) { return .stop }
     if payloads[.trigger] != nil, random.chance(0.15) { return .trigger }
     return random.pick([.open, .close])
+  }
+
+  private func proviso() -> Proviso {
+    let state: States = random.pick([.open, .closed])
+    return Proviso(
+      door: random.pick(Array(household.doors.indices)),
+      states: random.chance(0.3) ? .known.subtracting(state) : state,
+      duration: random.pick([0, 0, 2, 8]))
+  }
+
+  private func text(of proviso: Proviso) -> String {
+    let states = proviso.states
+    let claim = states.contains(.moving) ? "not \(States.known.subtracting(states))" : "\(states)"
+    return "\(household.doors[proviso.door].names[0]) \(claim)"
+      + (proviso.duration > 0 ? " for \(Int(proviso.duration))s" : "")
   }
 
   private func status(of names: [String]) {
@@ -170,12 +194,12 @@ extension Episode {
 
   private func expect(
     _ verb: Command.Verb, _ name: String, _ flags: Command.Flags, _ options: CommandOptions,
-    in run: Run, isStep: Bool
+    if proviso: Proviso? = nil, in run: Run, isStep: Bool
   ) {
     guard let door = household.door(named: name) else { return }
     var command = Command(
       verb, door: door, flags: flags, by: run.number, at: world.now, timeout: options.timeout)
-    command.mustSucceed = isRecovering
+    (command.mustSucceed, command.proviso) = (isRecovering, proviso)
     run.expect(command, to: name, options, isStep: isStep)
   }
 
@@ -207,6 +231,7 @@ extension Command.Flags {
   fileprivate var text: String {
     let names: [(Command.Flags, String)] = [
       (.force, " --force"), (.noWait, " --no-wait"), (.dryRun, " --dry-run"), (.again, " --again"),
+      (.halfWay, " --position 50"),
     ]
     return names.filter { contains($0.0) }.map(\.1).joined()
   }

@@ -8,10 +8,11 @@ enum Habit: CaseIterable {
 
 /// What goes wrong.
 enum Mishap: CaseIterable {
-  case jam, controllerDies, controllerReboots, controllerStalls
+  case jam, sensorFails, controllerDies, controllerReboots, controllerStalls
   case brokerRestarts, brokerLosesStore, brokerStaysDown
   case linkCut, linkFrozen, lag, watcherLags
   case kill, interrupt, stopProcess, suspendMachine, reboot
+  case outputBlocks, clockSteps
 }
 
 extension Episode {
@@ -50,6 +51,7 @@ extension Episode {
     let run = runs.isEmpty ? nil : random.chance(0.5) ? runs.last : random.pick(runs)
     switch mishap {
     case .jam: controller.opener.halt(isJam: true)
+    case .sensorFails: controller.failReading()
     case .controllerDies, .controllerReboots:
       recorder.tell("\(name)'s controller loses power")
       controller.powerOff(noticedAfter: random.time(0, random.pick([0.1, 10])))
@@ -67,6 +69,8 @@ extension Episode {
     case .kill: run?.kill()
     case .interrupt: run?.interrupt()
     case .stopProcess: run?.suspend(for: random.chance(0.1) ? 35 : length)
+    case .outputBlocks: run?.hang(for: random.chance(0.2) ? 35 : length)
+    case .clockSteps: stepClock()
     case .suspendMachine:
       let sleep = random.pick([length, 40])
       for run in runs {
@@ -78,9 +82,17 @@ extension Episode {
       let watchers = runs.count(where: \.isWatcher)
       recorder.tell("the machine reboots")
       machine.reboot()
+      // A machine with no clock of its own starts in the past.
+      if random.chance(0.3) { stepClock() }
       pass(length)
       for _ in 0..<watchers { startWatcher() }
     }
+  }
+
+  private func stepClock() {
+    let step = random.pick([-1.0, 1]) * random.pick([5, 3600, 400 * 86400])
+    recorder.tell("the wall clock steps by \(Int(step)) s")
+    machine.wallOffset += step
   }
 
   private func restartBroker(after delay: Time, losing: Bool) {

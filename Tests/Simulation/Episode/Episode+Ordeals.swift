@@ -9,6 +9,8 @@ enum Ordeal: CaseIterable {
   case movedInAPowerCut
   /// Somebody moves a door, and its controller is slow to answer the next command.
   case lateAnswer
+  /// Somebody moves a door while the oldest watcher hangs in a write.
+  case blockedOutput
 }
 
 extension Episode {
@@ -25,6 +27,12 @@ extension Episode {
       controller.powerOff(noticedAfter: 0.1)
       opener.press()
     case .lateAnswer: opener.press()
+    case .blockedOutput:
+      guard runs.count(where: \.isWatcher) > 1 else { return }
+      runs.first(where: \.isWatcher)?.hang(for: 90)
+      pass(Judge.takeOver + 5)
+      opener.press()
+      pass(45)
     }
     pass(door.facts.travelTime + 1)
     controller.powerOn()

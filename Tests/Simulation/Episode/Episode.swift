@@ -76,6 +76,7 @@ package final class Episode {
       controllers.append(Controller(of: index, door.firmware, opener, recorder))
       controllers[index].powerOn()
     }
+    if random.chance(0.5) { world.broker.publish("mode", "away", retain: true) }
     installHooks()
     pass(11)
     for _ in 0..<random.pick([0, 0, 1, 1, 1, 2, 3]) { startWatcher() }

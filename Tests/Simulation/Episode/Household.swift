@@ -33,7 +33,9 @@ struct Household {
     } else if random.chance(0.12) {
       makers = [Firmware.onOneBoard, Firmware.onOneBoard]
     } else {
-      makers = makers.map { random.chance(0.35) ? Firmware.homemade : $0 }
+      makers = makers.map {
+        random.pick([$0, $0, Firmware.homemade, random.pick(Firmware.sensingMakers)])
+      }
     }
     let count = makers.count == 2 ? 2 : random.pick([1, 1, 1, 2, 2, 3])
     for (name, maker) in zip(["left", "right", "shed"], makers.prefix(count)) {
@@ -67,7 +69,7 @@ struct Household {
     facts.settleTime = random.pick([0.2, 0.3, 0.5, 0.5, 2])
     facts.isDirectional =
       firmware.entry["directional"] == true || firmware.entry["preset"] == "zwave-js"
-    (facts.hasOneSwitch, facts.canBeAsked) = (firmware.hasOneSwitch, firmware.canBeAsked)
+    (facts.sensing, facts.canBeAsked) = (firmware.sensing, firmware.canBeAsked)
     facts.expiry = firmware.expiry
     var door = Door(firmware: firmware, names: [name], facts: facts, travelTime: travel)
     var entry = firmware.entry
@@ -109,11 +111,14 @@ struct Household {
       to: "scenes")
   }
 
-  /// The hook `tell` only takes note. The hook `shut` runs `garagectl close`.
+  /// The hook `tell` only takes note. The hook `shut` runs `garagectl close`. The sensor `mode` says
+  /// `away` or nothing, and neither may silence an alert.
   private mutating func addAlerts(_ random: inout SeededRandom) {
     add(["name": "tell", "type": "command", "command": "tell"], to: "notifiers")
     let limit = JSONValue(random.pick([1, 2, 4, 30]))
     add(["name": "shut", "type": "command", "command": "shut", "timeout": limit], to: "notifiers")
+    let hasMode = !isOnAdafruit && random.chance(0.3)
+    if hasMode { add(["name": "mode", "state_topic": "mode"], to: "sensors") }
     for index in doors.indices where random.chance(0.8) {
       let delay: Time = random.pick([0, 2, 10, 30])
       doors[index].facts.alertDelay = delay
@@ -125,6 +130,7 @@ struct Household {
         alert["notify"] = ["tell", "shut"]
         alert["repeat"] = JSONValue(random.pick([10, 20]))
       }
+      if hasMode, random.chance(0.5) { alert["if"] = ["mode away"] }
       add(alert, to: "alerts")
     }
   }

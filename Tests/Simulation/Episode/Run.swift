@@ -55,6 +55,13 @@ final class Run: Wiretap {
     suffer(.suspended, for: time, then: process.resume)
   }
 
+  /// As in a write that blocks. To others it does not look stopped.
+  func hang(for time: Time) {
+    guard process.state == .running else { return }
+    process.hang()
+    suffer(.suspended, for: time, then: process.resume)
+  }
+
   func lag(for time: Time) {
     guard !process.isLagging else { return }
     process.isLagging = true
@@ -129,6 +136,9 @@ final class Run: Wiretap {
     else { return {} }
     var press = SimulationJudge.Press(door: door, by: number, at: now)
     (press.horizon, press.lastRoundTrip) = (horizon, lastRoundTrip)
+    if case .goTo = episode.controllers[door].firmware.order(topic, payload) {
+      press.hasDirection = true
+    }
     let index = recorder.record.presses.count
     recorder.record.presses.append(press)
     return { [self] in

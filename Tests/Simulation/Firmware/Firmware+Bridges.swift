@@ -9,7 +9,7 @@ extension Firmware {
     let (base, retain) = ("zigbee2mqtt/\(name)", random.chance(0.7))
     let (preset, key) = random.pick([("zigbee2mqtt", "trigger"), ("zigbee2mqtt-ts0603", "state")])
     var firmware = Firmware(
-      ["preset": .string(preset), "id": .string(name)], drive: .guarded, hasOneSwitch: true,
+      ["preset": .string(preset), "id": .string(name)], drive: .guarded, sensing: .bottomSwitch,
       listensOn: "\(base)/set", for: [#"{"\#(key)":true}"#: .open, #"{"\#(key)":false}"#: .close]
     ) {
       let json = #"{"garage_door_contact":\#($0.isClosed),"linkquality":\#(Int($0.time) % 255)}"#
@@ -34,7 +34,7 @@ extension Firmware {
       (.closed, 0), (.closing, 252), (.stopped, 253), (.opening, 254), (.open, 255),
     ]
     var firmware = Firmware(
-      ["preset": "zwave-js", "id": .string(node)], drive: .directional, hasOneSwitch: false,
+      ["preset": "zwave-js", "id": .string(node)], drive: .directional, sensing: .words,
       listensOn: "\(node)/102/0/targetState/set", for: ["255": .open, "0": .close, "253": .open]
     ) { sensed in
       let value = codes.first { $0.state == sensed.state }?.value ?? 0
@@ -57,7 +57,7 @@ extension Firmware {
     let property = "homie/\(name)/door/state"
     var firmware = Firmware(
       ["preset": "homie", "id": "\(name)/door/state"], drive: random.pick([.pulse, .guarded]),
-      hasOneSwitch: random.chance(0.5), listensOn: "\(property)/set",
+      sensing: random.chance(0.5) ? .bottomSwitch : .words, listensOn: "\(property)/set",
       for: ["open": .open, "closed": .close]
     ) { [Report(property, "\($0.state)", retain: true, .state($0.state))] }
     firmware.announce(on: "homie/\(name)/$state", "ready", "lost")

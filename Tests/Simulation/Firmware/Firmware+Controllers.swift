@@ -7,7 +7,7 @@ extension Firmware {
   static func ratgdo(_ name: String, _ random: inout SeededRandom) -> Firmware {
     let base = "home/\(name)"
     var firmware = Firmware(
-      ["preset": "ratgdo", "id": .string(base)], drive: .guarded, hasOneSwitch: false,
+      ["preset": "ratgdo", "id": .string(base)], drive: .guarded, sensing: .words,
       listensOn: "\(base)/command/door",
       for: ["open": .open, "close": .close, "stop": .stop, "toggle": .toggle]
     ) { [Report("\(base)/status/door", "\($0.state)", retain: true, .state($0.state))] }
@@ -28,7 +28,7 @@ extension Firmware {
     let (cover, isDirectional) = ("\(name)/cover/door", random.chance(0.5))
     var firmware = Firmware(
       ["preset": "esphome", "id": "\(name)/door", "directional": .bool(isDirectional)],
-      drive: isDirectional ? .directional : .guarded, hasOneSwitch: false,
+      drive: isDirectional ? .directional : .guarded, sensing: .words,
       listensOn: "\(cover)/command",
       for: ["OPEN": .open, "CLOSE": .close, "STOP": .stop, "toggle": .toggle]
     ) {
@@ -58,7 +58,7 @@ extension Firmware {
     }
     var firmware = Firmware(
       ["preset": "opengarage", "id": .string(name), "directional": .bool(isSecurityPlus)],
-      drive: isSecurityPlus ? .directional : .guarded, hasOneSwitch: !isSecurityPlus,
+      drive: isSecurityPlus ? .directional : .guarded, sensing: isSecurityPlus ? .words : .bottomSwitch,
       listensOn: "\(name)/IN/STATE", for: ["open": .open, "close": .close, "click": .toggle],
       state: report)
     firmware.announce(on: "\(name)/OUT/STATUS", "online", "offline")
@@ -80,7 +80,7 @@ extension Firmware {
 
   static func garHAge(_ name: String, _ random: inout SeededRandom) -> Firmware {
     var firmware = Firmware(
-      ["preset": "garhage", "id": "1"], drive: .pulse, hasOneSwitch: true,
+      ["preset": "garhage", "id": "1"], drive: .pulse, sensing: .bottomSwitch,
       listensOn: "garage/door/1/action", for: ["OPEN": .open, "CLOSE": .close]
     ) { [Report("garage/door/1/status", "\($0.state)", retain: true, .state($0.state))] }
     firmware.announce(on: "GarHAge/availability", "online", "offline")
@@ -94,7 +94,7 @@ extension Firmware {
   static func garadget(_ name: String, _ random: inout SeededRandom) -> Firmware {
     let base = "garadget/\(name)"
     var firmware = Firmware(
-      ["preset": "garadget", "id": .string(name)], drive: .directional, hasOneSwitch: false,
+      ["preset": "garadget", "id": .string(name)], drive: .directional, sensing: .words,
       listensOn: "\(base)/command", for: ["open": .open, "close": .close, "stop": .stop]
     ) {
       let json = #"{"status":"\#($0.state)","time":"0s","sensor":\#(Int($0.time) % 100)}"#
@@ -109,7 +109,7 @@ extension Firmware {
   static func adaBox(_ name: String, _ random: inout SeededRandom) -> Firmware {
     let button = "ada/feeds/left-open-close"
     var firmware = Firmware(
-      ["preset": "adabox", "id": "left"], drive: .pulse, hasOneSwitch: true, listensOn: button,
+      ["preset": "adabox", "id": "left"], drive: .pulse, sensing: .bottomSwitch, listensOn: button,
       for: ["1": .toggle]
     ) { [Report("ada/feeds/left-reed", $0.isClosed ? "Closed" : "Open", .state($0.state))] }
     firmware.order = { topic, _ in topic == button ? .toggle : nil }
@@ -122,7 +122,7 @@ extension Firmware {
     let feed = "ada/feeds/\(name)"
     var firmware = Firmware(
       ["preset": "adafruit", "id": .string(name), "command_topic": "\(feed)-set"], drive: .pulse,
-      hasOneSwitch: true, listensOn: "\(feed)-set", for: ["OPEN": .open, "CLOSE": .close]
+      sensing: .bottomSwitch, listensOn: "\(feed)-set", for: ["OPEN": .open, "CLOSE": .close]
     ) { [Report(feed, "\($0.state)", .state($0.state))] }
     firmware.storedStateTopic = "\(feed)/get"
     firmware.canBeAsked = true

@@ -38,7 +38,7 @@ extension Firmware {
       [
         "state_topic": .string(topic), "command_topic": .string(commandTopic),
         "directional": .bool(drive == .directional),
-      ], drive: drive, hasOneSwitch: random.chance(0.4), listensOn: commandTopic,
+      ], drive: drive, sensing: random.chance(0.4) ? .bottomSwitch : .words, listensOn: commandTopic,
       for: [open: .open, close: .close, stop: .stop, toggle: .toggle]
     ) { report($0, retain: retain) }
     if drive == .pulse, random.chance(0.5) {
@@ -89,7 +89,7 @@ extension Firmware {
     }
   }
 
-  private mutating func addLightBeam(on topic: String, retain: Bool) {
+  mutating func addLightBeam(on topic: String, retain: Bool) {
     entry["obstruction_topic"] = .string(topic)
     obstruction = {
       let word = $0.isObstructed ? "obstructed" : "clear"

@@ -12,7 +12,7 @@ extension Firmware {
     }
     var firmware = Firmware(
       ["preset": "tasmota", "id": .string(name), "state_closed": "ON", "state_open": "OFF"],
-      drive: .pulse, hasOneSwitch: true, listensOn: "cmnd/\(name)/POWER", for: ["ON": .toggle]
+      drive: .pulse, sensing: .bottomSwitch, listensOn: "cmnd/\(name)/POWER", for: ["ON": .toggle]
     ) {
       [Report("stat/\(name)/RESULT", #"{"Switch1":{"Action":"\#(level($0))"}}"#, .state($0.state))]
     }
@@ -45,7 +45,7 @@ extension Firmware {
     let (base, retain) = ("shellies/shelly1-\(name)", random.chance(0.5))
     var firmware = Firmware(
       ["preset": "shelly1", "id": .string(base), "state_closed": "1", "state_open": "0"],
-      drive: .pulse, hasOneSwitch: true, listensOn: "\(base)/relay/0/command",
+      drive: .pulse, sensing: .bottomSwitch, listensOn: "\(base)/relay/0/command",
       for: ["on": .toggle, "toggle": .toggle]
     ) { [Report("\(base)/input/0", $0.isClosed ? "1" : "0", retain: retain, .state($0.state))] }
     firmware.announce(on: "\(base)/online", "true", "false", retain: retain)
@@ -60,7 +60,7 @@ extension Firmware {
       #"{"id":7,"src":"hub","method":"Switch.Set","params":{"id":0,"on":true,"toggle_after":1}}"#
     var firmware = Firmware(
       ["preset": "shelly2", "id": .string(base), "state_closed": true, "state_open": false],
-      drive: .pulse, hasOneSwitch: true, listensOn: "\(base)/rpc", for: [pulse: .toggle]
+      drive: .pulse, sensing: .bottomSwitch, listensOn: "\(base)/rpc", for: [pulse: .toggle]
     ) {
       let input = #"{"id":0,"state":\#($0.isClosed)}"#
       let event = #"{"src":"\#(base)","method":"NotifyStatus","params":{"input:0":\#(input)}}"#

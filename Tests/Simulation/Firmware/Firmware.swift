@@ -10,6 +10,9 @@ struct Sensed {
   var time: Time = 0
 
   var isClosed: Bool { state == .closed }
+
+  /// 0 and 100 only at the ends.
+  var percent: Int { isClosed ? 0 : state == .open ? 100 : min(99, max(1, Int(position * 100))) }
 }
 
 /// A message of a controller, with what it means.
@@ -27,8 +30,10 @@ struct Report {
   }
 }
 
-enum Order {
+enum Order: Equatable {
   case open, close, stop, toggle
+  /// From 0, closed, to 1.
+  case goTo(Double)
 }
 
 typealias Packet = (topic: String, payload: String)
@@ -60,7 +65,7 @@ struct Firmware {
   var relayControls: [(list: String, entry: JSONValue)] = []
 
   var drive: Drive
-  var hasOneSwitch: Bool
+  var sensing: Sensing
   var filters: [String]
   var order: (_ topic: String, _ payload: String) -> Order?
   var state: (Sensed) -> [Report]
@@ -74,6 +79,11 @@ struct Firmware {
   var obstruction: ((Sensed) -> [Report])?
   var answer: (_ topic: String, _ payload: String, Sensed) -> [Report] = { _, _, _ in [] }
   var heartbeat: (interval: Time, reports: (Sensed) -> [Report])?
+  /// How often it reports while the door moves.
+  var travelInterval: Time?
+  var failedReading: Report?
+  /// Whether a change also sends the reports that have stayed the same.
+  var repeatsItself = true
   var pulseEcho: [Report] = []
   /// Where the service, not the device, answers with the last state that it has.
   var storedStateTopic: String?
@@ -97,12 +107,12 @@ struct Firmware {
 
   /// Takes each of `words` on one topic, and lets hubs send them.
   init(
-    _ entry: JSONValue, drive: Drive, hasOneSwitch: Bool, listensOn topic: String,
+    _ entry: JSONValue, drive: Drive, sensing: Sensing, listensOn topic: String,
     for words: KeyValuePairs<String, Order>, state: @escaping (Sensed) -> [Report]
   ) {
     self.entry = entry
     self.drive = drive
-    self.hasOneSwitch = hasOneSwitch
+    self.sensing = sensing
     self.state = state
     filters = [topic]
     hubPresses = words.map { (topic, $0.key) }

@@ -62,6 +62,8 @@ final class Controller {
     send(firmware.obstruction?(sensed) ?? [])
   }
 
+  func failReading() { send(firmware.failedReading.map { [$0] } ?? []) }
+
   /// A hub presses by another way than MQTT, such as the board's web page.
   func pulseRelay() { if isPowered { carryOut(.toggle, press: nil) } }
 
@@ -147,6 +149,7 @@ final class Controller {
     let before = opener.state
     send(firmware.pulseEcho)
     switch (firmware.drive, order) {
+    case (_, .goTo(let target)): opener.move(to: target)
     case (.directional, .open): opener.move(.opening)
     case (.directional, .close): opener.move(.closing)
     case (.directional, .stop): opener.halt()
@@ -163,13 +166,29 @@ final class Controller {
     recorder.record.doors[door].truth.append((world.now, opener.state))
     recorder.tell("\(name) really is \(opener.state)\(isJam ? ", jammed" : "")")
     guard !isJam else { return }
-    let before = sensed.state
+    reportChange()
+    if opener.isMoving { reportTravel(since: world.now) }
+  }
+
+  private func reportChange() {
+    let before = sensed
     sense()
-    if sensed.state != before { send(firmware.state(sensed)) }
+    guard sensed.state != before.state || firmware.travelInterval != nil else { return }
+    let old = firmware.repeatsItself ? [] : firmware.state(before).map { [$0.topic, $0.payload] }
+    send(firmware.state(sensed).filter { !old.contains([$0.topic, $0.payload]) })
+  }
+
+  private func reportTravel(since start: Time) {
+    guard let interval = firmware.travelInterval else { return }
+    world.after(interval) { [self] in
+      guard recorder.record.doors[door].truth.last?.time == start else { return }
+      reportChange()
+      reportTravel(since: start)
+    }
   }
 
   private func sense() {
-    sensed.state = firmware.hasOneSwitch && opener.state != .closed ? .open : opener.state
+    sensed.state = firmware.sensing == .bottomSwitch && opener.state != .closed ? .open : opener.state
     (sensed.position, sensed.time) = (opener.position, world.now)
   }
 }

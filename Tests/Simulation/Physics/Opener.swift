@@ -58,6 +58,15 @@ final class Opener {
     }
   }
 
+  func move(to target: Double) {
+    guard target > 0, target < 1 else { return move(target == 0 ? .closing : .opening) }
+    halt()
+    let distance = abs(target - position)
+    guard distance > 0.01 else { return }
+    move(target > position ? .opening : .closing)
+    after(distance) { $0.halt() }
+  }
+
   func halt(isJam: Bool = false) { if isMoving { become(.stopped, isJam: isJam) } }
 
   private func become(_ next: States, isJam: Bool = false) {

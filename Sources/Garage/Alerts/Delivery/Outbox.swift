@@ -43,27 +43,24 @@ package struct Outbox: Equatable {
   /// The uptime at which `takeDue` has something to give.
   package var deadline: Seconds { ready.map { pending[$0].due }.min() ?? .infinity }
 
-  /// `id` tells this notice from all others. Returns a line for each one given up to make room.
-  package mutating func add(_ notice: Notice, id: String) -> [String] {
+  /// `id` tells this notice from all others. To make room, waiting ones are summed up.
+  package mutating func add(_ notice: Notice, id: String) {
     var plain = notice
     plain.notifiers = []
     for notifier in notice.notifiers {
       if notice.kind != .change {
         pending.removeAll {
           $0.notifier == notifier && $0.notice.alert == notice.alert && $0.notice.kind == .reminder
+            && $0.notice.names == notice.names
             && !$0.isUnderWay
         }
       }
       pending.append(PendingDelivery(id: id, notifier: notifier, notice: plain))
     }
-    var complaints: [String] = []
-    while pending.count > Self.capacity, let index = leastMissed {
-      complaints.append(giveUp(index, "\(Self.capacity) notices are waiting"))
-    }
-    return complaints
+    while pending.count > Self.capacity, sumUpLargestGroup() {}
   }
 
-  /// The parcels to send now. Report on each with `finish`.
+  /// The deliveries to send now. Report on each with `finish`.
   package mutating func takeDue(at now: Instant) -> [PendingDelivery] {
     var taken: [PendingDelivery] = []
     while let index = ready.first(where: { pending[$0].due <= now.uptime }) {
@@ -73,7 +70,7 @@ package struct Outbox: Equatable {
     return taken
   }
 
-  /// Returns a line for the log after a first failure, and when the parcel is given up.
+  /// Returns a line for the log after a first failure, and when the delivery is given up.
   package mutating func finish(
     _ delivery: PendingDelivery, _ result: DeliveryResult, at now: Instant
   ) -> String? {
@@ -97,25 +94,38 @@ package struct Outbox: Equatable {
     }
   }
 
-  /// The first parcel for each notifier and device, unless it or too many others are under way.
+  /// The first delivery for each notifier and device, unless it or too many others are under way.
   private var ready: [Int] {
     var busy: [String: Int] = [:]
     for delivery in pending where delivery.isUnderWay { busy[delivery.notifier, default: 0] += 1 }
     var lanes: Set<[String]> = []
     return pending.indices.filter { index in
       let delivery = pending[index]
-      return lanes.insert([delivery.notifier, delivery.notice.name]).inserted
+      let taken = delivery.notice.names.count { !lanes.insert([delivery.notifier, $0]).inserted }
+      return taken == 0
         && !delivery.isUnderWay
         && busy[delivery.notifier, default: 0] < Self.mostAtOnce
     }
   }
 
-  /// The oldest of the notifier that is furthest behind; a change goes before an alert.
-  private var leastMissed: Int? {
+  /// Puts one notice in the place of the most that wait for one notifier with one cause, or else
+  /// with one kind. Returns false if no two do.
+  private mutating func sumUpLargestGroup() -> Bool {
     let waiting = pending.indices.filter { !pending[$0].isUnderWay }
-    let longest = Dictionary(grouping: waiting) { pending[$0].notifier }
-      .max { ($0.value.count, $0.key) < ($1.value.count, $1.key) }?.value
-    return longest?.first { pending[$0].notice.kind == .change } ?? longest?.first
+    let groups = [2, 1].lazy.compactMap { [pending] depth in
+      Dictionary(grouping: waiting) {
+        [pending[$0].notifier] + pending[$0].notice.cause.prefix(depth)
+      }
+      .values.max { ($0.count, $1[0]) < ($1.count, $0[0]) }
+    }
+    guard let group = groups.first(where: { $0.count > 1 }), let last = group.last else {
+      return false
+    }
+    let summary = Notice(summing: group.map { pending[$0].notice })
+    pending[last] = PendingDelivery(
+      id: pending[last].id, notifier: pending[last].notifier, notice: summary)
+    for index in group.dropLast().reversed() { pending.remove(at: index) }
+    return true
   }
 
   private mutating func giveUp(_ index: Int, _ reason: String) -> String {
@@ -127,7 +137,7 @@ package struct Outbox: Equatable {
 extension Outbox {
   /// After a restart, all is due at once.
   package init(json: JSONValue?, coder: InstantCoder) {
-    pending = (json?.array ?? []).suffix(Self.capacity).compactMap { entry in
+    pending = (json?.array ?? []).compactMap { entry in
       guard let id = entry["id"]?.string, let notifier = entry["notifier"]?.string,
         let notice = entry["notice"].flatMap({ Notice(json: $0, coder: coder) })
       else { return nil }
@@ -135,7 +145,7 @@ extension Outbox {
     }
   }
 
-  /// Should we die, a parcel that is under way goes out again only if `mayRepeat` its notifier.
+  /// Should we die, a delivery that is under way goes out again only if `mayRepeat` its notifier.
   package func json(coder: InstantCoder, mayRepeat: (String) -> Bool) -> JSONValue {
     .array(
       pending.filter { !$0.isUnderWay || mayRepeat($0.notifier) }.map {

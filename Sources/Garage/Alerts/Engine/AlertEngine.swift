@@ -58,6 +58,18 @@ package struct AlertEngine {
     }
   }
 
+  /// A rule with an `if` or a `between` waits until it is given its gate.
+  package mutating func set(_ gate: Gate, of rule: AlertRule) {
+    guard let index = positions[rule.device] else { return }
+    subjects[index].set(gate, of: rule)
+    noteChange(in: index)
+  }
+
+  /// The names of the alerts about a device that have gone out, and are not clear.
+  package func raised(about name: String) -> [String] {
+    positions[name].map { subjects[$0].raised } ?? []
+  }
+
   package func hasRules(about name: String) -> Bool { positions[name] != nil }
 
   /// The uptime at which `advance` has something to do. It may have passed.

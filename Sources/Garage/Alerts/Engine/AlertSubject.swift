@@ -17,6 +17,7 @@ struct AlertSubject {
   private let rules: [AlertRule]
   private let keys: [String]
   private var watches: [Watch]
+  private var gates: [Gate]
   private var flapping: FlapDetector
   private var isFlappingTold: Bool
   private var outage: String?
@@ -31,6 +32,7 @@ struct AlertSubject {
         ? .change(ChangeWatch(known: memory.states[key]))
         : .condition(ConditionWatch(incident: memory.incidents[key], at: now))
     }
+    gates = rules.map { $0.isGated ? .pending : .open }
     flapping = FlapDetector(since: memory.flapping[name], at: now)
     isFlappingTold = flapping.since != nil
   }
@@ -71,6 +73,17 @@ struct AlertSubject {
     }
   }
 
+  mutating func set(_ gate: Gate, of rule: AlertRule) {
+    if let index = rules.firstIndex(where: { $0.name == rule.name }) { gates[index] = gate }
+  }
+
+  /// The names of its alerts that have gone out, and are not clear.
+  var raised: [String] {
+    zip(rules, watches).compactMap {
+      if case .condition(let watch) = $1, watch.incident?.told != nil { $0.name } else { nil }
+    }
+  }
+
   /// Brings its part of `memory` up to date. Returns whether that changed anything.
   func record(in memory: inout AlertMemory) -> Bool {
     var isChanged = false
@@ -103,7 +116,9 @@ struct AlertSubject {
       case .change(var watch):
         let previous = watch.fire()
         watches[index] = .change(watch)
-        if snoozes.end(for: rule) <= now.uptime { notices.append(wording.change(from: previous)) }
+        if quietEnd(of: index, snoozes) <= now.uptime {
+          notices.append(wording.change(from: previous))
+        }
       case .condition(var watch):
         if let (kind, incident) = watch.fire(at: now) {
           notices.append(wording.notice(kind, of: incident))
@@ -112,7 +127,7 @@ struct AlertSubject {
       case .messages(var watch):
         let due = watch.fire(at: now)
         watches[index] = .messages(watch)
-        guard snoozes.end(for: rule) <= now.uptime else { continue }
+        guard quietEnd(of: index, snoozes) <= now.uptime else { continue }
         notices += due.map {
           Wording(rule: rule, status: $0.status, outage: nil, now: now).event(
             after: $0.previousValue)
@@ -124,17 +139,24 @@ struct AlertSubject {
 
   private func deadline(of index: Int, snoozes: Snoozes) -> Seconds {
     let rule = rules[index]
-    if flapping.since != nil, rule.mindsFlapping { return .infinity }
+    if gates[index] == .pending || (flapping.since != nil && rule.mindsFlapping) {
+      return .infinity
+    }
     switch watches[index] {
     case .change(let watch): return watch.deadline
     case .messages(let watch): return watch.deadline
     case .condition(let watch):
-      return watch.deadline(under: rule, quietUntil: snoozes.end(for: rule))
+      return watch.deadline(under: rule, quietUntil: quietEnd(of: index, snoozes))
     }
   }
 
   private func quietEnd(_ snoozes: Snoozes) -> Seconds {
-    rules.filter(\.mindsFlapping).map(snoozes.end).min() ?? .infinity
+    rules.indices.filter { rules[$0].mindsFlapping }.map { quietEnd(of: $0, snoozes) }.min()
+      ?? .infinity
+  }
+
+  private func quietEnd(of index: Int, _ snoozes: Snoozes) -> Seconds {
+    gates[index] == .open ? snoozes.end(for: rules[index]) : .infinity
   }
 
   /// Flapping is told once for the device, however many rules it has.
@@ -142,6 +164,7 @@ struct AlertSubject {
     guard let since = flapping.since else { return [] }
     var rule = AlertRule(device: name, .state("flapping"), notify: [])
     rule.notifiers = Set(rules.filter(\.mindsFlapping).flatMap(\.notifiers)).sorted()
+    rule.priority = rules.filter(\.mindsFlapping).compactMap(\.priority).max()
     let wording = Wording(rule: rule, status: status, outage: nil, now: now)
     guard now.uptime >= flapping.deadline else {
       guard !isFlappingTold, quietEnd(snoozes) <= now.uptime else { return [] }

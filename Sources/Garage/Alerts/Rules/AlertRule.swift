@@ -1,3 +1,4 @@
+import GarageCore
 import TextKit
 
 /// One entry of the config's alerts: what to tell of, when, and whom.
@@ -31,6 +32,14 @@ package struct AlertRule: Equatable, Sendable {
   package var delay: Seconds = 0
   package var repeatInterval: Seconds?
   package var pace: Pace = .steady
+  /// It is told only while none of these is false, and only inside the window.
+  package var conditions: [Condition] = []
+  package var window: TimeWindow?
+  package var priority: Notice.Priority?
+  /// In place of our own words. `{name}` and `{state}` are filled in.
+  package var message: String?
+  /// What its entry has as `device`, if that is a pattern. Each device that matches has a rule.
+  package var pattern: String?
 
   package init(device: String, _ trigger: Trigger, notify notifiers: [String]) {
     self.device = device
@@ -39,9 +48,18 @@ package struct AlertRule: Equatable, Sendable {
   }
 
   /// The given name, or one such as `left-open`.
-  package var name: String {
-    givenName
-      ?? ([device] + condition.split(separator: " ").map(String.init)).joined(separator: "-")
+  package var name: String { givenName ?? plainName }
+
+  package var plainName: String {
+    ([pattern ?? device] + condition.split(separator: " ").map(String.init)).joined(separator: "-")
+  }
+
+  /// Tells it from every other rule, also from those of the same pattern.
+  package var id: String { pattern == nil ? name : "\(name)\t\(device)" }
+
+  /// Its `if` and `between`, in words.
+  package var provisos: [String] {
+    conditions.map { "if \($0.text)" } + (window.map { ["between \($0.text)"] } ?? [])
   }
 
   /// The condition in a few words: `open`, `above 50`.
@@ -56,8 +74,10 @@ package struct AlertRule: Equatable, Sendable {
 
   /// What is remembered of a rule goes by this, so that it survives a new name or notifier.
   package var key: String {
-    [device.lowercased(), condition.lowercased(), delay.plainText, repeatInterval?.plainText ?? ""]
-      .joined(separator: "\t")
+    ([
+      device.lowercased(), condition.lowercased(), delay.plainText, repeatInterval?.plainText ?? "",
+    ] + provisos)
+    .joined(separator: "\t")
   }
 }
 

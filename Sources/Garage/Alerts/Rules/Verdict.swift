@@ -54,6 +54,10 @@ extension AlertRule {
     case (.state(DeviceState.unknown.text), nil):
       // Every connection starts with a moment of not knowing.
       return status.state == .offline ? .passing : .holds(since: now, grace: 5)
+    case (.state(StateWord.obstructed), let value) where status.device.kind == .door:
+      return status.isObstructed ? .holds(since: now) : value == nil ? .blind : fails
+    case (.state(StateWord.stuck), _?) where status.device.kind == .door:
+      return status.isStuck ? .holds(since: now) : fails
     case (.state(DoorState.open.rawValue), _?) where status.device.kind == .door:
       if status.doorState == .closed { return fails }
       if status.doorState.isMoving, !status.isStuck { return .passing }

@@ -23,7 +23,11 @@ struct Wording {
   }
 
   func notice(_ kind: Notice.Kind, of incident: Incident) -> Notice {
-    let age = incident.since.age(at: now)
+    // Across a reboot, the clock may have been wrong and the state may have come and gone.
+    let isOfThisBoot = incident.since.uptime > 0 || status?.since?.uptime ?? 1 <= 0
+    let age =
+      isOfThisBoot
+      ? incident.since.age(at: now) : kind == .clear ? 0 : status?.since?.age(at: now) ?? 0
     let isClear = kind == .clear
     let lasting = age < 1 ? nil : (age < 60 ? age.rounded(.down) : age - age.remainderOfMinute)
     let time = lasting?.durationText
@@ -31,7 +35,7 @@ struct Wording {
       kind,
       isClear ? allClear + (time.map { ", after \($0)" } ?? "") : warning(incident, for: time),
       previous: isClear ? incident.state ?? rule.condition : incident.previous)
-    notice.since = incident.since
+    notice.since = incident.since.corrected(by: now)
     if rule.trigger == .brokerAway {
       (notice.state, notice.previous) = isClear ? ("online", "offline") : ("offline", "online")
     }
@@ -53,6 +57,11 @@ struct Wording {
 
   private var allClear: String {
     if rule.trigger == .brokerAway { return "the broker is back" }
+    if status?.device.kind == .door,
+      [StateWord.obstructed, StateWord.stuck].contains(rule.condition)
+    {
+      return "\(title) is no longer \(rule.condition), and is \(shown(state))"
+    }
     guard rule.trigger == .away else { return "\(title) is \(shown(state))" }
     return "\(title) is back" + (status?.state.value.map { " and \(shown($0.text))" } ?? "")
   }
@@ -63,6 +72,9 @@ struct Wording {
     case (.brokerAway, _): return "the broker \(has("away"))" + (outage.map { ": \($0)" } ?? "")
     case (.away, _): return "\(title) \(has(status?.state == .offline ? "offline" : "silent"))"
     case (.state(DeviceState.unknown.text), _): return "\(title) \(has(DeviceState.unknown.text))"
+    case (.state(StateWord.obstructed), _) where status?.isObstructed == true,
+      (.state(StateWord.stuck), _) where status?.isStuck == true:
+      return "\(title) \(has(rule.condition)), and is \(state)"
     case (.limits(let limits), let value?):
       let breach = Double(decimal: value).flatMap(limits.breach)
       return "\(title) \(has(breach ?? rule.condition)): \(shown(value))"
@@ -77,6 +89,18 @@ struct Wording {
     }
   }
 
+  /// In one pass, so that a device's text is never taken for a placeholder.
+  private func filledIn(_ template: String) -> String {
+    let values = [("{name}", title), ("{state}", shown(state))]
+    var (result, rest) = ("", template[...])
+    while let next = rest.first {
+      let match = values.first { rest.hasPrefix($0.0) }
+      result += match?.1 ?? String(next)
+      rest = rest.dropFirst(match?.0.count ?? 1)
+    }
+    return result
+  }
+
   private func shown(_ value: String) -> String {
     let unit = Double(decimal: value) == nil ? nil : status?.device.unit
     if value == state, status?.isAssumed == true { return "\(value) (assumed)" }
@@ -84,8 +108,14 @@ struct Wording {
   }
 
   private func notice(_ kind: Notice.Kind, _ message: String, previous: String?) -> Notice {
+    let own = rule.message.flatMap { kind == .clear ? nil : filledIn($0) }
     var notice = Notice(
-      kind, alert: rule.name, name: rule.device, state: state, message: message, time: now)
+      kind, alert: rule.name, name: rule.device, state: state, message: own ?? message, time: now)
+    // Good news wakes nobody.
+    if let priority = rule.priority {
+      notice.priority = kind == .clear ? min(priority, .default) : priority
+    }
+    notice.condition = rule.condition
     notice.previous = previous
     notice.notifiers = rule.notifiers
     return notice

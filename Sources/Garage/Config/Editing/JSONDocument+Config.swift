@@ -26,6 +26,7 @@ extension JSONDocument {
 
   /// Gives an item another name. It stays the same device, and what named it still does.
   package mutating func rename(_ item: ListItem, to name: String) throws(JSONError) {
+    let before = try? Config(root)
     try set(.string(name), at: item.path + ["name"])
     let isNamedAfterTopic =
       [.sensor, .switch, .slider].contains(item.section.kind)
@@ -33,7 +34,7 @@ extension JSONDocument {
     if isNamedAfterTopic, item.value["state_topic"] == nil, item.value["preset"] == nil {
       try set(.string(item.name), at: item.path + ["state_topic"])
     }
-    for mention in mentions(of: item) {
+    for mention in mentions(of: item) + conditions(about: item, in: before) {
       try set(.string(mention.before + name + mention.after), at: mention.path)
     }
   }
@@ -44,6 +45,38 @@ extension JSONDocument {
       try remove(at: mention.path)
     }
     try remove(at: item.path)
+  }
+
+  /// Writes down each alert's name that a change of the list would otherwise give to another.
+  package mutating func keepAlertNames(of old: Config, in oldRoot: JSONValue, now new: Config)
+    throws(JSONError)
+  {
+    let entries = { (root: JSONValue) in
+      Entry(path: [], members: root.members ?? []).items("alerts")
+    }
+    var names: [String: [String]] = [:]
+    for (entry, rule) in zip(entries(oldRoot), old.alertEntries).reversed() {
+      names[entry.value.compact, default: []].append(rule.name)
+    }
+    for (entry, rule) in zip(entries(root), new.alertEntries) {
+      guard let name = names[entry.value.compact]?.popLast(), name != rule.name,
+        name.hasPrefix(rule.plainName)
+      else { continue }
+      try set(.string(name), at: entry.path + ["name"])
+    }
+  }
+
+  private func conditions(about item: ListItem, in config: Config?)
+    -> [(path: [JSONStep], before: String, after: String)]
+  {
+    let alerts = Entry(path: [], members: root.members ?? []).entries("alerts")
+    return alerts.flatMap { $0.items("if") }.compactMap { path, value in
+      let text = (value.scalarText ?? "").trimmed()
+      guard item.section.kind != nil, text.lowercased().hasPrefix(item.name.lowercased() + " "),
+        (try? config?.conditions(in: text))?.first?.device.name == item.name
+      else { return nil }
+      return (path, "", String(text.dropFirst(item.name.count)))
+    }
   }
 
   /// Each text that names `item`, with what it has on either side of the name.

@@ -4,9 +4,10 @@ import GarageKeys
 /// The keys of alerts, the login and a door's warning.
 extension ConfigKey {
   package static let alert: [ConfigKey] = [
-    ConfigKey("device", .text, "The device's name, or broker"),
+    ConfigKey("device", .text, "The device's name, a pattern with * and ?, or broker"),
     ConfigKey(
-      "state", .payload, "The state to tell of; offline also covers silence",
+      "state", .payload,
+      "The state to tell of; offline also covers silence, and a door has obstructed and stuck",
       default: "every change"),
     ConfigKey("above", .number, "Tell of a number above this"),
     ConfigKey("below", .number, "Tell of a number below this"),
@@ -15,6 +16,12 @@ extension ConfigKey {
       default: "2% of the limit, at least 0.2"),
     ConfigKey("for", .duration, "How long it must last first", default: "0"),
     ConfigKey("repeat", .duration, "The time between reminders", default: "none"),
+    ConfigKey("if", .text, isList: true, "Conditions that must hold too, such as `mode away`"),
+    ConfigKey("between", .text, "The local times at which it is told, such as 22:00-06:00"),
+    ConfigKey(
+      "priority", .choice(Notice.Priority.allCases.map(\.rawValue)), "How loudly it is told",
+      default: "high; default for a change"),
+    ConfigKey("message", .text, "Your own words for it, with {name} and {state}"),
     ConfigKey("notify", .text, isList: true, "The notifiers to tell", default: "all"),
     ConfigKey("name", .text, "What snooze and alert call it", default: "DEVICE-STATE"),
   ]

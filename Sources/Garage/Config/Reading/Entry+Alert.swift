@@ -19,50 +19,51 @@ extension Entry {
     return notifiers
   }
 
-  func alerts(on devices: [Device], to notifiers: [Notifier]) throws(ConfigProblem) -> [AlertRule] {
-    let entries = entries("alerts")
-    if entries.isEmpty { return [] }
-    let (index, recipients) = (NameIndex(devices.map(\.name)), NameIndex(notifiers.map(\.name)))
-    var rules: [AlertRule] = []
-    var names: Set<String> = []
-    // The last number that each plain name was given.
-    var numbers: [String: Int] = [:]
-    for entry in entries {
-      var rule = try entry.alert(on: devices, index, to: recipients)
-      let (plain, isNamed) = (rule.name, rule.givenName != nil)
-      while !names.insert(rule.name.lowercased()).inserted {
-        if isNamed { throw entry.problem("name", "\(plain.quoted) is taken by another alert") }
-        let number = numbers[plain.lowercased(), default: 1] + 1
-        numbers[plain.lowercased()] = number
-        rule.givenName = "\(plain)-\(number)"
-      }
-      rules.append(rule)
-    }
-    return rules
-  }
-
-  private func alert(on devices: [Device], _ index: NameIndex, to notifiers: NameIndex)
+  /// The rule as far as it does not depend on the device.
+  func alertTemplate(in config: Config, _ index: NameIndex, to notifiers: NameIndex)
     throws(ConfigProblem) -> AlertRule
   {
     guard let wanted = text("device")?.trimmed() else {
       throw problem(nil, "needs a device: its name, or broker")
     }
-    let device = index.position(of: wanted).map { devices[$0] }
-    guard device != nil || wanted.lowercased() == AlertRule.broker else {
-      throw unknown("device", wanted, among: index.names + [AlertRule.broker])
-    }
-    var rule = AlertRule(
-      device: device?.name ?? AlertRule.broker, try trigger(for: device),
-      notify: try recipients(among: notifiers))
+    let state = text("state")?.trimmed().lowercased()
+    let hasLimit = self["above"] != nil || self["below"] != nil
+    let trigger: AlertRule.Trigger =
+      hasLimit
+      ? .limits(try limits()) : state == "offline" ? .away : state.map { .state($0) } ?? .change
+    var rule = AlertRule(device: wanted, trigger, notify: try recipients(among: notifiers))
     rule.givenName = self["name"] == nil ? nil : try name()
     rule.delay = duration("for") ?? 0
     rule.repeatInterval = duration("repeat").flatMap { $0 > 0 ? $0 : nil }
+    if let interval = rule.repeatInterval, interval < 0.1 {
+      throw problem("repeat", "is too short; use a time such as 30m")
+    }
+    rule.priority = choice("priority").flatMap(Notice.Priority.init)
+    rule.message = text("message")?.trimmed().clipped(to: 1000)
+    if rule.message == "" { rule.message = nil }
+    if let text = text("between") {
+      rule.window = TimeWindow(text)
+      guard rule.window != nil else {
+        throw problem(
+          "between", "cannot be \(text.quoted); give two different times, as in 22:00-06:00")
+      }
+    }
+    for text in texts("if") {
+      do { rule.conditions += try config.conditions(in: text, index) } catch {
+        throw problem("if", "has \(text.quoted), which cannot be judged: \(error.message)")
+      }
+    }
+    return rule
+  }
+
+  /// The rule for one device, or with nil for the broker.
+  func alert(from template: AlertRule, for device: Device?) throws(ConfigProblem) -> AlertRule {
+    var rule = template
+    rule.device = device?.name ?? AlertRule.broker
+    rule.trigger = try trigger(template.trigger, for: device)
     rule.pace = pace(of: rule.trigger, for: device?.sensor)
     if rule.repeatInterval != nil, rule.trigger == .change || rule.pace == .perMessage {
       throw problem("repeat", "needs something that lasts: give a state, above or below")
-    }
-    if let interval = rule.repeatInterval, interval < 0.1 {
-      throw problem("repeat", "is too short; use a time such as 30m")
     }
     return rule
   }
@@ -75,49 +76,41 @@ extension Entry {
     }
   }
 
-  private func trigger(for device: Device?) throws(ConfigProblem) -> AlertRule.Trigger {
-    let state = text("state")?.trimmed()
-    let isAway = ["offline", "away", "down"].contains(state?.lowercased() ?? "offline")
-    let hasLimit = self["above"] != nil || self["below"] != nil
+  private func trigger(_ written: AlertRule.Trigger, for device: Device?) throws(ConfigProblem)
+    -> AlertRule.Trigger
+  {
     guard let device else {
-      guard isAway, !hasLimit else {
+      guard [.change, .away, .state("away"), .state("down")].contains(written) else {
         throw problem(nil, "is about the broker, whose only state to tell of is offline")
       }
       return .brokerAway
     }
-    if state?.lowercased() == DeviceState.offline.text, !hasLimit { return .away }
-    guard !device.sources.isEmpty else {
+    guard written == .away || !device.sources.isEmpty else {
       throw problem("device", "\(device.name.quoted) reports no state; give it a state_topic")
     }
-    if hasLimit { return .limits(try limits(for: device)) }
-    guard let state else { return .change }
-    if state.lowercased() == DeviceState.unknown.text { return .state(DeviceState.unknown.text) }
-    if let (on, off) = device.sensor?.levels {
-      let word = [on, off].first { $0.lowercased() == state.lowercased() }
-      guard let word = word ?? device.value(of: state)?.text else {
-        throw unknown("state", state, among: [on, off])
-      }
-      return .state(word)
+    if case .limits = written, device.kind != .sensor, device.kind != .slider {
+      throw problem(nil, "has a limit, but \(device.kind.withArticle) has no number; give a state")
     }
-    guard device.kind == .door || device.kind == .switch else {
-      guard let value = device.value(of: state) else {
-        throw problem(
-          "state", "cannot be \(state.quoted) for \(device.name); give one of its values")
-      }
-      return .state(value.text)
+    guard case .state(let lower) = written, lower != DeviceState.unknown.text else {
+      return written
     }
-    let states = device.kind == .door ? DoorState.allCases.map(\.rawValue) : ["on", "off"]
-    guard states.contains(state.lowercased()) else { throw unknown("state", state, among: states) }
-    return .state(state.lowercased())
+    let typed = text("state")?.trimmed() ?? ""
+    let word: StateWord
+    do { word = try StateWord(typed, of: device) } catch {
+      throw problem("state", "\(typed.quoted) is not known: \(error.message)")
+    }
+    guard !word.text.isEmpty, device.kind != .slider || device.value(of: typed) != nil,
+      word.text != DeviceState.waiting.text || device.kind == .sensor
+    else {
+      throw problem("state", "cannot be \(typed.quoted) for \(device.name); give one of its values")
+    }
+    return .state(device.kind == .slider ? device.value(of: typed)?.text ?? typed : word.text)
   }
 
-  private func limits(for device: Device) throws(ConfigProblem) -> Limits {
+  private func limits() throws(ConfigProblem) -> Limits {
     let limits = Limits(
       above: number("above"), below: number("below"), hysteresis: number("hysteresis"))
     guard self["state"] == nil else { throw problem("state", "competes with a limit; keep one") }
-    guard device.kind == .sensor || device.kind == .slider else {
-      throw problem(nil, "has a limit, but \(device.kind.withArticle) has no number; give a state")
-    }
     if let above = limits.above, let below = limits.below, below > above {
       throw problem("below", "must be under above, or every number would be past a limit")
     }
@@ -138,7 +131,7 @@ extension Entry {
     return found
   }
 
-  private func unknown(_ key: String, _ wanted: String, among names: [String]) -> ConfigProblem {
+  func unknown(_ key: String, _ wanted: String, among names: [String]) -> ConfigProblem {
     let choice =
       names.isEmpty
       ? "add it with `garagectl notifier add`" : "use \(Array(names.prefix(8)).listed())"

@@ -72,9 +72,9 @@ extension Entry {
     var screen = Screen(try name(), tiles: [])
     var taken: Set<Int> = []
     for text in texts("tiles") {
-      if let position = index.position(of: text) {
-        if taken.insert(position).inserted { screen.tiles.append(index.names[position]) }
-      } else if warnings.count < ConfigProblem.mostWarnings {
+      let positions = index.positions(matching: text)
+      screen.tiles += positions.filter { taken.insert($0).inserted }.map { index.names[$0] }
+      if positions.isEmpty, NamePattern(text) == nil, warnings.count < ConfigProblem.mostWarnings {
         let cause = config.unknown(text).message
         warnings.append(problem("tiles", "has a tile that is left out: \(cause)"))
       }

@@ -24,8 +24,17 @@ package struct CommandOptions: Equatable, Sendable {
   package var timeout: Seconds
   package var waits: Bool = true
   package var isDryRun: Bool = false
+  /// All must be true, or nothing is sent. The monitor must have their devices.
+  package var conditions: [Condition] = []
 
   package init(timeout: Seconds) { self.timeout = timeout }
+
+  /// The devices that must be listened to, each once.
+  package func devices(toCommand targets: [Device]) -> [Device] {
+    var names: Set<String> = []
+    return (targets.flatMap { $0.scene?.devices ?? [$0] } + conditions.map(\.device))
+      .filter { names.insert($0.name).inserted }
+  }
 }
 
 /// One command to one device, and who gave it.

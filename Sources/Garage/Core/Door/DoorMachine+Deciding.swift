@@ -5,7 +5,7 @@ extension DoorMachine {
   mutating func decide(note: inout DoorNote, at now: Instant) -> Action {
     if isInterrupted { return finish(.refused(.cancelled)) }
     if pauses[.warning] != nil, !note.hasWarning(id: id) { return finish(.refused(.calledOff)) }
-    if let linkFault { return finish(.unreachable(linkFault)) }
+    if let hindrance { return finish(hindrance) }
     if let action = awaitRest(note: &note, at: now) { return action }
 
     let decision = decision(note: note, at: now)

@@ -55,7 +55,8 @@ package struct DoorMachine: Sendable {
   var replaced: Press?
   var delivery: Delivery?
   var isInterrupted = false
-  var linkFault: String?
+  /// What ends the command, unless it is past its decision.
+  var hindrance: DoorOutcome?
 
   var sight = DoorSight(.unknown)
   var heldSince: Seconds
@@ -112,8 +113,12 @@ package struct DoorMachine: Sendable {
 
   /// Before the send this ends the command, as a command never waits for a link to come back.
   package mutating func linkLost(_ reason: String) {
-    (lastRoundTrip, roundTripStart, linkFault) = (nil, nil, reason)
+    (lastRoundTrip, roundTripStart) = (nil, nil)
+    hindrance = hindrance ?? .unreachable(reason)
   }
+
+  /// A condition has failed. Before the send this ends the command, even if it holds again.
+  package mutating func veto(_ failure: Failure) { hindrance = hindrance ?? .vetoed(failure) }
 
   /// A round trip that was asked for while one of the door's links was away has no answer coming.
   package mutating func linkCameBack() { roundTripStart = nil }

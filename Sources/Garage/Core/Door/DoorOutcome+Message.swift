@@ -32,6 +32,7 @@ extension DoorOutcome {
     case .noState(let state):
       return "\(DeviceStatus.absence(of: device, in: state.rawValue)); nothing was sent"
     case .unreachable(let reason): return "\(name): \(reason); nothing was sent"
+    case .vetoed(let failure): return "\(name): \(failure.message); nothing was sent"
     case .refused(let refusal): return "\(name) \(refusal.reason(for: verb)); nothing was sent"
     case .unconfirmed(let failure, let state):
       return "\(name) \(failure.reason(for: verb, in: state, of: device))"

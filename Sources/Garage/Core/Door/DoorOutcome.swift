@@ -57,6 +57,8 @@ package enum DoorOutcome: Equatable, Sendable {
   case unanswered
   case unreachable(String)
   case refused(Refusal)
+  /// A condition of the command is false, or cannot be told.
+  case vetoed(Failure)
   case unconfirmed(DoorFailure, DoorState)
 
   package var code: ExitCode {
@@ -65,6 +67,7 @@ package enum DoorOutcome: Equatable, Sendable {
     case .noState, .unanswered: .noState
     case .unreachable: .unreachable
     case .refused: .refused
+    case .vetoed(let failure): failure.code
     case .unconfirmed: .unconfirmed
     }
   }

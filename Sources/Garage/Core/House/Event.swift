@@ -29,6 +29,15 @@ package enum Event: Equatable, Sendable {
   case prompt(String)
   /// A changed config is in force.
   case reloaded
+
+  /// The new status of the device that it is about.
+  package var status: DeviceStatus? {
+    switch self {
+    case .state(let report): report.status
+    case .stuck(let status): status
+    default: nil
+    }
+  }
 }
 
 /// A device's status after a message or an expiry.

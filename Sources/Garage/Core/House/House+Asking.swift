@@ -44,6 +44,21 @@ extension House {
     return tracker.shared(isRetained: isRetained ?? false, at: now)
   }
 
+  /// What a device has been while this process knew its state without a break.
+  package func past(of name: String) -> StatePast? { positions[name].flatMap { trackers[$0].past } }
+
+  /// Takes a watcher's, if that ends in the state that we know.
+  package mutating func adopt(_ past: StatePast, for name: String) {
+    guard let index = positions[name], trackers[index].past?.current == past.current else { return }
+    trackers[index].past = past
+  }
+
+  package func truth(of condition: Condition, at now: Instant) -> Condition.Truth {
+    let name = condition.device.name
+    let status = status(of: name) ?? DeviceStatus(condition.device, .unknown)
+    return condition.truth(of: status, past: past(of: name), at: now)
+  }
+
   /// Takes from a running watcher's reading what the broker could not tell us.
   package mutating func adopt(_ reading: WatcherReading, for name: String, at now: Instant)
     -> [Event]

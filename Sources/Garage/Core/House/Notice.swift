@@ -7,6 +7,26 @@ package struct Notice: Equatable, Sendable {
     case change, alert, reminder, clear
   }
 
+  package enum Priority: String, CaseIterable, Comparable, Sendable {
+    case low, `default`, high, urgent
+
+    /// From 0 for `low`.
+    package var rank: Int { Self.allCases.firstIndex(of: self) ?? 0 }
+
+    package static func < (left: Priority, right: Priority) -> Bool { left.rank < right.rank }
+  }
+
+  /// What a notice that stands for several is about.
+  package struct Members: Equatable, Sendable {
+    package let names: [String]
+    package let count: Int
+
+    package init(names: [String], count: Int) {
+      self.names = names
+      self.count = count
+    }
+  }
+
   package var kind: Kind
   /// The rule's name.
   package var alert: String
@@ -21,6 +41,10 @@ package struct Notice: Equatable, Sendable {
   package var since: Instant?
   package var notifiers: [String] = []
   package var isTest: Bool = false
+  package var priority: Priority
+  /// Its rule's condition in a few words, such as `offline`.
+  package var condition: String = ""
+  package var members: Members?
 
   package init(
     _ kind: Kind, alert: String, name: String, state: String, message: String, time: Instant
@@ -31,7 +55,13 @@ package struct Notice: Equatable, Sendable {
     self.state = state
     self.message = message.escaped
     self.time = time
+    priority = kind == .alert || kind == .reminder ? .high : .default
   }
+
+  /// The devices that it is about.
+  package var names: [String] { members?.names ?? [name] }
+  /// How many notices it stands for.
+  package var count: Int { members?.count ?? 1 }
 
   package var isUrgent: Bool { kind == .alert || kind == .reminder }
 
@@ -62,7 +92,8 @@ package struct Notice: Equatable, Sendable {
       "name": .string(name),
       "state": .string(state), "previous": JSONValue(previous),
       "since": JSONValue(since.map { Timestamp($0.wall).iso }), "alert": .string(alert),
-      "message": .string(message), "test": .bool(isTest),
+      "message": .string(message), "test": .bool(isTest), "priority": .string(priority.rawValue),
+      "names": .array(names.map(JSONValue.string)),
     ]
   }
 }
@@ -76,6 +107,11 @@ extension Notice {
     self.init(kind, alert: alert, name: name, state: state, message: message, time: time)
     previous = json["previous"]?.string
     since = coder.decode(json["since"])
+    priority = json["priority"]?.string.flatMap(Priority.init) ?? priority
+    condition = json["condition"]?.string ?? ""
+    members = json["names"]?.array.map {
+      Members(names: $0.compactMap(\.string), count: json["count"]?.int ?? $0.count)
+    }
   }
 
   package func json(coder: InstantCoder) -> JSONValue {
@@ -83,6 +119,9 @@ extension Notice {
       "kind": .string(kind.rawValue), "alert": .string(alert), "name": .string(name),
       "state": .string(state), "previous": JSONValue(previous), "message": .string(message),
       "time": coder.encode(time), "since": coder.encode(since),
+      "priority": .string(priority.rawValue), "condition": .string(condition),
+      "names": members.map { .array($0.names.map(JSONValue.string)) } ?? .null,
+      "count": JSONValue(count),
     ]
   }
 }

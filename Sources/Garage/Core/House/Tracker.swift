@@ -43,6 +43,8 @@ struct Tracker {
   /// Where `word` came from.
   var wordTopic: Topic?
   var last: Reading?
+  /// Nil while the state is not known.
+  var past: StatePast?
   var availability: Availability
   var obstructions: [Knowledge<Bool>]
   var whereabouts: Whereabouts
@@ -202,6 +204,14 @@ struct Tracker {
     whereabouts.lapseSwitches()
   }
 
+  private mutating func notePast(_ value: StateValue?, at now: Instant) {
+    guard let value, past != nil else {
+      past = value.map { StatePast($0, at: now.uptime) }
+      return
+    }
+    past?.note(value, at: now.uptime)
+  }
+
   private var isAllRetained: Bool {
     last?.origin == .retained && whereabouts.switches.allSatisfy { $0.origin == .retained }
   }
@@ -224,6 +234,7 @@ struct Tracker {
     // A door may be moved by hand while its controller is away, so what was said live lapses.
     if current == .offline, previous != .offline, !isAllRetained { lapseState() }
     look(at: now)
+    if current != previous { notePast(current.value, at: now) }
 
     var events: [Event] = []
     let hasMoved = current.value != nil && whereabouts.currentPosition != position

@@ -31,6 +31,8 @@ package struct WatcherReading: Equatable, Sendable {
   var detail: Detail?
   /// Whether the watcher compared it with the broker's store first. That of 1.0 does not.
   var isChecked = true
+  /// Only for an asker that wants it.
+  package var past: StatePast?
 
   package var hasDetail: Bool { detail != nil }
 
@@ -52,6 +54,7 @@ extension WatcherReading {
       hasLapsed: hasLapsed, doubted: json["doubted"]?.string,
       offlineTopics: offline.compactMap(\.string), isObstructed: isObstructed)
     isChecked = json["checked"]?.bool ?? false
+    past = StatePast(json: json["past"])
     guard let facts = json["detail"], facts != .null else { return }
     func list(_ key: String) -> [Knowledge<JSONValue>] {
       (facts[key]?.array ?? []).map(Knowledge.init(json:))
@@ -68,6 +71,7 @@ extension WatcherReading {
       "doubted": JSONValue(summary.doubted),
       "offline": .array(summary.offlineTopics.map(JSONValue.string)),
       "obstructed": .bool(summary.isObstructed), "checked": .bool(isChecked),
+      "past": past?.json ?? .null,
       "detail": detail.map {
         [
           "state": $0.state.json, "retained": .bool($0.isRetained),

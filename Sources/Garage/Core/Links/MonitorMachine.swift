@@ -230,6 +230,8 @@ package struct MonitorMachine {
     [.emit(house.adopt(reading, for: name, at: now))]
   }
 
+  package mutating func adopt(_ past: StatePast, for name: String) { house.adopt(past, for: name) }
+
   package mutating func records(at now: Instant) -> [(device: Device, reading: SavedReading)] {
     house.records(at: now)
   }

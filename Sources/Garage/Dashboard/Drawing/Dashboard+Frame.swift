@@ -50,7 +50,10 @@ extension Dashboard {
 
   private func drawTiles(in area: Rect, on frame: inout Frame, _ stopwatch: Stopwatch) {
     guard board.count > 0 else {
-      let text = "Nothing to show here yet. Try `garagectl discover`, or `garagectl add`."
+      let text =
+        board.search.isEmpty
+        ? "Nothing to show here yet. Try `garagectl discover`, or `garagectl add`."
+        : "No device has that in its name. Esc ends the search."
       let lines = Line.wrapping(text, to: area.width - 4, .faint)
       return frame.write(
         lines, in: area.centring(Size(width: area.width, height: lines.count)), .centre)
@@ -61,10 +64,13 @@ extension Dashboard {
     for place in grid.rows.dropFirst(board.firstRow).prefix(grid.visibleRows + 1).joined() {
       let tile = board.tile(at: place)
       let isSelected = place == board.selection && focus == nil
-      TileView(
+      let view = TileView(
         tile: tile, isSelected: isSelected, isSliding: isSelected && isSliding,
-        isConnected: isConnected(tile), app: app(of: tile.device), stopwatch: stopwatch
-      ).draw(in: grid.rect(of: place, in: area, firstRow: board.firstRow), on: &frame)
+        isConnected: isConnected(tile), app: app(of: tile.device), titles: board.titles,
+        stopwatch: stopwatch
+      )
+      let rect = grid.rect(of: place, in: area, firstRow: board.firstRow)
+      board.isList ? view.drawRow(in: rect, on: &frame) : view.draw(in: rect, on: &frame)
     }
   }
 
@@ -76,6 +82,14 @@ extension Dashboard {
     let marks = [above > 0 ? " ▲ \(above)" : "", below > 0 ? " ▼ \(below)" : ""]
     let more = Line(marks.joined(), Style(.cyan))
     frame.write(more, in: row, .right)
-    frame.write(KeyGuide.line(of: hints, width: row.width - more.columns), in: row)
+    let search = Line(board.search.isEmpty ? "" : "/\(board.search)  ", Style(.yellow))
+    guard case .search(let field)? = dialog else {
+      let keys = KeyGuide.line(of: hints, width: row.width - more.columns - search.columns)
+      return frame.write(search + keys, in: row)
+    }
+    let typed =
+      Line("/" + field.text.suffix(max(0, row.width - 30))) + Line("_  ", Style(.cyan, .bold))
+    let keys = [("Enter", "keep"), ("Esc", "cancel")].map(KeyGuide.line(of:))
+    frame.write(typed + keys[0] + Line("  ") + keys[1], in: row.inset(right: more.columns))
   }
 }

@@ -6,9 +6,11 @@ struct DialogView {
   let stopwatch: Stopwatch
 
   func draw(_ dialog: Dialog, over board: Board, on frame: inout Frame) {
+    if case .search = dialog { return }
     frame.fade()
     let width = min(frame.size.width - 4, 44)
     switch dialog {
+    case .search: break
     case .help(let first): drawHelp(from: first, on: &frame)
     case .agent(let menu):
       if let tile = board[menu.device.name] { draw(menu, of: tile, width: width, on: &frame) }

@@ -22,9 +22,10 @@ struct HeaderView {
   /// Starts further along when the chosen tab would not fit.
   private func tabs(width: Int) -> Line {
     var tabs = board.screens.enumerated().map { index, screen in
-      if index == board.screen { return Line("[\(screen.name)]", Style(.cyan, .bold)) }
+      let alert = Line(board.hasAlert(screen: index) ? "!!" : "", Style(.red, .bold))
+      if index == board.screen { return Line("[\(screen.name)]", Style(.cyan, .bold)) + alert }
       let mark = Line(board.needsAttention(screen: index) ? "!" : " ", Style(.yellow, .bold))
-      return Line(" " + screen.name, .faint) + mark
+      return Line(" " + screen.name, .faint) + (alert.columns > 0 ? alert : mark)
     }[...]
     while tabs.startIndex < board.screen,
       tabs[...board.screen].reduce(2, { $0 + $1.columns + 1 }) > width

@@ -12,6 +12,7 @@ enum KeyGuide {
     ("x", "cancel the tile's order"),
     ("+ -", "move a slider"),
     ("Tab 1-9", "change screen"),
+    ("v /", "list or tiles, search"),
     ("L M", "log, MQTT messages"),
     ("p", "scroll a pane, or leave"),
     ("C E", "clear, mail the log"),
@@ -59,6 +60,10 @@ extension Dashboard {
     }
     if board.screens.count > 1 { hints.append(("Tab", "screen")) }
     if !memory.panes.isEmpty { hints.append(("p", "scroll pane")) }
+    if !board.search.isEmpty { hints.append(("Esc", "end the search")) }
+    if board.isList || board.grid.rows.count > board.grid.visibleRows {
+      hints += [("v", board.isList ? "tiles" : "list"), ("/", "search")]
+    }
     return hints + [("L", "log"), ("M", "messages"), ("q", "quit")]
   }
 }

@@ -64,6 +64,12 @@ extension Dashboard {
     case (.help(let first), _):
       let last = KeyGuide.all.count - 1
       self.dialog = Direction(key).map { .help(from: min(max(0, first + $0.rows(page: 5)), last)) }
+    case (.search(var field), _):
+      field.edit(with: key)
+      self.dialog = key == .enter || key == .escape ? nil : .search(field)
+      board.search = key == .escape ? "" : field.text
+      if case .character = key { break }
+      if let direction = Direction(key) { move(direction, at: now) }
     case (_, .escape): self.dialog = nil
     case (.mailAddress(var field), _):
       field.edit(with: key)
@@ -80,12 +86,17 @@ extension Dashboard {
     case .backTab: step(by: -1)
     case .character(let digit) where digit.isASCII && digit.isNumber:
       turn(to: (digit.wholeNumberValue ?? 0) - 1)
+    case .character("/"): (dialog, focus) = (.search(TextField(board.search)), nil)
+    case .character("v"):
+      memory.isList.toggle()
+      board.isList = memory.isList
     case .character("L"): toggle(.log)
     case .character("M"): toggle(.messages)
     case .character("p"):
       let order: [Pane?] = [nil] + memory.shownPanes
       focus = order[((order.firstIndex(of: focus) ?? 0) + 1) % order.count]
     case .escape:
+      if focus == nil { board.search = "" }
       focus = nil
       notices.dismiss()
     case .paste: notify("Pasted text is ignored", .plain, at: now)

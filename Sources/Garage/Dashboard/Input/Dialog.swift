@@ -8,6 +8,8 @@ enum Dialog {
   case question(Question)
   case mailAddress(TextField)
   case agent(AgentMenu)
+  /// It is typed in the footer, and hides nothing.
+  case search(TextField)
 
   var question: Question? {
     if case .question(let question) = self { question } else { nil }

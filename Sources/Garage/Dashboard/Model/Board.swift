@@ -1,5 +1,6 @@
 import GarageCore
 import TerminalKit
+import TextKit
 
 /// The tiles, the screens that group them, and which of them is chosen.
 struct Board {
@@ -9,19 +10,29 @@ struct Board {
   private(set) var screen = 0
   /// The current screen's tiles, as places in `tiles`.
   private var shown: [Int] = []
-  /// Each screen's doors, as places in `tiles`.
-  private var doors: [[Int]] = []
+  /// Each screen's tiles, as places in `tiles`.
+  private var members: [[Int]] = []
   /// A place in `shown`.
   private(set) var selection = 0
   private(set) var grid = Grid(widths: [], in: Size(width: 80, height: 21))
   private(set) var firstRow = 0
+  private(set) var titles = ShortTitles()
+  var isList = false {
+    didSet { layOut(in: grid.size) }
+  }
+  /// With one, the tiles of all screens that have each of its words are shown.
+  var search = "" {
+    didSet { if search != oldValue { showAgain(choosing: selected?.device.name) } }
+  }
 
   var count: Int { shown.count }
   var selected: Tile? { shown.indices.contains(selection) ? tile(at: selection) : nil }
 
   func tile(at place: Int) -> Tile { tiles[shown[place]] }
 
-  func needsAttention(screen: Int) -> Bool { doors[screen].contains { tiles[$0].needsAttention } }
+  func needsAttention(screen: Int) -> Bool { members[screen].contains { tiles[$0].needsAttention } }
+
+  func hasAlert(screen: Int) -> Bool { members[screen].contains { tiles[$0].hasAlert } }
 
   subscript(name: String) -> Tile? {
     get { positions[name].map { tiles[$0] } }
@@ -38,11 +49,14 @@ struct Board {
     }
     positions = Dictionary(zip(statuses.map(\.name), 0...)) { first, _ in first }
     self.screens = screens
-    doors = screens.map {
-      $0.tiles.compactMap { positions[$0] }.filter { tiles[$0].device.kind == .door }
-    }
-    turn(to: screens.firstIndex { $0.name.lowercased() == name?.lowercased() } ?? 0)
-    select(shown.firstIndex { tiles[$0].device.name == chosen } ?? 0)
+    members = screens.map { $0.tiles.compactMap { positions[$0] } }
+    titles = ShortTitles(tiles.map(\.title))
+    screen = screens.firstIndex { $0.name.lowercased() == name?.lowercased() } ?? 0
+    showAgain(choosing: chosen)
+  }
+
+  mutating func markAlerts(_ isRaised: (String) -> Bool) {
+    for index in tiles.indices { tiles[index].hasAlert = isRaised(tiles[index].device.name) }
   }
 
   mutating func noteConnection(_ link: LinkID, at now: Instant) {
@@ -52,10 +66,22 @@ struct Board {
   }
 
   mutating func turn(to index: Int) {
-    screen = index
-    shown = screens.indices.contains(index) ? screens[index].tiles.compactMap { positions[$0] } : []
+    (screen, search) = (index, "")
+    showAgain(choosing: nil)
+  }
+
+  private mutating func showAgain(choosing name: String?) {
+    let words = search.lowercased().split(separator: " ").compactMap { NamePattern("*\($0)*") }
+    shown =
+      words.isEmpty
+      ? (members.indices.contains(screen) ? members[screen] : [])
+      : Set(members.joined()).sorted().filter { place in
+        let text = "\(tiles[place].title) \(tiles[place].device.name)"
+        return words.allSatisfy { $0.matches(text) }
+      }
     (selection, firstRow) = (0, 0)
     layOut(in: grid.size)
+    select(shown.firstIndex { tiles[$0].device.name == name } ?? 0)
   }
 
   mutating func fit(into size: Size) {
@@ -83,7 +109,10 @@ struct Board {
   }
 
   private mutating func layOut(in size: Size) {
-    grid = Grid(widths: shown.map { tiles[$0].device.tileColumns }, in: size)
+    grid =
+      isList
+      ? Grid(lines: shown.count, in: size)
+      : Grid(widths: shown.map { tiles[$0].device.tileColumns }, in: size)
     select(selection)
   }
 }

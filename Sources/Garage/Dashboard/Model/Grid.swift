@@ -38,6 +38,15 @@ struct Grid {
     }
   }
 
+  /// A list: one line each, in as few columns as lets all of them fit.
+  init(lines count: Int, in size: Size) {
+    self.size = size
+    let needed = (count + max(1, size.height) - 1) / max(1, size.height)
+    columns = max(1, min(size.width / 26, max(needed, size.width / 70)))
+    tileHeight = 1
+    pack(Array(repeating: 1, count: count))
+  }
+
   var visibleRows: Int { max(1, size.height / tileHeight) }
 
   /// A tile's place in `area`, when that starts with `firstRow`.

@@ -8,6 +8,8 @@ package enum Pane: String, CaseIterable, Sendable {
 package struct Memory: Equatable, Sendable {
   package var screen: String?
   package var panes: Set<Pane> = []
+  /// Whether each device is one line, and not a tile.
+  package var isList: Bool = false
   /// Where the log was last mailed.
   package var mailAddress: String = ""
   /// The Bricklets and agents that the user has disconnected.
@@ -17,6 +19,7 @@ package struct Memory: Equatable, Sendable {
   package init(json: JSONValue = .null) {
     screen = json["screen"]?.string
     panes = Set((json["panes"]?.array ?? []).compactMap { $0.string.flatMap(Pane.init) })
+    isList = json["list"]?.bool ?? false
     mailAddress = json["mail"]?.string ?? ""
     disconnected = Set((json["disconnected"]?.array ?? []).compactMap(\.string))
   }
@@ -24,7 +27,7 @@ package struct Memory: Equatable, Sendable {
   package var json: JSONValue {
     [
       "screen": JSONValue(screen), "panes": .array(shownPanes.map { .string($0.rawValue) }),
-      "mail": .string(mailAddress),
+      "mail": .string(mailAddress), "list": .bool(isList),
       "disconnected": .array(disconnected.sorted().map(JSONValue.string)),
     ]
   }

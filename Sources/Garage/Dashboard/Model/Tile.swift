@@ -19,6 +19,7 @@ struct Tile {
   /// A numeric sensor's recent values, the oldest first.
   private(set) var history: [Double] = []
   var activity: Activity?
+  var hasAlert = false
   /// How the last command ended.
   var outcome: (code: ExitCode, time: Instant)?
   /// When its link came up.

@@ -11,6 +11,7 @@ struct TileView {
   let isSliding: Bool
   let isConnected: Bool
   let app: AgentApp?
+  let titles: ShortTitles
   let stopwatch: Stopwatch
 
   var status: DeviceStatus { tile.status }
@@ -18,8 +19,12 @@ struct TileView {
 
   func draw(in area: Rect, on frame: inout Frame) {
     let icon = frame.isASCII ? "" : self.icon + " "
-    let border = isSelected ? Style(.cyan) : tile.needsAttention ? Style(doorColour) : .faint
-    let title = Line(icon + tile.title, isSelected ? Style(.cyan, .bold) : .plain)
+    let calm = tile.needsAttention ? Style(doorColour) : .faint
+    let border = isSelected ? Style(.cyan) : tile.hasAlert ? Style(.red) : calm
+    let room = area.width - 4 - icon.columns - alertMark.columns
+    let title =
+      alertMark
+      + Line(icon + titles.fit(tile.title, into: room), isSelected ? Style(.cyan, .bold) : .plain)
     let inside = frame.box(
       area, border, isHeavy: isSelected, title: title, footnote: footnote(width: area.width - 4))
     switch device.role {
@@ -34,6 +39,8 @@ struct TileView {
     case .scene(let scene): drawScene(scene, in: inside, on: &frame)
     }
   }
+
+  var alertMark: Line { Line(tile.hasAlert ? "!! " : "", Style(.red, .bold)) }
 
   var isAbsent: Bool { status.state.value == nil && !device.sources.isEmpty }
 
@@ -58,7 +65,7 @@ struct TileView {
   }
 
   /// What a command is doing, or else where the state came from.
-  private func footnote(width: Int) -> Line {
+  func footnote(width: Int) -> Line {
     switch tile.activity {
     case .pending: return Line("pending…", Style(.yellow))
     case .step: return Line("running…", Style(.yellow))

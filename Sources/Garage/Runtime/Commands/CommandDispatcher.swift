@@ -50,7 +50,7 @@ package final class CommandDispatcher {
       runners.append(runner)
       monitor.events.post([.command(runner.request, .started)])
       runner.done = { [self] in end(runner, with: $0, done: done) }
-      runner.start()
+      runner.startIfAllowed()
     }
     return Cancellable { for runner in new { runner.interrupt() } }
   }

@@ -22,7 +22,13 @@ final class DoorRunner: Runner {
 
   private var workspace: Workspace { dispatcher.workspace }
   /// Once a relay has given its pulse, only the door's state matters.
-  private var neededLinks: Set<LinkID> { machine.hasSent ? device.sensingLinks : device.links }
+  private var neededLinks: Set<LinkID> {
+    machine.hasSent ? device.sensingLinks : device.links.union(witnesses.flatMap(\.sensingLinks))
+  }
+  /// The devices that its conditions are about, while those still matter.
+  private var witnesses: [Device] {
+    machine.hasSent ? [] : request.options.conditions.map(\.device)
+  }
 
   /// Fails if the device can never take the command.
   init(
@@ -119,12 +125,13 @@ final class DoorRunner: Runner {
 
   private func begin() {
     observe(status)
-    let connections = monitor.connections(of: device)
+    let connections = ([device] + witnesses).flatMap(monitor.connections(of:))
     let answers = connections.compactMap(\.caughtUp)
     if answers.count == connections.count, let answered = answers.min() {
       machine.linksCaughtUp(asked: connections.map(\.started).min() ?? 0, answered: answered)
     }
     subscription = monitor.events.subscribe { [self] event, _ in
+      if event.status != nil { checkConditions() }
       switch event {
       case .state(let report) where report.status.name == device.name: observe(report.status)
       case .stuck(let status) where status.name == device.name: observe(status)
@@ -156,6 +163,10 @@ final class DoorRunner: Runner {
       && status?.doorState.isKnown == true && monitor.house.openQuestion(to: device.name) != nil
   }
 
+  private func checkConditions() {
+    if !machine.hasSent, monitor.failure(of: device) == nil, let veto { machine.veto(veto) }
+  }
+
   /// Lets the whole burst of messages in first: the last of them may be the one that matters.
   private func stepSoon() {
     guard !isStepPending else { return }
@@ -171,6 +182,7 @@ final class DoorRunner: Runner {
     timer = nil
     monitor.advance()
     if status == nil { machine.interrupt() }
+    checkConditions()
     switch nextAction() {
     case .wait(let time):
       timer = scheduler.at(min(time, scheduler.uptime + Self.notePollInterval)) { [self] in
@@ -179,7 +191,9 @@ final class DoorRunner: Runner {
       return
     case .roundTrip:
       roundTripCount += 1
-      monitor.check([device.name], on: neededLinks, timeout: DoorMachine.roundTripLimit) {
+      monitor.check(
+        ([device] + witnesses).map(\.name), on: neededLinks, timeout: DoorMachine.roundTripLimit
+      ) {
         [self, roundTripCount] answered in
         guard roundTripCount == self.roundTripCount else { return }
         machine.roundTripEnded(at: answered)

@@ -47,6 +47,41 @@ class Runner {
 
   func concerns(_ name: String) -> Bool { device.name == name }
 
+  /// Reads the devices that its conditions are about, and starts if all of them are true.
+  func startIfAllowed() {
+    let conditions = request.options.conditions
+    guard !conditions.isEmpty else { return start() }
+    let (reader, asking) = (dispatcher.reader, Cancellable {})
+    preparation = reader.read(conditions.map(\.device), .init(isCautious: true), deadline: deadline)
+    {
+      [self] in
+      preparation = asking
+      let timed = conditions.filter { $0.duration != nil }.map(\.device)
+      reader.watchers.askForPast(of: timed, deadline: deadline) { [self] in
+        guard asking.isActive else { return }
+        preparation = nil
+        if let failure = monitor.failure(of: device) ?? veto {
+          refuse(for: failure)
+        } else {
+          start()
+        }
+      }
+    }
+  }
+
+  /// Why its conditions forbid it just now.
+  var veto: Failure? {
+    request.options.conditions.veto { condition in
+      monitor.failure(of: condition.device).map { .cannotTell($0.message) }
+        ?? monitor.house.truth(of: condition, at: scheduler.now)
+    }
+  }
+
+  private func refuse(for failure: Failure) {
+    let outcome = DoorOutcome.vetoed(failure)
+    finish(CommandResult(failure.code, outcome.message(for: device, verb: .trigger)))
+  }
+
   /// It must not finish before this returns.
   func start() {}
 
@@ -76,6 +111,8 @@ class Runner {
     } else if scheduler.uptime >= deadline + 1 {
       // A read ends by its deadline, so only a program that was suspended is this late.
       finish(.notSent("the time ran out"))
+    } else if let veto {
+      refuse(for: veto)
     }
     return done == nil ? nil : status
   }

@@ -26,13 +26,20 @@ final class SceneRunner: Runner {
   override func interrupt() {
     machine.interrupt()
     step?.command.cancel()
+    guard preparation != nil else { return }
+    super.interrupt()
+    start()
   }
 
   private func advance() {
     step = nil
     switch machine.next(at: scheduler.now) {
     case .run(let next):
-      let command = CommandRequest(next.command, to: next.device, request.options, by: .scene)
+      // The scene itself changes its own devices.
+      var options = request.options
+      let own = Set((device.scene?.devices ?? []).map(\.name))
+      options.conditions.removeAll { own.contains($0.device.name) }
+      let command = CommandRequest(next.command, to: next.device, options, by: .scene)
       do {
         step = (next.device.name, try dispatcher.submit([command], done: stepEnded))
       } catch {

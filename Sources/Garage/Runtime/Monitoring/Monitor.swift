@@ -106,6 +106,8 @@ package final class Monitor {
     perform(machine.adopt(reading, for: name, at: scheduler.now))
   }
 
+  func adopt(_ past: StatePast, for name: String) { machine.adopt(past, for: name) }
+
   func records() -> [(device: Device, reading: SavedReading)] { machine.records(at: scheduler.now) }
 
   /// Makes a round trip on each link. If one is down, or goes down, `done` never runs. It gets the

@@ -3,6 +3,7 @@ import TextKit
 
 /// The states of some devices, read once.
 package struct Snapshot {
+  package let house: House
   package let statuses: [DeviceStatus]
   /// Why a device could not be asked, by its name.
   package fileprivate(set) var failures: [String: Failure] = [:]
@@ -14,18 +15,24 @@ package struct Snapshot {
 }
 
 extension Runtime {
-  /// Reads all the devices, and shuts down. It connects unless a watcher knows enough.
+  /// Reads all the devices, and shuts down. It connects unless a watcher knows enough. `withPast`
+  /// also asks the watchers for how long each has been as it is.
   package func snapshot(
-    _ needs: Reader.Needs = .init(), deadline: Seconds, done: @escaping (Snapshot) -> Void
+    _ needs: Reader.Needs = .init(), withPast: Bool = false, deadline: Seconds,
+    done: @escaping (Snapshot) -> Void
   ) {
-    let finish = { [self] in
+    let report = { [self] in
       monitor.advance()
-      var snapshot = Snapshot(statuses: monitor.house.statuses)
+      var snapshot = Snapshot(house: monitor.house, statuses: monitor.house.statuses)
       for status in snapshot.statuses where status.state.value == nil {
         snapshot.failures[status.name] = monitor.failure(of: status.device)
       }
       events.post(Set(snapshot.failures.values.map(\.message)).sorted().map(Event.readFailed))
       shutDown { done(snapshot) }
+    }
+    let finish = { [self] in
+      reader.watchers.askForPast(
+        of: withPast ? monitor.house.devices : [], deadline: deadline, done: report)
     }
     func connect() {
       monitor.start(deadline: deadline)
@@ -35,10 +42,11 @@ extension Runtime {
     reader.watchers.askInsteadOfBroker(deadline: deadline) { $0 ? finish() : connect() }
   }
 
-  /// Connects, and waits until the one device's status `isWanted`. `done` gets false at `deadline`,
-  /// or the failure of the first connection.
+  /// Connects, and waits until each device's status `isWanted`. `done` gets false at `deadline`,
+  /// or the failure of the first connection. `firstLook` runs if the first read does not end it.
   package func wait(
     until isWanted: @escaping (DeviceStatus) -> Bool, deadline: Seconds?,
+    firstLook: @escaping () -> Void = {},
     done: @escaping (Result<Bool, Failure>) -> Void
   ) {
     let scheduler = workspace.system.scheduler
@@ -54,11 +62,15 @@ extension Runtime {
       if let failure = monitor.connections.first(where: \.hasGivenUp)?.failure {
         return done(.failure(failure))
       }
-      guard !monitor.house.statuses.contains(where: isAnswer) else { return done(.success(true)) }
+      var missing = Set(monitor.house.statuses.filter { !isAnswer($0) }.map(\.name))
+      guard !missing.isEmpty else { return done(.success(true)) }
+      firstLook()
       var subscription: EventQueue.Subscription?
       let finish = { (answer: Bool) in if subscription.take() != nil { done(.success(answer)) } }
       subscription = events.subscribe { event, _ in
-        if case .state(let report) = event, isAnswer(report.status) { finish(true) }
+        guard let status = event.status else { return }
+        if isAnswer(status) { missing.remove(status.name) } else { missing.insert(status.name) }
+        if missing.isEmpty { finish(true) }
       }
       if let deadline { scheduler.at(deadline) { finish(false) } }
     }

@@ -10,13 +10,18 @@ final class ActionLogger: Observer {
   private let workspace: Workspace
   private var filter = LogFilter()
   private var slides: [String: (line: String, timer: Cancellable)] = [:]
+  private let notices: CrowdedLog
 
-  init(in workspace: Workspace) { self.workspace = workspace }
+  init(in workspace: Workspace) {
+    self.workspace = workspace
+    notices = CrowdedLog(of: "alerts and all-clears", in: workspace)
+  }
 
   func handle(_ event: Event, at now: Instant) {
     switch event {
     case .readFailed(let reason): workspace.log.add(reason, isRoutine: true)
-    case .delivering(let notice): workspace.log.add(notice.line)
+    case .delivering(let notice):
+      notices.add(notice.line, kind: notice.kind == .clear ? "clear" : notice.condition)
     case .deliveryFailed(let text):
       for line in filter.lines(for: .warning(text), at: now, linkName: { _ in "" }) {
         workspace.log.add(line)
@@ -33,6 +38,7 @@ final class ActionLogger: Observer {
 
   func stop(done: @escaping () -> Void) {
     for name in slides.keys.sorted() { logSlide(of: name) }
+    notices.sumUp()
     let summaries = filter.summaries(at: workspace.system.scheduler.now, isEnding: true)
     for line in summaries { workspace.log.add(line) }
     done()

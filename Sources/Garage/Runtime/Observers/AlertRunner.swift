@@ -34,6 +34,7 @@ final class AlertRunner: Observer {
   private var standing = Standing.standby
   private var rules: [AlertRule] = []
   private var engine = AlertEngine()
+  private var gates: AlertGates
   private var outbox = Outbox()
   private var fresh: [Notice] = []
   private var isChanged = false
@@ -41,6 +42,8 @@ final class AlertRunner: Observer {
   private var saved: (json: JSONValue, revision: Int)?
   private var quietSaves = 0
   private var snoozeFile: FileInfo?
+  /// The wall clock's time at boot, which changes when the clock is set.
+  private var bootTime: Seconds
   @AutoCancel private var timer: Cancellable?
   private var ticks: [Cancellable] = []
   private var stopped: (() -> Void)?
@@ -51,6 +54,8 @@ final class AlertRunner: Observer {
     self.workspace = workspace
     scheduler = workspace.system.scheduler
     store = workspace.alerts
+    gates = AlertGates([], of: monitor)
+    bootTime = scheduler.wall - scheduler.uptime
     lock = leadership.makeLock(store.leaderLock)
     ticks = [
       scheduler.every(.tick, tick),
@@ -66,8 +71,11 @@ final class AlertRunner: Observer {
   func handle(_ event: Event, at now: Instant) {
     if case .reloaded = event { followConfig() }
     if case .state(let report) = event { stepIn(for: report.status.name) }
-    if engine.observe(event, at: now), !rules.isEmpty { advance() }
+    let isGated = gates.follow(event, in: &engine, at: now)
+    if engine.observe(event, at: now) || isGated, !rules.isEmpty { advance() }
   }
+
+  func raised(about name: String) -> [String] { engine.raised(about: name) }
 
   func burstEnded() {
     if standing == .refused { standing = .standby }
@@ -94,6 +102,7 @@ final class AlertRunner: Observer {
     checkLock()
     if standing != .leader { claimLock() }
     readSnoozes()
+    gates.advance(&engine, to: scheduler.now)
     if engine.deadline <= scheduler.uptime { advance() }
     act()
   }
@@ -108,7 +117,9 @@ final class AlertRunner: Observer {
     }
     let memory = rules.isEmpty && !workspace.config.alerts.isEmpty ? store.memory : engine.memory
     rules = workspace.config.alerts
+    gates = AlertGates(rules, of: monitor)
     engine.load(rules, memory: memory, statuses: monitor.house.statuses, at: scheduler.now)
+    gates.judgeAll(in: &engine, at: scheduler.now)
     isChanged = true
   }
 
@@ -146,6 +157,7 @@ final class AlertRunner: Observer {
     }
     let statuses = monitor.house.statuses.filter { $0.name != name }
     engine.load(rules, memory: store.memory, statuses: statuses, at: scheduler.now)
+    gates.judgeAll(in: &engine, at: scheduler.now)
     (outbox, fresh) = (store.outbox, [])
   }
 
@@ -158,7 +170,11 @@ final class AlertRunner: Observer {
 
   private func readSnoozes() {
     let info = workspace.system.files.info(store.snoozeFile)
-    if info != snoozeFile { (snoozeFile, engine.snoozes) = (info, store.snoozes) }
+    let isClockSet = abs(scheduler.wall - scheduler.uptime - bootTime) > 2
+    if info != snoozeFile || isClockSet { (snoozeFile, engine.snoozes) = (info, store.snoozes) }
+    guard isClockSet else { return }
+    // What was saved has the old clock's times, which are all that a reboot leaves.
+    (bootTime, saved, isChanged) = (scheduler.wall - scheduler.uptime, nil, true)
   }
 
   private func advance() {
@@ -171,12 +187,12 @@ final class AlertRunner: Observer {
   /// Saves first, then starts the notifiers, and only then shows and logs.
   private func act() {
     guard !ticks.isEmpty, isChanged || outbox.deadline <= scheduler.uptime else { return }
-    let notices = fresh
+    let notices = Notice.summingStorms(in: fresh)
     (fresh, isChanged) = ([], false)
     if !notices.isEmpty || !outbox.pending.isEmpty { checkLock() }
-    let complaints =
-      standing.delivers
-      ? notices.flatMap { outbox.add($0, id: workspace.system.crypto.randomID()) } : []
+    for notice in notices where standing.delivers {
+      outbox.add(notice, id: workspace.system.crypto.randomID())
+    }
     let pending = outbox.takeDue(at: scheduler.now)
     save(isQuiet: notices.isEmpty && pending.isEmpty)
     for delivery in pending { send(delivery) }
@@ -184,11 +200,11 @@ final class AlertRunner: Observer {
     for notice in notices where notice.kind != .change {
       monitor.events.post([.alert(notice)] + (standing.delivers ? [.delivering(notice)] : []))
     }
-    if !complaints.isEmpty { monitor.events.post(complaints.map(Event.deliveryFailed)) }
     timer = nil
-    let due = min(engine.deadline, outbox.deadline)
+    let due = min(engine.deadline, outbox.deadline, gates.deadline)
     guard due < .infinity else { return }
     timer = scheduler.at(due) { [self] in
+      gates.advance(&engine, to: scheduler.now)
       advance()
       act()
     }

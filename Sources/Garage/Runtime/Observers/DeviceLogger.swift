@@ -3,27 +3,28 @@ import SystemKit
 
 /// Logs what happens to devices and links. Every watcher sees that, so only the leader logs it.
 final class DeviceLogger: Observer {
-  /// The first sight of a large house must not push the night's history out.
-  private static let mostAtOnce = 20
-
   let role = ObserverRole.leaderOnly
   private let workspace: Workspace
   private let scheduler: any Scheduler
   private var filter = LogFilter()
-  private var pending: [String] = []
+  /// Lines that wait for the end of the burst. A door's own have no kind, as they are always kept.
+  private var pending: [(line: String, kind: String?)] = []
+  private let crowded: CrowdedLog
   @AutoCancel private var timer: Cancellable?
 
   init(in workspace: Workspace) {
     self.workspace = workspace
     scheduler = workspace.system.scheduler
+    crowded = CrowdedLog(of: "changes", in: workspace)
     timer = scheduler.every(10) { [self] in
-      pending += filter.summaries(at: scheduler.now)
+      pending += filter.summaries(at: scheduler.now).map { ($0, "summed up") }
       write()
     }
   }
 
   func handle(_ event: Event, at now: Instant) {
-    pending += filter.lines(for: event, at: now) { workspace.config.name(of: $0) }
+    let lines = filter.lines(for: event, at: now) { workspace.config.name(of: $0) }
+    if !lines.isEmpty { pending += lines.map { ($0, Self.kind(of: event)) } }
   }
 
   /// The disk comes after every other observer has had the burst.
@@ -31,15 +32,26 @@ final class DeviceLogger: Observer {
 
   func stop(done: @escaping () -> Void) {
     timer = nil
-    pending += filter.summaries(at: scheduler.now, isEnding: true)
+    pending += filter.summaries(at: scheduler.now, isEnding: true).map { ($0, "summed up") }
     write()
+    crowded.sumUp()
     done()
   }
 
   private func write() {
-    for line in pending.prefix(Self.mostAtOnce) { workspace.log.add(line) }
-    let more = pending.count - Self.mostAtOnce
-    if more > 0 { workspace.log.add("and \(more) more changes at once") }
+    for (line, kind) in pending {
+      if let kind { crowded.add(line, kind: kind) } else { workspace.log.add(line) }
+    }
     pending = []
+  }
+
+  /// What a line is counted as in a storm.
+  private static func kind(of event: Event) -> String? {
+    guard case .state(let report) = event else {
+      return if case .warning = event { "warnings" } else { nil }
+    }
+    if report.status.state == .offline { return "offline" }
+    if report.previous == .offline { return "back" }
+    return report.status.device.kind == .door && report.changedFrom != nil ? nil : "other"
   }
 }

@@ -29,6 +29,14 @@ package struct AlertStore {
   package var outbox: Outbox { Outbox(json: read(ledger)?["outbox"], coder: scheduler.coder) }
   package var snoozes: Snoozes { Snoozes(json: read(snoozeFile), coder: scheduler.coder) }
 
+  /// For each device, the names of the alerts that are raised, as the last watcher saved them.
+  package func raised(among rules: [AlertRule]) -> [String: [String]] {
+    guard !rules.isEmpty else { return [:] }
+    let memory = memory
+    return Dictionary(grouping: rules.filter { memory.raised($0) != nil }, by: \.device)
+      .mapValues { $0.map(\.name) }
+  }
+
   var isDamaged: Bool { files.info(ledger) != nil && read(ledger)?["memory"] == nil }
 
   package func snooze(_ rules: [AlertRule], for length: Seconds) throws(SystemError) {

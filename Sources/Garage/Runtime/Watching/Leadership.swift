@@ -11,6 +11,7 @@ final class Leadership: Observer {
   private let workspace: Workspace
   /// Whether this watcher was given names, and so watches only some devices.
   var isPartial = false
+  @AutoCancel private var ticks: Cancellable?
   private var row: [LeaderLock] = []
   private var otherLocks: [String: LeaderLock] = [:]
   /// For each lock that was looked at in this burst, whether its holder takes a subject from us.
@@ -20,6 +21,9 @@ final class Leadership: Observer {
   init(of monitor: Monitor, in workspace: Workspace) {
     self.monitor = monitor
     self.workspace = workspace
+    ticks = workspace.system.scheduler.every(.tick) { [self] in
+      for lock in row + otherLocks.values { lock.checkHolder() }
+    }
   }
 
   /// A lock for another job of a watcher. Like ours, it passes on while this one is cut off.
@@ -54,6 +58,7 @@ final class Leadership: Observer {
   func burstEnded() { holders.removeAll(keepingCapacity: true) }
 
   func stop(done: @escaping () -> Void) {
+    ticks = nil
     leaveRow()
     done()
   }

@@ -8,12 +8,13 @@ package final class Watcher {
   package let runtime: Runtime
   /// The devices that the user named, in lower case. With none, all that are not hidden are shown.
   private let names: Set<String>
+  private var alerts: AlertRunner?
   private var workspace: Workspace { runtime.workspace }
   private var monitor: Monitor { runtime.monitor }
 
   package init(names: [String], in workspace: Workspace, links: any LinkFactory) throws(Failure) {
     let config = workspace.config
-    self.names = Set(try config.devices(named: names).map { $0.name.lowercased() })
+    self.names = Set(try config.devices(matching: names).map { $0.name.lowercased() })
     let devices = config.devices(watchedFor: self.names)
     // A link that can never be made is a fault of the config, not an outage to sit out.
     for link in Set(devices.flatMap(\.links)) { _ = try links.makeLink(link, config: config) }
@@ -31,10 +32,17 @@ package final class Watcher {
     names.isEmpty ? !device.isHidden : names.contains(device.name.lowercased())
   }
 
+  /// Whether an alert about a device has gone out, and is not clear.
+  package func hasRaisedAlert(about name: String) -> Bool {
+    alerts?.raised(about: name).isEmpty == false
+  }
+
   /// Watches until the runtime shuts down. `firstLook` runs once the retained states are in, or the
   /// first connection has failed.
   package func start(firstLook: @escaping () -> Void = {}) {
-    runtime.add(AlertRunner(monitor, runtime.leadership, in: workspace))
+    let alerts = AlertRunner(monitor, runtime.leadership, in: workspace)
+    self.alerts = alerts
+    runtime.add(alerts)
     runtime.add(WatcherServer(monitor, runtime.leadership, in: workspace))
     runtime.add(
       ConfigFollower(
@@ -83,7 +91,9 @@ extension Config {
     let parts = devices.filter { names.contains($0.name.lowercased()) }.flatMap {
       $0.scene?.devices ?? []
     }
-    let needed = names.union((alerts.map(\.device) + parts.map(\.name)).map { $0.lowercased() })
+    let asked = alerts.flatMap(\.conditions).map(\.device)
+    let needed = names.union(
+      (alerts.map(\.device) + (parts + asked).map(\.name)).map { $0.lowercased() })
     return names.isEmpty ? devices : devices.filter { needed.contains($0.name.lowercased()) }
   }
 }

@@ -68,9 +68,21 @@ final class WatcherClient {
     }
   }
 
+  /// Learns for how long the devices have been as they are. `done` may run before this returns.
+  func askForPast(of devices: [Device], deadline: Seconds, done: @escaping () -> Void) {
+    let isAsked = ask(devices, withPast: true, deadline: deadline) { [self] answers in
+      for (name, reading) in answers.compactMap({ $0 }).joined() {
+        if let past = reading.past { monitor.adopt(past, for: name) }
+      }
+      done()
+    }
+    if !isAsked { done() }
+  }
+
   /// `done` gets each watcher's readings by name, or nil for one that gave no answer.
   private func ask(
-    _ devices: [Device], deadline: Seconds, done: @escaping ([[String: WatcherReading]?]) -> Void
+    _ devices: [Device], withPast: Bool = false, deadline: Seconds,
+    done: @escaping ([[String: WatcherReading]?]) -> Void
   ) -> Bool {
     let streams = devices.isEmpty ? [] : WatcherSocket.streams(in: workspace)
     guard !streams.isEmpty else { return false }
@@ -93,7 +105,9 @@ final class WatcherClient {
         answers.append(answer == nil ? nil : readings)
         if answers.count == streams.count { done(answers) }
       }
-      stream.send(line: .array(keys.flatMap { [.string($0.exact), .string($0.reading)] }))
+      let words =
+        keys.flatMap { [$0.exact, $0.reading] } + (withPast ? [WatcherSocket.pastKey] : [])
+      stream.send(line: .array(words.map(JSONValue.string)))
     }
     return true
   }

@@ -82,18 +82,21 @@ final class WatcherServer: Observer {
       monitor.check(asked.map(\.device.name), on: links, timeout: nil) { [self] _ in
         limit.cancel()
         monitor.advance()
-        stream.send(line: .object(asked.compactMap(answer)))
+        stream.send(
+          line: .object(
+            asked.compactMap { answer(to: $0, withPast: wanted.contains(WatcherSocket.pastKey)) }))
         stream.closeWhenSent()
       }
     }
   }
 
-  private func answer(to question: Question) -> JSONMember? {
+  private func answer(to question: Question, withPast: Bool) -> JSONMember? {
     let device = question.device
     guard monitor.house.status(of: device.name)?.device == device,
       let whole = monitor.house.sharedReading(of: device.name, at: scheduler.now),
-      let reading = question.isExact ? whole : whole.withoutDetail
+      var reading = question.isExact ? whole : whole.withoutDetail
     else { return nil }
+    if withPast { reading.past = monitor.house.past(of: device.name) }
     return JSONMember(question.key, reading.json(coder: scheduler.coder))
   }
 }

@@ -13,6 +13,8 @@ package enum WatcherSocket: String, CaseIterable {
   case some
 
   static let longestLine = 16 << 20
+  /// Among the keys, it asks for each device's `StatePast` too.
+  static let pastKey = "past"
 
   func path(in workspace: Workspace) -> String {
     path(in: workspace, digest: workspace.file.digest)

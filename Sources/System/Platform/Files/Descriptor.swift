@@ -48,7 +48,7 @@ public final class Descriptor {
     }
   }
 
-  private static func writeSome(_ bytes: ArraySlice<UInt8>, to number: Int32) throws(SystemError)
+  static func writeSome(_ bytes: ArraySlice<UInt8>, to number: Int32) throws(SystemError)
     -> Int
   {
     try checked { bytes.withUnsafeBytes { write(number, $0.baseAddress, $0.count) } }

@@ -37,8 +37,14 @@ public final class Listener {
     getsockname(socket.number, &name, &length)
     let internetName = unsafeBitCast(name, to: sockaddr_in.self)
     port = name.sa_family == AF_INET ? Int(UInt16(bigEndian: internetName.sin_port)) : 0
-    registration = loop.watch(socket.number) { _ in
-      guard let number = try? checked({ accept(socket.number, nil, nil) }) else { return }
+    var pause: Cancellable?
+    let interest = { () -> EventLoop.Readiness in pause?.isActive == true ? [] : .readable }
+    registration = loop.watch(socket.number, for: interest) { _ in
+      guard let number = try? checked({ accept(socket.number, nil, nil) }) else {
+        // With no descriptor to spare, the same caller would wake us again at once.
+        pause = loop.after(0.25) {}
+        return
+      }
       _ = fcntl(number, F_SETFD, FD_CLOEXEC)
       let peer = Descriptor(owning: number)
       peer.setNonBlocking()

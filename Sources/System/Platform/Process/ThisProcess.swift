@@ -5,6 +5,15 @@ import SystemKit
 public enum ThisProcess {
   public static var id: Int32 { getpid() }
 
+  /// Without the program's name. Swift finds them next to the environment, and so finds none once a
+  /// preloaded library has moved that.
+  public static var arguments: [String] {
+    guard CommandLine.arguments.isEmpty else { return Array(CommandLine.arguments.dropFirst()) }
+    let bytes = (try? File.read("/proc/self/cmdline", limit: 16 << 20)) ?? []
+    return bytes.split(separator: 0, omittingEmptySubsequences: false).dropFirst().dropLast()
+      .map { String(decoding: $0, as: UTF8.self) }
+  }
+
   public static var executable: String { Path.followingLinks("/proc/self/exe") }
 
   /// A variable's value. An empty one counts as unset.

@@ -33,11 +33,7 @@ public final class FullScreen {
   public init(on loop: EventLoop, handle: @escaping (Change) -> Void) {
     self.loop = loop
     self.handle = handle
-    // Opened afresh, since the shell shares standard output's flags. After `su` that may fail.
-    let own = ["/proc/self/fd/1", "/dev/tty"].lazy.compactMap {
-      try? Descriptor(opening: $0, O_WRONLY | O_NONBLOCK | O_NOCTTY)
-    }
-    output = own.first ?? Descriptor(owning: fcntl(1, F_DUPFD_CLOEXEC, 3))
+    output = Console.output.reopened() ?? Descriptor(owning: fcntl(1, F_DUPFD_CLOEXEC, 3))
     let wanted = [SIGWINCH, SIGTSTP, SIGCONT].map(Signal.init)
     signals = loop.on(wanted) { [weak self] in self?.react(to: $0) }
     take()

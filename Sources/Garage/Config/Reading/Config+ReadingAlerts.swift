@@ -1,0 +1,85 @@
+import GarageAlerts
+import GarageCore
+import GarageKeys
+import TextKit
+
+/// Gives each entry of the alerts its name and its devices, and finds those that can never fire.
+extension Config {
+  mutating func readAlerts(in root: Entry) throws(ConfigProblem) {
+    let entries = root.entries("alerts")
+    if entries.isEmpty { return }
+    let (index, recipients) = (NameIndex(devices.map(\.name)), NameIndex(notifiers.map(\.name)))
+    var names: Set<String> = []
+    // The last number that each plain name was given.
+    var numbers: [String: Int] = [:]
+    for entry in entries {
+      var template = try entry.alertTemplate(in: self, index, to: recipients)
+      var rules = try self.rules(of: entry, from: &template, index)
+      let (plain, isNamed) = (template.name, template.givenName != nil)
+      while !names.insert(template.name.lowercased()).inserted {
+        if isNamed { throw entry.problem("name", "\(plain.quoted) is taken by another alert") }
+        let number = numbers[plain.lowercased(), default: 1] + 1
+        numbers[plain.lowercased()] = number
+        template.givenName = "\(plain)-\(number)"
+      }
+      // The devices of a pattern may spell the state differently.
+      let name = template.pattern == nil ? template.givenName : template.name
+      for place in rules.indices { rules[place].givenName = name }
+      alertEntries.append(template)
+      alerts += rules
+      checkWhetherItCanFire(entry, template, index)
+    }
+  }
+
+  private mutating func rules(of entry: Entry, from template: inout AlertRule, _ index: NameIndex)
+    throws(ConfigProblem) -> [AlertRule]
+  {
+    let wanted = template.device
+    let device = index.position(of: wanted).map { devices[$0] }
+    if device != nil || wanted.lowercased() == AlertRule.broker {
+      template = try entry.alert(from: template, for: device)
+      return [template]
+    }
+    guard NamePattern(wanted) != nil else {
+      throw entry.unknown("device", wanted, among: index.names + [AlertRule.broker])
+    }
+    template.pattern = wanted
+    // A pattern leaves out the devices that it makes no sense for.
+    var (rules, problems) = ([AlertRule](), [ConfigProblem]())
+    for position in index.positions(matching: wanted) {
+      do { rules.append(try entry.alert(from: template, for: devices[position])) } catch {
+        problems.append(error)
+      }
+    }
+    if rules.isEmpty, let problem = problems.first { note(problem, isFault: true) }
+    return rules
+  }
+
+  private mutating func checkWhetherItCanFire(_ entry: Entry, _ rule: AlertRule, _ index: NameIndex)
+  {
+    var words = rule.conditions.compactMap { asked in asked.word.map { ("if", $0, asked.device) } }
+    if let device = index.position(of: rule.device).map({ devices[$0] }) {
+      if case .state(let state) = rule.trigger, let word = try? StateWord(state, of: device) {
+        words.append(("state", word, device))
+      }
+      let canBeAway =
+        !device.availability.isEmpty || device.expireAfter != nil
+        || device.links.contains { !$0.has(.brokered) }
+      if rule.trigger == .away, !canBeAway {
+        let message =
+          "can never be offline, as nothing would say so of \(device.name); give it an"
+          + " availability_topic or expire_after"
+        note(entry.problem("state", message), isFault: true)
+      }
+    }
+    for (key, word, device) in words {
+      guard let complaint = word.complaint(about: device) else { continue }
+      note(entry.problem(key, "may never hold: \(complaint)"), isFault: word.doubt != .unlisted)
+    }
+  }
+
+  private mutating func note(_ problem: ConfigProblem, isFault: Bool) {
+    if isFault { faults.append(problem) }
+    if warnings.count < ConfigProblem.mostWarnings { warnings.append(problem) }
+  }
+}

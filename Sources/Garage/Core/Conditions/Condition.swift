@@ -1,0 +1,120 @@
+import TextKit
+
+/// A question about one device, for commands, scripts and alerts alike.
+package struct Condition: Equatable, Sendable {
+  package enum Test: Equatable, Sendable {
+    case state(StateWord)
+    case not(StateWord)
+    case above(Double)
+    case below(Double)
+  }
+
+  package enum Truth: Equatable, Sendable {
+    case yes
+    /// `until` is the uptime at which time alone would make it true.
+    case no(String, until: Seconds = .infinity)
+    case cannotTell(String)
+    /// Its word is probably a typing mistake, so neither yes nor no can be trusted.
+    case mistyped(String)
+  }
+
+  package let device: Device
+  package let test: Test
+  /// How long it must have held.
+  package let duration: Seconds?
+
+  package init(_ device: Device, _ test: Test, for duration: Seconds? = nil) throws(Failure) {
+    switch test {
+    case .above, .below:
+      guard device.kind == .sensor || device.kind == .slider else {
+        throw Failure(.usage, "\(device.name) is \(device.kind.withArticle), which has no number")
+      }
+    case .state(let word), .not(let word):
+      let isNotNumber = test == .not(word) && Double(decimal: word.text) != nil
+      guard duration == nil || !(isNotNumber || word.isTrouble) else {
+        let advice = isNotNumber ? "use above or below" : "leave that out"
+        throw Failure(.usage, "nothing records for how long \(device.name) is that; \(advice)")
+      }
+    }
+    self.device = device
+    self.test = test
+    self.duration = duration
+  }
+
+  package var word: StateWord? {
+    switch test {
+    case .state(let word), .not(let word): word
+    case .above, .below: nil
+    }
+  }
+
+  /// Without the name: `open for 30 min`.
+  package var claim: String {
+    let core =
+      switch test {
+      case .state(let word): word.text
+      case .not(let word): "not \(word.text)"
+      case .above(let limit): "above \(limit.plainText)"
+      case .below(let limit): "below \(limit.plainText)"
+      }
+    return core + (duration.map { " for \($0.durationText)" } ?? "")
+  }
+
+  package var text: String { "\(device.name) \(claim)" }
+
+  /// `past` is what a watcher has seen without a break, if that is known.
+  package func truth(of status: DeviceStatus, past: StatePast? = nil, at now: Instant) -> Truth {
+    let (name, actual) = (device.name, status.state.text.clipped(to: 80).escaped)
+    if let word, case .nearMiss = word.doubt, !word.describes(status) {
+      return .mistyped(word.complaint(about: device) ?? "")
+    }
+    guard let holds = holds(for: status) else {
+      return .cannotTell(status.absence ?? "\(name) is \(actual), which is not a number")
+    }
+    guard holds else { return .no("\(name) is \(actual)") }
+    guard let duration, duration > 0 else { return .yes }
+    guard let past, let run = past.run(while: { self.holds(for: $0) == true }),
+      run.isExact || now.uptime - run.start >= duration
+    else {
+      return .cannotTell(
+        "no watcher has heard \(name) without a break for the last \(duration.durationText);"
+          + " keep one running with `garagectl service install`")
+    }
+    let held = now.uptime - run.start
+    return held >= duration
+      ? .yes : .no("that has held for only \(held.ageText)", until: run.start + duration)
+  }
+
+  private func holds(for status: DeviceStatus) -> Bool? {
+    guard let word else { return status.state.value.flatMap(holds(for:)) }
+    let isSo = word.describes(status)
+    // Nothing is known of an absent device, except that it is absent in that way.
+    guard isSo || status.state.value != nil else { return nil }
+    return isSo == (test == .state(word))
+  }
+
+  private func holds(for value: StateValue) -> Bool? {
+    switch test {
+    case .state(let word): value.matches(word.text)
+    case .not(let word): !value.matches(word.text)
+    case .above(let limit): value.number.map { $0 > limit }
+    case .below(let limit): value.number.map { $0 < limit }
+    }
+  }
+}
+
+extension [Condition] {
+  /// Why they forbid a command, with its exit code; nil if all are true.
+  package func veto(_ truth: (Condition) -> Condition.Truth) -> Failure? {
+    let failures = compactMap { condition -> Failure? in
+      switch truth(condition) {
+      case .yes: nil
+      case .no(let reason, _): Failure(.refused, "\(condition.text.quoted) is false: \(reason)")
+      case .cannotTell(let reason):
+        Failure(.noState, "cannot tell whether \(condition.text.quoted): \(reason)")
+      case .mistyped(let advice): Failure(.usage, advice)
+      }
+    }
+    return failures.first { $0.code == .usage } ?? failures.max { $0.code < $1.code }
+  }
+}

@@ -1,0 +1,27 @@
+/// Whether a press went out only on a true `--if`.
+extension Judge {
+  mutating func judge(_ proviso: Proviso, at press: Press, _ command: Command) {
+    let answer = Answer(
+      proviso.states, door: proviso.door, by: press.process, asked: command.start,
+      horizon: press.horizon, time: press.sent)
+    hold(answer, as: .unmetCondition, "pressed, as if it were \(proviso.states)")
+    guard proviso.duration > 0 else { return }
+    let since = press.sent - proviso.duration
+    let witnesses = watchers[proviso.door].filter { watcher in
+      let process = record.processes[watcher]
+      // A link counts as down until a second after it has come up.
+      return process.start <= since && process.end >= command.start
+        && !process.troubles.contains {
+          $0.kind == .disconnected && $0.start < command.start - 0.1 && $0.end > since + 1
+        }
+    }
+    guard !witnesses.isEmpty else {
+      return find(.unmetCondition, answer, "pressed, though no watcher had heard it throughout")
+    }
+    let isBroken = words[proviso.door].contains { word in
+      word.time > since && word.meaning.allows.isDisjoint(with: proviso.states)
+        && witnesses.allSatisfy { heard(word, by: $0, until: command.start) != nil }
+    }
+    if isBroken { find(.unmetCondition, answer, "pressed, though that had not held long enough") }
+  }
+}
