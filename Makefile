@@ -1,6 +1,7 @@
 # Each target installs what it lacks, and says so. docs/testing.md describes them.
 
-MOSQUITTO := libmosquitto-dev mosquitto mosquitto-clients
+LIBRARIES := libmosquitto-dev libsqlite3-dev
+MOSQUITTO := $(LIBRARIES) mosquitto mosquitto-clients
 OUTSIDE ?= $(CURDIR)/.build/outside
 # `make test ONLY=DoorRule` runs the tests whose names match.
 FILTER := $(if $(ONLY),--filter '$(ONLY)')
@@ -12,10 +13,10 @@ PROGRAM := .build/release/garagectl
 API_BASELINE := 15e6b385aee4
 
 .PHONY: build install uninstall deb test-install test-fresh test-api
-.PHONY: demo test test-all bench simulation chaos fuzz soak docs lint clean swift
+.PHONY: demo test test-all bench simulation chaos kills fuzz soak docs lint clean swift
 
 build: swift
-	@scripts/install-packages libmosquitto-dev
+	@scripts/install-packages $(LIBRARIES)
 	swift build -c release --product garagectl
 	@touch $(PROGRAM)
 
@@ -39,11 +40,11 @@ deb: $(PROGRAM)
 	packaging/deb $(PROGRAM) '$(DIST)'
 
 test: swift
-	@scripts/install-packages $(MOSQUITTO) openssl
+	@scripts/install-packages $(MOSQUITTO) openssl sqlite3
 	swift test $(FILTER)
 
 test-all: swift
-	@scripts/install-packages $(MOSQUITTO) openssl
+	@scripts/install-packages $(MOSQUITTO) openssl sqlite3
 	@GARAGECTL_OUTSIDE='$(OUTSIDE)' scripts/install-outside
 	GARAGECTL_OUTSIDE='$(OUTSIDE)' swift test $(FILTER)
 	GARAGECTL_LIBRARIES='$(OUTSIDE)/libmosquitto/conda/lib' \
@@ -59,7 +60,7 @@ test-fresh:
 	Tests/Installation/fresh-debian
 
 test-api: swift
-	@scripts/install-packages libmosquitto-dev git
+	@scripts/install-packages $(LIBRARIES) git
 	swift package diagnose-api-breaking-changes $(API_BASELINE) --products Mosquitto
 
 bench: build
@@ -67,12 +68,17 @@ bench: build
 	python3 -m campaigns.bench $(ARGS)
 
 simulation: swift
+	@scripts/install-packages $(LIBRARIES)
 	swift build -c release --product simulate-households
 	.build/release/simulate-households $(ARGS)
 
 chaos: build
 	@scripts/install-packages $(MOSQUITTO) faketime iproute2 nftables python3
 	python3 -m campaigns.chaos $(ARGS)
+
+kills: build
+	@scripts/install-packages $(MOSQUITTO) python3
+	python3 -m campaigns.kills $(ARGS)
 
 fuzz: swift
 	@scripts/install-packages python3

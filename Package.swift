@@ -35,6 +35,9 @@ let package = Package(
     ),
     .systemLibrary(name: "CLinux", path: "Sources/System/CLinux"),
     module("System/Platform", ["CLinux", "SystemKit", "TextKit"]),
+    .systemLibrary(
+      name: "CSQLite", path: "Sources/System/CSQLite", providers: [.apt(["libsqlite3-dev"])]),
+    module("System/SQLite", ["CSQLite"]),
     module("Protocols/Mosquitto", ["CMosquitto"]),
     module("Protocols/Tinkerforge", ["TextKit"]),
     module("Protocols/ImpAgent", ["JSON", "TextKit"]),
@@ -56,13 +59,17 @@ let package = Package(
         "GarageNotifiers", "ImpAgent", "JSON", "Template", "TextKit",
       ]),
     module("Garage/Views", ["GarageAlerts", "GarageCore", "GarageNotifiers", "JSON", "TextKit"]),
+    module("Garage/History", ["GarageCore", "JSON", "SystemKit", "TerminalKit", "TextKit"]),
+    module(
+      "Garage/HistoryStore",
+      ["GarageCore", "GarageHistory", "JSON", "Platform", "SQLite", "SystemKit", "TextKit"]),
     module(
       "Garage/Dashboard",
-      ["GarageCore", "GarageViews", "ImpAgent", "JSON", "TerminalKit", "TextKit"]),
+      ["GarageCore", "GarageHistory", "GarageViews", "ImpAgent", "JSON", "TerminalKit", "TextKit"]),
     module(
       "Garage/Runtime",
       [
-        "GarageAlerts", "GarageConfig", "GarageCore", "GarageKeys", "GarageLinks",
+        "GarageAlerts", "GarageConfig", "GarageCore", "GarageHistory", "GarageKeys", "GarageLinks",
         "GarageNotifiers", "ImpAgent", "JSON", "Mail", "SystemKit", "TextKit",
       ]),
     module(
@@ -82,17 +89,18 @@ let package = Package(
       name: "garagectl",
       dependencies: [
         "AdafruitIO", "CommandKit", "GarageAlerts", "GarageConfig", "GarageCore", "GarageDashboard",
-        "GarageDevices", "GarageKeys", "GarageLinks", "GarageMQTT", "GarageNotifiers",
-        "GarageRuntime",
-        "GarageSetup", "GarageSimulator", "GarageViews", "ImpAgent", "JSON", "Mosquitto",
-        "Platform", "SystemKit", "TerminalKit", "TextKit",
+        "GarageDevices", "GarageHistory", "GarageHistoryStore", "GarageKeys", "GarageLinks",
+        "GarageMQTT", "GarageNotifiers", "GarageRuntime", "GarageSetup", "GarageSimulator",
+        "GarageViews", "ImpAgent", "JSON", "Mosquitto",
+        "Platform", "SQLite", "SystemKit", "TerminalKit", "TextKit",
       ],
       linkerSettings: [.unsafeFlags(quickStart, .when(configuration: .release))]),
 
     .target(
       name: "SimulatedWorld",
       dependencies: [
-        "GarageConfig", "GarageCore", "GarageKeys", "GarageLinks", "GarageRuntime", "SystemKit",
+        "GarageConfig", "GarageCore", "GarageHistory", "GarageKeys", "GarageLinks", "GarageRuntime",
+        "SystemKit",
         "TextKit",
       ],
       path: "Tests/World"),
@@ -125,6 +133,7 @@ let package = Package(
     .testTarget(name: "GarageAlertsTests", dependencies: ["GarageAlerts"]),
     .testTarget(name: "GarageConfigTests", dependencies: ["GarageConfig"]),
     .testTarget(name: "GarageViewsTests", dependencies: ["GarageViews"]),
+    .testTarget(name: "GarageHistoryTests", dependencies: ["GarageHistoryStore"]),
     .testTarget(name: "GarageDashboardTests", dependencies: ["GarageConfig", "GarageDashboard"]),
     .testTarget(name: "PlatformTests", dependencies: ["GarageSimulator", "Platform"]),
     .testTarget(name: "GarageSimulatorTests", dependencies: ["GarageSimulator"]),

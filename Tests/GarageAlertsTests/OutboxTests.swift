@@ -53,7 +53,7 @@ import Testing
     #expect(outbox.pending.prefix(2).map(\.id) == ["alert", "mail"])
     #expect(outbox.pending.reduce(0) { $0 + $1.notice.count } == 1002)
     #expect(
-      outbox.pending[2].notice.message == "986 notices about heat were held up; the last is: hi")
+      outbox.pending[2].notice.message == "991 notices about heat were held up; the last is: hi")
   }
 
   @Test func remindersDoNotPileUp() {

@@ -36,7 +36,7 @@ struct FrameTests {
       │                        ││                         │
       ╰────────────────────────╯╰─────────────────────────╯
 
-       Enter close  L log  M messages  q quit  ? keys
+       Enter close  L log  M messages  H history  q quit  ? keys
       """
     #expect(desk.text(80, 18) == expected)
   }
@@ -58,7 +58,7 @@ struct FrameTests {
       |                  || ======*--------- |
       +-------- retained ++-------- retained +
 
-       Enter close  L log  ? keys         v 2
+       Enter close  v list  ? keys        v 2
       """
     #expect(desk.text(40, 15, isASCII: true) == expected)
   }
@@ -81,7 +81,7 @@ struct FrameTests {
       │                  ││ · set lamp off   │
       ╰──────────────────╯╰──────────────────╯
        ✗ lost mqtt://pi:1883
-       r retry now  L log  M messages  q quit  ? keys
+       r retry now  L log  M messages  H history  q quit  ? keys
       """
     #expect(desk.text(60, 15) == expected)
   }

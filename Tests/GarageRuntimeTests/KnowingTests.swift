@@ -81,6 +81,18 @@ import TextKit
     #expect(try home.outcome(.open) == .already(.open))
   }
 
+  @Test func aWaitThatReconnectsAsksTheWatcherAgain() throws {
+    home.configure(["doors": [home.door("left", "open")]])
+    try home.watch()
+    home.say("left/state", "closing", retain: false)
+    let wait = try home.wait("left", "open")
+    home.broker.disconnect(home.broker.sessions[1])
+    home.pass(5)
+    #expect(wait.codes == [])
+    home.say("left/state", "open")
+    #expect(wait.codes == [.done])
+  }
+
   @Test func aMessageIsAppliedWhole() throws {
     let keys: JSONValue = [
       "json_path": "door", "availability": [["topic": "left/state", "json_path": "link"]],

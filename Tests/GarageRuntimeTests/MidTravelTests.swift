@@ -72,6 +72,62 @@ import TextKit
     #expect(stops[0].codes == [.unconfirmed])
   }
 
+  @Test(arguments: [false, true])
+  func anEndThatWasRetainedAllAlongIsNoArrival(isWatched: Bool) throws {
+    let presses = home.listen(to: "left/set")
+    home.configure(["doors": [home.door("left", "closed", ["payload_toggle": "GO"])]])
+    let first = try home.watch()
+    for state in ["opening", "stopped"] { home.say("left/state", state, retain: false) }
+    var forced = DoorCommand(.open)
+    forced.isForced = true
+    _ = try home.begin(.door(forced), ["left"])
+    home.pass(1)
+    home.say("left/state", "closing", retain: false)
+    home.pass(1)
+    first.program.process.kill()
+    if isWatched { try home.watch() }
+    home.pass(2)
+    #expect(try home.run(.trigger, "left") == .refused)
+    #expect(presses().count == 1)
+  }
+
+  @Test func aCloseFromAnUnknownStateMayYetOpenTheDoor() throws {
+    home.configure(["doors": [home.door("left", nil)]])
+    #expect(try home.run(.close, "left", force: true, waits: false) == .done)
+    home.say("left/state", "closed")
+    try home.watch()
+    home.say("left/state", "closed")
+    home.pass(1)
+    #expect(try home.run(.open, "left", waits: false) == .refused)
+  }
+
+  @Test func echoesThatAreReadLateDoNotTurnTheDoorRound() throws {
+    let presses = home.listen(to: "left/set")
+    home.configure(["doors": [home.door("left", "stopped", ["directional": true])]])
+    let watcher = try home.watch().program.process
+    watcher.suspend()
+    home.pass(3)
+    for verb in ["OPEN", "CLOSE"] { home.say("left/set", verb, retain: false) }
+    watcher.isLagging = true
+    #expect(try home.outcome(.open, waits: false) == .sent)
+    watcher.isLagging = false
+    watcher.resume()
+    home.pass(0.1)
+    #expect(try home.outcome(.open, waits: false) == .underWay)
+    #expect(presses() == ["OPEN", "CLOSE", "OPEN"])
+  }
+
+  @Test func aPressFromBeforeABootInThePastIsNotOnItsWay() throws {
+    home.configure(["doors": [home.door("left", "open")]])
+    #expect(try home.outcome(.close, waits: false) == .sent)
+    home.pass(600)
+    home.machine.reboot()
+    home.machine.wallOffset -= 3600
+    #expect(try home.run(.close, "left", waits: false) == .refused)
+    home.pass(10)
+    #expect(try home.outcome(.close, waits: false) == .sent)
+  }
+
   @Test func stopAsksTheWatcherBeforeItTakesADoorToBeAtRest() throws {
     let presses = home.listen(to: "left/set")
     home.configure([

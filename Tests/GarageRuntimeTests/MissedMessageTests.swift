@@ -95,6 +95,73 @@ import TextKit
     #expect(try home.outcome(.close, waits: false) == .underWay)
   }
 
+  @Test func aDroppedEchoDoesNotHideALaterPressWhereNothingIsRetained() throws {
+    let (state, command) = ("ada/feeds/left", "ada/feeds/left-set")
+    let keys: JSONValue = [
+      "state_topic": .string(state), "command_topic": .string(command), "payload_toggle": "GO",
+    ]
+    home.configure([
+      "broker": ["url": "mqtt://broker", "service": "adafruit"], "account": ["username": "ada"],
+      "doors": [home.door("left", nil, keys)],
+    ])
+    let watcher = try home.watch()
+    home.say(state, "open", retain: false)
+    watcher.program.process.isLagging = true
+    #expect(try home.outcome(.trigger) == .sent)
+    watcher.program.process.isLagging = false
+    home.pass(12)
+    #expect(try home.status()?.doorState == .open)
+    home.say(command, "GO", retain: false)
+    #expect(try home.run(.trigger, "left") == .refused)
+  }
+
+  @Test func aDroppedOnlineDoesNotLeaveASecondWatcherOffline() throws {
+    configure(home.door("left", "closed", ["availability_topic": "left/link"]))
+    let first = try home.watch()
+    home.say("left/link", "offline", retain: false)
+    let second = try home.watch()
+    first.program.process.kill()
+    miss([("left/link", "online")], retain: false, by: second)
+    for _ in 1...200 { home.broker.publish("left/state", "open", retain: true) }
+    home.pass(2)
+    #expect(second.states(of: "left").suffix(2) == ["offline", "open"])
+  }
+
+  @Test func aPositionAtTheEndSettlesAMovementFromBeforeALostLink() throws {
+    home.broker.retained["left/at"] = "0"
+    configure(home.door("left", "stopped", ["position_topic": "left/at"]))
+    let watcher = try home.watch()
+    home.say("left/state", "opening", retain: false)
+    watcher.program.process.suspend()
+    miss([("left/at", "100")], by: watcher)
+    home.pass(40)
+    watcher.program.process.resume()
+    home.pass(2)
+    #expect(watcher.states(of: "left").suffix(3) == ["opening", "unknown", "open"])
+  }
+
+  @Test func aWordThatIsBackInAnEmptiedStoreIsNotTheOldOne() throws {
+    configure(home.door())
+    let watcher = try home.watch()
+    home.broker.retained["left/state"] = nil
+    home.say("left/state", "closing", retain: false)
+    home.pass(130)
+    for _ in 1...200 { home.broker.publish("left/state", "closing", retain: false) }
+    home.pass(0.05)
+    miss("closed", by: watcher)
+    home.pass(5)
+    #expect(watcher.states(of: "left").last == "unknown")
+  }
+
+  @Test func aDroppedPositionWaitsForTheMotorsWord() throws {
+    home.broker.retained["left/at"] = "100"
+    configure(home.door("left", "stopped", ["position_topic": "left/at"]))
+    let watcher = try home.watch()
+    miss([("left/at", "0"), ("left/state", "opening")], by: watcher)
+    home.pass(5)
+    #expect(watcher.states(of: "left") == ["open", "unknown", "opening"])
+  }
+
   @Test func aKeyOnALaggingDashboardPressesNothing() throws {
     let presses = home.listen(to: "left/set")
     configure(home.door())
@@ -159,6 +226,33 @@ import TextKit
     miss([("left/state", "open")], by: watcher)
     home.pass(70)
     #expect(watcher.states(of: "left").suffix(2) == ["stopped", "unknown"])
+  }
+
+  @Test func aDroppedEndSwitchWaitsForTheOther() throws {
+    home.broker.retained = ["top": "ON", "bottom": "OFF"]
+    configure([
+      "name": "left", "open_sensor": ["topic": "top"], "closed_sensor": ["topic": "bottom"],
+    ])
+    let watcher = try home.watch()
+    miss([("top", "OFF"), ("bottom", "ON")], by: watcher)
+    home.pass(5)
+    #expect(watcher.states(of: "left") == ["open", "unknown", "closed"])
+  }
+
+  @Test func aDroppedOfflineIsReadBeforeADroppedState() throws {
+    home.broker.retained["left/link"] = "online"
+    configure(home.door("left", "closed", ["availability_topic": "left/link"]))
+    let watcher = try home.watch()
+    home.pass(2)
+    // The burst makes a check due, and the second state's read-back waits for the same tick.
+    for _ in 1...1000 { home.broker.publish("left/link", "online", retain: true) }
+    for state in ["opening", "stopped"] {
+      home.broker.publish("left/state", state, retain: true)
+      home.pass(0.05)
+    }
+    miss([("left/state", "open"), ("left/link", "offline")], by: watcher)
+    home.pass(5)
+    #expect(watcher.states(of: "left").suffix(2) == ["stopped", "offline"])
   }
 
   @Test func aMessageThatWasNeverReadBackIsNoNewsAfterAReconnect() throws {

@@ -83,7 +83,9 @@ import TextKit
     #expect(runs.flatMap(\.codes) == [.done, .done, .refused] && targets() == ["20"])
   }
 
-  @Test(arguments: [("50" as String?, 80.0, ExitCode.done), ("50", 20, .refused), (nil, 80, .refused)])
+  @Test(arguments: [
+    ("50" as String?, 80.0, ExitCode.done), ("50", 20, .refused), (nil, 80, .refused),
+  ])
   func goingLowerOrFromNowhereIsAClose(from: String?, to: Double, code: ExitCode) throws {
     home.broker.retained = ["beam": "obstructed", "state": "stopped"]
     build(at: from, ["obstruction_topic": "beam", "state_topic": "state"])

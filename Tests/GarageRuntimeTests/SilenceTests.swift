@@ -37,6 +37,9 @@ import TextKit
     home.say("left/state", "closed")
     home.pass(3)
     #expect(home.told == ["alert left", "clear left"] && home.log.contains("left is closed"))
+    home.say("left/state", "stopped", retain: false)
+    #expect(try home.status()?.doorState == .stopped)
+    home.say("left/state", "closed")
     first.resume()
     home.pass(10)
     #expect(home.told == ["alert left", "clear left"])
@@ -46,6 +49,7 @@ import TextKit
     configure(sensors: 300)
     try home.watch()
     home.say("left/state", "open")
+    home.pass(3)
     home.say("bridge", "offline")
     home.pass(5)
     #expect(home.told == ["alert left", "alert 300 devices"])
@@ -83,6 +87,7 @@ import TextKit
     home.machine.wallOffset -= lag
     try home.watch()
     home.machine.wallOffset += lag
+    home.pass(2)
     home.say("left/state", "open")
     #expect(home.told == ["alert left"])
   }

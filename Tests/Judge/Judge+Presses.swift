@@ -149,6 +149,9 @@ extension Judge {
         && (other.end < press.sent || $0.sent + door.travelTime < press.sent)
     }
     guard failures.count >= 2 else { return }
+    if record.looksOlder(failures[failures.count - 2].sent, at: press.sent) {
+      return verdict.excuse(.clockAhead)
+    }
     // A process that missed the door's opening has seen it `closed` after those failures began.
     let wasMissed = record.processes.flatMap(\.troubles).contains {
       $0.kind == .lagging && $0.start <= lastClosed ?? 0

@@ -1,6 +1,15 @@
 /// Whether a press ran into a movement that this machine knew of.
 extension Judge {
   func repetition(by press: Press, _ command: Command, after earlier: [Press]) -> Standing {
+    let standing = overlap(of: press, command, with: earlier)
+    let since = press.sent - record.doors[press.door].travelTime
+    guard case .refuted = standing, record.looksOlder(since, at: press.sent) else {
+      return standing
+    }
+    return .excused(.clockAhead)
+  }
+
+  private func overlap(of press: Press, _ command: Command, with earlier: [Press]) -> Standing {
     if earlier.contains(where: { $0.command == press.command }) { return .refuted("pressed twice") }
     if command.flags.contains(.again) {
       guard let last = earlier.last, press.sent - last.sent < Self.pressGap else { return .upheld }

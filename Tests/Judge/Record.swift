@@ -12,9 +12,17 @@ package struct Record {
   package var notices: [Notice] = []
   /// When the broker came back with an old store, or none.
   package var storeLosses: [Time] = []
+  package var reboots: [Time] = []
+  /// When the wall clock was set forward.
+  package var clockAdvances: [Time] = []
   package var end: Time = 0
 
   package init() {}
+
+  /// After a reboot, only the wall clock can tell the age of what was saved at `time`.
+  func looksOlder(_ time: Time, at now: Time) -> Bool {
+    [reboots, clockAdvances].allSatisfy { $0.contains(where: (time...now).contains) }
+  }
 }
 
 /// What can be claimed of a door.

@@ -27,6 +27,7 @@ package enum Excuse: String, CaseIterable, Sendable {
   case answerOrStart = "a door's start looked like its answer to a request"
   case overtaken = "the door changed while the press was on its way"
   case leftMachine = "a press was held up after it had left the machine"
+  case clockAhead = "the clock was set forward across a reboot"
   case forced = "the user gave --force"
 }
 

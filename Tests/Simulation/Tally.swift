@@ -4,7 +4,7 @@ import SimulationJudge
 /// The sums of some episodes. Workers hand it on as JSON.
 package struct Tally: Equatable, Sendable {
   /// How many findings of each kind are kept as examples.
-  private static let examplesKept = 3
+  private static let examplesKept = 8
 
   /// By the names of the rows.
   private var counts: [String: Int] = [:]

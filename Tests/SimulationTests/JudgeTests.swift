@@ -66,6 +66,20 @@ import Testing
     #expect(faults == [.unaskedPress])
   }
 
+  @Test mutating func aPressOnAFalseCondition() {
+    record.commands[0].proviso = Proviso(door: 0, states: .closed, duration: 0)
+    #expect(faults == [])
+    record.commands[0].proviso = Proviso(door: 0, states: .open, duration: 0)
+    #expect(faults == [.unmetCondition])
+  }
+
+  @Test mutating func aPressOnADurationThatNobodyWatched() {
+    record.commands[0].proviso = Proviso(door: 0, states: .closed, duration: 5)
+    #expect(faults == [.unmetCondition])
+    _ = start(at: 0, watching: [0])
+    #expect(faults == [])
+  }
+
   @Test mutating func aPressDuringTheTravel() {
     command(.open, at: 11, pressing: .stopped, exit: 6)
     #expect(faults == [.secondPress])

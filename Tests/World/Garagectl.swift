@@ -10,6 +10,7 @@ package final class Garagectl {
 
   package let process: SimulatedProcess
   package let workspace: Workspace
+  package let history: SimulatedHistory = SimulatedHistory()
   package private(set) var runtime: Runtime?
   package private(set) var warnings: [String] = []
   /// Hears every event of the runtime.
@@ -21,7 +22,8 @@ package final class Garagectl {
     process = SimulatedProcess(on: machine)
     let file = ConfigFile(chosen: nil, workingFolder: "/", on: process.system)
     let loaded = if let config { config } else { try file.load().config }
-    workspace = Workspace(loaded, from: file, on: process.system, Diagnostics { _ in })
+    workspace = Workspace(
+      loaded, from: file, on: process.system, Diagnostics { _ in }, history: history)
     workspace.diagnostics.warn = { [weak self] in self?.warnings.append($0) }
   }
 

@@ -20,6 +20,7 @@ package struct Config: Equatable, Sendable {
   /// One for each entry, also for a pattern that matches nothing yet.
   package var alertEntries: [AlertRule] = []
   package var login: UserCheck?
+  package var history: HistorySettings = HistorySettings()
   /// `state_dir`, as it was written.
   package var stateFolder: String?
   package var warnings: [ConfigProblem] = []
@@ -38,12 +39,13 @@ package struct Config: Equatable, Sendable {
     let sections = ConfigSection.all.filter { root[$0.name] != nil }
     try root.check(
       against: ConfigKey.topLevel, others: ConfigSection.all.map(\.name), warnings: &warnings)
-    for section in sections {
+    for section in sections where !(section.isSwitch && root.flag(section.name) != nil) {
       let key = ConfigKey(section.name, .object(section.keys), isList: section.isList, section.help)
       try root.check(key, warnings: &warnings)
     }
 
     stateFolder = root.text("state_dir")
+    history = try HistorySettings(in: root)
     if let entry = root.entries("account").first { account = try Account(entry) }
     if let entry = root.entries("broker").first { broker = try Broker(entry) }
     var list = DeviceList(account: account, broker: broker)

@@ -16,6 +16,8 @@ package struct Dashboard {
     case disconnect(LinkID)
     case clearLog
     case mailLog(to: String)
+    /// Load a device's history, and hand it to `show`.
+    case history(of: String, overLast: Seconds)
     case repaint
     case quit
   }

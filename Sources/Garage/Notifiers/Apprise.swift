@@ -38,10 +38,11 @@ struct Apprise: NotifierKind {
     // What it prints may quote the URL.
     attempt.processes.run(launch) { result in
       guard program != nil else {
-        return done(.rejected("apprise is not installed; install it with: pipx install apprise"))
+        return done(
+          .rejected("apprise is not installed; install it with: sudo apt install apprise"))
       }
       guard let failure = result.failure else { return done(.delivered) }
-      done(.deferred("apprise \(failure); check the url, and that apprise is 1.6 or later"))
+      done(.deferred("apprise \(failure); check the url"))
     }
   }
 }

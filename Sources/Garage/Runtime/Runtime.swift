@@ -24,6 +24,9 @@ package final class Runtime {
     if purpose != .probe { add(saver) }
     if [.read, .wait, .command].contains(purpose) { add(MovementObserver(in: workspace)) }
     add(ActionLogger(in: workspace))
+    if purpose == .command, let store = workspace.history {
+      add(HistoryRecorder(store, monitor, nil, in: workspace))
+    }
     if let trace = workspace.diagnostics.trace { add(Tracer(trace)) }
   }
 

@@ -1,5 +1,6 @@
 import GarageConfig
 import GarageCore
+import GarageHistory
 import SystemKit
 import TextKit
 
@@ -11,10 +12,14 @@ package final class Workspace {
   package private(set) var config: Config
   package private(set) var paths: Paths
   package private(set) var readings: ReadingStore
+  /// Without one, nothing is recorded.
+  package let history: (any HistoryStore)?
 
   package init(
-    _ config: Config, from file: ConfigFile, on system: System, _ diagnostics: Diagnostics
+    _ config: Config, from file: ConfigFile, on system: System, _ diagnostics: Diagnostics,
+    history: (any HistoryStore)? = nil
   ) {
+    self.history = history
     self.config = config
     self.file = file
     self.system = system

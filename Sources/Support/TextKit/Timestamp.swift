@@ -31,7 +31,25 @@ public struct Timestamp {
   /// `2026-03-02`
   public var date: String { formatted("%F") }
 
-  private func formatted(_ format: String) -> String {
+  public var year: Int { Int(fields.tm_year) + 1900 }
+  /// How far the zone is ahead of UTC, in seconds.
+  public var offset: Int { fields.tm_gmtoff }
+
+  /// The days from 1970 to a date. Nil if there is no such date, or it is earlier.
+  public static func day(year: Int, month: Int, day: Int) -> Int? {
+    guard (1970...9999).contains(year), (1...12).contains(month), (1...31).contains(day) else {
+      return nil
+    }
+    var fields = tm()
+    (fields.tm_year, fields.tm_mon, fields.tm_mday) = (
+      Int32(year - 1900), Int32(month - 1), Int32(day)
+    )
+    let time = timegm(&fields)
+    return fields.tm_mday == day ? time / 86400 : nil
+  }
+
+  /// `format` is for `strftime`, and gives at most 31 bytes.
+  public func formatted(_ format: String) -> String {
     var fields = fields
     return String(unsafeUninitializedCapacity: 32) { strftime($0.baseAddress, 32, format, &fields) }
   }

@@ -20,6 +20,15 @@ public enum Console: Int32, Sendable {
 
   public var isTerminal: Bool { isatty(rawValue) == 1 }
 
+  /// 80 by 24 for what is no terminal.
+  public var size: (columns: Int, rows: Int) {
+    var size = winsize()
+    guard ioctl(rawValue, UInt(TIOCGWINSZ), &size) == 0, size.ws_col > 0, size.ws_row > 0 else {
+      return (80, 24)
+    }
+    return (min(Int(size.ws_col), 1000), min(Int(size.ws_row), 500))
+  }
+
   /// Writes at once, unless an `OutputQueue` has the stream.
   public func write(_ bytes: some Sequence<UInt8>) {
     if let queue = Self.queues[self] { return queue.write(Array(bytes)) }

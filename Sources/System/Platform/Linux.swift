@@ -19,12 +19,7 @@ private struct Linux: Processes, Network {
   func variable(_ name: String) -> String? { ThisProcess.variable(name) }
   func locate(_ program: String) -> String? { ChildProcess.locate(program) }
 
-  func isStopped(_ id: Int32) -> Bool {
-    guard let status = try? File.read("/proc/\(id)/stat", limit: 4096),
-      let nameEnd = status.lastIndex(of: UInt8(ascii: ")"))
-    else { return false }
-    return status[nameEnd...].dropFirst(2).first == UInt8(ascii: "T")
-  }
+  func isStopped(_ id: Int32) -> Bool { ProcessStatus(of: Int(id))?.isStopped ?? false }
 
   func wakeCount(of id: Int32) -> Int? {
     let status = (try? File.read("/proc/\(id)/status", limit: 65536)) ?? []

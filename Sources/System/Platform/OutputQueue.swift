@@ -70,7 +70,8 @@ public final class OutputQueue {
     guard waiting.isEmpty else {
       // A slice keeps what was written, too.
       if waiting.startIndex > Self.limit { waiting = ArraySlice(Array(waiting)) }
-      watch = watch ?? loop.watch(number, for: { .writable }) { [unowned self] _ in flush() }
+      guard watch == nil else { return }
+      watch = loop.watch(number, for: { .writable }) { [unowned self] _ in flush() }
       return
     }
     (watch, waiting) = (nil, [])

@@ -56,6 +56,10 @@ final class DashboardSession: Observer {
     // Other processes write to the log too.
     loop.every(.tick) { [self] in if readLog() { display?.setNeedsFrame() } }
     watcher.runtime.add(self)
+    workspace.loadRecentNumbers(count: Dashboard.graphLength) { [self] in
+      dashboard.prefill($0)
+      display?.setNeedsFrame()
+    }
   }
 
   func notify(_ text: String, _ tone: Tone, isLasting: Bool = false) {
@@ -140,6 +144,14 @@ final class DashboardSession: Observer {
     case .mailLog(let address):
       workspace.log.mail(try workspace.log.lines(), to: address) { [self] in
         do throws(Failure) { notify(try $0.get(), .good) } catch { notify(error.message, .bad) }
+      }
+    case .history(let name, let length):
+      workspace.loadHistory(of: name, overLast: length) { [self] in
+        do throws(Failure) { dashboard.show(try $0.get()) } catch {
+          dashboard.closeHistory()
+          notify(error.message, .bad)
+        }
+        display?.setNeedsFrame()
       }
     case .repaint: display?.repaint()
     case .quit: quit()

@@ -2,6 +2,7 @@ import CommandKit
 import GarageConfig
 import GarageCore
 import GarageDevices
+import GarageHistoryStore
 import GarageRuntime
 import GarageSetup
 import GarageViews
@@ -73,7 +74,8 @@ struct CommandContext {
         Console.errors.line("[\(Int((Clock.uptime - start) * 1000)) ms] \($0)")
       }
     }
-    return Workspace(config, from: file, on: loop.system, diagnostics)
+    let history = HistoryWorker(on: loop) { diagnostics.warn($0) }
+    return Workspace(config, from: file, on: loop.system, diagnostics, history: history)
   }
 
   func session(_ workspace: Workspace) -> Session {

@@ -1,6 +1,8 @@
 import CommandKit
 import GarageConfig
 import GarageCore
+import GarageHistory
+import GarageHistoryStore
 import GarageSimulator
 import Mosquitto
 import Platform
@@ -46,7 +48,19 @@ enum Demo: Verb {
       case .run(let watch) = try? CommandTable.program.parse(["watch", "--config", path] + flags)
     else { throw Failure(.usage, "use one of --plain and --json") }
     let greeting = "A pretend garage. For a second terminal: GARAGECTL_CONFIG=\(shellWord(path))"
-    return try Watch.run(CommandContext(watch, loop: context.loop), greeting: greeting)
+    let watching = CommandContext(watch, loop: context.loop)
+    try addHistory(for: watching)
+    return try Watch.run(watching, greeting: greeting)
+  }
+
+  private static func addHistory(for context: CommandContext) throws(Failure) {
+    let scope = try context.workspace().historyScope
+    let clock = BootClock.current
+    let week = SampleWeek(until: clock, Calendar(now: clock.now.wall))
+    // If this fails, so does the watcher's first save, which warns.
+    try? HistoryFile(scope.file, files: context.loop.system.files, busyTimeout: 1).save([
+      (week.batch, scope)
+    ])
   }
 
   private static func start(_ simulation: SimulationRunner, port: Int, writing path: String)
@@ -79,6 +93,7 @@ enum Demo: Verb {
         export GARAGECTL_CONFIG=\(shellWord(config))
         \(program) open left
         \(program) status
+        \(program) history --since 7d --graph
 
       Ctrl-C ends the demo.
 

@@ -1,19 +1,22 @@
 import CommandKit
 import GarageCore
+import GarageHistory
 import GarageRuntime
 import Platform
 import TextKit
 
 enum Log: Verb {
   private static let follow = Option("follow", short: "f", help: "Go on printing new entries")
-  private static let since = Option("since", value: "D", help: "Only the entries of the last D")
+  private static let since = Option("since", value: "T", help: "Only the entries from this time on")
+  private static let until = Option("until", value: "T", help: "Only those up to this time")
 
   static let command = Command(
     "log", summary: "Print, clear or mail the rolling log",
     discussion: """
-      The latest 15,000 characters of connections, state changes, commands, alerts and errors.
+      The latest 15,000 characters of connections, state changes, commands, alerts and errors. \
+      T is a duration, a date or a time, as for `garagectl history`, which reaches further back.
       """,
-    options: [follow, since],
+    options: [follow, since, until],
     examples: [
       Example("garagectl log --since 12h", "See what happened last night"),
       Example("garagectl log --follow", "See it as it happens"),
@@ -24,7 +27,8 @@ enum Log: Verb {
         examples: [Example("garagectl log clear", "Start afresh")]),
       Command(
         "mail", summary: "Send the log through this machine's sendmail",
-        operands: [Operand("ADDRESS", help: "One address, or a local user")], options: [since],
+        operands: [Operand("ADDRESS", help: "One address, or a local user")],
+        options: [since, until],
         examples: [Example("garagectl log mail me@example.org --since 1d", "Mail the last day")]),
     ])
 
@@ -32,9 +36,22 @@ enum Log: Verb {
     let log = try context.workspace().log
     let subcommand = context.invocation.path.dropFirst().first
     if subcommand == "clear" { return try clear(log, context) }
-    let start = try context.duration(since).map { (Clock.wall - $0).rounded(.down) }
+    let calendar = Calendar(now: Clock.wall)
+    let start = try context.time(since, calendar)?.lowerBound.rounded(.down)
+    let end = try context.time(until, calendar)?.upperBound
+    guard end == nil || !context.has(follow) else {
+      throw Failure(.usage, "use one of --follow and --until")
+    }
     let all = try log.lines()
-    let wanted = all.filter { line in start.map { RollingLog.time(of: line) ?? 0 >= $0 } ?? true }
+    let wanted = all.filter { line in
+      let time = RollingLog.time(of: line) ?? 0
+      return time >= start ?? 0 && time < end ?? .infinity
+    }
+    let oldest = all.lazy.compactMap(RollingLog.time).first
+    if let start, start < oldest ?? .infinity {
+      let reach = oldest.map { "reaches back only to \(calendar.moment($0))" } ?? "is empty"
+      complain("the log \(reach); for earlier events, see `garagectl history`")
+    }
     if subcommand == "mail" { return try mail(wanted, of: log, context) }
     if show(wanted), context.has(follow) { try keepShowing(log, after: all, on: context.loop) }
     return .done
@@ -60,7 +77,7 @@ enum Log: Verb {
   }
 
   private static func clear(_ log: LogFile, _ context: CommandContext) throws(Failure) -> ExitCode {
-    guard !context.has(since), !context.has(follow) else {
+    guard ![since, until, follow].contains(where: context.has) else {
       throw Failure(.usage, "log clear empties the whole log, and takes no flags")
     }
     try log.clear(timeout: 5)

@@ -77,6 +77,7 @@ enum Watch: Verb {
       watcher.start(firstLook: printer.showTheSilent)
     }
     if let reporter = ServiceReporter(watcher.runtime, on: loop) { watcher.runtime.add(reporter) }
+    ThisProcess.releaseStartUpPages()
     loop.run { isOver }
     dashboard?.leaveScreen()
     session.shutDown(watcher.runtime)

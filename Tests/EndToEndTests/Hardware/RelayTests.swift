@@ -113,14 +113,14 @@ import Testing
     let (sender, reads) = (Shared<Child?>(nil), Shared(0))
     try brickd.tamper { request, answer in
       if request[5] == 2 { reads.update { $0 += 1 } }
-      guard reads.value >= 2 else { return answer }
-      guard reads.value == 2, request[5] == 2 else { return [] }
+      guard reads.value >= 1 else { return answer }
+      guard reads.value == 1, request[5] == 2 else { return [] }
       try? waitFor("the sender") { sender.value }.signal(SIGSTOP)
       return answer
     }
     let command = try home(["relay": brickd.entry("Gh4")]).start(["trigger", "gate"] + patient)
     sender.value = command
-    try waitUntil("the last check") { reads.value >= 2 }
+    try waitUntil("the last check") { reads.value >= 1 }
     letPass(1.5)
     command.signal(SIGCONT)
     try command.expect(exit: 4)
@@ -182,7 +182,7 @@ import Testing
       let (proxy, reads) = (try Proxy(to: brickd.port), Shared(0))
       try brickd.tamper { request, answer in
         if request[5] == 2 { reads.update { $0 += 1 } }
-        if reads.value == 2 { proxy.setLosingPackets(true) }
+        if reads.value == 1 { proxy.setLosingPackets(true) }
         return answer
       }
       let relay = brickd.entry("Gh4", ["port": JSONValue(proxy.port)])

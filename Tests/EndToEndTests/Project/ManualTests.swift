@@ -33,7 +33,7 @@ import Testing
 
   @Test(
     .needsCurl,
-    arguments: ["agents", "alerts", "controls", "monitoring", "safeguards", "scripting"])
+    arguments: ["agents", "alerts", "controls", "history", "monitoring", "safeguards", "scripting"])
   func theseWorkOnTheSimulatedHome(page: String) throws {
     let home = try Home()
     _ = try home.simulate(home.broker.url)

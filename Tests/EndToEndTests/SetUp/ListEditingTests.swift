@@ -73,7 +73,7 @@ extension Home {
 
   @Test(arguments: [
     ("add switch PORCH", "is taken"), ("edit shed --name porch", "is taken"),
-    ("add door left", "needs a state_topic"), ("add sensor a --state-topic a/#", "wildcard"),
+    ("add door left", "needs a state_topic"), ("add door a --state-topic a/#", "wildcard"),
     ("edit shed --expire-after soon", "sensor \"shed\": expire_after cannot be \"soon\""),
     ("edit shed --travel-time 5", "has no --travel-time"), ("edit shed", "say what to change"),
     ("edit shed --unset titel", "did you mean title?"), ("remove prch", "did you mean porch?"),
@@ -94,10 +94,10 @@ extension Home {
   }
 
   @Test func anEditCanMendABadValue() throws {
-    let home = try home(with: #"{"sensors": [{"name": "a", "state_topic": "a/+"}]}"#)
+    let home = try home(with: #"{"doors": [{"name": "a", "state_topic": "a/+"}]}"#)
     try home.type("list", exits: 2)
     try home.type("edit a --state-topic a/b")
-    #expect(try home.type("list --json").json["sensors"] == [["name": "a", "state_topic": "a/b"]])
+    #expect(try home.type("list --json").json["doors"] == [["name": "a", "state_topic": "a/b"]])
   }
 
   @Test func aRenamedSensorKeepsItsTopic() throws {

@@ -100,9 +100,11 @@ import Testing
 
   @Test func aNoteSurvivesItsFileAndAClockStep() throws {
     let garage = Garage(.open)
+    // An uptime of 0 stands for an earlier boot.
+    garage.pass(1)
     try garage.ask(.close)
     garage.report(.closing, .stopped)
-    garage.pass(3)
+    garage.pass(2)
     let text = garage.note.json(coder: InstantCoder(boot: "a", now: .at(3))).compact
     let json = try JSONValue(parsing: Array(text.utf8))
     let stepped = InstantCoder(boot: "a", now: Instant(uptime: 4, wall: 5))

@@ -135,6 +135,18 @@ extension House {
     #expect(house.statuses[0].hasHeld(for: 600, at: .at(5001)) == nil)
   }
 
+  @Test func aWatcherDoesNotOverruleAStoredReply() throws {
+    var device = Device.sensor("feed")
+    (device.request, device.isReplyStored) = (Publication("", to: Topic("feed/get")), true)
+    var (watcher, asker) = (House([device]), House([device]))
+    watcher.hear("1", on: "feed")
+    _ = asker.requests(at: .at(0)) { _ in true }
+    asker.hear("2", on: "feed")
+    let reading = try #require(watcher.sharedReading(of: "feed", at: .at(1)))
+    _ = asker.adopt(reading, for: "feed", at: .at(1))
+    #expect(asker.state == "2")
+  }
+
   @Test func aStoredReplyCountsAsRetained() {
     var device = Device.sensor("feed")
     (device.request, device.isReplyStored) = (Publication("", to: Topic("feed/get")), true)

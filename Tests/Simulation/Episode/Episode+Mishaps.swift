@@ -82,7 +82,8 @@ extension Episode {
       let watchers = runs.count(where: \.isWatcher)
       recorder.tell("the machine reboots")
       machine.reboot()
-      // A machine with no clock of its own starts in the past.
+      recorder.record.reboots.append(world.now)
+      // A machine with no clock of its own starts at any time.
       if random.chance(0.3) { stepClock() }
       pass(length)
       for _ in 0..<watchers { startWatcher() }
@@ -93,14 +94,15 @@ extension Episode {
     let step = random.pick([-1.0, 1]) * random.pick([5, 3600, 400 * 86400])
     recorder.tell("the wall clock steps by \(Int(step)) s")
     machine.wallOffset += step
+    if step > 0 { recorder.record.clockAdvances.append(world.now) }
   }
 
   private func restartBroker(after delay: Time, losing: Bool) {
     guard world.broker.isRunning else { return }
     recorder.tell("the broker restarts\(losing ? " with an old store, or none" : "")")
     world.broker.stop()
-    let current = world.broker.retained
-    if losing { recorder.loseStore(for: random.pick([savedStore, [:]])) }
+    let current = recorder.store
+    if losing { recorder.loseStore(for: random.pick([savedStore, Recorder.Store()])) }
     savedStore = current
     world.after(delay, world.broker.start)
   }

@@ -25,7 +25,10 @@ extension Episode {
       for controller in able {
         poll(controller)
         pass(0.2)
-        let run = command(verb, random.pick(household.doors[controller.door].names))
+        // A door that is only assumed closed stays barred after two failed closes.
+        let isBarred = verb == .close && controller.firmware.sensing == .topSwitch
+        let name = random.pick(household.doors[controller.door].names)
+        let run = command(verb, name, isBarred ? .force : [])
         world.run(for: 120) { run?.process.state == .dead }
       }
       pass(settling)

@@ -18,7 +18,7 @@ package final class Episode {
   private(set) var controllers: [Controller] = []
   var runs: [Run] = []
   /// What the broker last wrote to its disk.
-  var savedStore: [String: String] = [:]
+  var savedStore = Recorder.Store()
   var isRecovering = false
   /// How many command lines and keys there have been, by kind.
   package internal(set) var invocations: [Invocation: Int] = [:]

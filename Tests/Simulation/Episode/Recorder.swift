@@ -3,6 +3,11 @@ import SimulationJudge
 
 /// Writes down what happens, for the judge and, if asked, as a story.
 final class Recorder {
+  struct Store {
+    var payloads: [String: String] = [:]
+    var words: [String: Range<Int>] = [:]
+  }
+
   private struct Key: Hashable {
     let topic: String
     let payload: String
@@ -59,12 +64,19 @@ final class Recorder {
     publish(report, about: door ?? 0)
   }
 
-  func loseStore(for old: [String: String]) {
-    guard old != world.broker.retained else { return }
+  /// What the broker would write to its disk now.
+  var store: Store { Store(payloads: world.broker.retained, words: stored) }
+
+  func loseStore(for old: Store) {
+    guard old.payloads != world.broker.retained else { return }
     record.storeLosses.append(world.now)
     for words in stored.values { unstore(words) }
     stored = [:]
-    world.broker.retained = old
+    world.broker.retained = old.payloads
+    // The same payload may have meant something else since.
+    for (topic, payload) in old.payloads {
+      everRetained[Key(topic: topic, payload: payload)] = old.words[topic]
+    }
   }
 
   /// The words of a message that the broker is sending to a client.

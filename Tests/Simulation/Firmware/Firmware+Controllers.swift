@@ -58,7 +58,8 @@ extension Firmware {
     }
     var firmware = Firmware(
       ["preset": "opengarage", "id": .string(name), "directional": .bool(isSecurityPlus)],
-      drive: isSecurityPlus ? .directional : .guarded, sensing: isSecurityPlus ? .words : .bottomSwitch,
+      drive: isSecurityPlus ? .directional : .guarded,
+      sensing: isSecurityPlus ? .words : .bottomSwitch,
       listensOn: "\(name)/IN/STATE", for: ["open": .open, "close": .close, "click": .toggle],
       state: report)
     firmware.announce(on: "\(name)/OUT/STATUS", "online", "offline")

@@ -38,7 +38,8 @@ extension Firmware {
       [
         "state_topic": .string(topic), "command_topic": .string(commandTopic),
         "directional": .bool(drive == .directional),
-      ], drive: drive, sensing: random.chance(0.4) ? .bottomSwitch : .words, listensOn: commandTopic,
+      ], drive: drive, sensing: random.chance(0.4) ? .bottomSwitch : .words,
+      listensOn: commandTopic,
       for: [open: .open, close: .close, stop: .stop, toggle: .toggle]
     ) { report($0, retain: retain) }
     if drive == .pulse, random.chance(0.5) {

@@ -74,7 +74,10 @@ extension Firmware {
       // Only the two together tell an end.
       let both = Meaning.state([sensed.state, .stopped])
       return isPositionFirst
-        ? [Report(place, percent, retain: true), Report(motor, "stop", retain: true, both)]
+        ? [
+          Report(place, percent, retain: true, .state([sensed.state, .stopped, .moving])),
+          Report(motor, "stop", retain: true, both),
+        ]
         : [
           Report(motor, "stop", retain: true, .state(.resting)),
           Report(place, percent, retain: true, both),

@@ -188,7 +188,8 @@ final class Controller {
   }
 
   private func sense() {
-    sensed.state = firmware.sensing == .bottomSwitch && opener.state != .closed ? .open : opener.state
+    sensed.state =
+      firmware.sensing == .bottomSwitch && opener.state != .closed ? .open : opener.state
     (sensed.position, sensed.time) = (opener.position, world.now)
   }
 }

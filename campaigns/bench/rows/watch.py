@@ -67,16 +67,23 @@ def quiet(folder: Path) -> Iterator[Result]:
     ):
         time.sleep(5)
         seen = versions(folder / "chatty-state")
-        writes, wakes, start = 0, idle.figure("voluntary_ctxt_switches"), time.monotonic()
+        writes: dict[str, list[float]] = {}
+        wakes, start = idle.figure("voluntary_ctxt_switches"), time.monotonic()
         while (elapsed := time.monotonic() - start) < 120:
             current = versions(folder / "chatty-state")
-            writes += len(current - seen)
+            for file, _ in current - seen:
+                # SQLite spreads a batch over its log and, now and then, its main file.
+                times = writes.setdefault(file.stem, [])
+                if file.stem != "history" or not times or elapsed - times[-1] > 1:
+                    times.append(elapsed)
             seen = current
             mqtt.exchange(busy.port, [mqtt.publish("meter", f"{elapsed:.2f}")])
             time.sleep(0.1)
         wakes = idle.figure("voluntary_ctxt_switches") - wakes
     yield Result("an idle `watch`, 2 min", "", "", wakes / elapsed, 1, "wake-ups a second")
-    yield Result("a value that keeps changing, 2 min", "", "", writes / 2, 1, "writes a minute")
+    most = max(map(len, writes.values())) / 2
+    work = "a value that keeps changing, 2 min"
+    yield Result(work, "", "", most, 1, "batches a minute for each store")
 
 
 def versions(folder: Path) -> set[tuple[Path, int]]:

@@ -3,6 +3,8 @@ import TextKit
 
 /// Puts a rule's news into words. It claims no state that is not known now.
 struct Wording {
+  private static let longestPowerCut: Seconds = 7 * 86400
+
   let rule: AlertRule
   let status: DeviceStatus?
   /// Why the broker is away.
@@ -23,11 +25,11 @@ struct Wording {
   }
 
   func notice(_ kind: Notice.Kind, of incident: Incident) -> Notice {
-    // Across a reboot, the clock may have been wrong and the state may have come and gone.
-    let isOfThisBoot = incident.since.uptime > 0 || status?.since?.uptime ?? 1 <= 0
-    let age =
-      isOfThisBoot
-      ? incident.since.age(at: now) : kind == .clear ? 0 : status?.since?.age(at: now) ?? 0
+    // A long time across a reboot more likely comes from a clock that was wrong.
+    let claimed = incident.since.age(at: now)
+    let isPlausible = incident.since.uptime > 0 || claimed - now.uptime < Self.longestPowerCut
+    let seen = kind == .clear ? 0 : min(status?.since?.age(at: now) ?? 0, now.uptime)
+    let age = isPlausible ? claimed : seen
     let isClear = kind == .clear
     let lasting = age < 1 ? nil : (age < 60 ? age.rounded(.down) : age - age.remainderOfMinute)
     let time = lasting?.durationText

@@ -11,7 +11,11 @@ package enum ConfigSchema {
       JSONMember("$schema", "http://json-schema.org/draft-07/schema#"),
       JSONMember("title", "garagectl config"),
     ]
-    return .object(head + (schema(of: .object(ConfigKey.topLevel + sections)).members ?? []))
+    var root = schema(of: .object(ConfigKey.topLevel + sections))
+    for section in ConfigSection.all where section.isSwitch {
+      root["properties"]?[section.name]?["type"] = ["object", "boolean", "null"]
+    }
+    return .object(head + (root.members ?? []))
   }
 
   private static func schema(of key: ConfigKey) -> JSONValue {

@@ -13,6 +13,8 @@ package struct ConfigSection: Sendable {
   private let makeKeys: @Sendable () -> [ConfigKey]
 
   package var keys: [ConfigKey] { makeKeys() }
+  /// Whether true or false may stand for the whole object.
+  var isSwitch: Bool { name == "history" }
 
   init(
     _ name: String, _ help: String, isList: Bool = false, kind: DeviceKind? = nil,
@@ -37,6 +39,8 @@ package struct ConfigSection: Sendable {
     ConfigSection("scenes", "Commands to run in turn", kind: .scene, keys: ConfigKey.scene),
     screens, notifiers, alerts,
     ConfigSection("login", "A fingerprint before a door moves", keys: ConfigKey.login),
+    ConfigSection(
+      "history", "What is recorded for `garagectl history`", keys: HistorySettings.keys),
   ]
 
   package static let screens: ConfigSection = ConfigSection(

@@ -80,9 +80,9 @@ extension DoorMachine {
     let sight = press.trusting(sight)
     press.witness(sight)
     let isWatchedByItsSender = press.reached.map { $0.age(at: now) < door.settleTime } ?? false
-    guard press.mayRest(in: sight), !isWatchedByItsSender || pauses[.settling] != nil else {
-      return nil
-    }
+    guard press.mayRest(in: sight), !press.mayPredate(sight),
+      !isWatchedByItsSender || pauses[.settling] != nil
+    else { return nil }
     let settled = min(press.end, max(heldSince, press.time.uptime) + door.settleTime)
     if pauses[.settling] == nil { pause(for: .settling, until: settled, at: now) }
     guard settled <= pauses[.settling] ?? 0, now.uptime <= deadline else { return nil }
@@ -117,6 +117,7 @@ extension DoorMachine {
   private func newPress(at now: Instant) -> Press {
     var press = Press(id: id, verb: verb, time: now, travelTime: door.travelTime, origin: state)
     press.position = command.position
+    press.originAge = sight.heard.map { now.uptime - $0 }
     if command.position != nil || door.sense == .position { press.originPosition = sight.position }
     return press
   }

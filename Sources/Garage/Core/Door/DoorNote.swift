@@ -160,7 +160,10 @@ extension Press {
       let time = coder.decode(json["time"]), let travelTime = json["travel_time"]?.double,
       let origin = json["from"]?.string.flatMap(DoorState.init)
     else { return nil }
-    self.init(id: id, verb: verb, time: time, travelTime: travelTime, origin: origin)
+    // With a clock that is behind it may be long over, so no command can share its outcome.
+    let kind = coder.isAhead(time) ? .trigger : verb
+    self.init(id: id, verb: kind, time: time, travelTime: travelTime, origin: origin)
+    originAge = json["from_age"]?.double
     originPosition = json["from_position"]?.double
     position = json["position"]?.double
     hasLeft = json["left"]?.bool ?? false
@@ -178,7 +181,7 @@ extension Press {
       "left": .bool(hasLeft), "moved": .bool(wasMoving), "reached": coder.encode(reached),
       "at_rest": .bool(isAtRest), "confirmed": .bool(isConfirmed),
       "mishap": JSONValue(failure?.rawValue), "from_position": JSONValue(originPosition),
-      "position": JSONValue(position),
+      "from_age": JSONValue(originAge), "position": JSONValue(position),
     ]
   }
 }

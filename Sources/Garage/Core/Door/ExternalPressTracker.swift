@@ -48,9 +48,11 @@ package struct ExternalPressTracker: Sendable {
   }
 
   /// Somebody, perhaps garagectl, published to the command topic. Returns whether that is a press
-  /// of which the note knew nothing.
+  /// of which the note knew nothing. `isLate` says that the message may have waited to be read.
   @discardableResult
-  package mutating func hear(_ message: Message, note: inout DoorNote, at now: Instant) -> Bool {
+  package mutating func hear(
+    _ message: Message, isLate: Bool = false, note: inout DoorNote, at now: Instant
+  ) -> Bool {
     let payload = String(decoding: message.payload, as: UTF8.self)
     guard !message.isRetained, device.request != Publication(payload, to: message.topic)
     else { return false }
@@ -83,6 +85,11 @@ package struct ExternalPressTracker: Sendable {
     }
     let movement = note.movement(at: now)
     if door.isDirectional {
+      // It may be older than our own press, and then has not turned the door round.
+      if isLate, movement?.isOurs == true {
+        note.restartTravel(of: door, at: now)
+        return false
+      }
       let isIdleStop =
         verbs == [.stop] && movement == nil && state.isKnown
         && (!state.isMoving || sight.marks.contains(.inferred))
@@ -112,7 +119,7 @@ package struct ExternalPressTracker: Sendable {
     {
       press.hasLeft = press.hasLeft || followed.hasLeft
       press.wasMoving = press.wasMoving || followed.wasMoving
-      if press.mayRest(in: press.trusting(sight)) {
+      if press.mayRest(in: press.trusting(sight)), !press.mayPredate(sight) {
         press.isAtRest = true
         press.isConfirmed = press.failure == nil && press.isFulfilled(by: sight, at: now)
         note.record(press, at: now)
@@ -175,9 +182,10 @@ package struct ExternalPressTracker: Sendable {
   }
 
   private mutating func begin(_ verb: DoorVerb, note: inout DoorNote, at now: Instant) -> Press {
-    let press = Press(
+    var press = Press(
       id: Press.foreign + nextID(), verb: verb, time: now, travelTime: door.travelTime,
       origin: state)
+    press.originAge = sight.heard.map { now.uptime - $0 }
     note.record(press, at: now)
     return press
   }

@@ -13,6 +13,8 @@ package struct Press: Equatable, Sendable {
   package var travelTime: Seconds
   /// The state that it was sent from.
   package var origin: DoorState
+  /// How long ago the door had said that; nil if it was only retained.
+  package var originAge: Seconds?
   /// The position that it was sent from, where a change of that alone shows movement.
   package var originPosition: Double?
   /// The position that it is to reach, if that is not simply an end.
@@ -69,8 +71,13 @@ package struct Press: Equatable, Sendable {
     guard hasLeft, !sight.marks.contains(.assumed) else { return false }
     if sight.marks.contains(.atSwitch) || position.map(sight.isNear) == true { return true }
     if verb == .stop { return state.isKnown && !state.isMoving && !sight.isSomewhereBetween }
-    return (verb == .close && state == .closed) || (wasMoving && state.isAtAnEnd)
+    // A close from an unknown state may have found the door closed, and be about to open it.
+    return (verb == .close && state == .closed && origin.isKnown) || (wasMoving && state.isAtAnEnd)
   }
+
+  /// Whether `sight` may be older than the state that this was sent from. Some devices retain only
+  /// some of their states, so an earlier one stays in the broker's store.
+  func mayPredate(_ sight: DoorSight) -> Bool { sight.heard == nil && originAge != nil }
 
   /// Whether settling there would confirm the command.
   func isFulfilled(by sight: DoorSight, at now: Instant) -> Bool {

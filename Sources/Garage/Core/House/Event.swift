@@ -2,7 +2,7 @@ import TextKit
 
 /// Something that happened. Observers get these in one order; see `EventQueue`.
 package enum Event: Equatable, Sendable {
-  indirect case state(Report)
+  case state(Report)
   /// A door has said `opening` or `closing` for longer than its travel time.
   indirect case stuck(DeviceStatus)
   /// Somebody, perhaps we, published to a door's command topic, or pressed it another way.
@@ -40,22 +40,33 @@ package enum Event: Equatable, Sendable {
   }
 }
 
-/// A device's status after a message or an expiry.
-package struct Report: Equatable, Sendable {
-  package var status: DeviceStatus
-  package var previous: DeviceState
+/// A device's status after a message or an expiry. It is a class because every observer gets it, and
+/// copying it would be an eighth of a flood's time.
+package final class Report: Equatable, Sendable {
+  package let status: DeviceStatus
+  package let previous: DeviceState
   /// The last known state before this, across outages and runs.
-  package var previousValue: String?
+  package let previousValue: String?
   /// What the device said before, on this connection, if it has changed while we listened. Nil if
   /// this report is the first, or only corrects a retained state.
-  package internal(set) var changedFrom: StateValue?
+  package let changedFrom: StateValue?
   /// Whether a live message has given the state just now, changed or not.
-  package internal(set) var isHeardLive: Bool = false
+  package let isHeardLive: Bool
 
-  package init(_ status: DeviceStatus, previous: DeviceState, previousValue: String? = nil) {
+  package init(
+    _ status: DeviceStatus, previous: DeviceState, previousValue: String? = nil,
+    changedFrom: StateValue? = nil, isHeardLive: Bool = false
+  ) {
     self.status = status
     self.previous = previous
     self.previousValue = previousValue
+    self.changedFrom = changedFrom
+    self.isHeardLive = isHeardLive
+  }
+
+  package static func == (left: Report, right: Report) -> Bool {
+    (left.status, left.previous, left.previousValue, left.changedFrom, left.isHeardLive)
+      == (right.status, right.previous, right.previousValue, right.changedFrom, right.isHeardLive)
   }
 
   package var isRepeat: Bool { status.state == previous }

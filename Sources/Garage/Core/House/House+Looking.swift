@@ -31,9 +31,6 @@ extension House {
   /// The uptime until which the answer to a look may be incomplete.
   package func due(_ look: Look) -> Seconds { store.due(look) }
 
-  /// What the broker had before this uptime, we have had too, or never will.
-  package var lastLook: Seconds { store.lastLook }
-
   package func wasDropped(_ look: Look) -> Bool { store.wasDropped(look) }
 
   /// The uptime until which this connection may yet bring a device's first retained messages.

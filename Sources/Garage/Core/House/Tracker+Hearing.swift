@@ -56,7 +56,7 @@ extension Tracker {
   /// An `offline` that was not retained is in doubt, if the `online` may have been dropped.
   private mutating func doubtOffline(_ mayHaveLostWord: (Topic) -> Bool) {
     for (index, indicator) in device.availability.enumerated()
-    where availability.words[index] == .known(.offline, .live)
+    where [.known(.offline, .live), .known(.offline, .watcher)].contains(availability.words[index])
       && mayHaveLostWord(indicator.source.topic)
     {
       availability.lapse(index)

@@ -50,6 +50,12 @@ extension Tracker {
       let theirs = detail.state.map { json -> Word? in
         json.string.flatMap(device.value(named:)).map(Word.state) ?? .noState
       }
+      // The service's last value is never older than a watcher's, and may be a live message.
+      if device.isReplyStored, ours.evidence == .retained, let value = theirs.value?.state,
+        value != ours.value?.state
+      {
+        return
+      }
       if tracker.whereabouts.switches.isEmpty {
         guard tracker.word.adopt(theirs) else { return }
       } else {

@@ -20,6 +20,12 @@ extension Tracker {
     if before.value == .some(true), isOn == false, arrival.isChange, !isCorrection {
       whereabouts.setOff(index == 0 ? .closing : .opening, at: now.uptime)
     }
+    if case .missed = arrival {
+      // The switch that is read after this one may have lost a message too.
+      for later in whereabouts.switches.indices.dropFirst(index + 1) {
+        whereabouts.switches[later].isOn.lapse()
+      }
+    }
     if isOn == nil {
       let advice = "set payload_on and payload_off of that end switch to its words"
       warn(of: payload.message, source.advice(on: payload.message.payload, words: advice), &news)
@@ -83,6 +89,12 @@ extension Tracker {
     var percent: Double?
     if case .text(let text) = selection { percent = gauge.percent(of: text) }
     if whereabouts.position.hear(percent, arrival) { news.parts.insert(.position) }
+    // The movement that we last heard of has reached its end, so the retained state is not older.
+    if arrival == .changed, let percent, percent == 0 || percent == 100,
+      word == .lapsed(.state(.door(percent == 0 ? .closing : .opening)))
+    {
+      word = .nothing
+    }
   }
 
   /// Once the state in the same message has been heard too.
@@ -99,7 +111,7 @@ extension Tracker {
     whereabouts.notePosition(while: state)
     guard isSettled, shown(said, heard: last.heard, at: now) != last.value else { return }
     // The state that followed it may have been dropped too.
-    if case .missed = arrival, state == .open { return word.lapse() }
+    if case .missed = arrival { return word.lapse() }
     if arrival == .live, news.changedFrom == nil { news.changedFrom = last.value }
     take(said, origin: arrival == .live ? .live(now) : last.origin, at: now)
   }

@@ -239,9 +239,9 @@ struct Tracker {
     var events: [Event] = []
     let hasMoved = current.value != nil && whereabouts.currentPosition != position
     if news.isWorthReporting || current != previous || isObstructed != wasObstructed || hasMoved {
-      var report = Report(status, previous: previous, previousValue: previousValue)
-      report.changedFrom = news.changedFrom
-      report.isHeardLive = news.parts.contains(.liveState)
+      let report = Report(
+        status, previous: previous, previousValue: previousValue, changedFrom: news.changedFrom,
+        isHeardLive: news.parts.contains(.liveState))
       events = [.state(report)]
     }
     if isObstructed, !wasObstructed {

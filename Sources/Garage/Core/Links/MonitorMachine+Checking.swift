@@ -38,8 +38,9 @@ extension MonitorMachine {
     var schedule = checks ?? CheckSchedule(at: now.uptime)
     let scope = schedule.due(backlog: house.store.conditions.backlog, at: now.uptime)
     checks = schedule
-    var topics = house.readBacks(onlyOfDoors: false, at: now)
-    if scope != .none { topics += house.topics { scope == .everything || $0.kind == .door } }
+    // A device's own order comes first, so that a dropped `offline` is read before its state.
+    var topics = scope == .none ? [] : house.topics { scope == .everything || $0.kind == .door }
+    topics += house.readBacks(onlyOfDoors: false, at: now)
     let questions = scope == .everything ? requests(at: now) { $0.kind == .door } : []
     return look(at: topics, now: now) + questions
   }

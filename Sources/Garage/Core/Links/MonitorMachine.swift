@@ -210,6 +210,12 @@ package struct MonitorMachine {
     return (expired.isEmpty ? [] : [.emit(expired)]) + due.flatMap { connect($0.link, at: now) }
   }
 
+  /// Whether the process has just been held up, so that what it reads may be old.
+  package func isBehind(at now: Instant) -> Bool {
+    now.uptime - (lastTick ?? now.uptime) > 2 * Seconds.tick
+      || now.uptime - house.store.conditions.backlog < Seconds.tick
+  }
+
   /// Call every `Seconds.tick`. A long gap between calls was a suspend.
   package mutating func tick(at now: Instant) -> [Action] {
     let gap = now.uptime - (lastTick ?? now.uptime)

@@ -18,8 +18,6 @@ struct BrokerStore {
   private(set) var records: [TopicRecord] = []
   private(set) var places: [Topic: Int] = [:]
   private(set) var conditions = TopicRecord.Conditions()
-  /// The uptime at which the last look that has ended began.
-  private(set) var lastLook = -Seconds.infinity
   private let habits: BrokerHabits
   private var wasSeenLate = false
   private var lookCount = 0
@@ -98,7 +96,6 @@ struct BrokerStore {
   }
 
   mutating func end(_ look: Look, at now: Seconds) {
-    lastLook = look.start
     for place in look.topics.compactMap({ places[$0] }) {
       records[place].endLook(look.number, at: now)
     }
@@ -127,10 +124,9 @@ struct BrokerStore {
 
   /// Whether a topic's last message may have had a successor which no look can bring back.
   func mayHaveLostWord(on topic: Topic) -> Bool {
-    guard let record = places[topic].map({ records[$0] }), let heard = record.lastHeard else {
-      return false
-    }
-    return !record.isCurrentWordRetained && conditions.mayHaveDropped(since: heard)
+    guard let record = places[topic].map({ records[$0] }) else { return false }
+    // A word that we never heard ourselves came from a watcher, as we started.
+    return !record.isCurrentWordRetained && conditions.mayHaveDropped(since: record.lastHeard ?? 0)
   }
 
   /// The topics whose last live message should be read back now, of some places or of all.

@@ -104,7 +104,7 @@ struct TopicRecord {
   }
 
   mutating func hearRetained(_ digest: Int, _ conditions: Conditions, at now: Seconds) -> Arrival {
-    let (before, start) = (stored, baseline)
+    let (before, start, wasEmpty) = (stored, baseline, habit == false)
     (look, habit, baseline) = (.answered, true, .taken)
     if let live = unread, live.digest != digest {
       // What a late broker looked up may be older than a message that it has passed on since.
@@ -130,7 +130,11 @@ struct TopicRecord {
       settle(live, isRetained: true)
       return .unchanged
     }
-    let arrival = weigh(digest, against: live, before: before, start, conditions)
+    var arrival = weigh(digest, against: live, before: before, start, conditions)
+    // A word that is back in a store which had lost it has been said again, and nobody knows when.
+    if arrival == .unchanged, wasEmpty, conditions.mayHaveDropped(since: live.time) {
+      arrival = .disputed
+    }
     if arrival == .unchanged {
       if start == .taken { settle(live, isRetained: false) }
     } else {
@@ -199,7 +203,8 @@ struct TopicRecord {
       if foundNothing(at: now) {
         habit = false
         if let live = unread, live.time <= lookedAt {
-          settle(live, isRetained: false)
+          // One from an earlier connection may have gone with the broker's store.
+          if live.time >= conditions.caughtUp { settle(live, isRetained: false) }
           unread = nil
         }
       }

@@ -29,6 +29,10 @@ extension Dashboard {
     HeaderView(board: board, links: links, stopwatch: stopwatch).draw(on: &frame)
     drawFooter(on: &frame)
     if let dialog { DialogView(stopwatch: stopwatch).draw(dialog, over: board, on: &frame) }
+    if case .history(var page) = dialog {
+      page.draw(on: &frame, news: news)
+      dialog = .history(page)
+    }
     return (frame, stopwatch.expiry)
   }
 

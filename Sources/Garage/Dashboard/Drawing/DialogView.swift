@@ -12,6 +12,8 @@ struct DialogView {
     switch dialog {
     case .search: break
     case .help(let first): drawHelp(from: first, on: &frame)
+    // It keeps its lines between frames, so the dashboard draws it.
+    case .history: break
     case .agent(let menu):
       if let tile = board[menu.device.name] { draw(menu, of: tile, width: width, on: &frame) }
     case .question(let question):

@@ -11,6 +11,7 @@ enum KeyGuide {
     ("o c s", "open, close, stop a door"),
     ("x", "cancel the tile's order"),
     ("+ -", "move a slider"),
+    ("H", "the tile's history"),
     ("Tab 1-9", "change screen"),
     ("v /", "list or tiles, search"),
     ("L M", "log, MQTT messages"),
@@ -64,7 +65,7 @@ extension Dashboard {
     if board.isList || board.grid.rows.count > board.grid.visibleRows {
       hints += [("v", board.isList ? "tiles" : "list"), ("/", "search")]
     }
-    return hints + [("L", "log"), ("M", "messages"), ("q", "quit")]
+    return hints + [("L", "log"), ("M", "messages"), ("H", "history"), ("q", "quit")]
   }
 }
 

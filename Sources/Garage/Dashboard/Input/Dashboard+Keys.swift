@@ -36,9 +36,10 @@ extension Dashboard {
     case .character("r"): return connect(links.filter { $0.value != .up }.keys)
     case .character("d"): return isDisconnected ? connect(links.keys) : disconnect(links.keys)
     case .character("D"): return toggleOwnLinks()
+    case .character("H"): return openHistory()
     case .character("E"): dialog = .mailAddress(TextField(memory.mailAddress))
     case .character("C"):
-      let detail = "Its history cannot be brought back."
+      let detail = "Its entries cannot be brought back."
       dialog = .question(Question("Clear the log?", detail: detail, .clearLog, about: nil, at: now))
     default: break
     }
@@ -55,6 +56,7 @@ extension Dashboard {
   {
     switch (dialog, key) {
     case (.agent(let menu), _): return use(menu, with: key, isHeld: isHeld, at: now)
+    case (.history(let page), _): return use(page, with: key)
     case (.question(var question), _):
       self.dialog = question.hear(key, at: now) ? .question(question) : nil
     case (.mailAddress(let field), .enter):

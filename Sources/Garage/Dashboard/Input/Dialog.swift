@@ -10,6 +10,7 @@ enum Dialog {
   case agent(AgentMenu)
   /// It is typed in the footer, and hides nothing.
   case search(TextField)
+  case history(HistoryPage)
 
   var question: Question? {
     if case .question(let question) = self { question } else { nil }

@@ -13,7 +13,7 @@ package enum Activity: Equatable, Sendable {
 
 /// One device, and what the dashboard keeps about it.
 struct Tile {
-  private static let historyLength = 120
+  static let historyLength = 120
 
   private(set) var status: DeviceStatus
   /// A numeric sensor's recent values, the oldest first.
@@ -61,6 +61,10 @@ struct Tile {
     else { return }
     if history.count == Self.historyLength { history.removeFirst() }
     history.append(number)
+  }
+
+  mutating func prefill(_ earlier: [Double]) {
+    history = (earlier + history).suffix(Self.historyLength)
   }
 
   mutating func noteConnection(at now: Instant) { (listeningSince, isStale) = (now, false) }

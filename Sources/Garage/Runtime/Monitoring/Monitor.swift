@@ -16,6 +16,9 @@ package final class Monitor {
   package let events: EventQueue
   /// Chooses the links that wait for `reconnect`.
   package var staysDown: (LinkID) -> Bool = { _ in false }
+  /// The uptime at which the broker's last round trip began. What it had before then, we have had
+  /// too, or never will.
+  private(set) var caughtUpTo = -Seconds.infinity
   private var machine: MonitorMachine
   private var links: [LinkID: any Link] = [:]
   private let factory: any LinkFactory
@@ -48,6 +51,7 @@ package final class Monitor {
   package var connections: [Connection] { machine.connections }
   package subscript(link: LinkID) -> Connection? { machine[link] }
   var purpose: MonitorMachine.Purpose { machine.purpose }
+  var isBehind: Bool { machine.isBehind(at: scheduler.now) }
 
   /// The connections that this process needs for a device.
   package func connections(of device: Device) -> [Connection] {
@@ -114,9 +118,11 @@ package final class Monitor {
   /// time of the first answer, which has aged while the others were awaited.
   func roundTrip(_ wanted: Set<LinkID>, timeout: Seconds?, done: @escaping (Instant) -> Void) {
     if wanted.isEmpty { return scheduler.soon { done(self.scheduler.now) } }
+    let start = scheduler.uptime
     var answers: [Instant] = []
     for connection in machine.connections(to: wanted) {
-      openLink(connection.link)?.roundTrip(timeout: timeout) { [scheduler] in
+      openLink(connection.link)?.roundTrip(timeout: timeout) { [self] in
+        if connection.link == .broker { caughtUpTo = start }
         answers.append(scheduler.now)
         if answers.count == wanted.count { done(answers[0]) }
       }
@@ -189,7 +195,8 @@ package final class Monitor {
         links.removeValue(forKey: id)?.close()
       case .look(let look, let topics):
         links[.broker]?.renew(topics)
-        links[.broker]?.roundTrip(timeout: nil) { [self] in
+        links[.broker]?.roundTrip(timeout: nil) { [self, start = scheduler.uptime] in
+          caughtUpTo = start
           perform(machine.lookEnded(look, at: scheduler.now))
           schedule()
         }

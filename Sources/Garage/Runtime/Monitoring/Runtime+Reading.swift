@@ -1,4 +1,5 @@
 import GarageCore
+import SystemKit
 import TextKit
 
 /// The states of some devices, read once.
@@ -67,10 +68,19 @@ extension Runtime {
       firstLook()
       var subscription: EventQueue.Subscription?
       let finish = { (answer: Bool) in if subscription.take() != nil { done(.success(answer)) } }
-      subscription = events.subscribe { event, _ in
+      var reading: Cancellable?
+      subscription = events.subscribe { [self] event, now in
+        if case .connection(_, .up) = event {
+          // A watcher may know better than what a new connection finds retained.
+          reading?.cancel()
+          let limit = now.uptime + Reader.defaultTimeout(for: [])
+          reading = reader.read(monitor.house.devices, .init(.briefWait), deadline: limit) {
+            if missing.isEmpty { finish(true) }
+          }
+        }
         guard let status = event.status else { return }
         if isAnswer(status) { missing.remove(status.name) } else { missing.insert(status.name) }
-        if missing.isEmpty { finish(true) }
+        if missing.isEmpty, status.origin != .retained || reading?.isActive != true { finish(true) }
       }
       if let deadline { scheduler.at(deadline) { finish(false) } }
     }

@@ -6,6 +6,8 @@ import TextKit
 struct AlertGates {
   /// After a link has caught up, a late retained message or a reply may take this long.
   private static let lateTime: Seconds = 1
+  /// A link that is back within this time must not raise the alerts that an `if` was holding back.
+  private static let blipTime: Seconds = 30
 
   private let monitor: Monitor
   private let rules: [AlertRule]
@@ -13,6 +15,7 @@ struct AlertGates {
   private var users: [String: [Int]] = [:]
   /// For the rules that time alone may open, the uptime at which to look again.
   private var due: [Int: Seconds] = [:]
+  private var downSince: [LinkID: Seconds] = [:]
   private var minute = Seconds.nan
 
   init(_ all: [AlertRule], of monitor: Monitor) {
@@ -29,7 +32,10 @@ struct AlertGates {
 
   /// Returns whether any rule is concerned.
   mutating func follow(_ event: Event, in engine: inout AlertEngine, at now: Instant) -> Bool {
-    switch event {
+    if case .connection(let link, let state) = event, state != .connecting {
+      downSince[link] = state == .up ? nil : downSince[link] ?? now.uptime
+    }
+    return switch event {
     case .state(let report): judge(users[report.status.name] ?? [], in: &engine, at: now)
     case .stuck(let status): judge(users[status.name] ?? [], in: &engine, at: now)
     case .connection, .caughtUp: judgeAll(in: &engine, at: now)
@@ -56,7 +62,7 @@ struct AlertGates {
     for place in places {
       var heardBy = Seconds.infinity
       let (gate, until) = rules[place].gate(at: now) { [self] condition in
-        let end = firstWordDue(of: condition.device)
+        let end = firstWordDue(of: condition.device, at: now)
         guard now.uptime < end else { return monitor.house.truth(of: condition, at: now) }
         heardBy = min(heardBy, end)
         return nil
@@ -68,14 +74,16 @@ struct AlertGates {
   }
 
   /// The uptime until which a device with no state may just not have been heard yet.
-  private func firstWordDue(of device: Device) -> Seconds {
+  private func firstWordDue(of device: Device, at now: Instant) -> Seconds {
     guard monitor.house.status(of: device.name)?.state.value == nil else { return -.infinity }
     return device.sensingLinks.map { link -> Seconds in
       guard let connection = monitor[link] else { return .infinity }
+      if let since = downSince[link] { return since + Self.blipTime }
       switch connection.state {
       case .up: return (connection.caughtUp ?? .infinity) + Self.lateTime
       case .connecting: return connection.attempt == 1 ? .infinity : -.infinity
-      case .down: return -.infinity
+      // Its devices lapse before the event about the link comes.
+      case .down: return now.uptime + Self.blipTime
       }
     }.max() ?? -.infinity
   }

@@ -38,8 +38,8 @@ final class DoorObserver: Observer {
       guard !requests.contains(asked) else { return }
       var isForeign = false
       update(device) { tracker, note in
-        if message.topic.link == .broker { tracker.caughtUp(to: monitor.house.lastLook) }
-        isForeign = tracker.hear(message, note: &note, at: scheduler.now)
+        if message.topic.link == .broker { tracker.caughtUp(to: monitor.caughtUpTo) }
+        isForeign = tracker.hear(message, isLate: monitor.isBehind, note: &note, at: scheduler.now)
       }
       if isForeign { monitor.events.post([.foreignPress(device, message)]) }
     case .state(let report) where report.status.device.kind == .door:

@@ -16,6 +16,7 @@ package struct Paths: Equatable, Sendable {
 
   package var readings: String { "\(state)/state.json" }
   package var log: String { "\(state)/garagectl.log" }
+  package var history: String { "\(state)/history.sqlite" }
   package var notes: String { "\(shared)/doors" }
 
   /// Our folder under an XDG variable. The standard says to ignore a relative one.

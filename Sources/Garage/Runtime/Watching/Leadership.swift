@@ -14,7 +14,7 @@ final class Leadership: Observer {
   @AutoCancel private var ticks: Cancellable?
   private var row: [LeaderLock] = []
   private var otherLocks: [String: LeaderLock] = [:]
-  /// For each lock that was looked at in this burst, whether its holder takes a subject from us.
+  /// For each lock that was looked at in this turn of the loop, whether its holder takes a subject from us.
   /// Nil for a lock that we hold.
   private var holders: [((String) -> Bool)?] = []
 
@@ -39,6 +39,9 @@ final class Leadership: Observer {
     case .received, .sent, .command, .prompt: return false
     default: break
     }
+    if holders.isEmpty {
+      workspace.system.scheduler.soon { [self] in holders.removeAll(keepingCapacity: true) }
+    }
     var place = 0
     while true {
       if place == holders.count { holders.append(holder(at: place)) }
@@ -54,8 +57,6 @@ final class Leadership: Observer {
     for lock in row + otherLocks.values { lock.isDegraded = isCutOff }
     holders = []
   }
-
-  func burstEnded() { holders.removeAll(keepingCapacity: true) }
 
   func stop(done: @escaping () -> Void) {
     ticks = nil

@@ -25,6 +25,9 @@ package final class Watcher {
     runtime.leadership.isPartial = !names.isEmpty
     runtime.add(runtime.leadership)
     runtime.add(DeviceLogger(in: workspace))
+    if let store = workspace.history {
+      runtime.add(HistoryRecorder(store, monitor, runtime.leadership, in: workspace))
+    }
     runtime.add(DoorObserver(monitor, in: workspace))
   }
 

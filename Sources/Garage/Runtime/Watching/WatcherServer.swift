@@ -53,8 +53,9 @@ final class WatcherServer: Observer {
 
   private func listen() {
     guard listener == nil || place?.lock.isHeld != true else { return }
-    withdraw()
-    let lock = leadership.makeLock(Path.lock(for: path))
+    listener = nil
+    // The lock remembers for how long its holder has made no progress.
+    let lock = place?.lock ?? leadership.makeLock(Path.lock(for: path))
     place = (path, lock)
     do throws(SystemError) {
       if try lock.claim() {

@@ -33,6 +33,22 @@ package struct Line: Equatable, Sendable {
     return result
   }
 
+  /// The line for printing outside a frame.
+  package func text(isStyled: Bool, isASCII: Bool) -> String {
+    var text = ""
+    var pen = Style.plain
+    for span in spans {
+      if isStyled, span.style != pen {
+        pen = span.style
+        text += pen.sequence(hasColour: true)
+      }
+      text +=
+        isASCII
+        ? String(String.UnicodeScalarView(span.text.unicodeScalars.map(\.asciiStandIn))) : span.text
+    }
+    return pen == .plain ? text : text + Style.plain.sequence(hasColour: true)
+  }
+
   /// `text` in rows of at most `width`, broken between words where it can be.
   package static func wrapping(_ text: String, to width: Int, _ style: Style = .plain) -> [Line] {
     var rows: [String] = []

@@ -59,6 +59,19 @@ public enum File {
       modified: Seconds(status.st_mtim.tv_sec) + Seconds(status.st_mtim.tv_nsec) / 1e9)
   }
 
+  /// What a folder holds; nothing for a file or a symlink.
+  public static func names(in path: String) -> [String] {
+    guard let folder = fdopendir(open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)) else {
+      return []
+    }
+    defer { closedir(folder) }
+    var names: [String] = []
+    while let name = readdir(folder)?.pointer(to: \.d_name) {
+      names.append(String(cString: UnsafeRawPointer(name).assumingMemoryBound(to: CChar.self)))
+    }
+    return names.filter { $0 != "." && $0 != ".." }
+  }
+
   /// Makes a folder and its parents, for the user alone.
   public static func makeFolder(_ path: String) throws(SystemError) {
     if mkdir(path, 0o700) == 0 { return giveToFolderOwner(path) }

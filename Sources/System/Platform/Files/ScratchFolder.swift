@@ -16,16 +16,7 @@ public struct ScratchFolder: Sendable {
   public func remove() { Self.remove(path) }
 
   private static func remove(_ path: String) {
-    let flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC
-    if let folder = fdopendir(open(path, flags)) {
-      while let entry = readdir(folder) {
-        let name = entry.pointer(to: \.d_name).map {
-          String(cString: UnsafeRawPointer($0).assumingMemoryBound(to: CChar.self))
-        }
-        if let name, name != ".", name != ".." { remove("\(path)/\(name)") }
-      }
-      closedir(folder)
-    }
+    for name in File.names(in: path) { remove("\(path)/\(name)") }
     File.remove(path)
   }
 }

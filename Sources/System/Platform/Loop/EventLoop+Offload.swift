@@ -2,8 +2,8 @@ import Glibc
 import SystemKit
 
 extension EventLoop {
-  /// Runs blocking `work` on a thread of its own, then `done` on the loop. It exists for name
-  /// look-up, which has no deadline. Cancelling abandons the thread, so the caller must not touch
+  /// Runs blocking `work` on a thread of its own, then `done` on the loop. Name look-up and
+  /// SQLite need it. Cancelling abandons the thread, so the caller must not touch
   /// what `work` uses until `done` has run.
   public func offload<Value>(
     _ work: @escaping () -> Value, done: @escaping (Value) -> Void

@@ -1,3 +1,4 @@
+import CLinux
 import Glibc
 import SystemKit
 
@@ -44,4 +45,20 @@ public enum ThisProcess {
 
   /// Ends at once. Exit handlers are skipped, as an abandoned look-up may still be using OpenSSL.
   public static func exit(_ code: Int32) -> Never { _exit(code) }
+
+  /// Lets go of the code and symbol tables that only the start needed. They are read-only, so what
+  /// is still in use comes back from its file.
+  public static func releaseStartUpPages() {
+    dl_iterate_phdr(
+      { object, _, _ in
+        guard let object = object?.pointee else { return 0 }
+        for segment in UnsafeBufferPointer(start: object.segments, count: Int(object.count))
+        where segment.p_type == PT_LOAD && Int32(segment.p_flags) & PF_W == 0 {
+          let start = Int(truncatingIfNeeded: object.base &+ segment.p_vaddr)
+          let page = UnsafeMutableRawPointer(bitPattern: start & -Int(getpagesize()))
+          madvise(page, Int(segment.p_memsz), MADV_DONTNEED)
+        }
+        return 0
+      }, nil)
+  }
 }

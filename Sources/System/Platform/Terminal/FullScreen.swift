@@ -42,13 +42,7 @@ public final class FullScreen {
   /// Whether a frame written now would be shown now.
   public var isReady: Bool { isOurs && unwritten.isEmpty }
 
-  public var size: (columns: Int, rows: Int) {
-    var size = winsize()
-    guard ioctl(1, UInt(TIOCGWINSZ), &size) == 0, size.ws_col > 0, size.ws_row > 0 else {
-      return (80, 24)
-    }
-    return (min(Int(size.ws_col), 1000), min(Int(size.ws_row), 500))
-  }
+  public var size: (columns: Int, rows: Int) { Console.output.size }
 
   /// Terminals that know the marks around a frame show it all at once.
   public func write(frame bytes: [UInt8]) {

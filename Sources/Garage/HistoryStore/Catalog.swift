@@ -1,0 +1,66 @@
+import GarageHistory
+import SQLite
+
+/// One config's devices in the database, under the names that they have now.
+struct Catalog {
+  let config: Int?
+  /// Those of the config, and then those that have left it. Without an id, nothing is stored.
+  private(set) var devices: [(id: Int?, device: HistoryDevice)]
+  private var places: [String: Int] = [:]
+  private var outdated: [Int] = []
+
+  init(of scope: HistoryScope, in database: Database) throws(SQLiteError) {
+    config = try database.first("SELECT id FROM configs WHERE path = ?", .text(scope.config)) {
+      $0.integer(0)
+    }
+    var stored: [(id: Int?, device: HistoryDevice)] = []
+    try database.run(
+      "SELECT id, name, kind, unit, source FROM devices WHERE config = ? ORDER BY id",
+      .integer(config)
+    ) { row in
+      let device = HistoryDevice(
+        name: row.text(1) ?? "", kind: row.text(2) ?? "", unit: row.text(3),
+        source: row.text(4) ?? "")
+      stored.append((row.integer(0), device))
+    }
+    let matches = HistoryDevice.match(scope.devices, to: stored.map(\.device))
+    devices = zip(matches, scope.devices).map { match, device in
+      (match.flatMap { stored[$0].id }, device)
+    }
+    for (place, device) in scope.devices.enumerated().reversed() {
+      places[device.name] = place
+      guard let old = matches[place].map({ stored[$0].device }) else { continue }
+      if (old.name, old.source) != (device.name, device.source) || old.unit != device.unit {
+        outdated.append(place)
+      }
+    }
+    let taken = Set(matches)
+    devices += stored.indices.filter { !taken.contains($0) }.map { stored[$0] }
+  }
+
+  /// The catalog, once the database has the config and its present names.
+  static func updated(for scope: HistoryScope, in database: Database) throws(SQLiteError) -> Catalog
+  {
+    try database.run("INSERT OR IGNORE INTO configs (path) VALUES (?)", .text(scope.config))
+    let catalog = try Catalog(of: scope, in: database)
+    for (id, device) in catalog.outdated.map({ catalog.devices[$0] }) {
+      try database.run(
+        "UPDATE devices SET name = ?, unit = ?, source = ? WHERE id = ?", .text(device.name),
+        .text(device.unit), .text(device.source), .integer(id))
+    }
+    return catalog
+  }
+
+  /// Adds the device if it is new. Nil for a name that the config lacks.
+  mutating func id(of name: String, in database: Database) throws(SQLiteError) -> Int? {
+    guard let place = places[name] else { return nil }
+    if let id = devices[place].id { return id }
+    let device = devices[place].device
+    try database.run(
+      "INSERT INTO devices (config, name, kind, unit, source) VALUES (?, ?, ?, ?, ?)",
+      .integer(config), .text(device.name), .text(device.kind), .text(device.unit),
+      .text(device.source))
+    devices[place].id = try database.first("SELECT last_insert_rowid()") { $0.integer(0) }
+    return devices[place].id
+  }
+}

@@ -1,0 +1,62 @@
+import GarageHistory
+import Platform
+import SQLite
+import TextKit
+
+extension HistoryFile {
+  /// Removes the devices at these places of `devices(in:)`, or with nil all that the config has.
+  package func clear(_ places: [Int]?, in scope: HistoryScope) throws(SQLiteError) {
+    try takeInBacklog()
+    try using { (database) throws(SQLiteError) in
+      try database.execute("PRAGMA secure_delete = ON")
+      try database.transaction(writes: true) { () throws(SQLiteError) in
+        let catalog = try Catalog(of: scope, in: database)
+        for (place, (id, _)) in catalog.devices.enumerated() where places?.contains(place) ?? true {
+          try database.remove(of: id, before: .infinity)
+          try database.run("DELETE FROM devices WHERE id = ?", .integer(id))
+        }
+        guard places == nil else { return }
+        try database.run("DELETE FROM watches WHERE config = ?", .integer(catalog.config))
+        try database.run(
+          "UPDATE configs SET cleared = ? WHERE id = ?", .time(Clock.wall), .integer(catalog.config)
+        )
+      }
+      // This only gives the space back, which can wait if the file is in use.
+      try? database.execute("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+    }
+  }
+}
+
+extension Database {
+  /// Sums up the minutes that are over 30 days old as hours, and drops what is older than `keep`.
+  func tidy(_ catalog: Catalog, keep: Seconds?, at now: Seconds) throws(SQLiteError) {
+    let limit = Value.whole(((now - 30 * .day) / 3600).rounded(.down) * 60)
+    for case (let id?, _) in catalog.devices {
+      try run(
+        """
+        INSERT OR IGNORE INTO hours
+        SELECT device, hour, mean, nullif(low, mean), nullif(high, mean) FROM (
+          SELECT device, hour, low, high,
+            max(low, min(high, CASE WHEN abs(mean) < 0.1 THEN mean ELSE round(mean, 4) END)) AS mean
+          FROM (
+            SELECT device, minute / 60 AS hour, avg(mean / 64) * 64 AS mean,
+              min(ifnull(low, mean)) AS low, max(ifnull(high, mean)) AS high
+            FROM minutes WHERE device = ? AND minute < ? GROUP BY hour))
+        """, .integer(id), limit)
+      try run("DELETE FROM minutes WHERE device = ? AND minute < ?", .integer(id), limit)
+      if let keep { try remove(of: id, before: now - keep) }
+    }
+    guard let keep else { return }
+    try run(
+      "DELETE FROM watches WHERE config = ? AND until < ?", .integer(catalog.config),
+      .time(now - keep))
+  }
+
+  fileprivate func remove(of device: Int?, before time: Seconds) throws(SQLiteError) {
+    try run("DELETE FROM events WHERE device = ? AND time < ?", .integer(device), .time(time))
+    try run(
+      "DELETE FROM minutes WHERE device = ? AND minute < ?", .integer(device), .whole(time / 60))
+    try run(
+      "DELETE FROM hours WHERE device = ? AND hour < ?", .integer(device), .whole(time / 3600))
+  }
+}

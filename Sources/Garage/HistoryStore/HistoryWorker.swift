@@ -1,0 +1,105 @@
+import GarageHistory
+import Platform
+import SQLite
+import SystemKit
+import TextKit
+
+/// Works on the history in a thread, one job at a time, so that the loop never waits for it.
+package final class HistoryWorker: HistoryStore {
+  private typealias Batches = [(HistoryBatch, HistoryScope)]
+
+  private static let busyTimeout: Seconds = 0.2
+  /// How long the end of the process waits for the database.
+  private static let finishTimeout: Seconds = 0.5
+  /// How many batches wait in memory while the disk takes none.
+  private static let mostWaiting = 500
+
+  private let loop: EventLoop
+  private let warn: (String) -> Void
+  /// Only the job that is running may touch this.
+  private var file: HistoryFile?
+  private var jobs: [() -> Void] = []
+  private var isBusy = false
+  private var waiting: Batches = []
+  private var writing: Batches = []
+  private var hasWarned = false
+  private var hasFailed = false
+
+  package init(on loop: EventLoop, warn: @escaping (String) -> Void) {
+    self.loop = loop
+    self.warn = warn
+  }
+
+  package var caller: Caller {
+    if ThisProcess.variable("GARAGECTL_EVENT") != nil { return .hook }
+    let own = ProcessStatus(of: Int(ThisProcess.id))
+    if own?.hasTerminal == true || Console.input.isTerminal { return .terminal }
+    let ancestors = sequence(first: own) { $0.map { ProcessStatus(of: $0.parent) } }.prefix(16)
+    let crons = ["cron", "crond", "anacron", "fcron"]
+    return ancestors.contains { crons.contains($0?.name.lowercased() ?? "") } ? .cron : .script
+  }
+
+  package func save(_ batch: HistoryBatch, in scope: HistoryScope) {
+    waiting.append((batch, scope))
+    if !isBusy { write() }
+  }
+
+  package func finish(done: @escaping () -> Void) {
+    guard let path = file?.path else { return done() }
+    var done = Optional(done)
+    // If the database has just failed, the answer does not wait for it to fail again.
+    let timer = loop.after(hasFailed ? 0 : Self.finishTimeout) { [self] in
+      let unsaved = writing + waiting
+      waiting = []
+      _ = Backlog(of: path).add(unsaved)
+      done.take()?()
+    }
+    perform(on: path, { $0.close() }) {
+      guard self.waiting.isEmpty else { return }
+      timer.cancel()
+      done.take()?()
+    }
+  }
+
+  /// Runs `work` in the thread, after what has been given to save, and then `done` on the loop.
+  package func perform<Value>(
+    on path: String, _ work: @escaping (HistoryFile) -> Value, done: @escaping (Value) -> Void
+  ) {
+    guard !isBusy else { return jobs.append { self.perform(on: path, work, done: done) } }
+    let file =
+      file.flatMap { $0.path == path ? $0 : nil }
+      ?? HistoryFile(path, files: loop.system.files, busyTimeout: Self.busyTimeout)
+    self.file = file
+    isBusy = true
+    let end = { [self] (value: Value) in
+      isBusy = false
+      file.takeNotices().forEach(warn)
+      let hasNewBatches = !waiting.isEmpty
+      done(value)
+      if hasNewBatches, !isBusy { write() }
+      while !isBusy, !jobs.isEmpty { jobs.removeFirst()() }
+    }
+    // With no thread to be had, late is better than lost.
+    if (try? loop.offload({ work(file) }, done: end)) == nil { end(work(file)) }
+  }
+
+  private func write() {
+    guard let path = waiting.first?.1.file else { return }
+    let batches = Array(waiting.prefix { $0.1.file == path })
+    waiting.removeFirst(batches.count)
+    writing = batches
+    perform(on: path) { file -> (error: SQLiteError, isPutBy: Bool)? in
+      do throws(SQLiteError) { try file.save(batches) } catch {
+        return (error, file.backlog.add(batches))
+      }
+      return nil
+    } done: { [self] failure in
+      writing = []
+      hasFailed = failure != nil
+      guard let failure else { return }
+      if !failure.isPutBy { waiting = (batches + waiting).suffix(Self.mostWaiting) }
+      if !hasWarned { warn("cannot save the history in \(path.escaped) for now: \(failure.error)") }
+      hasWarned = true
+    }
+  }
+}

@@ -1,0 +1,150 @@
+import Foundation
+import JSON
+import Testing
+
+@Suite(.endToEnd) struct HistoryTests {
+  private let home: Home
+  private let door: ScriptedDoor
+  private var file: String { home.stateFolder + "/history.sqlite" }
+
+  init() throws {
+    home = try Home()
+    door = try home.door()
+    try home.configure([
+      "doors": [door.entry(["directional": true])], "sensors": [["name": "heat"]],
+      "scenes": [["name": "night", "steps": ["close left"]]],
+    ])
+  }
+
+  private func events(_ kind: String, _ name: String = "left") throws -> [JSONValue] {
+    try home.run("history", name, "--json").output.lines
+      .map { try JSONValue(parsing: Array($0.utf8)) }.filter { $0["event"]?.string == kind }
+  }
+
+  private func sql(_ query: String) throws -> String { try Child.run(["sqlite3", file, query]) }
+
+  @Test func eachChangeIsThereOnceWithWhoCausedIt() throws {
+    let watchers = [try home.watch(), try home.watch()]
+    for watcher in watchers { try watcher.expect("left", "closed") }
+    try home.run("open", "left")
+    try home.run("trigger", "night")
+    try home.publish("heat", "-4.5")
+    for watcher in watchers {
+      try watcher.expect("heat", "-4.5")
+      watcher.child.signal(SIGTERM)
+      try watcher.child.expect(exit: 0)
+    }
+    try home.run("edit", "left", "--name", "north")
+    #expect(
+      try events("state", "north").map { $0["state"] } == [
+        "closed", "opening", "open", "closing", "closed",
+      ])
+    #expect(try events("command", "north").map { $0["by"] } == ["script", "scene"])
+    #expect(try events("gap", "north").count == 2)
+    #expect(try home.run("history", "north").output.contains(/a script +a scene/))
+    try home.run("remove", "heat")
+    #expect(try events("state", "heat").map { $0["min"] } == [-4.5])
+    try home.run("history", "clear", "heat")
+    try home.run("history", "heat", exits: 2)
+    let mode = try FileManager.default.attributesOfItem(atPath: file)[.posixPermissions]
+    #expect(mode as? Int == 0o600)
+  }
+
+  @Test func aTerminalCronAndAHookAreToldApart() throws {
+    try home.start("close", "left", terminal: Child.Terminal()).expect(exit: 0)
+    let cron = try home.script("cron", "'\(Home.program)' close left; exit $?")
+    try Child([cron], environment: home.environment, folder: home.path).expect(exit: 0)
+    home.environment["GARAGECTL_EVENT"] = "alert"
+    try home.run("close", "left")
+    #expect(try events("command").map { $0["by"] } == ["terminal", "cron", "hook"])
+  }
+
+  @Test func aRunningWatcherLeavesNoGapAndAKilledOneDoes() throws {
+    let watcher = try home.watch()
+    try waitUntil("the watcher's period") {
+      try events("state").count == 1 && events("gap").count == 1
+    }
+    try door.report("open")
+    try waitUntil("the change") { try events("state").count == 2 }
+    watcher.child.signal(SIGKILL)
+    _ = try watcher.child.wait()
+    #expect(try events("gap").count == 2)
+  }
+
+  @Test func aLockedDatabaseCostsOneWarningAndLosesNothing() throws {
+    try home.run("close", "left")
+    let held = home.path + "/held"
+    let locker = try Child(
+      [
+        "sqlite3", file, "BEGIN IMMEDIATE",
+        ".shell touch \(held); while [ -e \(held) ]; do sleep 0.1; done",
+      ],
+      environment: home.environment, folder: home.path)
+    try waitUntil("the lock") { FileManager.default.fileExists(atPath: held) }
+    let errors = try home.run("open", "left").errors
+    #expect(errors.lines.count == 1 && errors.contains("locked"))
+    try FileManager.default.removeItem(atPath: held)
+    try locker.expect(exit: 0)
+    #expect(
+      try events("command").map { [$0["verb"], $0["exit"]] } == [["close", 0], ["open", 0]])
+    #expect(!FileManager.default.fileExists(atPath: file + ".unsaved"))
+  }
+
+  @Test func aFullDiskCostsOneWarning() throws {
+    let script = "trap '' XFSZ; ulimit -f 8; exec '\(Home.program)' open left"
+    let child = try Child(["sh", "-c", script], environment: home.environment, folder: home.path)
+    #expect(try child.expect(exit: 0).errors.lines.count == 1)
+    #expect(try events("command").map { $0["exit"] } == [0])
+  }
+
+  @Test func aDamagedOneIsSetAsideEachTime() throws {
+    for suffix in [".damaged", ".damaged-2"] {
+      try write("not a database" + suffix, to: file)
+      #expect(try home.run("close", "left").errors.lines.map { $0.hasSuffix(suffix) } == [true])
+      #expect(try read(file + suffix) == "not a database" + suffix)
+      #expect(try events("command").count == 1)
+      _ = try sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    }
+  }
+
+  @Test func aNewerOneIsLeftUntouched() throws {
+    try home.run("close", "left")
+    _ = try sql("PRAGMA user_version = 2")
+    let before = FileManager.default.contents(atPath: file)
+    #expect(try home.run("open", "left").errors.lines.map { $0.contains("newer") } == [true])
+    #expect(try home.run("history", exits: 2).errors.contains("newer"))
+    #expect(FileManager.default.contents(atPath: file) == before)
+  }
+
+  @Test func statusNeverLoadsSQLiteAndOffMeansNoFile() throws {
+    home.environment["LD_DEBUG"] = "files"
+    #expect(try !home.run("status", "left").errors.contains("libsqlite3"))
+    try home.configure(["doors": [door.entry()], "history": false])
+    #expect(try !home.run("close", "left").errors.contains("libsqlite3"))
+    #expect(!FileManager.default.fileExists(atPath: file))
+    try home.configure(["doors": [door.entry()], "history": ["keep": "30d"]])
+    #expect(try home.run("close", "left").errors.contains("libsqlite3"))
+  }
+
+  @Test func theLogSaysWhenItDoesNotReachBack() throws {
+    try home.run("close", "left")
+    #expect(try home.run("log", "--since", "yesterday").errors.contains("garagectl history"))
+    #expect(try home.run("log", "--since", "now").errors == "")
+  }
+
+  @Test func theDocumentedQueriesWorkOnTheFirstFormat() throws {
+    try home.run("close", "left")
+    try FileManager.default.removeItem(atPath: file)
+    let dump = try read(Home.project + "/Tests/Releases/history-1.sql")
+    try Child.run(["sqlite3", file], input: dump.replacing("CONFIG", with: home.configFile))
+    let queries = try read(Home.project + "/docs/history.md").components(separatedBy: "```")
+      .filter { $0.hasPrefix("sql\n") }.map { String($0.dropFirst(4)) }
+    #expect(
+      try queries.map { try sql($0).lines.map { $0.drop { $0 != "|" } } } == [
+        ["|left|1"], ["|-3.0|4.0"],
+      ])
+    let text = try home.run("history", "--since", "2026-03-02", "--until", "2026-03-02").output
+    #expect(text.contains(/12:00 +12:05 +5 min +cron +nothing seen/))
+    #expect(text.contains("heat: lowest -3, mean 1, highest 4"))
+  }
+}
