@@ -1,6 +1,10 @@
 """What counts as wrong, judged from the door, the wire and the disk, not from what was printed."""
 
+import contextlib
 import json
+import shutil
+import sqlite3
+import tempfile
 from collections import Counter
 from itertools import pairwise
 from pathlib import Path
@@ -79,10 +83,25 @@ def is_elsewhere(run: Run, episode: Episode) -> bool:
     return TARGETS[run.verb] not in map(door.shown, door.states(start, run.end))
 
 
+def is_sound(database: Path) -> bool:
+    """Checks a copy, since recovering its log takes room that a full disk lacks."""
+    with tempfile.TemporaryDirectory() as folder:
+        for part in (database, Path(f"{database}-wal"), Path(f"{database}-journal")):
+            if part.exists():
+                shutil.copy(part, folder)
+        try:
+            with contextlib.closing(sqlite3.connect(Path(folder, database.name))) as copy:
+                return copy.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        except sqlite3.DatabaseError:
+            return False
+
+
 def is_damaged(file: Path) -> bool:
     """A hidden file is the draft of a save that was killed; nothing reads it."""
     if not file.is_file() or file.name.startswith("."):
         return False
+    if file.suffix.startswith(".sqlite"):
+        return file.suffix == ".sqlite" and not is_sound(file)
     try:
         text = file.read_text()
         if file.suffix == ".json":
