@@ -54,7 +54,9 @@ package final class HistoryWorker: HistoryStore {
       _ = Backlog(of: path).add(unsaved)
       done.take()?()
     }
-    perform(on: path, { $0.close() }) {
+    perform(on: path) {
+      $0.close()
+    } done: {
       guard self.waiting.isEmpty else { return }
       timer.cancel()
       done.take()?()

@@ -71,7 +71,7 @@ public final class OutputQueue {
       // A slice keeps what was written, too.
       if waiting.startIndex > Self.limit { waiting = ArraySlice(Array(waiting)) }
       guard watch == nil else { return }
-      watch = loop.watch(number, for: { .writable }) { [unowned self] _ in flush() }
+      watch = loop.watch(number, for: { .writable }, { [unowned self] _ in flush() })
       return
     }
     (watch, waiting) = (nil, [])

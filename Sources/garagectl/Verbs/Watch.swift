@@ -68,7 +68,10 @@ enum Watch: Verb {
         watcher, isJSON: context.has(.json), showsRepeats: context.has(all))
       console.output.caughtUp = printer.showDropped
       Console.onLoss = { loss in
-        guard case .failed(let error) = loss else { return isOver = true }
+        guard case .failed(let error) = loss else {
+          isOver = true
+          return
+        }
         let text = "cannot write the output of watch: \(error); it goes on guarding"
         complain("warning: " + text)
         workspace.log.add("warning: " + text)
