@@ -86,7 +86,7 @@ def history(folder: Path) -> Iterator[Result]:
     yield Result("the history of 50 sensors and a door after a year", "", "", sizes[0], 80, "MB")
     yield Result("each further year", "", "", (sizes[1] - sizes[0]) / 9, 25, "MB")
     for name, kind in (("left", "a door"), ("sensor7", "a number")):
-        forms: list[list[str]] = ([], ["--graph"], ["--json"], ["--csv"])
+        forms: list[list[str]] = [[], ["--graph"], ["--json"], ["--csv"]]
         for since, work in (("1d", "a day of ten years"), ("3650d", "all ten years")):
             words = ["history", name, "--since", since]
             commands = [stage.garagectl(folder, "home", config, *words, *form) for form in forms]
