@@ -12,7 +12,8 @@ extension Character {
 extension StringProtocol {
   /// How many terminal columns the text takes.
   public var columns: Int {
-    utf8.allSatisfy { $0 < 0x80 } ? utf8.count : reduce(0) { $0 + $1.columns }
+    let isASCII = utf8.withContiguousStorageIfAvailable { $0.allSatisfy { $0 < 0x80 } } ?? false
+    return isASCII ? utf8.count : reduce(0) { $0 + $1.columns }
   }
 }
 

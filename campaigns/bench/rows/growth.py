@@ -156,11 +156,10 @@ def message_time(watch: list[str], broker: stage.Broker, output: Path) -> float:
 def message(folder: Path) -> Iterator[Result]:
     with stage.Broker(folder) as broker:
         retain_states(broker, MANY)
-        many, few = (
-            message_time(
-                command(folder, broker, alerts(count), "watch", "--json"), broker, folder / "out"
-            )
-            for count in (MANY, FEW)
-        )
+        times: dict[int, list[float]] = {MANY: [], FEW: []}
+        for count in (MANY, FEW) * 3:
+            watch = command(folder, broker, alerts(count), "watch", "--json")
+            times[count].append(message_time(watch, broker, folder / "out"))
+    many, few = statistics.median(times[MANY]), statistics.median(times[FEW])
     work = f"a message among {MANY:,} sensors with an alert each: CPU"
     yield Result(work, f"{many:.0f} µs", f"{FEW}: {few:.0f} µs", many / few, 1.5)

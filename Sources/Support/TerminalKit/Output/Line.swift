@@ -19,7 +19,9 @@ package struct Line: Equatable, Sendable {
   }
 
   package init(repeating glyph: Character, count: Int, _ style: Style = .plain) {
-    self.init(String(repeating: glyph, count: max(0, count)), style)
+    let (safe, count) = (String(glyph).escaped, max(0, count))
+    spans = [Span(text: String(repeating: safe, count: count), style: style)]
+    columns = safe.columns * count
   }
 
   package static func += (line: inout Line, more: Line) {
