@@ -4,6 +4,7 @@ import statistics
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from campaigns import mqtt, stage
@@ -144,11 +145,13 @@ def growth(folder: Path) -> Iterator[Result]:
 def message_time(watch: list[str], broker: stage.Broker, output: Path) -> float:
     """Processor microseconds for a message that arrives by itself."""
     with started(watch, output) as process:
-        before = process.seconds()[0]
-        for number in range(1, MESSAGES + 1):
-            mqtt.exchange(broker.port, [mqtt.publish("s0", str(number))])
-            time.sleep(0.005)
-        stage.wait_until("the last message", lambda: stage.ends_with(output, f'"{MESSAGES}"'))
+        # Only the second round counts, since the history saves every device once at the start.
+        for last in (MESSAGES, 2 * MESSAGES):
+            before = process.seconds()[0]
+            for number in range(last - MESSAGES + 1, last + 1):
+                mqtt.exchange(broker.port, [mqtt.publish("s0", str(number))])
+                time.sleep(0.005)
+            stage.wait_until("the last message", partial(stage.ends_with, output, f'"{last}"'))
         return (process.seconds()[0] - before) / MESSAGES * 1e6
 
 
