@@ -113,22 +113,24 @@ import Testing
   }
 
   @Test func lostAnswersAreAskedForAgain() throws {
-    let (lost, subscribed) = (Shared<[Packet.Kind?]>([.unsuback]), Shared<[String]>([]))
+    let (subscribed, answers) = (Shared<[[String]]>([]), Shared<[Packet.Kind?]>([]))
     let barriers = Shared(0)
     proxy.intercept { packet, _ in
       if packet.kind == .unsubscribe { barriers.update { $0 += 1 } }
-      subscribed.update { $0 += packet.filters }
-      guard let index = lost.value.firstIndex(of: packet.kind) else { return .pass }
-      lost.update { $0.remove(at: index) }
-      return .drop
+      if packet.kind == .subscribe { subscribed.update { $0.append(packet.filters) } }
+      guard packet.kind == .suback || packet.kind == .unsuback else { return .pass }
+      let place = answers.value.count { $0 == packet.kind }
+      answers.update { $0.append(packet.kind) }
+      // The watcher also renews its other topic, so the SUBACK to lose is told by its place.
+      let lost = packet.kind == .unsuback ? 0 : subscribed.value.firstIndex { $0.contains("new") }
+      return place == lost ? .drop : .pass
     }
     try home.configure(["sensors": [["name": "silent"]]], url: proxy.url)
     let watcher = Watcher(child: try home.start("watch", "--json"))
     // The first, the one that shows it lost, and the first again.
     try waitUntil("three barriers: \(watcher.child)") { barriers.value >= 3 }
-    lost.value = [.suback]
     try home.run("add", "sensor", "new")
-    try waitUntil("a second subscription") { subscribed.value.count { $0 == "new" } >= 2 }
+    try waitUntil("a second subscription") { subscribed.value.joined().count { $0 == "new" } >= 2 }
     #expect(proxy.connections == 1)
   }
 
