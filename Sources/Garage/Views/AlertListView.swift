@@ -33,11 +33,12 @@ package struct AlertListView {
               + (rule.delay > 0 ? " for \(rule.delay.durationText)" : ""),
             rule.repeatInterval.map { "every \($0.durationText)" },
           ] + rule.provisos
+        let devices = raised(rule)
         let names =
-          raised(rule).prefix(3).map(\.name).joined(separator: ", ")
-          + (raised(rule).count > 3 ? " and \(raised(rule).count - 3) more" : "")
+          devices.prefix(3).map(\.name).joined(separator: ", ")
+          + (devices.count > 3 ? " and \(devices.count - 3) more" : "")
         let now = [
-          raised(rule).first.map {
+          devices.first.map {
             "raised, for \(formatter.age($0.since))" + (rule.pattern == nil ? "" : " (\(names))")
           },
           snoozeLeft(rule).map { "snoozed for \($0.rounded(.up).durationText)" },

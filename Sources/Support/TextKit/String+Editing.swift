@@ -49,6 +49,18 @@ extension Collection where Element == String {
     guard items.count > 1, let last = items.last else { return items.first ?? "" }
     return items.dropLast().joined(separator: ", ") + " \(conjunction) " + last
   }
+
+  /// `a, b and c`. Of more than nine, the first eight are named and the rest are counted.
+  public func listedBriefly() -> String {
+    let items = Array(self)
+    return (items.count > 9 ? items.prefix(8) + ["\(items.count - 8) more"] : items[...])
+      .listed(conjunction: "and")
+  }
+}
+
+extension Int {
+  /// `1 step`, or `2 steps`.
+  public func counting(_ noun: String) -> String { "\(self) \(noun)\(self == 1 ? "" : "s")" }
 }
 
 extension Double {

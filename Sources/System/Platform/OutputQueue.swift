@@ -51,7 +51,7 @@ public final class OutputQueue {
   }
 
   public static func complaint(_ count: Int) -> String {
-    "dropped \(count) line\(count == 1 ? "" : "s") of output, as nothing was reading it"
+    "dropped \(count.counting("line")) of output, as nothing was reading it"
   }
 
   private func flush() {

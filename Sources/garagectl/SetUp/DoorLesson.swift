@@ -168,13 +168,7 @@ final class DoorLesson {
   private func confirm(_ question: String, default fallback: Bool, on tap: BrokerTap)
     throws(Failure) -> Bool
   {
-    while true {
-      switch try ask("\(question) \(fallback ? "[Y/n]" : "[y/N]")", on: tap).lowercased() {
-      case "": return fallback
-      case "y", "yes": return true
-      case "n", "no": return false
-      default: say("Please answer y or n.")
-      }
+    try Prompt.confirm(question, default: fallback) { text throws(Failure) in try ask(text, on: tap)
     }
   }
 

@@ -82,7 +82,7 @@ enum Alert: Verb {
     if config.alertEntries.last?.pattern != nil {
       let count = config.alerts.count { $0.name == name }
       Console.errors.line(
-        "It is about \(count) device\(count == 1 ? "" : "s") now, and any that match later.")
+        "It is about \(count.counting("device")) now, and any that match later.")
     }
     if config.notifiers.isEmpty {
       Console.errors.line(

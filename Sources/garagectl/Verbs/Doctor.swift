@@ -40,7 +40,7 @@ enum Doctor: Verb {
       }
       Console.output.line((["checks": .array(checks)] as JSONValue).compact)
     } else {
-      Console.output.line(faults == 0 ? "No faults." : "\(faults) fault\(faults == 1 ? "" : "s").")
+      Console.output.line(faults == 0 ? "No faults." : "\(faults.counting("fault")).")
     }
     return faults == 0 ? .done : .no
   }

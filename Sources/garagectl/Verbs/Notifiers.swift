@@ -87,13 +87,12 @@ enum Notifiers: Verb {
     guard let added = config.notifiers.last else { return }
     if let caution = added.kind.caution { complain("warning: \(added.name): \(caution)") }
     let joined = config.alertEntries.filter { $0.notifiers.contains(added.name) }.map(\.name)
-    let names = joined.count > 9 ? joined.prefix(8) + ["\(joined.count - 8) more"] : joined[...]
     Console.errors.line(
       joined.isEmpty
         ? "It joins no alert yet. Each alert without a notify list will tell it."
-        : "It joins \(Array(names).listed(conjunction: "and").escaped).")
+        : "It joins \(joined.listedBriefly().escaped).")
     Console.errors.line("Try it with: garagectl notifier test \(added.name)")
-    if config.notifiers.last?.type == "mail",
+    if added.type == "mail",
       UserService(on: context.loop).isOutdated(for: context.workspace(for: config))
     {
       Console.errors.line("Run `garagectl service install` again, so that it may send mail.")

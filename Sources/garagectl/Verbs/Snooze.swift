@@ -32,8 +32,7 @@ enum Snooze: Verb {
       throw Failure(.usage, "cannot save the snooze in \(workspace.paths.shared.escaped): \(error)")
     }
     let all = rules.map { $0.pattern == nil ? $0.name : "\($0.name) of \($0.device)" }
-    let shown = all.count > 9 ? all.prefix(8) + ["\(all.count - 8) more"] : all[...]
-    let names = Array(shown).listed(conjunction: "and").escaped
+    let names = all.listedBriefly().escaped
     let line = length > 0 ? "snoozed \(names) for \(length.durationText)" : "woke \(names)"
     workspace.log.add(line)
     Console.output.line(line)

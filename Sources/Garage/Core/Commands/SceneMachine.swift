@@ -55,7 +55,7 @@ package struct SceneMachine: Sendable {
 
   private func finish(because reason: String?) -> Action {
     let done = codes.count { $0 == .done }
-    let tally = "\(name): \(done) of \(steps.count) step\(steps.count == 1 ? "" : "s") done"
+    let tally = "\(name): \(done) of \(steps.count.counting("step")) done"
     let code = (codes + [reason == nil ? .done : .refused]).max() ?? .done
     let rest = reason.map { "; \(steps.count - position) left out, as \($0)" }
     return .finish(code, message: tally + (rest ?? ""))

@@ -16,13 +16,11 @@ struct Whereabouts {
   var position = Knowledge<Double?>.nothing
   /// A movement that no switch or position has yet shown the end of.
   private(set) var heading: (way: DoorState, since: Seconds)?
-  private let sense: DoorSense
   var travelTime: Seconds
 
   init(of door: Door?) {
-    sense = door?.sense ?? .words
     travelTime = door?.travelTime ?? 0
-    if case .endSwitches(let all) = sense { switches = all.map { _ in EndSwitch() } }
+    if case .endSwitches(let all)? = door?.sense { switches = all.map { _ in EndSwitch() } }
   }
 
   private var percent: Double? { position.value.flatMap { $0 } }

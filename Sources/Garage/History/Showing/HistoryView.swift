@@ -66,10 +66,6 @@ package struct HistoryView {
   }
 }
 
-extension Int {
-  func counting(_ noun: String) -> String { "\(self) \(noun)\(self == 1 ? "" : "s")" }
-}
-
 extension Double {
   /// A length of time in its two largest units, rounded down.
   var lengthText: String {

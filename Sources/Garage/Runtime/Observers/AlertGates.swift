@@ -35,9 +35,8 @@ struct AlertGates {
     if case .connection(let link, let state) = event, state != .connecting {
       downSince[link] = state == .up ? nil : downSince[link] ?? now.uptime
     }
+    if let status = event.status { return judge(users[status.name] ?? [], in: &engine, at: now) }
     return switch event {
-    case .state(let report): judge(users[report.status.name] ?? [], in: &engine, at: now)
-    case .stuck(let status): judge(users[status.name] ?? [], in: &engine, at: now)
     case .connection, .caughtUp: judgeAll(in: &engine, at: now)
     default: false
     }

@@ -19,7 +19,14 @@ public enum Prompt {
 
   /// Asks until it gets a yes or a no. The end of the input is a no.
   public static func confirm(_ question: String, default fallback: Bool) -> Bool {
-    while let answer = line("\(question) \(fallback ? "[Y/n]" : "[y/N]")") {
+    confirm(question, default: fallback) { line($0) }
+  }
+
+  /// The same, for a caller that has its own way to get a line.
+  public static func confirm<Fault>(
+    _ question: String, default fallback: Bool, asking ask: (String) throws(Fault) -> String?
+  ) throws(Fault) -> Bool {
+    while let answer = try ask("\(question) \(fallback ? "[Y/n]" : "[y/N]")") {
       switch answer.lowercased() {
       case "": return fallback
       case "y", "yes": return true
