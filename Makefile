@@ -13,7 +13,7 @@ PROGRAM := .build/release/garagectl
 API_BASELINE := 15e6b385aee4
 
 .PHONY: build install uninstall deb test-install test-fresh test-api
-.PHONY: demo test test-all bench simulation chaos kills fuzz soak docs lint clean swift
+.PHONY: demo test test-all bench simulation races chaos kills fuzz soak docs lint clean swift
 
 build: swift
 	@scripts/install-packages $(LIBRARIES)
@@ -71,6 +71,12 @@ simulation: swift
 	@scripts/install-packages $(LIBRARIES)
 	swift build -c release --product simulate-households
 	.build/release/simulate-households $(ARGS)
+
+races: build
+	@scripts/install-packages $(MOSQUITTO)
+	@GARAGECTL_OUTSIDE='$(OUTSIDE)' scripts/install-outside brokers
+	GARAGECTL='$(CURDIR)/$(PROGRAM)' GARAGECTL_OUTSIDE='$(OUTSIDE)' GARAGECTL_RACES=500 \
+	  swift test --filter EndToEndTests.RaceTests
 
 chaos: build
 	@scripts/install-packages $(MOSQUITTO) faketime iproute2 nftables python3

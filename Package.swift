@@ -114,7 +114,10 @@ let package = Package(
       path: "Tests/Simulation"),
     .executableTarget(
       name: "simulate-households",
-      dependencies: ["JSON", "Platform", "Simulation", "SimulationJudge", "SystemKit"],
+      dependencies: [
+        "GarageCore", "JSON", "Platform", "SimulatedWorld", "Simulation", "SimulationJudge",
+        "SystemKit",
+      ],
       path: "campaigns/simulation"),
     .testTarget(name: "GarageRuntimeTests", dependencies: ["SimulatedWorld"]),
     .testTarget(

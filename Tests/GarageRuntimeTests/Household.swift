@@ -40,7 +40,7 @@ final class Household {
     }
   }
 
-  let world = World()
+  let world: World
   let machine: Machine
   /// What the hook `tell` was told, as `EVENT NAME`.
   private(set) var told: [String] = []
@@ -48,8 +48,10 @@ final class Household {
 
   static let hook: JSONValue = ["name": "hook", "type": "command", "command": "tell"]
 
-  init() {
-    machine = Machine(in: world)
+  /// With a `neighbour`, it is another machine at the same broker.
+  init(_ name: String = "home", beside neighbour: Household? = nil) {
+    world = neighbour?.world ?? World()
+    machine = Machine(name, in: world)
     machine.programs["tell"] = { [unowned self] launch, done in
       told.append(
         ["EVENT", "NAME"].compactMap { launch.variables["GARAGECTL_" + $0] }.joined(separator: " "))

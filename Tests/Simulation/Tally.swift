@@ -1,7 +1,8 @@
 import JSON
+import SimulatedWorld
 import SimulationJudge
 
-/// The sums of some episodes. Workers hand it on as JSON.
+/// The sums of some episodes, or of some races. Workers hand it on as JSON.
 package struct Tally: Equatable, Sendable {
   /// How many findings of each kind are kept as examples.
   private static let examplesKept = 8
@@ -20,11 +21,29 @@ package struct Tally: Equatable, Sendable {
     }
   }
 
+  package init(races seeds: Range<UInt64>, flaw: LeaseFlaw? = nil) {
+    for seed in seeds {
+      counts["races", default: 0] += 1
+      do {
+        let race = try Race(seed: seed, flaw: flaw)
+        counts["presses", default: 0] += race.presses
+        for fault in race.faults { add(fault.kind.rawValue, example: "seed \(seed) \(fault.text)") }
+      } catch {
+        add(Self.refusedConfigs, example: error.message)
+      }
+    }
+  }
+
   private static let refusedConfigs = "configs that were refused"
-  private static let faultRows = Fault.allCases.map(\.rawValue) + [refusedConfigs]
+
+  private var faultRows: [String] {
+    (races > 0 ? Race.Fault.allCases.map(\.rawValue) : Fault.allCases.map(\.rawValue))
+      + [Self.refusedConfigs]
+  }
 
   package var commands: Int { Invocation.allCases.reduce(0) { $0 + self[$1.rawValue] } }
-  package var faults: Int { Self.faultRows.reduce(0) { $0 + self[$1] } }
+  package var races: Int { self["races"] }
+  package var faults: Int { faultRows.reduce(0) { $0 + self[$1] } }
 
   package subscript(row: String) -> Int { counts[row] ?? 0 }
 
@@ -67,8 +86,9 @@ package struct Tally: Equatable, Sendable {
     lines += totals.map { line(self[$0], $0) }
     lines += ["", "What no client can know:"]
     lines += Excuse.allCases.map { line(self[$0.rawValue], $0.rawValue) }
+    if races > 0 { lines = ["races", "presses"].map { line(self[$0], $0) } }
     lines += ["", "Faults:"]
-    for row in Self.faultRows {
+    for row in faultRows {
       lines.append(line(self[row], row))
       lines += (examples[row] ?? []).map { "             " + $0 }
     }

@@ -25,6 +25,18 @@ import Testing
     #expect(drawn == Set(Preset.all.map(\.name)))
   }
 
+  @Test func racingMachinesPressOnce() {
+    let tally = Tally(races: 1..<41)
+    #expect(tally.faults == 0, "\(tally.report)")
+    #expect(tally["presses"] > 60)
+  }
+
+  @Test(arguments: zip(LeaseFlaw.allCases, [1, 1, 1, 1] as [UInt64]))
+  func aLeaseThatLacksAPartPressesTwice(flaw: LeaseFlaw, seed: UInt64) throws {
+    #expect(try Race(seed: seed, flaw: flaw).faults.first?.kind == .secondPress)
+    #expect(try Race(seed: seed).faults.isEmpty)
+  }
+
   @Test func workersHandOnTheirWholeTally() {
     let tally = Tally(seeds: 10..<11)
     #expect(Tally(json: tally.json) == tally)

@@ -107,6 +107,7 @@ package final class Garagectl {
   @discardableResult
   private func adopt(_ runtime: Runtime) -> Runtime {
     self.runtime = runtime
+    process.machine.flaw?.apply(to: &runtime.monitor.leases.terms)
     subscription = runtime.events.subscribe { [weak self] event, _ in self?.listener(event) }
     return runtime
   }

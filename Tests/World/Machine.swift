@@ -24,6 +24,7 @@ package final class Machine {
     }
   }
 
+  package let name: String
   package let world: World
   /// By the first word of their command lines.
   package var programs: [String: Program] = [:]
@@ -31,6 +32,7 @@ package final class Machine {
   package var gracefulPrograms: [String: (Launch, @escaping (ProgramResult) -> Void) -> Child] = [:]
   /// From the SIGTERM at a program's time limit to its SIGKILL.
   package var killDelay: Seconds = 2
+  package var flaw: LeaseFlaw?
   /// The Unix time at the world's start, as this machine has it.
   package var wallOffset: Seconds = 1_800_000_000
   /// The world's time at which it booted.
@@ -42,7 +44,10 @@ package final class Machine {
   var listeners: [String: (owner: SimulatedProcess, accepted: (any Stream) -> Void)] = [:]
   private var lastNumber: Int32 = 1
 
-  package init(in world: World) { self.world = world }
+  package init(_ name: String = "home", in world: World) {
+    self.name = name
+    self.world = world
+  }
 
   package var processes: [SimulatedProcess] { world.processes.filter { $0.machine === self } }
 

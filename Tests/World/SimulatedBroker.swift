@@ -34,6 +34,13 @@ package final class SimulatedBroker {
     }
   }
 
+  /// How it treats a client that wants the lease.
+  package enum LeaseSupport: CaseIterable {
+    case full, noVersion5, noRetain
+    /// Its ACL refuses the subscription, drops the records, or hangs up on them.
+    case refusesTopics, dropsRecords, hangsUp
+  }
+
   /// A fifth of Mosquitto's `max_queued_messages`.
   private static let queueLength = 200
 
@@ -46,6 +53,10 @@ package final class SimulatedBroker {
   package var retainedDelay: Seconds?
   /// With a `retainedDelay`, the time from one subscription's retained messages to the next one's.
   package var retainedSpacing: Seconds = 0
+  package var leaseSupport: LeaseSupport = .full
+  /// Its clock less the world's. Like Mosquitto, it counts expiries in whole seconds of that.
+  package var clockOffset: Seconds = 0
+  private var expiries: [String: Seconds] = [:]
   private unowned let world: World
 
   init(in world: World) { self.world = world }
@@ -82,7 +93,7 @@ package final class SimulatedBroker {
         Self.hasWildcard(filter)
         ? retained.keys.filter { Self.matches($0, filter: filter) }.sorted() : [filter]
       for topic in topics {
-        guard let payload = retained[topic] else { continue }
+        guard let payload = retained[topic], expiry(of: topic) ?? 1 > 0 else { continue }
         session.send(topic, payload, isRetained: true, at: world.now)
       }
     }
@@ -92,8 +103,20 @@ package final class SimulatedBroker {
     session.topics.subtract(topics)
   }
 
-  package func publish(_ topic: String, _ payload: String, retain: Bool = false) {
+  /// How many more seconds it keeps what is retained on `topic`; nil for ever.
+  package func expiry(of topic: String) -> Int? {
+    expiries[topic].map { Int($0 - (world.now + clockOffset).rounded(.down)) }
+  }
+
+  /// The topics of the lease on which something is retained.
+  package var records: [String] {
+    retained.keys.filter { $0.hasPrefix("garagectl/") && expiry(of: $0) ?? 1 > 0 }.sorted()
+  }
+
+  package func publish(_ topic: String, _ payload: String, retain: Bool = false, expiry: Int? = nil)
+  {
     guard isRunning else { return }
+    expiries[topic] = expiry.map { (world.now + clockOffset).rounded(.down) + Seconds($0) }
     if retain { retained[topic] = payload.isEmpty ? nil : payload }
     for session in sessions where session.wants(topic) {
       session.send(topic, payload, isRetained: false, at: world.now)

@@ -39,13 +39,49 @@ final class SimulatedLink: Link {
   /// When the last packet in each direction arrives.
   private var arrivals: (atBroker: Seconds, atClient: Seconds) = (0, 0)
   private var setUpLimit: Cancellable?
-  let retains: Bool
+  private let serviceRetains: Bool
+  private var isLeased = false
+  /// The topic of our claim, until that is sent or withdrawn.
+  private var claim: LeaseTopic?
 
   private var broker: SimulatedBroker { process.world.broker }
 
   init(of process: SimulatedProcess, retains: Bool) {
     self.process = process
-    self.retains = retains
+    serviceRetains = retains
+  }
+
+  var retains: Bool { serviceRetains && !(isLeased && broker.leaseSupport == .noRetain) }
+
+  func askForLease() { isLeased = true }
+
+  func retain(_ payload: [UInt8], on topic: LeaseTopic, expiry: Int?) {
+    let text = String(decoding: payload, as: UTF8.self)
+    let expiry = expiry.map {
+      process.machine.flaw == .noWindow && claim == nil && topic.kind == .lease
+        ? $0 - LeaseFlaw.extraWindow : $0
+    }
+    if topic.kind == .lease { claim = claim == nil && !text.isEmpty ? topic : nil }
+    if process.machine.flaw == .noSecondLook, claim == topic {
+      let echo = Message(topic: Topic(topic.name), payload: payload, isRetained: true)
+      process.soon { self.report?(.message(echo)) }
+    }
+    let arrived = process.wiretap?.processSends(topic.name, text)
+    toBroker { [broker] session in
+      arrived?()
+      switch broker.leaseSupport {
+      case .full: broker.publish(topic.name, text, retain: true, expiry: expiry)
+      case .dropsRecords, .refusesTopics: break
+      case .hangsUp, .noRetain, .noVersion5: broker.disconnect(session)
+      }
+    }
+  }
+
+  private func isHidden(_ message: Message) -> Bool {
+    guard process.machine.flaw == .lowestWins, let claim,
+      let other = LeaseTopic(name: message.topic.name)
+    else { return false }
+    return other.id > claim.id && message.payload.starts(with: #"{"sent":false"#.utf8)
   }
 
   func open(topics: [String], deadline: Seconds, report: @escaping (LinkEvent) -> Void) {
@@ -59,11 +95,12 @@ final class SimulatedLink: Link {
     guard report != nil else { return }
     session = broker.connect { [self] topic, payload, isRetained in
       let read = process.wiretap?.brokerSends((topic, payload, isRetained))
+      var message = Message(
+        topic: Topic(topic), payload: Array(payload.utf8), isRetained: isRetained)
+      if isLeased { message.expiry = broker.expiry(of: topic) }
       toClient {
         read?()
-        self.report?(
-          .message(
-            Message(topic: Topic(topic), payload: Array(payload.utf8), isRetained: isRetained)))
+        if !self.isHidden(message) { self.report?(.message(message)) }
       }
     } hangUp: { [self] in
       if report != nil { process.wiretap?.connected(nil) }
@@ -72,11 +109,18 @@ final class SimulatedLink: Link {
     guard let session else { return toClient { self.end("cannot reach the broker") } }
     process.wiretap?.connected(session)
     session.isLagging = { [process] in process.isLagging }
+    let filters = topics.filter { LeaseTopic(name: $0) != nil }
+    let refusals: [LinkEvent] =
+      switch broker.leaseSupport {
+      case .noVersion5 where isLeased: [.noLease(LeaseObstacle.noVersion5)]
+      case .refusesTopics: filters.map { .refused(Topic($0), cause: "not authorized") }
+      default: []
+      }
     toClient {
       self.setUpLimit.take()?.cancel()
-      self.report?(.up)
+      for event in refusals + [.up] { self.report?(event) }
     }
-    broker.subscribe(session, to: topics)
+    broker.subscribe(session, to: topics.filter { refusals.isEmpty || !filters.contains($0) })
   }
 
   func listen(to wanted: [String], renewing: Set<String>) {
@@ -94,6 +138,7 @@ final class SimulatedLink: Link {
   func renew(_ topics: [String]) { toBroker { [broker] in broker.subscribe($0, to: topics) } }
 
   func roundTrip(timeout: Seconds?, done: @escaping () -> Void) {
+    if process.machine.flaw == .noSecondLook, claim != nil { return process.soon(done) }
     let limit = timeout.map { process.after($0) { self.end("no answer in time") } }
     toBroker { [self] _ in
       let read = process.wiretap?.brokerSends(nil)

@@ -36,6 +36,7 @@ package final class SimulatedProcess: Scheduler, Processes, Crypto {
   }
 
   package var world: World { machine.world }
+  package var hostName: String { machine.name }
 
   package var system: System {
     System(scheduler: self, files: self, processes: self, network: self, crypto: self)

@@ -7,10 +7,13 @@ import SystemKit
 /// order of the seeds, so the result does not depend on which is quicker.
 final class Campaign {
   /// A worker ends after this many episodes, and takes with it all that its processes left behind.
-  private static let batchSize: UInt64 = 50
+  private let batchSize: UInt64
 
   private let loop = EventLoop()
-  private let commands: Int
+  /// How many commands or races to run.
+  private let goal: Int
+  /// The flags that make a worker run races.
+  private let raceFlags: [String]
   private var tally = Tally()
   private var nextToStart: UInt64
   private var nextToAdd: UInt64
@@ -18,16 +21,20 @@ final class Campaign {
   private var running = 0
   private var crash: String?
 
-  init(commands: Int, firstSeed: UInt64) {
-    self.commands = commands
+  init(goal: Int, raceFlags: [String], firstSeed: UInt64) {
+    self.goal = goal
+    self.raceFlags = raceFlags
+    batchSize = raceFlags.isEmpty ? 50 : 1000
     (nextToStart, nextToAdd) = (firstSeed, firstSeed)
   }
+
+  private var done: Int { tally.commands + tally.races }
 
   /// Returns whether every count of faults is 0.
   func run(workers: Int) -> Bool {
     let (start, firstSeed) = (Clock.uptime, nextToAdd)
     let progress = loop.every(30) { [self] in
-      Console.errors.line("\(tally.commands) commands, \(tally.faults) faults")
+      Console.errors.line("\(done) of \(goal), \(tally.faults) faults")
     }
     for _ in 0..<workers { startWorker() }
     loop.run { running == 0 }
@@ -35,17 +42,19 @@ final class Campaign {
     Console.output.line(tally.report)
     Console.output.line(
       "\nSeeds \(firstSeed) to \(nextToAdd - 1) took \(Int(Clock.uptime - start)) s."
-        + " To read one: make simulation ARGS='--seed N --trace'")
+        + " To read one: make simulation ARGS='--seed N --trace\(raceFlags.isEmpty ? "" : " --races 1")'"
+    )
     if let crash { Console.errors.line(crash) }
     return crash == nil && tally.faults == 0
   }
 
   private func startWorker() {
-    guard tally.commands < commands, crash == nil else { return }
+    guard done < goal, crash == nil else { return }
     let first = nextToStart
-    nextToStart += Self.batchSize
+    nextToStart += batchSize
     var launch = Launch(
-      [ThisProcess.executable, "--seed", "\(first)", "--batch", "\(Self.batchSize)"], timeout: 600)
+      [ThisProcess.executable, "--seed", "\(first)", "--batch", "\(batchSize)"] + raceFlags,
+      timeout: 600)
     launch.outputLimit = 1 << 20
     running += 1
     loop.system.processes.run(launch) { [self] result in
@@ -55,9 +64,9 @@ final class Campaign {
         return
       }
       finished[first] = Tally(json: json)
-      while tally.commands < commands, let next = finished.removeValue(forKey: nextToAdd) {
+      while done < goal, let next = finished.removeValue(forKey: nextToAdd) {
         tally.add(next)
-        nextToAdd += Self.batchSize
+        nextToAdd += batchSize
       }
       startWorker()
     }

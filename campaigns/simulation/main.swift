@@ -1,4 +1,6 @@
+import GarageCore
 import Platform
+import SimulatedWorld
 import Simulation
 import SimulationJudge
 
@@ -6,6 +8,8 @@ let usage = """
   Runs garagectl's runtime in simulated households, and judges all that it does.
 
     --commands N   stop after this many commands (1000000)
+    --races N      race several machines for one door instead, this many times
+    --flaw N       with --races: leave out part 1 to 4 of the lease, which must press twice
     --from N       the first seed (1)
     --workers N    how many processes share the work (2)
     --seed N       run this one household instead
@@ -18,7 +22,8 @@ var words = CommandLine.arguments.dropFirst()
 while let word = words.popFirst() {
   if word == "--trace" {
     isTraced = true
-  } else if ["--commands", "--from", "--workers", "--seed", "--batch"].contains(word),
+  } else if ["--commands", "--races", "--flaw", "--from", "--workers", "--seed", "--batch"]
+    .contains(word),
     let number = words.popFirst().flatMap({ UInt32($0) }), number > 0
   {
     numbers[word] = UInt64(number)
@@ -28,16 +33,28 @@ while let word = words.popFirst() {
   }
 }
 
+let isRace = numbers["--races"] != nil
+let flaw = numbers["--flaw"].flatMap { LeaseFlaw.allCases.dropFirst(Int($0) - 1).first }
 guard let seed = numbers["--seed"] else {
+  if let flaw { Console.output.line("With the flaw: \(flaw.rawValue)") }
+  let flags = ["--races", "--flaw"].flatMap { flag in numbers[flag].map { [flag, "\($0)"] } ?? [] }
   let campaign = Campaign(
-    commands: Int(numbers["--commands"] ?? 1_000_000), firstSeed: numbers["--from"] ?? 1)
+    goal: Int(numbers["--races"] ?? numbers["--commands"] ?? 1_000_000),
+    raceFlags: isRace ? flags : [], firstSeed: numbers["--from"] ?? 1)
   ThisProcess.exit(campaign.run(workers: Int(numbers["--workers"] ?? 2)) ? 0 : 1)
 }
 if let count = numbers["--batch"] {
-  Console.output.line(Tally(seeds: seed..<seed + count).json.compact)
+  let seeds = seed..<seed + count
+  Console.output.line((isRace ? Tally(races: seeds, flaw: flaw) : Tally(seeds: seeds)).json.compact)
   ThisProcess.exit(0)
 }
-do {
+do throws(Failure) {
+  if isRace {
+    let race = try Race(seed: seed, flaw: flaw)
+    let lines = race.story + race.faults.map { "FAULT \($0.text) (\($0.kind.rawValue))" }
+    Console.output.line(lines.joined(separator: "\n"))
+    ThisProcess.exit(race.faults.isEmpty ? 0 : 1)
+  }
   let episode = try Episode(seed: seed, isTraced: isTraced)
   let findings = Judge.verdict(on: episode.record).findings.sorted { $0.time < $1.time }
   let lines = findings.map { "\($0.time.clock) FAULT \($0.text) (\($0.fault.rawValue))" }

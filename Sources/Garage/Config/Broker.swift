@@ -1,3 +1,4 @@
+import GarageCore
 import GarageKeys
 import TextKit
 
@@ -24,6 +25,7 @@ package struct Broker: Equatable, Sendable {
   package var pipelines: Bool = true
   package var speaksVersion5: Bool = false
   package var service: Service?
+  package var lease: LeaseMode = .off
 
   package init(url: BrokerURL) {
     self.url = url
@@ -43,6 +45,8 @@ package struct Broker: Equatable, Sendable {
     pipelines = entry.flag("pipelining") ?? pipelines
     speaksVersion5 = entry.choice("protocol") == "5"
     service = entry.choice("service").flatMap(Service.init) ?? service
+    // Adafruit IO keeps no retained messages, and bans those who use foreign topics.
+    if service != .adafruit { lease = entry.choice("lease").flatMap(LeaseMode.init) ?? lease }
     if let interval = entry.duration("keep_alive") {
       guard (5...65535).contains(interval) else {
         throw entry.problem("keep_alive", "must be from 5 to 65535 seconds")

@@ -47,7 +47,12 @@ package struct Config: Equatable, Sendable {
     stateFolder = root.text("state_dir")
     history = try HistorySettings(in: root)
     if let entry = root.entries("account").first { account = try Account(entry) }
-    if let entry = root.entries("broker").first { broker = try Broker(entry) }
+    if let entry = root.entries("broker").first {
+      broker = try Broker(entry)
+      if broker?.lease == .off, entry.choice("lease") ?? "off" != "off" {
+        warnings.append(entry.problem("lease", "is ignored, as Adafruit IO retains nothing"))
+      }
+    }
     var list = DeviceList(account: account, broker: broker)
     for section in sections {
       guard let kind = section.kind else { continue }

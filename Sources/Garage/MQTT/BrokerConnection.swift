@@ -13,7 +13,25 @@ final class BrokerConnection {
     let broker: Broker
     let barrierFilter: String
     let connector: Connector
-    let topics: [String]
+    var topics: [String]
+    var lease = LeasePlan.notAsked
+
+    /// The same, for a broker that gives no lease.
+    func withoutLease(because reason: String) -> Plan {
+      var plan = self
+      plan.lease = .givenUp(reason)
+      plan.topics = plan.allowed(topics)
+      return plan
+    }
+
+    func allowed(_ topics: [String]) -> [String] {
+      if case .givenUp = lease { topics.filter { LeaseTopic(name: $0) == nil } } else { topics }
+    }
+  }
+
+  enum LeasePlan: Equatable {
+    case notAsked, asked
+    case givenUp(String)
   }
 
   enum Manner {
@@ -45,7 +63,7 @@ final class BrokerConnection {
   /// The uptime of the last step towards `up`.
   private(set) var lastProgress = Clock.uptime
   private(set) var subscriptions: SubscriptionQueue
-  private let plan: Plan
+  let plan: Plan
   private let socket: SocketOptions
   private let roundTrips: RoundTrips
   private var client: MosquittoClient?
@@ -98,13 +116,14 @@ final class BrokerConnection {
   func start(report: @escaping (LinkEvent) -> Void) {
     self.report = report
     let isRefusal = { (event: LinkEvent) in if case .refused = event { true } else { false } }
-    let events = held.filter(isRefusal) + [.up] + held.filter { !isRefusal($0) }
+    var events = held.filter(isRefusal) + [.up] + held.filter { !isRefusal($0) }
+    if case .givenUp(let reason) = plan.lease { events.insert(.noLease(reason), at: 0) }
     held = []
     for event in events { self.report?(event) }
   }
 
   func listen(to topics: [String], renewing: Set<String>) {
-    for topic in subscriptions.replace(with: topics, renewing: renewing) {
+    for topic in subscriptions.replace(with: plan.allowed(topics), renewing: renewing) {
       // This fails for a topic that was too long to subscribe to. A broken socket shows by itself.
       _ = try? client?.unsubscribe(topic)
     }
@@ -133,6 +152,13 @@ final class BrokerConnection {
   }
 
   func request(_ publication: Publication) { _ = publish(publication, isRetained: false) }
+
+  /// A record that does not fit the broker's packets is missed when it should come back.
+  func retain(_ payload: [UInt8], on topic: LeaseTopic, expiry: Int?) {
+    var message = MosquittoMessage(topic: topic.name, payload: payload, isRetained: true)
+    message.expiry = expiry
+    _ = publish(message)
+  }
 
   func sendOnce(_ publication: Publication, isRetained: Bool, done: @escaping (Delivery) -> Void) {
     // Behind unsent bytes, the library would queue it.
@@ -189,9 +215,10 @@ final class BrokerConnection {
     for event in events where client != nil {
       switch event {
       case .message(let message):
-        let topic = Topic(message.topic)
-        emit(
-          .message(Message(topic: topic, payload: message.payload, isRetained: message.isRetained)))
+        var heard = Message(
+          topic: Topic(message.topic), payload: message.payload, isRetained: message.isRetained)
+        heard.expiry = message.expiry
+        emit(.message(heard))
       case .oversizeMessage(let topic, let size): emit(.oversize(Topic(topic), size: size))
       case .connected:
         plan.connector.context.trace?("logged in")
@@ -271,11 +298,15 @@ final class BrokerConnection {
     return nil
   }
 
-  /// Returns false if it is too large for the broker, and so was not written.
   private func publish(_ publication: Publication, isRetained: Bool) -> Bool {
-    let message = MosquittoMessage(
-      topic: publication.topic.name, payload: Array(publication.payload.text.utf8),
-      isRetained: isRetained)
+    publish(
+      MosquittoMessage(
+        topic: publication.topic.name, payload: Array(publication.payload.text.utf8),
+        isRetained: isRetained))
+  }
+
+  /// Returns false if it is too large for the broker, and so was not written.
+  private func publish(_ message: MosquittoMessage) -> Bool {
     do { try client?.publish(message) } catch .packetTooLarge { return false } catch {
       endSoon(error)
     }

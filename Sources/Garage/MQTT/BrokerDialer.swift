@@ -9,13 +9,18 @@ import TextKit
 /// Gets from a broker's URL to a connection that is subscribed, under one deadline.
 ///
 /// It tries the host's addresses in turn. If a broker hangs up on pipelined subscriptions, or leaves
-/// them unanswered, it makes a cautious attempt at the same address.
+/// them unanswered, it makes a cautious attempt at the same address. If the lease was asked for and
+/// that fails too, it makes a last one without the lease.
 final class BrokerDialer {
   /// One way to the broker.
   private struct Route {
     var host: String
     /// Picks the address family when TLS must be given the name.
     var bindAddress: String?
+  }
+
+  private enum Fallback {
+    case cautious, withoutLease
   }
 
   typealias Outcome = Result<BrokerConnection, Failure>
@@ -26,8 +31,9 @@ final class BrokerDialer {
   private var done: ((Outcome) -> Void)?
   private var options: MosquittoOptions
   private var routes: [Route] = []
-  /// This route, until it has had its cautious attempt.
-  private var fallback: Route?
+  private var route: Route?
+  /// What is left to try on this route.
+  private var fallbacks: [Fallback] = []
   private var attempts: [BrokerConnection] = []
   private var pending: [Cancellable] = []
   @AutoCancel private var connectCall: Cancellable?
@@ -109,13 +115,18 @@ final class BrokerDialer {
     guard !routes.isEmpty else { return fail(.lookUpFailed, in: nil) }
     let route = routes.removeFirst()
     stall = "\(broker.url) did not take the connection"
-    fallback = options.pipelines ? route : nil
-    connect(by: route, options.pipelines ? .pipelined : .plain)
+    self.route = route
+    fallbacks =
+      (options.pipelines ? [.cautious] : []) + (plan.lease == .asked ? [.withoutLease] : [])
+    connect(by: route, plan, options.pipelines ? .pipelined : .plain)
   }
 
-  private func connect(by route: Route, _ manner: BrokerConnection.Manner) {
+  private func connect(
+    by route: Route, _ plan: BrokerConnection.Plan, _ manner: BrokerConnection.Manner
+  ) {
     context.trace?("connecting to \(route.host.escaped), port \(broker.url.port)")
     options.bindAddress = route.bindAddress
+    options.version = broker.speaksVersion5 || plan.lease == .asked ? .v5 : .v311
     if manner == .cautious { options.clientID = broker.clientID.forNewConnection() }
     let client: MosquittoClient
     do { client = try MosquittoClient(options) } catch { return fail(error, in: nil) }
@@ -126,7 +137,7 @@ final class BrokerDialer {
       return nil
     }
     let proceed = { [self] (error: MosquittoError?) in
-      if let error { fail(error, in: nil) } else { follow(client, manner) }
+      if let error { fail(error, in: nil) } else { follow(client, plan, manner) }
     }
     // Given a name, the library looks it up again, and that can block.
     guard route.bindAddress != nil else { return proceed(connect()) }
@@ -137,13 +148,15 @@ final class BrokerDialer {
     }
   }
 
-  private func follow(_ client: MosquittoClient, _ manner: BrokerConnection.Manner) {
+  private func follow(
+    _ client: MosquittoClient, _ plan: BrokerConnection.Plan, _ manner: BrokerConnection.Manner
+  ) {
     let attempt = BrokerConnection(client, plan, manner) { [self] attempt, error in
       attempts.removeAll { $0 === attempt }
       if let error { fail(error, in: attempt) } else { finish(.success(attempt)) }
     }
     attempts.append(attempt)
-    if manner == .pipelined { awaitProgress(of: attempt) }
+    if !fallbacks.isEmpty { awaitProgress(of: attempt) }
     guard manner != .cautious, !routes.isEmpty else { return }
     // An address that swallows packets must leave time for the others.
     let share = min(2, (deadline - Clock.uptime) / Seconds(routes.count + 1))
@@ -155,7 +168,7 @@ final class BrokerDialer {
   }
 
   /// A broker that ignores early packets looks like a slow one. So the attempt goes on beside the
-  /// cautious one, and the first to be up wins.
+  /// next one, and the first to be up wins.
   private func awaitProgress(of attempt: BrokerConnection) {
     let timeout = min(3, allowed / 3)
     let start = attempt.stage == .connecting ? Clock.uptime : attempt.lastProgress
@@ -163,7 +176,7 @@ final class BrokerDialer {
       loop.at(start + timeout) { [self] in
         // After the loop has read what came in the meantime.
         loop.soon { [self] in
-          guard attempts.first === attempt else { return }
+          guard attempts.last === attempt else { return }
           if attempt.stage == .connecting || attempt.lastProgress > start {
             awaitProgress(of: attempt)
           } else {
@@ -173,19 +186,33 @@ final class BrokerDialer {
       })
   }
 
-  private func fallBack() -> Bool {
-    guard let route = fallback.take() else { return false }
-    context.trace?("trying again, with no subscription before the login is answered")
-    connect(by: route, .cautious)
+  private func fallBack(because reason: String = LeaseObstacle.noAnswer) -> Bool {
+    guard let route, !fallbacks.isEmpty else { return false }
+    switch fallbacks.removeFirst() {
+    case .cautious:
+      context.trace?("trying again, with no subscription before the login is answered")
+      connect(by: route, plan, .cautious)
+    case .withoutLease:
+      context.trace?("trying again, without the lease")
+      connect(by: route, plan.withoutLease(because: reason), .cautious)
+    }
     return true
   }
 
   /// `attempt` is nil if there was no socket yet.
   private func fail(_ error: MosquittoError, in attempt: BrokerConnection?) {
     let failure = failure(for: error, in: attempt)
+    let isLeased = attempt?.plan.lease == .asked
+    // An attempt that has been followed by another has had its fallback.
+    let mayFallBack = attempt != nil && attempts.isEmpty
     switch error {
-    case .closed, .malformed, .refused:
-      if attempt != nil, fallBack() { return }
+    case .versionRefused where isLeased:
+      fallbacks.removeAll { $0 == .cautious }
+      if fallBack(because: LeaseObstacle.noVersion5) { return }
+    // An MQTT 5 broker can end the session over a topic that the ACL denies.
+    case .loginRefused where isLeased && attempt?.stage == .subscribing, .closed, .malformed,
+      .refused:
+      if mayFallBack, fallBack() { return }
       // Only a cautious attempt can tell at which topic it happened.
       if hangUp == nil || attempt?.manner != .pipelined { hangUp = failure }
     case .system, .lookUpFailed: break
@@ -228,7 +255,7 @@ final class BrokerDialer {
     for registration in pending { registration.cancel() }
     for attempt in attempts { attempt.close() }
     (pending, attempts) = ([], [])
-    fallback = nil
+    fallbacks = []
     connectCall = nil
   }
 

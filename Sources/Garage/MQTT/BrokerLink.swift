@@ -9,6 +9,7 @@ package final class BrokerLink: Link {
   private let broker: Broker
   private let account: Account
   private let connector: Connector
+  private var lease = BrokerConnection.LeasePlan.notAsked
   private var dialer: BrokerDialer?
   private var connection: BrokerConnection?
   /// Calls that came while it was dialing.
@@ -27,7 +28,8 @@ package final class BrokerLink: Link {
 
   package func open(topics: [String], deadline: Seconds, report: @escaping (LinkEvent) -> Void) {
     let plan = BrokerConnection.Plan(
-      broker: broker, barrierFilter: barrierFilter, connector: connector, topics: topics)
+      broker: broker, barrierFilter: barrierFilter, connector: connector, topics: topics,
+      lease: lease)
     dialer = BrokerDialer(plan, as: account, deadline: deadline) { [self] outcome in
       let calls = postponed
       (dialer, postponed) = (nil, [])
@@ -39,6 +41,12 @@ package final class BrokerLink: Link {
         made.start(report: report)
       }
     }
+  }
+
+  package func askForLease() { lease = .asked }
+
+  package func retain(_ payload: [UInt8], on topic: LeaseTopic, expiry: Int?) {
+    connection?.retain(payload, on: topic, expiry: expiry)
   }
 
   package var retains: Bool { connection?.retains ?? true }
@@ -61,7 +69,7 @@ package final class BrokerLink: Link {
     sendOnce(publication, isRetained: false, done: done)
   }
 
-  /// The only retained message that we ever send. Those who listen get it as an empty one.
+  /// The only retained message that we ever send to a device. Those who listen get it as an empty one.
   package func clearRetained(on topic: Topic, done: @escaping (Delivery) -> Void) {
     sendOnce(Publication("", to: topic), isRetained: true, done: done)
   }

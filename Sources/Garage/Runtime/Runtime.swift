@@ -21,6 +21,7 @@ package final class Runtime {
     monitor = Monitor(devices, for: purpose, events: events, links: links, in: workspace)
     reader = Reader(monitor, in: workspace)
     saver = ReadingSaver(of: monitor, in: workspace)
+    if purpose == .command || purpose == .watch { add(monitor.leases) }
     if purpose != .probe { add(saver) }
     if [.read, .wait, .command].contains(purpose) { add(MovementObserver(in: workspace)) }
     add(ActionLogger(in: workspace))

@@ -83,8 +83,8 @@ extension MosquittoClient {
     mosquitto_unsubscribe_callback_set(handle) { _, context, id in
       owner(context)?.record(.unsubscribed(id: id))
     }
-    mosquitto_message_callback_set(handle) { _, context, message in
-      if let message { owner(context)?.receive(message.pointee) }
+    mosquitto_message_v5_callback_set(handle) { _, context, message, properties in
+      if let message { owner(context)?.receive(message.pointee, properties) }
     }
     guard options.tls != nil else { return }
     mosquitto_log_callback_set(handle) { _, context, level, line in
@@ -92,7 +92,7 @@ extension MosquittoClient {
     }
   }
 
-  private func receive(_ message: mosquitto_message) {
+  private func receive(_ message: mosquitto_message, _ properties: OpaquePointer?) {
     let topic = String(cString: message.topic)
     let size = Int(message.payloadlen)
     guard size <= options.payloadLimit else {
@@ -100,7 +100,12 @@ extension MosquittoClient {
     }
     // An empty payload has no pointer.
     let payload = Array(UnsafeRawBufferPointer(start: message.payload, count: size))
-    record(.message(MosquittoMessage(topic: topic, payload: payload, isRetained: message.retain)))
+    var received = MosquittoMessage(topic: topic, payload: payload, isRetained: message.retain)
+    var expiry: UInt32 = 0
+    if mosquitto_property_read_int32(properties, Self.expiryProperty, &expiry, false) != nil {
+      received.expiry = Int(clamping: expiry)
+    }
+    record(.message(received))
   }
 
   private func noteError(_ line: String) {

@@ -27,6 +27,7 @@ public final class MosquittoClient {
   /// What the broker announced with `connected`.
   public internal(set) var limits: MosquittoLimits = MosquittoLimits()
 
+  static let expiryProperty = Int32(MQTT_PROP_MESSAGE_EXPIRY_INTERVAL.rawValue)
   private static let setUpLibrary: Void = { mosquitto_lib_init() }()
 
   /// The version of libmosquitto in use.
@@ -141,8 +142,16 @@ public final class MosquittoClient {
     guard phase == .connected else { throw .notConnected }
     guard Self.isValidText(message.topic) else { throw .invalid("topic") }
     let size = Int32(clamping: message.payload.count)
+    var properties: OpaquePointer?
+    defer { mosquitto_property_free_all(&properties) }
+    if let expiry = message.expiry {
+      guard options.version == .v5, expiry > 0 else { throw .invalid("expiry") }
+      try check(
+        mosquitto_property_add_int32(&properties, Self.expiryProperty, UInt32(clamping: expiry)))
+    }
     try check(
-      mosquitto_publish(handle, nil, message.topic, size, message.payload, 0, message.isRetained))
+      mosquitto_publish_v5(
+        handle, nil, message.topic, size, message.payload, 0, message.isRetained, properties))
   }
 
   /// Sends DISCONNECT, so that the broker drops the will.

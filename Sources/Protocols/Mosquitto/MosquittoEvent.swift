@@ -6,6 +6,8 @@ public struct MosquittoMessage: Equatable, Sendable {
   public var payload: [UInt8]
   /// Coming in: the broker had it stored, so its age is unknown. Going out: the broker stores it.
   public var isRetained: Bool
+  /// For how many more seconds the broker keeps it; nil for ever. Only MQTT 5 has this.
+  public var expiry: Int?
 
   /// A message from its parts.
   public init(topic: String, payload: [UInt8], isRetained: Bool = false) {

@@ -4,6 +4,7 @@ import TextKit
 public protocol Processes {
   var id: Int32 { get }
   var home: String { get }
+  var hostName: String { get }
   /// An environment variable's value. An empty one counts as unset.
   func variable(_ name: String) -> String?
   /// Whether a process is suspended, as by Ctrl-Z.

@@ -16,6 +16,13 @@ private struct Linux: Processes, Network {
   var id: Int32 { ThisProcess.id }
   var home: String { ThisProcess.home }
 
+  var hostName: String {
+    var name = [CChar](repeating: 0, count: 256)
+    gethostname(&name, name.count - 1)
+    return String(
+      decoding: name.prefix { $0 != 0 }.map { UInt8(truncatingIfNeeded: $0) }, as: UTF8.self)
+  }
+
   func variable(_ name: String) -> String? { ThisProcess.variable(name) }
   func locate(_ program: String) -> String? { ChildProcess.locate(program) }
 

@@ -28,11 +28,12 @@ struct Interview {
   private func setUpBroker() throws(Failure) -> Config {
     var previous: Config?
     while true {
-      let settings = try askForSettings(after: previous)
+      var settings = try askForSettings(after: previous)
       do throws(Failure) {
         let config = try context.file.preview(settings.apply).config
         previous = config
         if let failure = try Init.tryLogin(config, context) { throw failure }
+        try Init.offerLease(in: &settings, context)
       } catch {
         complain(error.message)
         if Prompt.confirm("Try again?", default: true) { continue }

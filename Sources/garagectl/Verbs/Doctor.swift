@@ -13,8 +13,9 @@ enum Doctor: Verb {
   static let command = Command(
     "doctor", summary: "Find out why something does not work",
     discussion: """
-      Checks the config, file modes, name look-up, TLS, the login and each device's topics, and \
-      gives a fix for each fault. It exits 1 if it finds one. Without --fix no door moves.
+      Checks the config, file modes, name look-up, TLS, the login, the lease and each device's \
+      topics, and gives a fix for each fault. It exits 1 if it finds one. Without --fix no door \
+      moves.
       """,
     operands: [Operand("NAME", .many, help: "The devices; all if left out", completion: .devices)],
     options: [fix, .json, .timeout],
@@ -64,6 +65,9 @@ enum Doctor: Verb {
     let steps = context.session(workspace).checkBroker(
       deadline: context.start + (try context.timeout(for: [])))
     report(steps)
+    if steps.last?.level == .ok {
+      report(context.session(workspace).checkLease(deadline: Clock.uptime + timeout))
+    }
     if devices.isEmpty {
       report([Diagnosis(.note, "devices", "there are none; see `garagectl add`")])
     }

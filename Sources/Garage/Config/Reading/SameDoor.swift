@@ -57,7 +57,7 @@ extension [Device] {
     var firstWith: [String: Int] = [:]
     for entry in entries {
       let traits =
-        self[entry].sources.flatMap(\.places).map { "source \($0)" }
+        self[entry].sourcePlaces.map { "source \($0)" }
         + self[entry].movingPayloads.map { "payload \($0.text)" }
       for trait in traits {
         guard let other = firstWith.updateValue(entry, forKey: trait) else { continue }
@@ -88,22 +88,4 @@ extension [Device] {
 
 extension Device {
   fileprivate var commands: [Publication] { door?.actuator.map { Array($0.commands.values) } ?? [] }
-
-  /// Two doors may well have one payload that stops them both.
-  fileprivate var movingPayloads: [Payload] {
-    [.open, .close, .trigger].compactMap { door?.actuator?.payloads[$0] }
-  }
-}
-
-extension Source {
-  /// Its topic, with each of its paths.
-  fileprivate var places: [String] {
-    let parts =
-      switch selector {
-      case .whole: [""]
-      case .paths(let paths): paths.map(\.text)
-      case .template(let template): [template.text]
-      }
-    return parts.map { "\(topic.link.endpoint?.description ?? "") \(topic.name) \($0)" }
-  }
 }

@@ -6,13 +6,16 @@ extension DoorMachine {
     if isInterrupted { return finish(.refused(.cancelled)) }
     if pauses[.warning] != nil, !note.hasWarning(id: id) { return finish(.refused(.calledOff)) }
     if let hindrance { return finish(hindrance) }
+    if let outcome = lease?.review(note, at: now) { return finish(outcome) }
     if let action = awaitRest(note: &note, at: now) { return action }
 
     let decision = decision(note: note, at: now)
     // A refusal is safe even on an old state. Anything else first needs a round trip.
     if case .end(let outcome) = decision, outcome.code != .done { return finish(outcome) }
     if case .send = decision, let action = awaitPressGap(note: note, at: now) { return action }
-    guard now.uptime <= deadline else { return finish(Self.outOfTime) }
+    guard now.uptime <= deadline else {
+      return finish(lease?.refusal(beside: note, at: now) ?? Self.outOfTime)
+    }
     let earliest = pauses[.warning] ?? -.infinity
     if let action = catchUp(to: earliest, note: note, until: deadline + 0.001, at: now) {
       return action
@@ -42,21 +45,41 @@ extension DoorMachine {
   private mutating func claim(
     _ press: Press, _ publication: Publication, note: inout DoorNote, at now: Instant
   ) -> Action {
+    if command.verb != .stop, let refusal = lease?.refusal { return finish(refusal) }
     if command.isDryRun { return finish(.wouldSend(publication)) }
     if verb == .close, let delay = door.warningTime, pauses[.warning] == nil {
       pause(for: .warning, until: now.uptime + delay, at: now)
       note.beginWarning(id: id, length: delay + Self.roundTripLimit + Self.freshness, at: now)
       return .warn(door.closeWarnings.map(\.signal))
     }
+    if command.verb != .stop, let action = awaitLease(for: press, note: note, at: now) {
+      return action
+    }
     replaced = note.last
     note.record(press, at: now)
     // A close counts as failed until it is confirmed, since its sender may be killed.
     if command.waits { note.countFailure(of: press, at: now) }
+    lease?.note(press, in: &note, at: now)
     phase = .claiming(press, publication)
     return .claim
   }
 
+  private mutating func awaitLease(for press: Press, note: DoorNote, at now: Instant) -> Action? {
+    let wasClaiming = lease?.isClaiming == true
+    switch lease?.verdict(on: press, note: note, at: now) {
+    case .press, nil: return nil
+    case .end(let outcome): return finish(outcome)
+    case .wait(let time): return .wait(until: min(time, deadline + 0.001))
+    case .roundTrip:
+      // One that began before the claim proves nothing of it.
+      if wasClaiming, roundTripStart != nil { return .wait(until: deadline + 0.001) }
+      roundTripStart = now.uptime
+      return .roundTrip
+    }
+  }
+
   private mutating func join(_ press: Press, note: inout DoorNote, at now: Instant) -> Action {
+    lease?.withdraw()
     if press.failure == nil, command.isDryRun || !command.waits {
       if state == .offline { return finish(.noState(state)) }
       // Only a directional door is turned round by a command.

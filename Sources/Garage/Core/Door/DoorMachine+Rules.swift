@@ -109,7 +109,8 @@ extension DoorMachine {
   }
 
   func busy(with press: Press, at now: Instant) -> Decision {
-    .end(.refused(.busy(with: press.verb, for: max(0, press.end - now.uptime))))
+    let left = max(0, press.end - now.uptime)
+    return .end(.refused(.busy(with: press.verb, for: left, machine: press.sender?.machine)))
   }
 }
 

@@ -43,9 +43,11 @@ package struct DoorMachine: Sendable {
   package let command: DoorCommand
   /// What the command usually sends.
   let publication: Publication
-  let id: String
+  package let id: String
+  /// Nil for a door that has none. Carry out its actions after each call.
+  package var lease: LeaseMachine?
   /// The uptime after which nothing may be sent.
-  var deadline: Seconds
+  package internal(set) var deadline: Seconds
   var phase: Phase = .deciding
   var pauses: [Pause: Seconds] = [:]
   package internal(set) var hasSent: Bool = false
@@ -100,6 +102,7 @@ package struct DoorMachine: Sendable {
 
   /// With several links, `now` is the time of the oldest answer.
   package mutating func roundTripEnded(at now: Instant) {
+    if roundTripStart != nil { lease?.roundTripEnded(at: now) }
     lastRoundTrip = roundTripStart.map { ($0, now.uptime) }
     roundTripStart = nil
   }
@@ -133,14 +136,22 @@ package struct DoorMachine: Sendable {
   /// For time that was spent on the user, as in a login.
   package mutating func extendDeadline(by time: Seconds) { deadline += time }
 
+  /// The link has taken what `send` gave.
+  package mutating func commandWritten() {
+    guard case .following(let press) = phase else { return }
+    lease?.markSent(press, countsAsFailed: press.verb == .close && command.waits)
+  }
+
   package mutating func commandEnded(_ delivery: Delivery) { self.delivery = delivery }
 
   package mutating func interrupt() { isInterrupted = true }
 
   package mutating func advance(note: inout DoorNote, at now: Instant) -> Action {
+    lease?.update(&note, at: now)
     defer {
       trail = []
       leaveWarning(note: &note, at: now)
+      if !command.isDryRun { lease?.tidy(&note, at: now) }
     }
     switch phase {
     case .deciding: return decide(note: &note, at: now)
@@ -155,7 +166,9 @@ package struct DoorMachine: Sendable {
     guard case .claiming(let press, let publication) = phase else {
       return advance(note: &note, at: now)
     }
-    guard isLinkFresh(at: now), now.uptime <= deadline, !isInterrupted else {
+    guard isLinkFresh(at: now), now.uptime <= deadline, lease?.isInWindow(at: now) != false,
+      !isInterrupted
+    else {
       note.withdraw(press, restoring: replaced, at: now)
       phase = .deciding
       return advance(note: &note, at: now)

@@ -1,4 +1,3 @@
-import JSON
 import TextKit
 
 /// What all of a user's processes must know before they move a door. It is changed only under the
@@ -21,17 +20,19 @@ package struct DoorNote: Equatable, Sendable {
   static let failureMemory: Seconds = 12 * 3600
   static let mostFailures = 2
 
-  package private(set) var last: Press?
+  package internal(set) var last: Press?
   /// When `last` changed. A view of the door from before then may be out of date.
-  private(set) var changed: Instant?
+  var changed: Instant?
   /// Lets a slow sender learn of its success after the next press has replaced its own.
-  private(set) var confirmedID: String?
+  var confirmedID: String?
   /// Closes that were sent and not confirmed.
   var failedCloses: [FailedClose] = []
   /// A press that may have been for any door of this one's board. It is not saved here.
   var boardPress: Press?
   /// The closes that are giving their warning.
-  private var warnings: [Warning] = []
+  var warnings: [Warning] = []
+  /// The lease's records, from this machine and others.
+  var sightings = Sightings()
 
   package init() {}
 
@@ -49,9 +50,11 @@ package struct DoorNote: Equatable, Sendable {
     guard press != last else { return }
     (last, changed) = (press, now)
     guard let press else { return }
+    if press.isAtRest { sightings.set(to: .done) { $0.status == .noted } }
     if press.isConfirmed {
       confirmedID = press.id
-      failedCloses.removeAll { $0.id == press.id }
+      failedCloses.removeAll { $0.id == press.commandID }
+      sightings.set(to: .done) { $0.topic.kind == .failed && $0.topic.id == press.commandID }
     } else if press.failure != nil || press.isAtRest {
       countFailure(of: press, at: now)
     }
@@ -60,6 +63,7 @@ package struct DoorNote: Equatable, Sendable {
   /// Takes out a press that was never sent, and puts back the one before it.
   mutating func withdraw(_ press: Press, restoring earlier: Press?, at now: Instant) {
     failedCloses.removeAll { $0.id == press.id }
+    sightings.forget(commandID: press.id)
     if last?.id == press.id { (last, changed) = (earlier, now) }
   }
 
@@ -83,21 +87,25 @@ package struct DoorNote: Equatable, Sendable {
   /// The door sets off only now. Whoever waits for the noted press still hears how it ended.
   mutating func restartTravel(of door: Door, at now: Instant) {
     guard var press = movement(at: now) else { return }
-    press.travelTime = press.time.age(at: now) + door.travelTime
+    press.travelTime = max(press.travelTime, press.time.age(at: now) + door.travelTime)
+    press.sender?.isOnlyEvidence = false
     record(press, at: now)
   }
 
-  /// The door was seen `closed`, and that was not just assumed. If it is also at rest, the failed closes are forgotten.
+  /// The door was seen `closed`, and that was not just assumed. If it is also at rest, the failed
+  /// closes are forgotten.
   package mutating func foundClosed(at now: Instant) {
-    if movement(at: now) == nil { failedCloses = [] }
+    guard movement(at: now) == nil else { return }
+    failedCloses = []
+    sightings.set(to: .done) { $0.topic.kind == .failed }
   }
 
-  /// Each of our own closes counts once, however many processes see it fail. One more is kept than
-  /// rule 5 needs, as the last may yet be withdrawn.
+  /// Each close counts once, however many processes see it fail. One more is kept than rule 5
+  /// needs, as the last may yet be withdrawn.
   mutating func countFailure(of press: Press, at now: Instant) {
-    guard press.verb == .close, press.isOurs, !failedCloses.contains(where: { $0.id == press.id })
-    else { return }
-    failedCloses = (failedCloses + [FailedClose(id: press.id, time: now)])
+    let id = press.commandID
+    guard press.isCountedClose, !failedCloses.contains(where: { $0.id == id }) else { return }
+    failedCloses = (failedCloses + [FailedClose(id: id, time: now)])
       .suffix(Self.mostFailures + 1)
   }
 
@@ -118,70 +126,8 @@ package struct DoorNote: Equatable, Sendable {
   func isWarning(at now: Instant) -> Bool { warnings.contains { $0.lasts(at: now) } }
 
   func forbidsClosing(at now: Instant) -> Bool {
-    failedCloses.count { $0.time.age(at: now) < Self.failureMemory } >= Self.mostFailures
-  }
-}
-
-extension DoorNote {
-  package init?(json: JSONValue, coder: InstantCoder) {
-    guard let failures = json["failed_closes"]?.array, let press = json["last"] else { return nil }
-    last = Press(json: press, coder: coder)
-    guard last != nil || press == .null else { return nil }
-    changed = coder.decode(json["changed"])
-    confirmedID = json["confirmed"]?.string
-    warnings = (json["warnings"]?.array ?? []).compactMap { entry in
-      guard let id = entry["id"]?.string, let time = coder.decode(entry["time"]),
-        let length = entry["length"]?.double
-      else { return nil }
-      return Warning(id: id, time: time, length: length)
-    }
-    failedCloses = failures.compactMap { failure in
-      coder.decode(failure["time"]).map { FailedClose(id: failure["id"]?.string ?? "", time: $0) }
-    }
-  }
-
-  package func json(coder: InstantCoder) -> JSONValue {
-    [
-      "version": 1, "last": last?.json(coder: coder) ?? .null, "changed": coder.encode(changed),
-      "confirmed": JSONValue(confirmedID),
-      "warnings": .array(
-        warnings.map {
-          ["id": .string($0.id), "time": coder.encode($0.time), "length": JSONValue($0.length)]
-        }),
-      "failed_closes": .array(
-        failedCloses.map { ["id": .string($0.id), "time": coder.encode($0.time)] }),
-    ]
-  }
-}
-
-extension Press {
-  fileprivate init?(json: JSONValue, coder: InstantCoder) {
-    guard let id = json["id"]?.string, let verb = json["verb"]?.string.flatMap(DoorVerb.init),
-      let time = coder.decode(json["time"]), let travelTime = json["travel_time"]?.double,
-      let origin = json["from"]?.string.flatMap(DoorState.init)
-    else { return nil }
-    // With a clock that is behind it may be long over, so no command can share its outcome.
-    let kind = coder.isAhead(time) ? .trigger : verb
-    self.init(id: id, verb: kind, time: time, travelTime: travelTime, origin: origin)
-    originAge = json["from_age"]?.double
-    originPosition = json["from_position"]?.double
-    position = json["position"]?.double
-    hasLeft = json["left"]?.bool ?? false
-    wasMoving = json["moved"]?.bool ?? false
-    reached = coder.decode(json["reached"])
-    isAtRest = json["at_rest"]?.bool ?? false
-    isConfirmed = json["confirmed"]?.bool ?? false
-    failure = json["mishap"]?.string.flatMap(DoorFailure.init)
-  }
-
-  fileprivate func json(coder: InstantCoder) -> JSONValue {
-    [
-      "id": .string(id), "verb": .string(verb.rawValue), "time": coder.encode(time),
-      "travel_time": JSONValue(travelTime), "from": .string(origin.rawValue),
-      "left": .bool(hasLeft), "moved": .bool(wasMoving), "reached": coder.encode(reached),
-      "at_rest": .bool(isAtRest), "confirmed": .bool(isConfirmed),
-      "mishap": JSONValue(failure?.rawValue), "from_position": JSONValue(originPosition),
-      "from_age": JSONValue(originAge), "position": JSONValue(position),
-    ]
+    let own = failedCloses.filter { $0.time.age(at: now) < Self.failureMemory }.map(\.id)
+    let others = sightings.failedCloses(within: Self.failureMemory, at: now)
+    return own.count + others.count { !own.contains($0) } >= Self.mostFailures
   }
 }

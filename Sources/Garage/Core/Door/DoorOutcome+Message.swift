@@ -44,9 +44,17 @@ extension Refusal {
   fileprivate func reason(for verb: DoorVerb) -> String {
     let again = verb == .trigger ? " (--again presses it anyway)" : ""
     switch self {
-    case .busy(let earlier, let left):
+    case .busy(let earlier, let left, let machine):
+      let command = earlier == .trigger && machine == nil ? "a press" : earlier.rawValue
       return "counts as moving for another \(left.rounded(.up).durationText),"
-        + " after \(earlier == .trigger ? "a press" : earlier.rawValue)\(again)"
+        + " after \(command)\(machine.map { " from \($0)" } ?? "")\(again)"
+    case .claimed(let machine?, let command?, let left):
+      return "is held by \(machine), which claimed its lease for \(command.rawValue) and may have"
+        + " sent that; try again in \(left.rounded(.up).durationText)"
+    case .claimed(_, _, let left):
+      return "is held by a damaged record in its lease; try again in"
+        + " \(left.rounded(.up).durationText)"
+    case .noLease(let reason): return "has no lease, and the config requires one: \(reason)"
     case .moving(let state): return "is \(state.rawValue)\(again)"
     case .obstructed:
       return "is obstructed: clear the doorway\(verb.target != nil ? ", or use --force" : "")"

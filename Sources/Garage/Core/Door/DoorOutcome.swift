@@ -15,8 +15,12 @@ package enum DoorFailure: String, Sendable {
 
 /// Why the door rules forbid a command.
 package enum Refusal: Equatable, Sendable {
-  /// An earlier command still has the door.
-  case busy(with: DoorVerb, for: Seconds)
+  /// An earlier command still has the door. `machine` is nil for our own, and where it is unknown.
+  case busy(with: DoorVerb, for: Seconds, machine: String? = nil)
+  /// Another's claim was neither sent nor withdrawn. A damaged one has no machine and no verb.
+  case claimed(by: String?, with: DoorVerb?, for: Seconds)
+  /// The lease is required, and cannot be had for this reason.
+  case noLease(String)
   case moving(DoorState)
   case obstructed
   case failedTwice

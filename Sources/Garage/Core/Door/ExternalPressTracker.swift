@@ -47,6 +47,9 @@ package struct ExternalPressTracker: Sendable {
     echoesSince = time - DoorMachine.freshness
   }
 
+  /// The press was heard already, or never will be.
+  package mutating func expectNoEcho(of press: Press) { echoedID = press.id }
+
   /// Somebody, perhaps garagectl, published to the command topic. Returns whether that is a press
   /// of which the note knew nothing. `isLate` says that the message may have waited to be read.
   @discardableResult
@@ -129,18 +132,20 @@ package struct ExternalPressTracker: Sendable {
     heldSince = .infinity
   }
 
-  /// The uptime at which one of our own closes should have arrived, if it is still under way.
+  /// The uptime at which a close of this or another machine should have arrived, if it is still under way.
   package func closeDeadline(in note: DoorNote, at now: Instant) -> Seconds? {
-    note.movement(at: now).flatMap { $0.verb == .close && $0.isOurs ? $0.end : nil }
+    guard let press = note.movement(at: now), press.verb == .close else { return nil }
+    return press.isOurs || press.sender != nil ? press.end : nil
   }
 
   /// Counts a close that has run out of time, which its sender may not have stayed to see. Call
   /// after a round trip.
   package func judgeClose(note: inout DoorNote, at now: Instant) {
-    guard let press = note.last, !press.isAtRest, state.isKnown,
+    guard var press = note.last, !press.isAtRest, state.isKnown,
       !press.isFulfilled(by: sight, at: now),
       listeningSince <= press.time.uptime, (0..<Self.echoLimit).contains(now.uptime - press.end)
     else { return }
+    press.hasLeft = press.hasLeft || (followed?.id == press.id && followed?.hasLeft == true)
     note.countFailure(of: press, at: now)
   }
 

@@ -2,6 +2,14 @@ import TextKit
 
 /// One command that went out to a door, and what the door has shown since.
 package struct Press: Equatable, Sendable {
+  /// The other machine that sent it, as its lease says.
+  package struct Sender: Equatable, Sendable {
+    let machine: String
+    let topic: LeaseTopic
+    /// Whether only the record says that the door moves, so that this ends with it.
+    var isOnlyEvidence: Bool
+  }
+
   /// Starts the id of somebody else's press.
   static let foreign = "seen-"
   /// Starts the id of a movement that no command is known to have begun.
@@ -27,6 +35,7 @@ package struct Press: Equatable, Sendable {
   package var isAtRest: Bool = false
   package var isConfirmed: Bool = false
   package var failure: DoorFailure?
+  package var sender: Sender?
 
   package init(id: String, verb: DoorVerb, time: Instant, travelTime: Seconds, origin: DoorState) {
     self.id = id
@@ -38,6 +47,12 @@ package struct Press: Equatable, Sendable {
 
   /// Whether a garagectl of this user sent it.
   var isOurs: Bool { !id.hasPrefix(Self.foreign) && !id.hasPrefix(Self.unpressed) }
+
+  /// The id of the command that sent it, which is the same on every machine.
+  var commandID: String { sender?.topic.commandID ?? id }
+
+  /// Whether rule 5 counts it if it fails. Of another machine's, we must have seen the door move.
+  var isCountedClose: Bool { verb == .close && (isOurs || (sender != nil && hasLeft)) }
 
   /// A stop that went to a door whose state cannot show that it has stopped.
   var isBlindStop: Bool { verb == .stop && isAtRest && !hasLeft }

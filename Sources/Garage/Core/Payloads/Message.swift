@@ -37,6 +37,8 @@ package struct Message: Equatable, Sendable {
   package var payload: [UInt8]
   /// It was stored somewhere, so its age is unknown.
   package var isRetained: Bool
+  /// For how many more seconds the broker keeps it, where MQTT 5 tells.
+  package var expiry: Int?
   /// Set by a link that reads its device's reports itself. The payload is then only for show.
   package var decoded: Decoded?
 

@@ -38,13 +38,40 @@ package struct HistoryEntry: Equatable, Sendable {
 }
 
 /// Who gave a command.
-package enum Caller: String, Sendable {
-  case terminal, cron, script, hook, dashboard, scene
-  case otherClient = "another client"
+package enum Caller: RawRepresentable, Equatable, Sendable {
+  case terminal, cron, script, hook, dashboard, scene, otherClient
+  /// A garagectl on the machine with this name.
+  case machine(String)
+
+  private static let plain: [Caller] = [
+    .terminal, .cron, .script, .hook, .dashboard, .scene, .otherClient,
+  ]
+
+  package init?(rawValue: String) {
+    let named = rawValue.after(prefix: "machine ").map { Caller.machine(String($0)) }
+    guard let caller = named ?? Self.plain.first(where: { $0.rawValue == rawValue }) else {
+      return nil
+    }
+    self = caller
+  }
+
+  /// As it is stored and exported.
+  package var rawValue: String {
+    switch self {
+    case .terminal: "terminal"
+    case .cron: "cron"
+    case .script: "script"
+    case .hook: "hook"
+    case .dashboard: "dashboard"
+    case .scene: "scene"
+    case .otherClient: "another client"
+    case .machine(let name): "machine \(name)"
+    }
+  }
 
   var text: String {
     switch self {
-    case .cron, .otherClient: rawValue
+    case .cron, .otherClient, .machine: rawValue
     case .dashboard: "the dashboard"
     case .terminal, .script, .hook, .scene: "a \(rawValue)"
     }

@@ -81,6 +81,15 @@ package struct Journal {
     addChange(entry, of: door)
   }
 
+  package mutating func add(_ verb: DoorVerb, by machine: String, of door: Device, at time: Seconds)
+  {
+    var entry = HistoryEntry(.press, at: stamp(time))
+    entry.verb = verb.rawValue
+    entry.by = .machine(machine)
+    entry.isPress = true
+    addChange(entry, of: door)
+  }
+
   package mutating func add(_ notice: Notice, at time: Seconds) {
     var entry = HistoryEntry(
       .alert, at: stamp(time), state: notice.state.clipped(to: Self.longestText))

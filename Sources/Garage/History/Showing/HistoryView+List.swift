@@ -104,7 +104,9 @@ extension HistoryView {
       }
       let outcome = exit == ExitCode.refused.rawValue ? "refused" : "failed"
       return ("\(command) \(outcome): \(entry.message ?? "exit \(exit)")", Style(.red))
-    case .press: return isUsed ? nil : ("another client sent \(state.quoted)", .plain)
+    case .press:
+      let sender = (entry.by ?? .otherClient).text
+      return isUsed ? nil : ("\(sender) sent \(entry.verb ?? state.quoted)", .plain)
     case .alert:
       let isClear = entry.verb == Notice.Kind.clear.rawValue
       let lead = isClear ? "all clear" : entry.verb ?? "alert"

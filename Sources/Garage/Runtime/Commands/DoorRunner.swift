@@ -47,6 +47,7 @@ final class DoorRunner: Runner {
       throw Failure(error.code, error.message + postscript)
     }
     self.postscript = postscript
+    machine.lease = dispatcher.monitor.leases.machine(for: request.device, id: machine.id)
     super.init(request, for: dispatcher)
   }
 
@@ -135,6 +136,9 @@ final class DoorRunner: Runner {
       switch event {
       case .state(let report) where report.status.name == device.name: observe(report.status)
       case .stuck(let status) where status.name == device.name: observe(status)
+      case .leaseChanged(let key) where key == monitor.leases.key(of: device): break
+      case .connection(.broker, .down) where machine.lease?.wasHungUpOn(at: scheduler.now) == true:
+        return goOnWithoutLease()
       case .connection(let link, .down(let reason, _)) where neededLinks.contains(link):
         machine.linkLost(reason)
       case .connection(let link, .up) where neededLinks.contains(link): machine.linkCameBack()
@@ -143,6 +147,22 @@ final class DoorRunner: Runner {
       stepSoon()
     }
     step()
+  }
+
+  /// Nothing was sent, so the command starts over on a new connection, within the same deadline.
+  private func goOnWithoutLease() {
+    if let outcome = machine.lease?.giveUpAfterHangUp() { return finish(outcome) }
+    stopListening()
+    monitor.leases.noteHangUp()
+    performLeaseActions()
+    machine.linkCameBack()
+    if monitor[.broker]?.failure != nil { monitor.reconnect(.broker, deadline: machine.deadline) }
+    deadline = machine.deadline
+    readState()
+  }
+
+  private func performLeaseActions() {
+    monitor.leases.perform(machine.lease?.takeActions() ?? [], for: device)
   }
 
   private func observe(_ status: DeviceStatus?) {
@@ -178,12 +198,17 @@ final class DoorRunner: Runner {
   }
 
   private func step() {
-    guard done != nil else { return }
+    // While the state is read again, only an interruption is of interest.
+    guard done != nil, preparation?.isActive != true else { return }
     timer = nil
     monitor.advance()
     if status == nil { machine.interrupt() }
     checkConditions()
-    switch nextAction() {
+    if let lease = monitor.leases.lease(of: device) { machine.lease?.door = lease }
+    let action = nextAction()
+    // Nothing may come between the last check and the press.
+    if case .send = action {} else { performLeaseActions() }
+    switch action {
     case .wait(let time):
       timer = scheduler.at(min(time, scheduler.uptime + Self.notePollInterval)) { [self] in
         stepSoon()
@@ -215,6 +240,8 @@ final class DoorRunner: Runner {
         machine.commandEnded(delivery)
         stepSoon()
       }
+      if isDeliveryPending { machine.commandWritten() }
+      performLeaseActions()
       if isDeliveryPending { monitor.events.post([.command(request, .pressed(publication))]) }
     case .finish(let outcome):
       return finish(outcome == .noState(.unknown) && isUnanswered ? .unanswered : outcome)
@@ -273,6 +300,8 @@ final class DoorRunner: Runner {
     (result.outcome, result.hasPressed) = (outcome, machine.hasSent)
     guard let done = done.take() else { return }
     stopListening()
+    machine.lease?.withdraw()
+    performLeaseActions()
     if isDeliveryPending, let link = device.commandTopic?.link {
       // We have given up, so the kernel must too.
       monitor.drop(

@@ -14,6 +14,7 @@ package final class Monitor {
   private static let checkAttempts = 5
 
   package let events: EventQueue
+  package let leases: LeaseKeeper
   /// Chooses the links that wait for `reconnect`.
   package var staysDown: (LinkID) -> Bool = { _ in false }
   /// The uptime at which the broker's last round trip began. What it had before then, we have had
@@ -38,6 +39,7 @@ package final class Monitor {
     self.events = events
     self.workspace = workspace
     factory = links
+    leases = LeaseKeeper(for: purpose, events: events, in: workspace)
     scheduler = workspace.system.scheduler
     machine = MonitorMachine(
       devices, for: purpose,
@@ -89,7 +91,10 @@ package final class Monitor {
         with: devices, saved: workspace.savedReading, staysDown: staysDown, at: scheduler.now))
   }
 
-  package func reconnect(_ link: LinkID) { perform(machine.connect(link, at: scheduler.now)) }
+  package func reconnect(_ link: LinkID, deadline: Seconds? = nil) {
+    perform(machine.connect(link, deadline: deadline, at: scheduler.now))
+  }
+
   package func disconnect(_ link: LinkID) { perform(machine.disconnect(link, at: scheduler.now)) }
 
   /// Gives a connection up as broken.
@@ -181,6 +186,7 @@ package final class Monitor {
   private func openLink(_ id: LinkID) -> (any Link)? { machine[id]?.state == .up ? links[id] : nil }
 
   private func handle(_ event: LinkEvent, from id: LinkID) {
+    if id == .broker, leases.take(event) { return }
     if id == .broker, case .up = event { machine.brokerRetains = links[id]?.retains ?? false }
     perform(machine.handle(event, from: id, at: scheduler.now))
     if !lateChecks.isEmpty { scheduler.soon(schedule) }
@@ -191,7 +197,10 @@ package final class Monitor {
       switch action {
       case .emit(let news): events.post(news)
       case .close(let id):
-        if id == .broker { lateChecks = [] }
+        if id == .broker {
+          lateChecks = []
+          leases.detach()
+        }
         links.removeValue(forKey: id)?.close()
       case .look(let look, let topics):
         links[.broker]?.renew(topics)
@@ -201,23 +210,31 @@ package final class Monitor {
           schedule()
         }
       case .subscribe(let id, let topics, let renewing):
-        links[id]?.listen(to: topics, renewing: renewing)
+        links[id]?.listen(to: leaseFilters(on: id) + topics, renewing: renewing)
       case .request(let publication):
         links[publication.topic.link]?.request(publication)
         events.post([.sent(publication)])
       case .catchUp(let id):
         links[id]?.catchUp { [self] in
+          if id == .broker, let started = machine[id]?.started { leases.caughtUp(from: started) }
           perform(machine.caughtUp(id, at: scheduler.now))
         }
       case .connect(let id, let topics, let deadline):
         do {
-          links[id] = try factory.makeLink(id, config: workspace.config)
-          links[id]?.open(topics: topics, deadline: deadline) { self.handle($0, from: id) }
+          let link = try factory.makeLink(id, config: workspace.config)
+          let topics = leaseFilters(on: id) + topics
+          links[id] = link
+          if id == .broker { leases.attach(link) }
+          link.open(topics: topics, deadline: deadline) { self.handle($0, from: id) }
         } catch {
           handle(.down(error), from: id)
         }
       }
     }
+  }
+
+  private func leaseFilters(on id: LinkID) -> [String] {
+    id == .broker ? leases.filters(for: house.devices) : []
   }
 
   /// Ends the checks that are complete, and sets the timer.

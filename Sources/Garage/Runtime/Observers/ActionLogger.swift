@@ -26,6 +26,8 @@ final class ActionLogger: Observer {
       for line in filter.lines(for: .warning(text), at: now, linkName: { _ in "" }) {
         workspace.log.add(line)
       }
+    case .leasedPress(let door, let verb, let machine):
+      workspace.log.add("\(door.name): \(machine) sent \(verb.rawValue)")
     case .command(let request, .warned):
       workspace.log.add("close \(request.device.name): gave the warning")
     case .command(let request, .pressed(let publication)):

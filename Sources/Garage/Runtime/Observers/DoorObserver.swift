@@ -37,11 +37,22 @@ final class DoorObserver: Observer {
       let asked = Publication(String(decoding: message.payload, as: UTF8.self), to: message.topic)
       guard !requests.contains(asked) else { return }
       var isForeign = false
+      var claimant: (machine: String, verb: DoorVerb)?
       update(device) { tracker, note in
         if message.topic.link == .broker { tracker.caughtUp(to: monitor.caughtUpTo) }
         isForeign = tracker.hear(message, isLate: monitor.isBehind, note: &note, at: scheduler.now)
+        // A later claim waits for an earlier one, so it is the oldest that presses.
+        claimant = monitor.leases.lease(of: device)?.holds(beside: note, at: now).first?.sender
       }
-      if isForeign { monitor.events.post([.foreignPress(device, message)]) }
+      guard isForeign else { return }
+      monitor.events.post([
+        claimant.map { .leasedPress(device, $0.verb, machine: $0.machine) }
+          ?? .foreignPress(device, message)
+      ])
+    case .leaseChanged(let key):
+      for device in monitor.house.devices where monitor.leases.key(of: device) == key {
+        update(device) { _, _ in }
+      }
     case .state(let report) where report.status.device.kind == .door:
       guard !report.isRepeat || report.status.position != nil else { return }
       update(report.status.device) { $0.see(report, note: &$1, at: scheduler.now) }
@@ -60,6 +71,7 @@ final class DoorObserver: Observer {
       guard var note = try? workspace.notes.read(door), var trial = trackers[device.name] else {
         return
       }
+      _ = monitor.leases.lease(of: device)?.update(&note, at: scheduler.now)
       let (seen, asked) = (note, scheduler.uptime)
       trial.settle(roundTripFrom: asked, note: &note, at: scheduler.now)
       guard note != seen else { return }
@@ -90,10 +102,17 @@ final class DoorObserver: Observer {
     guard let door = device.door, let before = tracker(of: device) else { return }
     var after = before
     var closeDeadline: Seconds?
+    let lease = monitor.leases.lease(of: device)
+    var actions: [DoorLease.Action] = []
     do {
       try workspace.notes.update(door) { note in
         after = before
+        actions = lease?.update(&note, at: scheduler.now) ?? []
+        if let press = note.last, lease?.hasMark(of: press) == true {
+          after.expectNoEcho(of: press)
+        }
         change(&after, &note)
+        actions += lease?.tidy(&note, at: scheduler.now) ?? []
         closeDeadline = after.closeDeadline(in: note, at: scheduler.now)
       }
     } catch {
@@ -101,6 +120,7 @@ final class DoorObserver: Observer {
     }
     trackers[device.name] = after
     awaitClose(of: device, until: closeDeadline)
+    monitor.leases.perform(actions, for: device)
   }
 
   private func tracker(of device: Device) -> ExternalPressTracker? {

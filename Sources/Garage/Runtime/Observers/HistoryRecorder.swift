@@ -59,7 +59,9 @@ final class HistoryRecorder: Observer {
       journal.add(report, at: now.wall)
     case .stuck(let status) where leadership?.leads(event) == true:
       journal.add(stuck: status, at: now.wall)
-    // Only one watcher gets each of these two, and it need not be the leader.
+    // Only one process gets each of these three, and it need not be the leader.
+    case .leasedPress(let door, let verb, let machine):
+      journal.add(verb, by: machine, of: door, at: now.wall)
     case .foreignPress(let door, let message): journal.add(press: message, of: door, at: now.wall)
     case .delivering(let notice): journal.add(notice, at: now.wall)
     case .command(let request, let stage):

@@ -36,7 +36,7 @@ final class Leadership: Observer {
 
   func leads(_ event: Event) -> Bool {
     switch event {
-    case .received, .sent, .command, .prompt: return false
+    case .received, .sent, .command, .prompt, .leaseChanged: return false
     default: break
     }
     if holders.isEmpty {

@@ -1,0 +1,88 @@
+import JSON
+import TextKit
+
+/// What one machine tells the others of a door command. docs/lease.md gives the format.
+package struct LeaseRecord: Equatable, Sendable {
+  /// Tells apart the doors that share a command topic, whatever each machine calls them.
+  package struct DoorIdentity: Equatable, Sendable {
+    /// Digests of where it reports, and of the payloads that move it.
+    let sources: Set<String>
+    let payloads: Set<String>
+
+    package init(sources: Set<String>, payloads: Set<String>) {
+      self.sources = sources
+      self.payloads = payloads
+    }
+
+    /// The rule by which one config tells its doors apart. In doubt they are one door.
+    func mayBe(_ other: DoorIdentity) -> Bool {
+      sources.isEmpty || other.sources.isEmpty || !sources.isDisjoint(with: other.sources)
+        || !payloads.isDisjoint(with: other.payloads)
+    }
+  }
+
+  /// A larger record is damaged, and is not parsed.
+  private static let largest = 4096
+  private static let longestName = 64
+
+  var isSent = false
+  let machine: String
+  let door: DoorIdentity
+  let verb: DoorVerb
+  private var position: Double?
+  private let origin: DoorState
+  private var originAge: Seconds?
+  private var originPosition: Double?
+
+  package init(_ press: Press, of door: DoorIdentity, by machine: String) {
+    self.machine = machine.clipped(to: Self.longestName)
+    self.door = door
+    verb = press.verb
+    position = press.position
+    origin = press.origin
+    originAge = press.originAge?.rounded()
+    originPosition = press.originPosition
+  }
+
+  /// Nil for a damaged record.
+  init?(payload: [UInt8]) {
+    guard payload.count <= Self.largest, let json = try? JSONValue(parsing: payload),
+      let isSent = json["sent"]?.bool, let machine = json["machine"]?.string,
+      let verb = json["verb"]?.string.flatMap(DoorVerb.init), verb != .stop,
+      let origin = json["from"]?.string.flatMap(DoorState.init)
+    else { return nil }
+    func digests(_ key: String) -> Set<String> { Set(json[key]?.array?.compactMap(\.string) ?? []) }
+    func number(_ key: String, upTo limit: Double) -> Double? {
+      json[key]?.double.flatMap { (0...limit).contains($0) ? $0 : nil }
+    }
+    self.isSent = isSent
+    // Escaped here, once, since it goes on to the terminal, the log and the history.
+    self.machine = String(machine.unicodeScalars.prefix(Self.longestName)).escaped
+    self.verb = verb
+    self.origin = origin
+    door = DoorIdentity(sources: digests("sources"), payloads: digests("payloads"))
+    position = number("position", upTo: 100)
+    originAge = number("from_age", upTo: 1e11)
+    originPosition = number("from_position", upTo: 100)
+  }
+
+  package var payload: [UInt8] {
+    let json: JSONValue = [
+      "sent": .bool(isSent), "machine": .string(machine), "verb": .string(verb.rawValue),
+      "position": JSONValue(position), "from": .string(origin.rawValue),
+      "from_age": JSONValue(originAge), "from_position": JSONValue(originPosition),
+      "sources": .array(door.sources.sorted().map(JSONValue.string)),
+      "payloads": .array(door.payloads.sorted().map(JSONValue.string)),
+    ]
+    return Array(json.compact.utf8)
+  }
+
+  /// The press that it tells of, as one that begins `now` and has the door until `end`.
+  func press(id: String, until end: Seconds, at now: Instant) -> Press {
+    var press = Press(id: id, verb: verb, time: now, travelTime: end - now.uptime, origin: origin)
+    press.position = position
+    press.originAge = originAge
+    press.originPosition = originPosition
+    return press
+  }
+}

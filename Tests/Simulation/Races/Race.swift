@@ -1,0 +1,157 @@
+import GarageCore
+import JSON
+import SimulatedWorld
+import SimulationJudge
+import SystemKit
+
+/// Several machines command one push-button door at about the same time. The seed decides everything.
+package final class Race {
+  package enum Fault: String, CaseIterable, Sendable {
+    case secondPress = "second presses"
+    case latePress = "presses after the deadline"
+    case heldTooLong = "doors held past the stated time"
+    case hang = "commands that did not end"
+  }
+
+  /// What the contract lets a record outlast the travel time by, whatever the broker's clock does.
+  private static let longestExcess: Time = 8
+
+  let world: World
+  package private(set) var faults: [(kind: Fault, text: String)] = []
+  package private(set) var presses = 0
+  package private(set) var story: [String] = []
+  private let travelTime: Time
+  private let opener: Opener
+  private let hasOneSwitch: Bool
+  private let isRequired: Bool
+  private var machines: [Machine] = []
+  private var racers: [Racer] = []
+  private var lastPress: (by: Racer, sent: Time)?
+
+  package init(seed: UInt64, flaw: LeaseFlaw? = nil) throws(Failure) {
+    world = World(seed: seed)
+    travelTime = world.random.pick([4, 5, 6.5])
+    hasOneSwitch = world.random.chance(0.7)
+    isRequired = world.random.chance(0.6)
+    opener = Opener(
+      travelTime: travelTime - world.random.time(0.02, 0.3), isOpen: world.random.chance(0.6),
+      reversesOnPress: world.random.chance(0.3), in: world)
+    defer {
+      for racer in racers { racer.program.process.kill() }
+      world.end()
+    }
+    try build(flaw: flaw)
+    try race()
+    try probe()
+  }
+
+  func tell(_ text: @autoclosure () -> String) { story.append("\(world.now.clock) \(text())") }
+
+  /// The broker has a racer's command, and the controller presses the button.
+  func press(by racer: Racer, sent: Time) {
+    tell("\(racer.name) presses a door that is \(opener.isMoving ? "moving" : "at rest")")
+    presses += 1
+    // One machine's note counts from the send, and not from the arrival.
+    let isOwnMatter = lastPress.map {
+      $0.by.machine === racer.machine && sent - $0.sent >= travelTime
+    }
+    if opener.isMoving, isOwnMatter == false {
+      add(.secondPress, "\(racer.name) pressed after \(lastPress?.by.name ?? "")")
+    }
+    if sent > racer.deadline { add(.latePress, "\(racer.name) pressed late") }
+    lastPress = (racer, sent)
+    opener.press()
+  }
+
+  private func add(_ kind: Fault, _ text: String) {
+    faults.append((kind, "at \(world.now.clock): \(text)"))
+  }
+
+  private func build(flaw: LeaseFlaw?) throws(Failure) {
+    world.broker.clockOffset = world.random.time(0, 1)
+    if world.random.chance(0.1) { world.broker.retainedDelay = 0.02 }
+    opener.isBlocked = !hasOneSwitch && world.random.chance(0.1)
+    opener.changed = { [unowned self] _ in report() }
+    report()
+    var door: JSONValue = [
+      "state_topic": "door/state", "command_topic": "door/set", "payload_toggle": "PRESS",
+      "travel_time": JSONValue(travelTime), "settle_time": world.random.pick([0.5, 2]),
+    ]
+    if !hasOneSwitch { door["state_opening"] = "opening" }
+    for name in ["server", "laptop", "phone", "pi"].prefix(world.random.pick([2, 2, 3, 4])) {
+      let machine = Machine(name, in: world)
+      machine.flaw = flaw
+      machine.wallOffset += world.random.time(-1e6, 1e6)
+      door["name"] = .string("door of \(name)")
+      let broker: JSONValue = ["url": "mqtt://broker", "lease": isRequired ? "required" : "on"]
+      machine[Garagectl.configPath] = (["broker": broker, "doors": [door]] as JSONValue).compact
+      machines.append(machine)
+      if world.random.chance(0.15) { try start(on: machine).program.watch() }
+    }
+    world.run(for: 1)
+  }
+
+  private func report() {
+    let word =
+      switch opener.state {
+      case .closed: "closed"
+      case .opening where !hasOneSwitch: "opening"
+      case .closing where !hasOneSwitch: "closing"
+      case .stopped where !hasOneSwitch: "stopped"
+      default: "open"
+      }
+    guard world.broker.retained["door/state"] != word else { return }
+    world.broker.publish("door/state", word, retain: true)
+  }
+
+  private func start(on machine: Machine) throws(Failure) -> Racer {
+    racers.append(try Racer(on: machine, in: self))
+    return racers[racers.count - 1]
+  }
+
+  private func race() throws(Failure) {
+    let usual: DoorVerb = opener.state == .open ? .close : .open
+    let spread = world.random.pick([0, 0.01, 0.3, 1.5])
+    let isCalm = world.random.chance(0.15)
+    let entrants = machines + (world.random.chance(0.3) ? [world.random.pick(machines)] : [])
+    // Some come just as the first record runs out.
+    let starts = entrants.indices.map { place in
+      place > 0 && world.random.chance(0.35)
+        ? travelTime + world.random.time(-1, Self.longestExcess) : world.random.time(0, 1) * spread
+    }
+    let begin = world.now
+    for (machine, time) in zip(entrants, starts).sorted(by: { $0.1 < $1.1 }) {
+      world.run(for: max(0, begin + time - world.now))
+      let racer = try start(on: machine)
+      if !isCalm { racer.planMishaps(travelTime: travelTime, mayLoseLink: isRequired) }
+      var command = DoorCommand(world.random.pick([usual, usual, .trigger, .trigger, .close]))
+      command.isForced = command.verb != .trigger && world.random.chance(0.1)
+      try racer.run(command, timeout: world.random.pick([5, 20]), waits: world.random.chance(0.5))
+      if world.random.chance(0.1) { machine.wallOffset += world.random.time(-3600, 3600) }
+    }
+    // As after a restart with its clock in the past. A jump forward loses records, as documented.
+    if world.random.chance(0.1) { world.broker.clockOffset -= 600 }
+    if !world.run(for: 120, until: { !racers.contains(where: \.isRunning) }) {
+      add(.hang, "a command still runs")
+    }
+    for racer in racers { racer.recover() }
+  }
+
+  /// Once all that was on its way has arrived, the door must be free within the stated time. A
+  /// record that the broker has stretched counts from when a machine first sees it.
+  private func probe() throws(Failure) {
+    world.run(for: max(0, (racers.map(\.quietAt).max() ?? 0) - world.now) + 0.5)
+    let machine = world.random.pick(machines)
+    var look = DoorCommand(.trigger)
+    look.isDryRun = true
+    if world.broker.clockOffset < 0 {
+      try start(on: machine).run(look, timeout: 5, waits: false)
+      world.run(for: 1)
+    }
+    world.run(for: travelTime + Self.longestExcess)
+    let (before, racer) = (presses, try start(on: machine))
+    try racer.run(DoorCommand(.trigger), timeout: 5, waits: false)
+    world.run(for: 1) { !racer.isRunning }
+    if presses != before + 1 { add(.heldTooLong, "\(racer.name) could not press") }
+  }
+}

@@ -1,0 +1,112 @@
+import GarageCore
+import SimulatedWorld
+import SimulationJudge
+import SystemKit
+
+/// One process in a race, with its own way to the broker and its own bad luck.
+final class Racer: Wiretap {
+  private enum Mishap {
+    case crash, reset
+    case freeze(Time)
+    case partition(Time)
+  }
+
+  /// How long the kernel keeps trying to deliver a command.
+  private static let deliveryLimit: Time = 2
+
+  let program: Garagectl
+  private(set) var deadline = Time.infinity
+  /// From then on, none of its packets is on its way.
+  private(set) var quietAt: Time = 0
+  private unowned let race: Race
+  private var hasCommand = false
+  private var latency: Time = 0.002
+  private var partitionEnd: Time = 0
+  private var session: SimulatedBroker.Session?
+  /// By the number of the packet that sets each off, in either direction.
+  private var mishaps: [Int: Mishap] = [:]
+  private var packets = 0
+  private var pressDelay: Time = 0
+  /// What strikes between its press and the mark.
+  private var beforeMark: Mishap?
+
+  var machine: Machine { program.process.machine }
+  var name: String { "\(machine.name) \(program.process.id)" }
+  var isRunning: Bool { hasCommand && program.process.state != .dead }
+  private var world: World { machine.world }
+
+  init(on machine: Machine, in race: Race) throws(Failure) {
+    self.race = race
+    program = try Garagectl(on: machine)
+    program.process.wiretap = self
+  }
+
+  func planMishaps(travelTime: Time, mayLoseLink: Bool) {
+    latency = world.random.pick([0.002, 0.002, 0.03, 0.2])
+    func any() -> Mishap {
+      let (short, long) = (world.random.time(0, 4), world.random.time(0, travelTime + 10))
+      // Under `on`, a link that is reset at the claim looks like a broker that gives no lease.
+      return world.random.pick([
+        .crash, .freeze(short), .freeze(short), .freeze(long), .partition(short), .partition(long),
+        mayLoseLink ? .reset : .crash,
+      ])
+    }
+    for _ in 0..<world.random.pick([0, 1, 1, 2]) {
+      mishaps[Int.random(in: 1...18, using: &world.random)] = any()
+    }
+    if world.random.chance(0.4) { pressDelay = world.random.pick([0.5, 1.7, 1.7]) }
+    if world.random.chance(0.4) { beforeMark = world.random.pick([.crash, .crash, any()]) }
+  }
+
+  func run(_ command: DoorCommand, timeout: Time, waits: Bool) throws(Failure) {
+    var options = CommandOptions(timeout: timeout)
+    (options.waits, options.isDryRun) = (waits, command.isDryRun)
+    let settleTime = program.workspace.config.doors.first?.door?.settleTime ?? 0
+    deadline = world.now + timeout + settleTime
+    hasCommand = true
+    race.tell("\(name) starts \(command.verb)\(command.flags), timeout \(timeout), waits \(waits)")
+    try program.command(.door(command), ["door of \(machine.name)"], options) { [unowned self] in
+      race.tell("\(name) exits \($0.code.rawValue): \($0.message)")
+    }
+  }
+
+  func recover() { (mishaps, beforeMark) = ([:], nil) }
+
+  private func suffer(_ mishap: Mishap) {
+    race.tell("\(name): \(mishap)")
+    switch mishap {
+    case .crash: program.process.kill()
+    case .reset: session.map(world.broker.disconnect)
+    case .partition(let time): partitionEnd = max(partitionEnd, world.now + time)
+    case .freeze(let time):
+      program.process.suspend()
+      world.after(time, program.process.resume)
+    }
+  }
+
+  // MARK: Wiretap
+
+  func delay() -> Time {
+    packets += 1
+    if let mishap = mishaps[packets] { world.after(0) { self.suffer(mishap) } }
+    let delay = max(0, partitionEnd - world.now) + latency * world.random.time(0.5, 1)
+    quietAt = max(quietAt, world.now + delay)
+    return delay
+  }
+
+  func connected(_ session: SimulatedBroker.Session?) { self.session = session }
+
+  func processSends(_ topic: String, _ payload: String) -> () -> Void {
+    guard topic == "door/set" else {
+      if payload.hasPrefix(#"{"sent":true"#), let mishap = beforeMark.take() { suffer(mishap) }
+      return { [self] in race.tell("\(name) retains \(payload.prefix(14)) on \(topic)") }
+    }
+    partitionEnd = max(partitionEnd, world.now + pressDelay)
+    if partitionEnd + latency > world.now + Self.deliveryLimit { suffer(.reset) }
+    return { [self, sent = world.now] in race.press(by: self, sent: sent) }
+  }
+
+  func brokerSends(_ message: (topic: String, payload: String, isRetained: Bool)?) -> () -> Void {
+    {}
+  }
+}
