@@ -40,6 +40,7 @@ let package = Package(
     module("System/SQLite", ["CSQLite"]),
     module("Protocols/Mosquitto", ["CMosquitto"]),
     module("Protocols/Tinkerforge", ["TextKit"]),
+    module("Protocols/ESPHome", ["SystemKit"]),
     module("Protocols/ImpAgent", ["JSON", "TextKit"]),
     module("Protocols/AdafruitIO", ["JSON", "TextKit"]),
     module("Garage/Core", ["JSON", "Template", "TextKit"]),
@@ -48,7 +49,10 @@ let package = Package(
     module("Garage/Keys", ["GarageCore", "JSON", "SystemKit", "Template", "TextKit"]),
     module(
       "Garage/Links",
-      ["GarageCore", "GarageKeys", "ImpAgent", "JSON", "SystemKit", "TextKit", "Tinkerforge"]),
+      [
+        "ESPHome", "GarageCore", "GarageDevices", "GarageKeys", "ImpAgent", "JSON", "SystemKit",
+        "TextKit", "Tinkerforge",
+      ]),
     module(
       "Garage/Notifiers",
       ["GarageAlerts", "GarageCore", "GarageKeys", "JSON", "Mail", "SystemKit", "TextKit"]),
@@ -81,7 +85,8 @@ let package = Package(
     module(
       "Garage/Setup",
       [
-        "GarageConfig", "GarageCore", "GarageDevices", "GarageKeys", "GarageMQTT", "GarageRuntime",
+        "GarageConfig", "GarageCore", "GarageDevices", "GarageKeys", "GarageLinks", "GarageMQTT",
+        "GarageRuntime",
         "GarageViews", "JSON", "Platform", "SystemKit", "TextKit",
       ]),
     module("Garage/Simulator", ["JSON", "Mosquitto", "Platform", "SystemKit", "TextKit"]),
@@ -119,7 +124,8 @@ let package = Package(
         "SystemKit",
       ],
       path: "campaigns/simulation"),
-    .testTarget(name: "GarageRuntimeTests", dependencies: ["SimulatedWorld"]),
+    .testTarget(
+      name: "GarageRuntimeTests", dependencies: ["GarageSimulator", "Platform", "SimulatedWorld"]),
     .testTarget(
       name: "SimulationTests", dependencies: ["GarageDevices", "Simulation", "SimulationJudge"]),
     .testTarget(name: "TextKitTests", dependencies: ["TextKit"]),
@@ -129,6 +135,7 @@ let package = Package(
     .testTarget(name: "TerminalKitTests", dependencies: ["TerminalKit"]),
     .testTarget(name: "MailTests", dependencies: ["Mail"]),
     .testTarget(name: "TinkerforgeTests", dependencies: ["Tinkerforge"]),
+    .testTarget(name: "ESPHomeTests", dependencies: ["ESPHome", "Mosquitto", "Platform"]),
     .testTarget(name: "ImpAgentTests", dependencies: ["ImpAgent"]),
     .testTarget(name: "AdafruitIOTests", dependencies: ["AdafruitIO"]),
     .testTarget(name: "GarageCoreTests", dependencies: ["GarageCore", "SimulatedWorld"]),

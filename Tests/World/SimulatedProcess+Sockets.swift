@@ -7,13 +7,24 @@ extension SimulatedProcess: Network {
   )
     -> Cancellable
   {
-    after(0) { done(.failure(.refused)) }
+    after(0.002) { [self] in
+      guard let (owner, accepted) = world.servers[host], owner.state != .dead else {
+        return done(.failure(.refused))
+      }
+      done(.success(connect(to: owner, accepted: accepted)))
+    }
   }
 
   package func connect(toSocket path: String) throws(SystemError) -> any Stream {
     guard machine.files[path] != nil, let (owner, accepted) = machine.listeners[path] else {
       throw .refused
     }
+    return connect(to: owner, accepted: accepted)
+  }
+
+  private func connect(to owner: SimulatedProcess, accepted: @escaping (any Stream) -> Void)
+    -> any Stream
+  {
     let (near, far) = (SocketEnd(of: self), SocketEnd(of: owner))
     (near.peer, far.peer) = (far, near)
     owner.receive { accepted(far) }
@@ -31,7 +42,7 @@ extension SimulatedProcess: Network {
   }
 }
 
-/// One end of a Unix socket.
+/// One end of a socket. Its bytes wait for a peer that is stopped.
 private final class SocketEnd: Stream {
   let isLastAnswerStale = false
   var peer: SocketEnd?

@@ -151,6 +151,7 @@ package final class SimulatedProcess: Scheduler, Processes, Crypto {
 
   package func randomNumber() -> UInt64 { world.random.next() }
   package func hmacSHA1(key: [UInt8], message: [UInt8]) -> [UInt8]? { nil }
+  package var ciphers: any Ciphers { world.ciphers }
 }
 
 extension SystemError {

@@ -1,3 +1,4 @@
+import SystemKit
 import TextKit
 
 /// A clock, some machines and a broker, all in memory. The real runtime runs in it with no socket,
@@ -11,6 +12,10 @@ package final class World {
   package private(set) var now: Seconds = 0
   package var random: SeededRandom
   package private(set) lazy var broker: SimulatedBroker = SimulatedBroker(in: self)
+  /// Real primitives, for a test that needs them.
+  package var ciphers: any Ciphers = NoCiphers()
+  /// What listens on TCP, by host name.
+  package var servers: [String: (owner: SimulatedProcess, accepted: (any Stream) -> Void)] = [:]
   var processes: [SimulatedProcess] = []
   /// The latest first. Of two with one time, the older is nearer to the end.
   private var timers: [Timer] = []

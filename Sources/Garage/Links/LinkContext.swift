@@ -23,6 +23,7 @@ package struct LinkContext {
   package func makeLink(to endpoint: any Endpoint) throws(Failure) -> any Link {
     switch endpoint {
     case let bricklet as BrickletEndpoint: TinkerforgeLink(to: bricklet, context: self)
+    case let device as ESPHomeDevice: ESPHomeLink(to: device, context: self)
     case let agent as Agent: try AgentLink(to: agent, context: self)
     default: throw Failure(.usage, "this build cannot connect to \(endpoint)")
     }

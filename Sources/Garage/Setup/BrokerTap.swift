@@ -38,7 +38,8 @@ package final class BrokerTap {
       case .oversize(let topic, let size): hear(Message(topic: topic, payload: []), size)
       case .refused(let topic, let cause):
         failure = Failure(.unreachable, "\(topic.refusal(cause: cause)), or give a narrower filter")
-      case .warning(let text), .noLease(let text): workspace.diagnostics.warn(text)
+      case .warning(let text): workspace.diagnostics.warn(text)
+      case .noLease, .identified: break
       }
     }
     try listen { isUp }

@@ -2,12 +2,14 @@ import GarageConfig
 import GarageCore
 import GarageDevices
 import GarageKeys
+import GarageLinks
 import GarageRuntime
 import JSON
 import Platform
 import TextKit
 
-/// Finds the devices that announce themselves on the broker. It only ever listens.
+/// Finds the devices that announce themselves on the broker, or those of one ESPHome device. It only
+/// ever listens.
 package struct Explorer {
   package struct Results {
     package let survey: Survey
@@ -15,6 +17,12 @@ package struct Explorer {
     package let statuses: [String: DeviceStatus]
     /// False if the broker may have dropped announcements.
     package let isComplete: Bool
+
+    init(_ survey: Survey, statuses: [DeviceStatus], isComplete: Bool) {
+      self.survey = survey
+      self.statuses = Dictionary(statuses.map { ($0.name, $0) }) { first, _ in first }
+      self.isComplete = isComplete
+    }
   }
 
   private let session: Session
@@ -39,6 +47,38 @@ package struct Explorer {
           + " use `garagectl add` with the preset adabox or adafruit")
     }
     let (discovery, isComplete) = try announcements(into: blank, listening: listening)
+    let (survey, devices) = self.survey(discovery, beside: config)
+    var house = House(devices)
+    let topics = house.topics.filter { $0.link == .broker }.map(\.name)
+    if !topics.isEmpty {
+      var unheard = Set(topics)
+      let collector = try RetainedCollector(in: session, deadline: deadline) {
+        unheard.remove($0.topic.name)
+        _ = house.receive($0, at: .now)
+      }
+      defer { collector.close() }
+      try collector.collect(topics) { unheard.isEmpty }
+    }
+    return Results(survey, statuses: house.statuses, isComplete: isComplete)
+  }
+
+  package func explore(_ device: ESPHomeDevice, for blank: Discovery, beside config: JSONValue)
+    throws(Failure) -> Results
+  {
+    var discovery = blank
+    discovery.answers = [
+      try session.loop.wait {
+        ESPHomeSurvey(of: device, deadline: deadline, on: workspace.system, done: $0)
+      }.get()
+    ]
+    let (survey, devices) = self.survey(discovery, beside: config)
+    let runtime = session.runtime(devices.filter { $0.links == [LinkID(device)] }, for: .probe)
+    let snapshot = session.loop.wait { runtime.snapshot(deadline: deadline, done: $0) }
+    return Results(survey, statuses: snapshot.statuses, isComplete: true)
+  }
+
+  /// The findings that the config reader takes, and the devices that they stand for.
+  private func survey(_ discovery: Discovery, beside config: JSONValue) -> (Survey, [Device]) {
     var devices: [Device] = []
     let survey = discovery.survey(beside: ConfiguredDevices(config: config)) { finding in
       do throws(ConfigProblem) {
@@ -51,19 +91,7 @@ package struct Explorer {
       }
     }
     let known = Set(survey.findings.filter(\.isConfigured).map(\.name))
-    var house = House(devices + workspace.config.devices.filter { known.contains($0.name) })
-    let topics = house.topics.filter { $0.link == .broker }.map(\.name)
-    if !topics.isEmpty {
-      var unheard = Set(topics)
-      let collector = try RetainedCollector(in: session, deadline: deadline) {
-        unheard.remove($0.topic.name)
-        _ = house.receive($0, at: .now)
-      }
-      defer { collector.close() }
-      try collector.collect(topics) { unheard.isEmpty }
-    }
-    let statuses = Dictionary(house.statuses.map { ($0.name, $0) }) { first, _ in first }
-    return Results(survey: survey, statuses: statuses, isComplete: isComplete)
+    return (survey, devices + workspace.config.devices.filter { known.contains($0.name) })
   }
 
   /// Takes what is retained on the filters, and goes on for as long as that makes them grow.

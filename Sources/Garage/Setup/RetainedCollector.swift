@@ -146,7 +146,8 @@ final class RetainedCollector {
       }
     case .oversize(let topic, _): tooLarge(topic)
     case .refused(let topic, let cause): diagnostics.warn(topic.refusal(cause: cause))
-    case .warning(let text), .noLease(let text): diagnostics.warn(text)
+    case .warning(let text): diagnostics.warn(text)
+    case .noLease, .identified: break
     }
   }
 }

@@ -43,6 +43,15 @@ package final class DoorMotor {
     if motion != .closed, motion != .closing { travel(up: false) }
   }
 
+  /// From 0 to 1.
+  package func move(to target: Double) {
+    let distance = target - height
+    travel(up: distance > 0)
+    timeline?.after(travelTime * abs(distance)) { [weak self, changeCount] in
+      if self?.changeCount == changeCount { self?.stop() }
+    }
+  }
+
   package func stop() {
     if isMoving { change(to: .stopped, height: height) }
   }

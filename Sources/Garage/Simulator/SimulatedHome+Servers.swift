@@ -22,6 +22,24 @@ extension SimulatedHome {
     list(entry, Self.timing(travelTime), in: "doors")
   }
 
+  /// A door named shed, on a ratgdo with ESPHome's API and encryption.
+  package mutating func addESPHome(
+    travelTime: Seconds, on loop: EventLoop, narrate: @escaping (String) -> Void
+  ) throws(SystemError) {
+    let key = "UHJldGVuZCBrZXkgb2YgYSBzaW11bGF0ZWQgc2hlZC4="
+    let device = SimulatedESPHome(
+      .ratgdo, name: "shed", key: key, travelTime: travelTime, on: LoopTimeline(loop),
+      ciphers: OpenSSL())
+    device.commandReceived = { narrate("got \($0) on the ESPHome device") }
+    let listener = try Listener(loopbackPort: 0, on: loop, accepted: device.accept)
+    let place: JSONValue = [
+      "host": "127.0.0.1", "port": JSONValue(listener.port), "key": .string(key), "stop": true,
+    ]
+    list(
+      ["name": "shed", "title": "Shed", "esphome": place, "directional": true],
+      Self.timing(travelTime), in: "doors")
+  }
+
   /// An Electric Imp agent named clock.
   package mutating func addAgent(on loop: EventLoop, narrate: @escaping (String) -> Void)
     throws(SystemError)

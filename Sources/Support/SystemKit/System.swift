@@ -24,6 +24,21 @@ public protocol Crypto {
   func randomNumber() -> UInt64
   /// Nil if the machine forbids SHA-1.
   func hmacSHA1(key: [UInt8], message: [UInt8]) -> [UInt8]?
+  var ciphers: any Ciphers { get }
+}
+
+/// The primitives of an encrypted link. Each returns nil if it fails, or the machine forbids it.
+public protocol Ciphers {
+  /// 32 random bytes.
+  func randomKey() -> [UInt8]?
+  func decodeBase64(_ text: String) -> [UInt8]?
+  func sha256(_ message: [UInt8]) -> [UInt8]?
+  func hmacSHA256(key: [UInt8], message: [UInt8]) -> [UInt8]?
+  func x25519PublicKey(of privateKey: [UInt8]) -> [UInt8]?
+  func x25519(privateKey: [UInt8], publicKey: [UInt8]) -> [UInt8]?
+  /// ChaCha20-Poly1305. The nonce is four zeros and `counter`, little-endian. The tag comes last.
+  func seal(_ plain: [UInt8], key: [UInt8], counter: UInt64, associated: [UInt8]) -> [UInt8]?
+  func open(_ sealed: [UInt8], key: [UInt8], counter: UInt64, associated: [UInt8]) -> [UInt8]?
 }
 
 /// A failed system call.

@@ -1,5 +1,7 @@
+import GarageConfig
 import GarageCore
 import GarageDevices
+import GarageLinks
 import GarageRuntime
 import GarageSetup
 import GarageViews
@@ -18,6 +20,8 @@ struct Discovered {
   private let statuses: [String: DeviceStatus]
   private let isComplete: Bool
   private var added: [Finding] = []
+  /// The flags that make `discover` look in the same place again.
+  private var repeatFlags = ""
 
   init(_ context: CommandContext, for blank: Discovery = Discovery(), listening: Seconds = 0)
     throws(Failure)
@@ -34,6 +38,26 @@ struct Discovered {
       "the broker may have dropped some announcements, as Mosquitto does when its queue is full."
         + " Set `max_queued_messages 0` in its config, or run this on its machine; on a slow link,"
         + " also give a longer --timeout")
+  }
+
+  /// It needs no config. Without a key, it takes the one that the config has for this address.
+  init(_ context: CommandContext, on given: ESPHomeDevice, for blank: Discovery = Discovery())
+    throws(Failure)
+  {
+    self.context = context
+    workspace = context.file.isBlank ? context.workspace(for: Config()) : try context.workspace()
+    var device = given
+    let known = workspace.config.devices.flatMap(\.links).compactMap {
+      $0.endpoint as? ESPHomeDevice
+    }
+    device.key = given.key ?? known.first { $0.address == given.address }?.key
+    let deadline = Clock.uptime + (try context.timeout(for: []))
+    let countdown = Countdown(for: context) { ("asking \(given)", deadline) }
+    defer { countdown.finish() }
+    let results = try Explorer(in: context.session(workspace), deadline: deadline)
+      .explore(device, for: blank, beside: context.file.documentOrBlank().root)
+    (survey, statuses, isComplete) = (results.survey, results.statuses, true)
+    repeatFlags = " --esphome \(device.address)" + (given.key == nil ? "" : " --key -")
   }
 
   /// What `--add` saves when no name is given.
@@ -67,7 +91,8 @@ struct Discovered {
         "title": .string(finding.title), "state": JSONValue(status(of: finding)?.state.text),
         "configured": .bool(finding.isConfigured || saved.contains(finding.name)),
         "added": .bool(saved.contains(finding.name)), "warning": JSONValue(finding.caution),
-        "topic": .string(finding.topic), "config": finding.entry,
+        "topic": .string(finding.topic), "config": Self.withoutKey(finding.entry),
+        "assumption": JSONValue(finding.assumption),
       ]
     }
     let skipped = survey.skipped.map { skip -> JSONValue in
@@ -95,12 +120,14 @@ struct Discovered {
       Console.output.line(
         added.map { "added \($0.list.singular) \($0.name)" }.joined(separator: "\n"))
     }
-    var notes: [String] = []
+    var notes = (suggestsAdding ? survey.findings.filter { !$0.isConfigured } : added).compactMap {
+      finding in finding.assumption.map { "\(finding.name) is assumed to be \($0)." }
+    }
     if context.operands.isEmpty {
       let limit = context.has(.verbose) ? .max : Self.mostSkipsShown
       // Most Zigbee devices have some that are disabled, which would crowd out the real faults.
       let faults = survey.skipped.filter { $0.reason != Skipped.disabled }
-      notes = faults.prefix(limit).map { "Skipped \($0.topic.escaped): \($0.reason.escaped)" }
+      notes += faults.prefix(limit).map { "Skipped \($0.topic.escaped): \($0.reason.escaped)" }
       if faults.count > limit {
         notes.append("Skipped \(faults.count - limit) more; --verbose lists them.")
       }
@@ -113,17 +140,26 @@ struct Discovered {
         }
       }
     }
-    if survey.findings.isEmpty {
+    if survey.findings.isEmpty, !repeatFlags.isEmpty {
+      notes.append("This device has nothing that garagectl can use.")
+    } else if survey.findings.isEmpty {
       notes.append("No device announces itself here. `garagectl presets` lists others to add.")
       notes.append(
         "Some announce themselves only as they start: restart them during"
           + " `garagectl discover --listen 1m`.")
     } else if suggestsAdding, !offered.isEmpty {
-      notes.append("`garagectl discover --add` saves what is new, or those that you name.")
+      notes.append(
+        "`garagectl discover\(repeatFlags) --add` saves what is new, or those that you name.")
     } else if !suggestsAdding, added.isEmpty {
       notes.append("There is nothing new to add.")
     }
     if !notes.isEmpty { Console.errors.line(notes.joined(separator: "\n")) }
+  }
+
+  private static func withoutKey(_ entry: JSONValue) -> JSONValue {
+    var shown = entry
+    if entry["esphome"]?["key"] != nil { shown["esphome"]?["key"] = "(hidden)" }
+    return shown
   }
 
   /// Nil for a device that has no state to report.

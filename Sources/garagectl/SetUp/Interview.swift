@@ -1,21 +1,23 @@
 import GarageConfig
 import GarageCore
 import GarageDevices
+import GarageLinks
 import GarageViews
 import JSON
 import Platform
 import TextKit
 
-/// `init` on a terminal: the broker, the login, and then the doors.
+/// `init` on a terminal: the broker and the login, or an ESPHome device, and then the doors.
 struct Interview {
   private let context: CommandContext
 
   init(_ context: CommandContext) { self.context = context }
 
   func run() throws(Failure) {
-    let config = try setUpBroker()
-    say("Saved \(context.file.path.escaped).")
-    if config.broker?.service == .adafruit {
+    let answer = try askForBroker(after: nil)
+    if answer.trimmed().lowercased() == "esphome" {
+      try setUpESPHome()
+    } else if try setUpBroker(at: answer).broker?.service == .adafruit {
       offerAdaBox()
     } else {
       offerDiscovered()
@@ -25,10 +27,39 @@ struct Interview {
     if context.invocation.path == ["init"] { try showDoors() }
   }
 
-  private func setUpBroker() throws(Failure) -> Config {
-    var previous: Config?
+  private func setUpESPHome() throws(Failure) {
     while true {
-      var settings = try askForSettings(after: previous)
+      let address = try ask("The ESPHome device's name or address, such as garage.local")
+      guard let key = Prompt.secret("Its encryption key, or Enter if it has none") else {
+        throw Self.ended
+      }
+      do throws(Failure) {
+        let device = try ESPHomeDevice(address: address, key: key.trimmed().isEmpty ? nil : key)
+        try offer(Discovered(context, on: device))
+        guard context.file.isBlank else { return }
+      } catch {
+        complain(error.message)
+        if Prompt.confirm("Try again?", default: true) { continue }
+      }
+      throw Failure(.usage, "nothing was saved")
+    }
+  }
+
+  private func askForBroker(after previous: Config?) throws(Failure) -> String {
+    if previous == nil {
+      say("With no broker, answer \"esphome\" for a ratgdo, Konnected or Athom as it was sold.")
+    }
+    return try ask(
+      "Your MQTT broker's host or URL, or \"adafruit\" for Adafruit IO",
+      default: previous?.broker?.url.description ?? "localhost")
+  }
+
+  private func setUpBroker(at firstAnswer: String) throws(Failure) -> Config {
+    var (answer, previous): (String?, Config?) = (firstAnswer, nil)
+    while true {
+      let place =
+        if let answer = answer.take() { answer } else { try askForBroker(after: previous) }
+      var settings = try askForSettings(of: place, after: previous)
       do throws(Failure) {
         let config = try context.file.preview(settings.apply).config
         previous = config
@@ -41,19 +72,20 @@ struct Interview {
           throw Failure(error.code, "nothing was saved")
         }
       }
-      return try context.file.edit(settings.apply)
+      let config = try context.file.edit(settings.apply)
+      say("Saved \(context.file.path.escaped).")
+      return config
     }
   }
 
   /// The answers of a `previous` try are the defaults. Every key is set or removed, so that none
   /// is left over from another broker.
-  private func askForSettings(after previous: Config?) throws(Failure) -> ConnectionSettings {
+  private func askForSettings(of answer: String, after previous: Config?) throws(Failure)
+    -> ConnectionSettings
+  {
     func change(_ key: JSONStep, _ text: String) -> KeyChange {
       KeyChange([key], text.isEmpty ? nil : .string(text))
     }
-    let answer = try ask(
-      "Your MQTT broker's host or URL, or \"adafruit\" for Adafruit IO",
-      default: previous?.broker?.url.description ?? "localhost")
     let url = ConnectionSettings.url(for: answer)
     let broker = (try? BrokerURL(url)).map { Broker(url: $0) }
     let isAdafruit = broker?.service == .adafruit
@@ -89,16 +121,16 @@ struct Interview {
   private func offerDiscovered() {
     guard Prompt.confirm("Look for devices that announce themselves?", default: true)
     else { return }
-    do {
-      var found = try Discovered(context)
-      found.showTable()
-      if !found.offered.isEmpty, Prompt.confirm("Add the new ones?", default: true) {
-        try found.add([])
-      }
-      found.showSummary(suggestsAdding: false)
-    } catch {
-      complain(error.message)
+    do { try offer(Discovered(context)) } catch { complain(error.message) }
+  }
+
+  private func offer(_ discovered: Discovered) throws(Failure) {
+    var found = discovered
+    found.showTable()
+    if !found.offered.isEmpty, Prompt.confirm("Add the new ones?", default: true) {
+      try found.add([])
     }
+    found.showSummary(suggestsAdding: false)
   }
 
   private func offerDoors() {

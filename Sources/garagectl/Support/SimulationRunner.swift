@@ -30,6 +30,7 @@ final class SimulationRunner {
   func startServers(brickdPort: Int = 0, travelTime: Seconds) throws(Failure) {
     try listen { () throws(SystemError) in
       try home.addBrickd(port: brickdPort, travelTime: travelTime, on: loop, narrate: narrate)
+      try home.addESPHome(travelTime: travelTime, on: loop, narrate: narrate)
       if ChildProcess.locate("curl") != nil { try home.addAgent(on: loop, narrate: narrate) }
     }
   }

@@ -10,7 +10,7 @@ enum Init: Verb {
   private static let force = Option("force", help: "Change a config that has a broker already")
 
   static let command = Command(
-    "init", summary: "Set up the broker, the login and your doors",
+    "init", summary: "Set up your broker or ESPHome device, and your doors",
     discussion: """
       On a terminal it asks; given a broker by flag, it does not. It tries the login before it \
       saves, turns the lease on if the broker gives one, and keeps whatever else the config holds. \

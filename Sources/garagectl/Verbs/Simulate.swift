@@ -31,11 +31,12 @@ enum Simulate: Verb {
       fits them. It refuses topics that already hold a value, and clears its own when it ends. \
       If your config names the same broker, its login and certificates are used.
 
-      It also runs a Tinkerforge brickd with a door, and an Electric Imp agent, both on loopback. \
-      The preset adabox takes no URL: it brings a pretend Adafruit IO of its own.
+      It also runs a Tinkerforge brickd, an ESPHome door and an Electric Imp agent, all on loopback. \
+      The preset adabox takes no URL: it brings a simulated Adafruit IO of its own.
       """,
     operands: [
-      Operand("URL", .optional, help: "The broker; without one, only brickd and the agent run")
+      Operand(
+        "URL", .optional, help: "The broker; without one, only the devices that need none run")
     ],
     options: [prefix, preset, id, mode, brickdPort, travelTime, .timeout],
     examples: [

@@ -3,7 +3,7 @@ import Testing
 
 /// Other people's programs, which `make test-all` installs from the lists in Tests/Outside.
 enum Outside {
-  fileprivate static let folder = ProcessInfo.processInfo.environment["GARAGECTL_OUTSIDE"]
+  static let folder = ProcessInfo.processInfo.environment["GARAGECTL_OUTSIDE"]
 
   /// The path of a program, `python` too, that Tests/Outside/`list`.txt has from PyPI or
   /// conda-forge. Debian's are on the `PATH`.

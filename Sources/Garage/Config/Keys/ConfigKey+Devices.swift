@@ -61,7 +61,7 @@ extension ConfigKey {
       ConfigKey("obstruction_path", .jsonPath, "Where that is in a JSON payload"),
       ConfigKey("payload_obstructed", .payload, "What it then says", default: "obstructed"),
       closeWarning,
-    ] + tinkerforge
+    ] + tinkerforge + [esphomeDoor]
 
   package static let sensor: [ConfigKey] =
     anyDevice.map { $0.name == sensorTopic.name ? sensorTopic : $0 } + [
@@ -71,6 +71,7 @@ extension ConfigKey {
       ConfigKey("payload_off", .payload, "What means off", default: "OFF"),
       ConfigKey("off_delay", .duration, "How long after its last on it is off by itself"),
       ConfigKey("event", .flag, "Each live message is news, even the same again", default: "false"),
+      esphome,
     ]
 
   package static let `switch`: [ConfigKey] =
@@ -79,6 +80,7 @@ extension ConfigKey {
       ConfigKey("payload_off", .payload, "What means off", default: "off"),
       ConfigKey("state_on", .payload, "What it reports when on", default: "payload_on"),
       ConfigKey("state_off", .payload, "What it reports when off", default: "payload_off"),
+      esphome,
     ]
 
   package static let slider: [ConfigKey] =
@@ -91,6 +93,7 @@ extension ConfigKey {
   package static let button: [ConfigKey] =
     anyDevice + [
       controlTopic, ConfigKey("payload_press", .payload, "What a press sends", default: "PRESS"),
+      esphome,
     ]
 
   package static let agent: [ConfigKey] =

@@ -19,7 +19,9 @@ extension Entry {
   private func deviceWithTopics(of kind: DeviceKind) throws(ConfigProblem) -> Device {
     let name = try name()
     var topics = texts("state_topic")
-    if topics.isEmpty, [.sensor, .switch, .slider].contains(kind) {
+    if topics.isEmpty, self["esphome"] == nil || kind == .slider,
+      [.sensor, .switch, .slider].contains(kind)
+    {
       if let fault = Topic.fault(in: name) {
         throw problem("name", "is also its topic, and \(fault) as state_topic")
       }
@@ -31,6 +33,7 @@ extension Entry {
       device.sources = topics.map { Source(Topic($0), selector, isLenient: kind != .door) }
     }
     if let door = device.door, let sources = try otherSources(of: door) { device.sources = sources }
+    try applyESPHome(to: &device)
     device.preset = text("preset")
     device.availability = try availability()
     if kind != .door, let mode = choice("availability_mode") {
@@ -49,7 +52,7 @@ extension Entry {
         "request_topic", "is also the state topic, so our request would pose as a state")
     }
     if kind == .door, device.sources.isEmpty, device.commandTopic == nil {
-      throw problem(nil, "needs a state_topic, a command_topic, a relay or a preset")
+      throw problem(nil, "needs a state_topic, a command_topic, a relay, esphome or a preset")
     }
     return device
   }
@@ -67,6 +70,7 @@ extension Entry {
 
   private func role(of kind: DeviceKind, stateTopic: String?) throws(ConfigProblem) -> Device.Role {
     func commandTopic() throws(ConfigProblem) -> Topic {
+      if let topic = try esphomeCommandTopic(for: kind) { return topic }
       guard let topic = topic("command_topic") ?? stateTopic.map({ Topic($0 + "/set") }) else {
         throw problem(nil, "needs a command_topic")
       }

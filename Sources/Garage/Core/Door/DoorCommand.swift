@@ -72,15 +72,19 @@ package struct DoorCommand: Equatable, Sendable {
       throw refusal(
         "has a relay, which has no stop; `garagectl trigger \(device.name) --again` presses it")
     }
+    let isBrokered = actuator.topic.link.has(.brokered)
     if let position {
       guard let publication = door.publication(toPosition: position) else {
-        throw refusal(
-          "cannot be sent to a position; it needs position_topic and set_position_topic")
+        let need = isBrokered ? "position_topic and set_position_topic" : "to be directional"
+        throw refusal("cannot be sent to a position; it needs \(need)")
       }
       return publication
     }
     guard let publication = actuator.commands[verb] ?? door.publication(toEndOf: verb) else {
       switch verb {
+      case .stop where !isBrokered:
+        throw refusal("has no stop; turn that on only if its stop can never start the door")
+      case .trigger where !isBrokered: throw refusal("has no button to press; use open or close")
       case .stop:
         throw refusal("has no payload_stop; set one only if the controller has a real stop command")
       case .trigger: throw refusal("has no payload_toggle to press; use open or close, or set one")

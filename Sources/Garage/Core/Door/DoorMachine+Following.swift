@@ -91,7 +91,7 @@ extension DoorMachine {
 
   private mutating func succeed(_ press: Press) -> Action {
     if press.position != nil, let position = sight.position { return finish(.reached(position)) }
-    if sight.marks.contains(.assumed) { return finish(.confirmed(.closed)) }
+    if sight.marks.contains(.assumed) { return finish(.confirmed(press.verb.target ?? state)) }
     let isOnlyOffTheBottom =
       press.verb == .open && press.origin == .closed && !press.wasMoving && door.sense == .words
     return finish(.confirmed(state, isOnlyOffTheBottom: isOnlyOffTheBottom))

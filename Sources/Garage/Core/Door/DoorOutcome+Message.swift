@@ -1,10 +1,13 @@
 import TextKit
 
 extension DoorOutcome {
-  /// One line for the user and the log.
-  package func message(for device: Device, verb: DoorVerb) -> String {
+  /// One line for the user and the log. `marks` are those that the controller gives its own state.
+  package func message(for device: Device, verb: DoorVerb, marks: DoorMarks = []) -> String {
     let name = device.name
     func shown(_ state: DoorState) -> String {
+      if marks.contains(.assumed) {
+        return "\(state.rawValue) (assumed: its controller has no sensor for that)"
+      }
       let isAssumed =
         state == .closed && device.door?.sense.marks(of: state).contains(.assumed) == true
       return state.rawValue

@@ -11,7 +11,8 @@ package struct DoorMarks: OptionSet, Sendable {
   package static let stuck: DoorMarks = DoorMarks(rawValue: 2)
   /// Whether it moves or rests was worked out, and not reported.
   package static let inferred: DoorMarks = DoorMarks(rawValue: 4)
-  /// All that is known is that it is not at the top.
+  /// Nothing has measured it: the controller goes by its last command, or one switch only tells
+  /// that the door is not at the top.
   package static let assumed: DoorMarks = DoorMarks(rawValue: 8)
   /// A switch at that end says so, so it is at rest there.
   package static let atSwitch: DoorMarks = DoorMarks(rawValue: 16)

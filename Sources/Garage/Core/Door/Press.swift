@@ -98,7 +98,9 @@ package struct Press: Equatable, Sendable {
   func isFulfilled(by sight: DoorSight, at now: Instant) -> Bool {
     if verb == .stop { return mayRest(in: sight) }
     // A switch at the top can only show that the door has not come back.
-    if verb == .close, position == nil, sight.marks.contains(.assumed) { return now.uptime >= end }
+    if verb == .close, position == nil, sight.marks.contains([.assumed, .inferred]) {
+      return now.uptime >= end
+    }
     let isThere = position.map(sight.isNear) ?? (sight.state == verb.target)
     return isThere && (hasLeft || now.uptime >= end)
   }

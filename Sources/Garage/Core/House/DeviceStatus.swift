@@ -35,6 +35,8 @@ package struct DeviceStatus: Equatable, Sendable {
   package var isStuck: Bool = false
   /// How far open a door is, from 0 to 100, if it has said so since it last moved.
   package var position: Double?
+  /// What a door's controller says of its own state, such as that it is only assumed.
+  package var ownMarks: DoorMarks = []
   /// The values of an online agent's controls, by name.
   package var controls: [String: String] = [:]
 
@@ -52,15 +54,18 @@ package struct DeviceStatus: Equatable, Sendable {
 
   package var marks: DoorMarks {
     (isObstructed ? DoorMarks.obstructed : []).union(isStuck ? .stuck : [])
-      .union(device.door?.sense.marks(of: doorState) ?? [])
+      .union(device.door?.sense.marks(of: doorState) ?? []).union(ownMarks)
   }
 
   package var sight: DoorSight {
     DoorSight(doorState, marks, position: position, heard: origin?.updated?.uptime)
   }
 
-  /// Whether a door is taken for closed only because it is not at the top.
-  package var isAssumed: Bool { doorState == .closed && marks.contains(.assumed) }
+  /// Whether a door's controller measures nothing, or it is taken for closed only because it is not
+  /// at the top.
+  package var isAssumed: Bool {
+    ownMarks.contains(.assumed) || (doorState == .closed && marks.contains(.assumed))
+  }
 
   /// Whether the state has held for `duration`; nil if nobody looked for long enough to tell.
   package func hasHeld(for duration: Seconds, at now: Instant) -> Bool? {

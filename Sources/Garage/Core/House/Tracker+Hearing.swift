@@ -93,7 +93,7 @@ extension Tracker {
       if word.evidence != nil { last = nil }
       return
     }
-    controls = message.decoded?.controls ?? [:]
+    decoded = message.decoded
     if arrival.isChange, arrival != .live || !isCorrection {
       news.changedFrom = before.value?.state
     }

@@ -49,7 +49,8 @@ struct Tracker {
   var obstructions: [Knowledge<Bool>]
   var whereabouts: Whereabouts
   var retained = RetainedWords()
-  var controls: [String: String] = [:]
+  /// What its link knew of the last state, beyond the state itself.
+  var decoded: Decoded?
   /// The uptime of a request for its state that has no answer yet.
   var asked: Seconds?
   /// A retained state is not shown while the broker still owes us the device's other topics.
@@ -87,7 +88,8 @@ struct Tracker {
       status.isSinceExact = record?.isSinceExact ?? false
       status.isStuck = last.isStuck
       status.position = whereabouts.currentPosition
-      status.controls = controls
+      status.controls = decoded?.controls ?? [:]
+      status.ownMarks = decoded?.marks ?? []
     } else {
       status.last = record
     }

@@ -57,6 +57,8 @@ package enum LinkEvent: Equatable {
   case oversize(Topic, size: Int)
   /// The other end will not tell us about this topic. `cause` is why, if it is known.
   case refused(Topic, cause: String? = nil)
+  /// The hardware behind this command topic, in words that are the same at any of its addresses.
+  case identified(Topic, as: String)
   /// This connection can carry no lease, for this reason.
   case noLease(String)
   case warning(String)

@@ -21,6 +21,8 @@ package struct LinkID: Hashable, Sendable {
     package static let brokered: Traits = Traits(rawValue: 1)
     /// It can only press a button, and senses nothing.
     package static let pushButton: Traits = Traits(rawValue: 2)
+    /// It reports `identified` for each of its doors before it is up.
+    package static let identifiesDoors: Traits = Traits(rawValue: 4)
   }
 
   /// Boxed, since every topic carries one.

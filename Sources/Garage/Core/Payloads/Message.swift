@@ -54,7 +54,18 @@ package struct Message: Equatable, Sendable {
 
 package struct Decoded: Equatable, Sendable {
   let value: StateValue
-  let controls: [String: String]
+  var controls: [String: String] = [:]
+  var marks: DoorMarks = []
+
+  init(value: StateValue, controls: [String: String]) {
+    self.value = value
+    self.controls = controls
+  }
+
+  package init(_ value: StateValue, marks: DoorMarks) {
+    self.value = value
+    self.marks = marks
+  }
 }
 
 /// What became of a message that must go out once or not at all.

@@ -17,6 +17,7 @@ package struct Topic: Hashable, Sendable {
 
   /// MQTT 3.1.1 gives no `cause`, so then this names the usual ones.
   package func refusal(cause: String?) -> String {
+    if let cause, !link.has(.brokered) { return cause }
     let refused = "the broker refused a subscription to \(name.escaped)"
     if let cause { return "\(refused): \(cause)" }
     guard name.utf8.contains(where: { " .".utf8.contains($0) }) else {

@@ -43,8 +43,10 @@ package struct ConfiguredDevices: Sendable {
   }
 
   func name(ofSameAs entry: JSONValue, in list: ConfigList) -> String? {
-    Self.identities(of: entry, in: list, code: Self.code(of: entry)).lazy
-      .compactMap { namesByIdentity[$0] }.first
+    var identities = Self.identities(of: entry, in: list, code: Self.code(of: entry))
+    // A door that names no entity is its device's only cover.
+    if entry["esphome"] != nil { identities += identities.map { $0.dropLast() + [""] } }
+    return identities.lazy.compactMap { namesByIdentity[$0] }.first
   }
 
   /// The reason to skip `entry` if a door and another kind of device would share a command topic.
@@ -87,6 +89,10 @@ package struct ConfiguredDevices: Sendable {
   {
     func texts(_ key: String) -> [String] {
       (entry[key]?.array ?? [entry[key] ?? .null]).compactMap(\.scalarText)
+    }
+    if let place = entry["esphome"] {
+      let parts = ["host", "port", "entity"].map { place[$0]?.scalarText?.trimmed().lowercased() }
+      return [[list.rawValue, parts[0] ?? "", parts[1] ?? "6053", parts[2] ?? ""]]
     }
     var identities: [[String]] = []
     if let topic = (entry["open_command_topic"] ?? entry["command_topic"])?.string {

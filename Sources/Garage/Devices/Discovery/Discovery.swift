@@ -6,6 +6,8 @@ package struct Discovery: Sendable {
   private var announcements: [String: [UInt8]] = [:]
   private var oversize: Set<String> = []
   private var homie = HomieTree()
+  /// What a device that was asked directly has told.
+  package var answers: [Survey] = []
 
   package init(prefix: String? = nil, takesDisabled: Bool = false) {
     self.prefix = prefix ?? "homeassistant"
@@ -33,7 +35,7 @@ package struct Discovery: Sendable {
   ///
   /// `fault` returns the config reader's error for a finding, if there is one.
   package func survey(beside configured: ConfiguredDevices, fault: (Finding) -> String?) -> Survey {
-    let parts = [HomeAssistant.survey(announcements, prefix: prefix), homie.survey()]
+    let parts = [HomeAssistant.survey(announcements, prefix: prefix), homie.survey()] + answers
     var survey = Survey(skipped: parts.flatMap(\.skipped))
     survey.skipped += oversize.sorted().map { Skipped(topic: $0, reason: "it is too large") }
     let found = Dictionary(grouping: parts.flatMap(\.findings), by: \.list)

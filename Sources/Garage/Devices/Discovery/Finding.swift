@@ -12,11 +12,20 @@ package struct Finding: Equatable, Sendable {
   /// Why it is added only when it is asked for by name.
   package var caution: String?
   /// Whether its maker has switched it off, as of little use to most people.
-  var isDisabled: Bool = false
+  package var isDisabled: Bool = false
+  /// What a door was taken for, and what follows from that.
+  package var assumption: String?
   /// Its name in the config, or the one that it would get.
   package var name: String = ""
   /// Whether the config has it already.
   package var isConfigured: Bool = false
+
+  package init(topic: String, list: ConfigList, title: String, keys: JSONValue) {
+    self.topic = topic
+    self.list = list
+    self.title = title
+    self.keys = keys
+  }
 
   /// The whole entry.
   package var entry: JSONValue {
@@ -25,7 +34,7 @@ package struct Finding: Equatable, Sendable {
 
   /// For a part of a door's controller. Any control may pulse its relay: a light may be the relay
   /// itself, and a slider a countdown to a press.
-  mutating func cautionIfItMayMoveDoor() {
+  package mutating func cautionIfItMayMoveDoor() {
     guard list != .doors, list != .sensors else { return }
     caution = "it is part of a door's controller, and may move the door with none of the door rules"
   }
@@ -48,4 +57,6 @@ package struct Skipped: Error, Equatable, Sendable {
 package struct Survey: Equatable, Sendable {
   package var findings: [Finding] = []
   package var skipped: [Skipped] = []
+
+  package init(skipped: [Skipped] = []) { self.skipped = skipped }
 }

@@ -1,8 +1,8 @@
 import TextKit
 
-enum Title {
+package enum Title {
   /// A device's name and its part's, with neither said twice and no control characters.
-  static func joining(_ parts: [String?]) -> String {
+  package static func joining(_ parts: [String?]) -> String {
     let cleaned = parts.map { part in
       String(String.UnicodeScalarView((part ?? "").unicodeScalars.map { $0.isControl ? " " : $0 }))
         .clipped(to: 80).trimmed()

@@ -23,26 +23,27 @@ final class TinkerforgeLink: Link {
   private var bricklet: Bricklet?
   private var channels: [Int] = []
   private var levels: [Int: Bool] = [:]
-  private var timers: [Int: Cancellable] = [:]
+  private let timers: TimerSet
   private var deliveries: [Int: (Delivery) -> Void] = [:]
   private var serial = 0
 
   init(to target: BrickletEndpoint, context: LinkContext) {
     self.target = target
     self.context = context
+    timers = TimerSet(on: context.scheduler)
   }
 
   func open(topics: [String], deadline: Seconds, report: @escaping (LinkEvent) -> Void) {
     self.report = report
     listen(to: topics, renewing: [])
     context.trace?("connecting to \(target)")
-    let limit = after(deadline - context.scheduler.uptime) { [self] in
+    let limit = timers.after(deadline - context.scheduler.uptime) { [self] in
       guard isLoggedIn else { return end(BrickdConnection.Fault.silent.failure(at: target.daemon)) }
       fail("\(target) did not answer; check its uid\(target.daemon.silenceAdvice)")
     }
     connection = BrickdConnection(to: target.daemon, on: context.system) { [self] event in
       switch event {
-      case .ready: identify { [self] in cancelTimer(limit) }
+      case .ready: identify { limit.cancel() }
       case .left(let uid) where uid.description == target.uid: fail("\(target) was unplugged")
       case .left, .announced: break
       case .ended(let fault): end(fault.failure(at: target.daemon))
@@ -101,9 +102,9 @@ final class TinkerforgeLink: Link {
     report = nil
     connection.take()?.close()
     bricklet = nil
-    for timer in timers.values { timer.cancel() }
+    timers.cancel()
     let undelivered = deliveries.values
-    (timers, deliveries) = ([:], [:])
+    deliveries = [:]
     for done in undelivered { done(.uncertain) }
   }
 
@@ -128,7 +129,7 @@ final class TinkerforgeLink: Link {
   }
 
   private func pollLater() {
-    after(target.purpose == .contact ? Self.contactInterval : Self.relayInterval) { [self] in
+    timers.after(target.purpose == .contact ? Self.contactInterval : Self.relayInterval) { [self] in
       roundTrip(timeout: nil, done: pollLater)
     }
   }
@@ -136,28 +137,14 @@ final class TinkerforgeLink: Link {
   private func make(
     _ call: Call, timeout: Seconds, replied: @escaping (BrickdConnection.Reply) -> Void
   ) {
-    let limit = after(timeout) { [self] in
+    let limit = timers.after(timeout) { [self] in
       fail("lost \(target): no answer within \(timeout.durationText)")
     }
-    connection?.make(call) { [self] reply in
-      cancelTimer(limit)
+    connection?.make(call) { reply in
+      limit.cancel()
       replied(reply)
     }
   }
-
-  /// A timer that ends with the link.
-  @discardableResult
-  private func after(_ delay: Seconds, _ action: @escaping () -> Void) -> Int {
-    serial += 1
-    let number = serial
-    timers[number] = context.scheduler.after(delay) { [self] in
-      timers[number] = nil
-      action()
-    }
-    return number
-  }
-
-  private func cancelTimer(_ number: Int) { timers.removeValue(forKey: number)?.cancel() }
 
   private func fail(_ message: String) { end(Failure(.unreachable, message)) }
 

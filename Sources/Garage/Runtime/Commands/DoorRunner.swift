@@ -295,7 +295,8 @@ final class DoorRunner: Runner {
   }
 
   private func finish(_ outcome: DoorOutcome, code: ExitCode? = nil) {
-    let message = outcome.message(for: device, verb: machine.command.verb)
+    let message = outcome.message(
+      for: device, verb: machine.command.verb, marks: status?.ownMarks ?? [])
     var result = CommandResult(code ?? outcome.code, message + postscript)
     (result.outcome, result.hasPressed) = (outcome, machine.hasSent)
     guard let done = done.take() else { return }

@@ -106,7 +106,7 @@ package final class LeaseKeeper: Observer {
       isUp = true
       if !link.retains { obstacle = obstacle ?? LeaseObstacle.noRetain }
       return false
-    case .warning, .down: return false
+    case .warning, .identified, .down: return false
     }
   }
 

@@ -187,6 +187,11 @@ package final class Monitor {
 
   private func handle(_ event: LinkEvent, from id: LinkID) {
     if id == .broker, leases.take(event) { return }
+    if case .identified(let topic, let identity) = event {
+      do { try workspace.notes.identify(topic, as: identity) } catch {
+        workspace.diagnostics.warn(of: error, in: workspace.paths)
+      }
+    }
     if id == .broker, case .up = event { machine.brokerRetains = links[id]?.retains ?? false }
     perform(machine.handle(event, from: id, at: scheduler.now))
     if !lateChecks.isEmpty { scheduler.soon(schedule) }

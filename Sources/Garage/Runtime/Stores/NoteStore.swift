@@ -91,7 +91,30 @@ package struct NoteStore {
     return "\(folder)/\(Path.digest(of: actuator.topic.name))-\(Path.digest(of: board.key)).json"
   }
 
+  /// From now on, the lock and note of this topic are those of the hardware that it leads to. That
+  /// is saved, since a `stop` calls off a close before it connects.
+  func identify(_ topic: Topic, as identity: String) throws(SystemError) {
+    let name = Path.digest(of: identity)
+    if savedIdentity(of: topic) != name {
+      try files.save(.string(name), to: identityPath(of: topic))
+    }
+  }
+
+  private func savedIdentity(of topic: Topic) -> String? {
+    guard topic.link.has(.identifiesDoors),
+      let bytes = try? files.read(identityPath(of: topic), limit: 100)
+    else { return nil }
+    return (try? JSONValue(parsing: bytes))?.string.flatMap {
+      $0.allSatisfy(\.isHexDigit) ? $0 : nil
+    }
+  }
+
+  private func identityPath(of topic: Topic) -> String {
+    "\(folder)/\(Path.digest(of: topic.name))-identity.json"
+  }
+
   private func path(of door: Door) -> String {
-    "\(folder)/\(Path.digest(of: door.actuator?.topic.name ?? "")).json"
+    let topic = door.actuator?.topic ?? Topic("")
+    return "\(folder)/\(savedIdentity(of: topic) ?? Path.digest(of: topic.name)).json"
   }
 }

@@ -3,9 +3,7 @@ import TextKit
 
 // Only the keys named here reach the config, so `retain`, `qos` and `directional` never do.
 extension Entity {
-  var mayBeDoor: Bool {
-    isGarageCover || (platform == "cover" && [nil, "door"].contains(deviceClass))
-  }
+  var mayBeDoor: Bool { platform == "cover" && DeviceClass.mayBeDoor(deviceClass) }
 
   var isObstructionSensor: Bool {
     platform == "binary_sensor" && keys["value_template"] == nil
@@ -20,17 +18,13 @@ extension Entity {
   }
 
   func door() throws(Skipped) -> Finding {
-    guard mayBeDoor else {
-      throw skip("a cover of class \((deviceClass ?? "").quoted) is not a garage door")
-    }
+    let optimism = keys["optimistic"]?.scalarText?.lowercased() ?? ""
+    let caution = try DeviceClass.caution(
+      aboutCover: deviceClass, isAssumed: Bool(setting: optimism) == true || optimism == "enable",
+      at: topic)
     var finding = Finding(
       topic: topic, list: .doors, title: title, keys: try doorState().adding(doorCommands()))
-    let optimism = keys["optimistic"]?.scalarText?.lowercased() ?? ""
-    if Bool(setting: optimism) == true || optimism == "enable" {
-      finding.caution = "it says that its state may be assumed and not measured"
-    } else if !isGarageCover {
-      finding.caution = "it does not say that it is a garage door or a gate"
-    }
+    finding.caution = caution
     return finding
   }
 

@@ -3,16 +3,6 @@ import TextKit
 
 // What garagectl only reads.
 extension Entity {
-  /// What a binary sensor's "on" and "off" mean, by its class.
-  private static let words: [String: (on: String, off: String)] = [
-    "door": ("open", "closed"), "garage_door": ("open", "closed"), "window": ("open", "closed"),
-    "opening": ("open", "closed"), "lock": ("unlocked", "locked"), "moisture": ("wet", "dry"),
-    "motion": ("detected", "clear"), "occupancy": ("detected", "clear"),
-    "smoke": ("detected", "clear"), "gas": ("detected", "clear"),
-    "carbon_monoxide": ("detected", "clear"), "battery": ("low", "normal"),
-    "problem": ("problem", "ok"), "connectivity": ("connected", "disconnected"),
-  ]
-
   func sensor() throws(Skipped) -> JSONValue {
     _ = try requiredTopic("state_topic")
     var result = try state()
@@ -24,9 +14,8 @@ extension Entity {
     let (on, off) = (payload("payload_on") ?? "ON", payload("payload_off") ?? "OFF")
     var result = try sensor().adding(["payload_on": .string(on), "payload_off": .string(off)])
     result["off_delay"] = seconds("off_delay")
-    if let words = isObstructionSensor ? ("obstructed", "clear") : Self.words[deviceClass ?? ""] {
-      result["map"] = .object([JSONMember(on, .string(words.0)), JSONMember(off, .string(words.1))])
-    }
+    result["map"] = DeviceClass.words(
+      of: isObstructionSensor ? DeviceClass.obstruction : deviceClass ?? "", on: on, off: off)
     return result
   }
 

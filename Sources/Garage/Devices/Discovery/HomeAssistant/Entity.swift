@@ -17,7 +17,7 @@ struct Entity {
 
   var isDisabled: Bool { Bool(setting: payload("enabled_by_default") ?? "") == false }
 
-  var isGarageCover: Bool { platform == "cover" && ["garage", "gate"].contains(deviceClass) }
+  var isGarageCover: Bool { platform == "cover" && DeviceClass.isGarage(deviceClass) }
 
   var title: String {
     let device = Abbreviations.expand(keys["device"])["name"]?.scalarText

@@ -1,0 +1,82 @@
+import GarageCore
+import GarageKeys
+import JSON
+import TextKit
+
+/// Reads a device's `esphome`.
+extension Entry {
+  package func esphomeCommandTopic(for kind: DeviceKind) throws(ConfigProblem) -> Topic? {
+    try esphome(for: kind).map { $0.device.commandTopic(of: $0.channel) }
+  }
+
+  /// Replaces the topics of a device that has the key.
+  package func applyESPHome(to device: inout Device) throws(ConfigProblem) {
+    guard let (place, channel) = try esphome(for: device.kind), device.kind != .button else {
+      return
+    }
+    let topic = place.stateTopic(of: channel)
+    device.sources = [Source(topic, isLenient: true)]
+    guard var door = device.door, let settings = entries("esphome").first else { return }
+    func source(_ path: String) -> Source {
+      Source(topic, .paths([JSONPath(path)].compactMap { $0 }))
+    }
+    device.sources = [source("state")]
+    door.position = PositionGauge(source("position"))
+    let sensor = settings.text("obstruction").map { Channel(.sensor, entity: $0.trimmed()) }
+    door.obstructions.append(
+      Indicator(
+        sensor.map { Source(place.stateTopic(of: $0)) } ?? source("obstruction"),
+        words: PayloadMap([("on", true)])))
+    var payloads: [DoorVerb: Payload] = [.open: "open", .close: "close"]
+    if settings.flag("stop") == true { payloads[.stop] = "stop" }
+    door.actuator = Door.Actuator(topic: place.commandTopic(of: channel), payloads: payloads)
+    // Open and close are positions too, so on a push button a position has no direction either.
+    if door.isDirectional { door.actuator?.positionTopic = place.commandTopic(of: channel) }
+    device.role = .door(door)
+  }
+
+  private func esphome(for kind: DeviceKind) throws(ConfigProblem) -> (
+    device: ESPHomeDevice, channel: Channel
+  )? {
+    guard let settings = entries("esphome").first,
+      let role = kind == .door ? .cover : Channel.Role(rawValue: kind.rawValue)
+    else { return nil }
+    if let rival = members.map(\.key).first(where: {
+      self[$0] != nil && Self.competes($0, in: kind)
+    }) {
+      throw problem(rival, "does not go with esphome; keep one, or set this to null")
+    }
+    guard let name = settings.text("host")?.trimmed(), !name.isEmpty else {
+      throw settings.problem(nil, "needs a host, such as garage.local")
+    }
+    guard let place = try? HostAndPort(name, allowsBareIPv6: true), place.port == nil else {
+      throw settings.problem(
+        "host", "cannot be \(name.quoted); give a name or address, with no port")
+    }
+    let key = settings.text("key")?.trimmed()
+    guard key.map(ESPHomeDevice.isKey) ?? true else {
+      throw settings.problem("key", "is no ESPHome key; \(ESPHomeDevice.keyAdvice)")
+    }
+    let entity = settings.text("entity").flatMap { $0.trimmed().isEmpty ? nil : $0.trimmed() }
+    guard entity != nil || role == .cover else {
+      throw settings.problem(nil, "needs an entity; `garagectl discover --esphome HOST` finds them")
+    }
+    let device = ESPHomeDevice(host: place.host, port: settings.integer("port"), key: key)
+    return (device, Channel(role, entity: entity))
+  }
+
+  /// Whether the key says where or in which words a device speaks, which the API settles.
+  private static func competes(_ key: String, in kind: DeviceKind) -> Bool {
+    let always = [
+      "preset", "relay", "contact", "open_sensor", "closed_sensor", "request_topic", "json_path",
+      "value_template", "set_position_topic", "state_topic",
+    ]
+    let words = [
+      "payload_open", "payload_close", "payload_toggle", "payload_stop", "payload_press",
+    ]
+    return (always + words).contains(key) || key.hasSuffix("command_topic")
+      || key.hasPrefix("state_") || key.hasPrefix("position_")
+      || (kind == .switch && ["payload_on", "payload_off"].contains(key))
+      || (kind == .door && ["report_interval", "expire_after"].contains(key))
+  }
+}

@@ -1,0 +1,220 @@
+import GarageCore
+import GarageLinks
+import GarageSimulator
+import JSON
+import Platform
+import SimulatedWorld
+import SystemKit
+import Testing
+import TextKit
+
+/// An ESPHome device in the simulated world. Its door travels for 8 s.
+private final class Controller: Timeline {
+  private(set) var commands: [(word: String, time: Seconds, wasMoving: Bool)] = []
+  private(set) var process: SimulatedProcess
+  private(set) lazy var device = SimulatedESPHome(
+    model, name: hosts[0], key: key, travelTime: 8, on: self, ciphers: OpenSSL())
+  private let model: SimulatedESPHome.Model
+  private let hosts: [String]
+  private let key: String?
+
+  init(
+    _ model: SimulatedESPHome.Model, at hosts: [String] = ["garage"], key: String? = nil,
+    in home: Household
+  ) {
+    self.model = model
+    self.hosts = hosts
+    self.key = key
+    process = SimulatedProcess(on: Machine(in: home.world))
+    home.world.ciphers = OpenSSL()
+    device.commandReceived = { [unowned self] in commands.append(($0, now, device.motor.isMoving)) }
+    listen()
+  }
+
+  var words: [String] { commands.map(\.word) }
+  var now: Seconds { process.world.now }
+
+  func after(_ delay: Seconds, _ action: @escaping () -> Void) {
+    process.world.after(delay, action)
+  }
+
+  func restart() {
+    process.kill()
+    device.dropClients()
+    process = SimulatedProcess(on: process.machine)
+    after(2, listen)
+  }
+
+  private func listen() {
+    for host in hosts { process.world.servers[host] = (process, device.accept) }
+  }
+}
+
+@Suite struct ESPHomeTests {
+  private static let key = "AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8="
+  private let home = Household()
+
+  private func door(_ name: String = "left", _ keys: JSONValue = [:], directional: Bool = false)
+    -> JSONValue
+  {
+    var place = keys
+    place["host"] = keys["host"] ?? "garage"
+    return [
+      "name": .string(name), "esphome": place, "travel_time": 10, "directional": .bool(directional),
+    ]
+  }
+
+  private func survey(key: String? = nil) throws -> Result<[JSONValue], Failure> {
+    var result: Result<[JSONValue], Failure>?
+    let process = SimulatedProcess(on: home.machine)
+    ESPHomeSurvey(
+      of: try ESPHomeDevice(address: "garage", key: key), deadline: process.uptime + 5,
+      on: process.system
+    ) { result = $0.map { $0.findings.filter { $0.list == .doors }.map(\.keys) } }
+    home.pass(6)
+    return try #require(result)
+  }
+
+  @Test(arguments: SimulatedESPHome.Model.allCases)
+  func eachFirmwareIsRecognisedAndItsDoorOpensAndCloses(model: SimulatedESPHome.Model) throws {
+    let controller = Controller(model, in: home)
+    var entry = try #require(survey().get().first)
+    let isDirectional = model == .ratgdo || model == .blaQ
+    #expect((entry["directional"] == true) == isDirectional)
+    #expect((entry["esphome"]?["stop"] == true) == isDirectional)
+    entry["name"] = "left"
+    home.configure(["doors": [entry]])
+    #expect(try home.run(.open, "left") == .done)
+    home.pass(30)
+    #expect(try home.status()?.doorState == .open)
+    #expect(try home.status()?.isAssumed == (model == .optimistic))
+    #expect(try home.run(.close, "left") == .done)
+    #expect(controller.words == ["open", "close"] && controller.device.motor.isShut)
+  }
+
+  @Test(arguments: [SimulatedESPHome.Model.white, .athom, .optimistic, .ratgdoDryContact])
+  func aPushButtonIsNeverPressedOnItsWayUp(model: SimulatedESPHome.Model) throws {
+    let controller = Controller(model, in: home)
+    home.configure(["doors": [door()]])
+    try home.watch()
+    _ = try home.begin(.door(DoorCommand(.open)), ["left"])
+    home.pass(4)
+    #expect(try home.run(.close, "left") == .refused)
+    #expect(throws: Failure.self) { try home.run(.stop, "left") }
+    #expect(controller.words == ["open"])
+  }
+
+  @Test func athomsStopIsNotSentEvenIfTheConfigAllowsIt() throws {
+    let controller = Controller(.athom, in: home)
+    home.configure(["doors": [door("left", ["stop": true], directional: true)]])
+    try home.run(.open, "left")
+    #expect(try home.run(.stop, "left") == .unreachable)
+    #expect(controller.words == ["open"])
+  }
+
+  @Test func aControllerThatHasNotHeardFromItsOpenerIsUnknown() throws {
+    let controller = Controller(.blaQ, in: home)
+    controller.device.isSynced = false
+    home.configure(["doors": [door(directional: true)]])
+    let watcher = try home.watch()
+    #expect(try home.run(.close, "left") == .noState)
+    controller.device.isSynced = true
+    home.pass(1)
+    #expect(watcher.states(of: "left") == ["closed"] && controller.words == [])
+  }
+
+  @Test func anObstructionForbidsACloseAndAPositionIsReached() throws {
+    let controller = Controller(.ratgdo, in: home)
+    home.configure(["doors": [door(directional: true)]])
+    var command = DoorCommand(.open)
+    command.position = 40
+    let run = try home.begin(.door(command), ["left"])
+    home.pass(10)
+    #expect(run.results.first?.outcome == .reached(40))
+    controller.device.isObstructed = true
+    #expect(try home.outcome(.close) == .refused(.obstructed))
+    #expect(controller.words == ["0.4"])
+  }
+
+  @Test func twoAddressesOfOneDeviceShareALockAndTwoDevicesDoNot() throws {
+    let one = Controller(.athom, at: ["garage", "10.0.0.7"], in: home)
+    let other = Controller(.athom, at: ["shed"], in: home)
+    home.configure([
+      "doors": [
+        door("a"), door("b", ["host": "10.0.0.7", "entity": "door"]), door("c", ["host": "shed"]),
+      ]
+    ])
+    #expect(try home.run(.open, "a", "b", "c") == .done)
+    #expect(one.words == ["open"] && other.words == ["open"])
+  }
+
+  @Test func aWatcherKeepsOneConnectionAndNoticesAFreezeAndARestart() throws {
+    let controller = Controller(.ratgdo, key: Self.key, in: home)
+    func entry(_ name: JSONValue) -> JSONValue {
+      ["name": name, "esphome": ["host": "garage", "key": .string(Self.key), "entity": name]]
+    }
+    home.configure([
+      "doors": [entry("Door")],
+      "sensors": [entry("Temperature"), entry("Obstruction"), entry("Wind")],
+      "switches": [entry("Light")],
+    ])
+    let watcher = try home.watch()
+    #expect(controller.device.connections == 1 && watcher.states(of: "Temperature") == ["18.3"])
+    #expect(
+      watcher.warnings.first?.hasPrefix(#"ESPHome at garage:6053 has no sensor "Wind"; "#) == true)
+    controller.process.suspend()
+    home.pass(10.1)
+    #expect(watcher.states(of: "Door") == ["closed", "unknown"])
+    controller.restart()
+    home.pass(15)
+    #expect(watcher.states(of: "Door").last == "closed" && controller.device.connections == 1)
+  }
+
+  @Test func eachMistakeWithAKeyHasItsOwnMessage() throws {
+    func message(device: String?, ours: String?) throws -> String {
+      let controller = Controller(.ratgdo, key: device, in: home)
+      defer { withExtendedLifetime(controller) {} }
+      guard case .failure(let failure) = try survey(key: ours) else { return "" }
+      return failure.message
+    }
+    #expect(try message(device: Self.key, ours: Self.key) == "")
+    #expect(try message(device: Self.key, ours: nil).contains("is encrypted, and needs its key"))
+    #expect(
+      try message(device: Self.key, ours: "B" + Self.key.dropFirst()).contains("key as wrong"))
+    #expect(try message(device: nil, ours: Self.key).contains("remove the key"))
+  }
+
+  /// The device restarts, and commands are killed or suspended, at any moment.
+  @Test(arguments: 1...12 as ClosedRange<UInt64>)
+  func underFaultsNoPressIsRepeatedLateOrUntold(seed: UInt64) throws {
+    var dice = SeededRandom(state: seed)
+    let controller = Controller(dice.pick([.ratgdoDryContact, .athom, .white]), in: home)
+    home.configure(["doors": [door()]])
+    if dice.chance(0.5) { try home.watch() }
+    for _ in 0..<20 {
+      let (start, before) = (home.world.now, controller.commands.count)
+      let verb: DoorVerb = controller.device.motor.isShut ? .open : .close
+      let runs = try (0...dice.pick([0, 1])).map { _ in
+        try home.begin(.door(DoorCommand(verb)), ["left"])
+      }
+      home.pass(dice.pick([0.001, 0.003, 0.008, 0.013, 0.05, 3]))
+      switch dice.pick(Array(0..<5)) {
+      case 0: controller.restart()
+      case 1: runs[0].program.process.kill()
+      case 2:
+        runs[0].program.process.suspend()
+        home.world.after(dice.pick([1.5, 7]), runs[0].program.process.resume)
+      default: break
+      }
+      home.world.run(for: 60) { runs.allSatisfy(\.hasEnded) }
+      let presses = controller.commands[before...]
+      #expect(presses.count <= 1 && presses.allSatisfy { !$0.wasMoving && $0.time < start + 7.1 })
+      let codes = runs.flatMap(\.codes)
+      if codes.count == runs.count, codes.allSatisfy([.noState, .unreachable, .refused].contains) {
+        #expect(presses.isEmpty)
+      }
+      home.pass(dice.pick([0, 12]))
+    }
+    #expect(controller.commands.count >= 5)
+  }
+}
