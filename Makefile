@@ -8,17 +8,18 @@ FILTER := $(if $(ONLY),--filter '$(ONLY)')
 
 PREFIX ?= /usr/local
 DIST ?= dist
-PROGRAM := .build/release/garagectl
-# The commit of release 1.0, whose library interface later releases must keep.
-API_BASELINE := 15e6b385aee4
+# A copy that only `make` writes, since a plain `swift build` links in a run path.
+PROGRAM := .build/package/garagectl
+# The commit of release 1.0. Later releases keep its library interface, and run beside it.
+RELEASE_1_0 := 15e6b385aee4
 
-.PHONY: build install uninstall deb test-install test-fresh test-api
+.PHONY: build install uninstall deb test-install test-fresh test-api test-upgrade
 .PHONY: demo test test-all bench simulation races chaos kills fuzz soak docs lint clean swift
 
 build: swift
 	@scripts/install-packages $(LIBRARIES)
-	swift build -c release --product garagectl
-	@touch $(PROGRAM)
+	swift build -c release --product garagectl --disable-local-rpath
+	@install -D .build/release/garagectl $(PROGRAM)
 
 demo: swift
 	@scripts/install-packages $(MOSQUITTO) curl
@@ -61,7 +62,13 @@ test-fresh:
 
 test-api: swift
 	@scripts/install-packages $(LIBRARIES) git
-	swift package diagnose-api-breaking-changes $(API_BASELINE) --products Mosquitto
+	swift package diagnose-api-breaking-changes $(RELEASE_1_0) --products Mosquitto
+
+test-upgrade: swift
+	@scripts/install-packages $(MOSQUITTO) git
+	mkdir -p .build/1.0 && git archive $(RELEASE_1_0) | tar -x -C .build/1.0
+	swift build --package-path .build/1.0 --product garagectl
+	GARAGECTL_OLD='$(CURDIR)/.build/1.0/.build/debug/garagectl' swift test --filter UpgradeTests
 
 bench: build
 	@scripts/install-packages $(MOSQUITTO) openssl python3 time
@@ -69,7 +76,7 @@ bench: build
 
 simulation: swift
 	@scripts/install-packages $(LIBRARIES)
-	swift build -c release --product simulate-households
+	swift build -c release --product simulate-households --disable-local-rpath
 	.build/release/simulate-households $(ARGS)
 
 races: build

@@ -7,6 +7,10 @@ let quickStart: [String] = [
   "-static-stdlib", "-use-ld=lld", "-L", "\(Context.packageDirectory)/scripts/link",
   "-Xclang-linker", "-static-libgcc", "-Xlinker", "--no-export-dynamic",
 ]
+// Full RELRO, and no run path into the toolchain.
+let hardening: [String] = [
+  "-Xlinker", "-zrelro", "-Xlinker", "-znow", "-no-toolchain-stdlib-rpath",
+]
 
 /// The target in `Sources/folder`. Those in `Garage` carry that word in their names.
 func module(_ folder: String, _ dependencies: [Target.Dependency]) -> Target {
@@ -99,7 +103,7 @@ let package = Package(
         "GarageViews", "ImpAgent", "JSON", "Mosquitto",
         "Platform", "SQLite", "SystemKit", "TerminalKit", "TextKit",
       ],
-      linkerSettings: [.unsafeFlags(quickStart, .when(configuration: .release))]),
+      linkerSettings: [.unsafeFlags(quickStart + hardening, .when(configuration: .release))]),
 
     .target(
       name: "SimulatedWorld",

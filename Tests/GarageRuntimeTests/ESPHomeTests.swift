@@ -210,7 +210,7 @@ private final class Controller: Timeline {
       let presses = controller.commands[before...]
       #expect(presses.count <= 1 && presses.allSatisfy { !$0.wasMoving && $0.time < start + 7.1 })
       let codes = runs.flatMap(\.codes)
-      if codes.count == runs.count, codes.allSatisfy([.noState, .unreachable, .refused].contains) {
+      if codes.count == runs.count, codes.allSatisfy({ (3...5).contains($0.rawValue) }) {
         #expect(presses.isEmpty)
       }
       home.pass(dice.pick([0, 12]))

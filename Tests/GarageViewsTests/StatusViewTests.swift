@@ -40,7 +40,7 @@ import Testing
   }
 
   @Test func anEventIsOneLine() {
-    var view = EventView(isJSON: false) { _ in "the broker" }
+    var view = EventView(.text) { _ in "the broker" }
     var output: [UInt8] = []
     view.append(
       .state(Report(lostDoor, previous: .known(.door(.open)))), from: formatter, to: &output)

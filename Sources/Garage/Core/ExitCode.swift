@@ -9,7 +9,7 @@ package enum ExitCode: Int32, Comparable, CaseIterable, Sendable {
     case .usage: "Bad usage, or the config cannot be read or saved."
     case .noState: "No current state: unknown, waiting or offline. Nothing was sent."
     case .unreachable:
-      "Broker, relay or agent unreachable, or it refused the login. Nothing was sent."
+      "The broker or device is unreachable, or it refused the login. Nothing was sent."
     case .refused: "Refused by a door rule or a guard. Nothing was sent."
     case .unconfirmed: "A command went out, or may have, and was not confirmed."
     }

@@ -1,6 +1,6 @@
 import TextKit
 
-/// The config's login: how the user proves to be there, and for what.
+/// The config's `login` section: how the user is checked, and for what.
 package struct UserCheck: Equatable, Sendable {
   /// What may need a login. `stop` never does.
   package enum Scope: String, CaseIterable, Sendable {

@@ -14,6 +14,6 @@ package final class Diagnostics {
   package func warn(of error: SystemError, in paths: Paths) {
     guard !hasWarnedOfStateFolder else { return }
     hasWarnedOfStateFolder = true
-    warn("cannot save readings or the log in \(paths.state.escaped): \(error)")
+    warn("cannot save readings or the log in \(paths.state.escaped): \(Paths.explain(error))")
   }
 }

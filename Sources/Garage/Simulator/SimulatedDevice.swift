@@ -1,6 +1,6 @@
 import TextKit
 
-/// The firmware of one pretend device on a broker. A new controller is one class of this kind.
+/// The firmware of one simulated device on a broker. A new controller is one class of this kind.
 package protocol SimulatedDevice: AnyObject {
   /// The topics that it publishes to. These must be empty at the start, and are cleared at the end.
   var reportTopics: [String] { get }

@@ -4,13 +4,19 @@ import TextKit
 
 /// What `watch` prints: one line an event, for people or as JSON.
 package struct EventView {
-  private let isJSON: Bool
+  package enum Style {
+    case text, json
+    /// Only states get a line.
+    case format(LineFormat)
+  }
+
+  private let style: Style
   private let linkName: (LinkID) -> String
   /// A flood has thousands of events a second, and they share one time.
   private var stamp: (second: Seconds, text: String) = (-1, "")
 
-  package init(isJSON: Bool, linkName: @escaping (LinkID) -> String) {
-    self.isJSON = isJSON
+  package init(_ style: Style, linkName: @escaping (LinkID) -> String) {
+    self.style = style
     self.linkName = linkName
   }
 
@@ -20,11 +26,15 @@ package struct EventView {
   ) {
     let second = formatter.now.wall.rounded(.down)
     if second != stamp.second { stamp = (second, formatter.timestamp(formatter.now).iso) }
-    if isJSON {
+    switch style {
+    case .format(let format):
+      guard case .state(let report) = event else { return }
+      output += format.line(for: report.status, from: formatter).utf8
+    case .json:
       guard let members = members(of: event, from: formatter) else { return }
       JSONValue.object([JSONMember("time", .string(stamp.text))] + members).writeCompact(
         to: &output)
-    } else {
+    case .text:
       guard let text = text(of: event, from: formatter) else { return }
       output += "\(stamp.text)  \(text)".utf8
     }

@@ -1,11 +1,13 @@
 import TextKit
 
-/// The systemd user unit that runs the watcher.
+/// The systemd unit that runs the watcher.
 package struct ServiceUnit: Equatable, Sendable {
   package static let heading: String = "# Written by `garagectl service install`."
 
   package var program: String
   package var configFile: String
+  /// Whom a system unit runs as. Nil for a user unit.
+  package var user: String?
   package var environment: [String: String] = [:]
   /// Whether children may gain privileges, as most sendmail programs must.
   package var runsSendmail: Bool = false
@@ -23,20 +25,27 @@ package struct ServiceUnit: Equatable, Sendable {
     return isPlain ? nil : "systemd cannot run \(program.quoted); move it to a plainer path"
   }
 
+  /// The target that starts it.
+  package static func target(isSystem: Bool) -> String {
+    isSystem ? "multi-user.target" : "default.target"
+  }
+
   package var text: String {
+    let network = user == nil ? "" : "Wants=network-online.target\nAfter=network-online.target\n"
+    let account = user.map { "User=\(Self.word($0, doubling: "%"))\n" } ?? ""
     let config = Self.word(configFile, doubling: "%$")
     let variables = environment.sorted { $0.key < $1.key }
       .map { "Environment=\(Self.word("\($0)=\($1)", doubling: "%"))\n" }
     return """
       \(Self.heading)
-      # To change it, use `systemctl --user edit`: installing again replaces this file.
+      # To change it, use `systemctl \(user == nil ? "--user " : "")edit`: installing again replaces this file.
       [Unit]
       Description=garagectl: watches the garage and sends alerts
-      StartLimitIntervalSec=0
+      \(network)StartLimitIntervalSec=0
 
       [Service]
       Type=notify
-      ExecStart=\(Self.word(program, doubling: "%")) watch --plain --config \(config)
+      \(account)ExecStart=\(Self.word(program, doubling: "%")) watch --plain --config \(config)
       \(variables.joined())Restart=on-failure
       RestartSec=5
       # A bad config does not mend itself.
@@ -52,7 +61,7 @@ package struct ServiceUnit: Equatable, Sendable {
       \(runsSendmail ? Self.sendmailExcuse : Self.confinement)
 
       [Install]
-      WantedBy=default.target
+      WantedBy=\(Self.target(isSystem: user != nil))
 
       """
   }

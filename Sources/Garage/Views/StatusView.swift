@@ -33,6 +33,10 @@ package struct StatusView {
       }
   }
 
+  package func lines(_ format: LineFormat) -> [String] {
+    statuses.map { format.line(for: $0, saved: isCached ? $0.last : nil, from: formatter) }
+  }
+
   package var json: JSONValue { ["devices": .array(statuses.map(json))] }
 
   private func state(of status: DeviceStatus) -> String {
@@ -59,9 +63,15 @@ package struct StatusView {
       "last": status.last.map { ["state": .string($0.value), "time": formatter.json($0.time)] }
         ?? .null,
     ]
-    let alerts = raised[status.name].map {
-      [JSONMember("alerts", .array($0.map(JSONValue.string)))]
+    var members = (common.members ?? []) + status.doorMembers
+    if status.device.kind == .door {
+      members.append(JSONMember("obstructed", JSONValue(status.obstruction)))
     }
-    return .object((common.members ?? []) + status.doorMembers + (alerts ?? []))
+    members.append(JSONMember("title", .string(status.device.title ?? status.name)))
+    members.append(JSONMember("unit", JSONValue(status.device.unit)))
+    if let alerts = raised[status.name] {
+      members.append(JSONMember("alerts", .array(alerts.map(JSONValue.string))))
+    }
+    return .object(members)
   }
 }

@@ -53,6 +53,8 @@ public struct SystemError: Error, Equatable, CustomStringConvertible {
   }
 
   public var isMissingFile: Bool { code == 2 }
+  /// Whether a folder is missing, forbidden, read-only or no folder, as a system account's home is.
+  public var isUnusableFolder: Bool { [1, 2, 13, 20, 30].contains(code) }
   public var wouldBlock: Bool { code == 11 }
   /// Whether processes, memory or descriptors have run out for now.
   public var isShortage: Bool { [11, 12, 23, 24].contains(code) }

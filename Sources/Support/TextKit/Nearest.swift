@@ -13,6 +13,12 @@ extension String {
     }
     return best?.candidate
   }
+
+  /// Whether this is `word` with at most one typing error, which is not in its first letter.
+  public func isSlip(of word: String) -> Bool {
+    let (typed, known) = (Array(lowercased().unicodeScalars.prefix(64)), Array(word.unicodeScalars))
+    return typed.first == known.first && editDistance(typed, known) <= 1
+  }
 }
 
 /// Insertions, deletions, substitutions and swaps of neighbours each count as one.

@@ -51,10 +51,10 @@ extension Collection where Element == String {
   }
 
   /// `a, b and c`. Of more than nine, the first eight are named and the rest are counted.
-  public func listedBriefly() -> String {
+  public func listedBriefly(conjunction: String = "and") -> String {
     let items = Array(self)
     return (items.count > 9 ? items.prefix(8) + ["\(items.count - 8) more"] : items[...])
-      .listed(conjunction: "and")
+      .listed(conjunction: conjunction)
   }
 }
 

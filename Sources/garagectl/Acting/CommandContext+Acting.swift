@@ -1,6 +1,7 @@
 import CommandKit
 import GarageCore
 import GarageRuntime
+import GarageViews
 import Platform
 
 extension CommandContext {
@@ -30,10 +31,12 @@ extension CommandContext {
         ? nil : (waits.map(\.text).joined(separator: ", "), waits.map(\.end).max())
     }
     runtime.add(countdown)
+    var report = CommandReport()
     let printer = runtime.events.subscribe { event, _ in
-      guard case .command(_, .ended(let result)) = event else { return }
+      guard case .command(let request, .ended(let result)) = event else { return }
       countdown.clear()
-      result.show()
+      report.add(result, of: request, status: runtime.monitor.house.status(of: request.device.name))
+      if result.code != .done || announces { result.show() }
     }
     let signals = loop.on(Signal.ending) { _ in runtime.commands.interrupt() }
     defer { withExtendedLifetime(printer, signals.cancel) }
@@ -42,11 +45,19 @@ extension CommandContext {
     try runtime.commands.submit(requests) { results.append($0) }
     runtime.monitor.start(deadline: deadline)
     loop.run { results.count == requests.count }
+    if has(.json) {
+      Console.output.line(report.json(exit: results.map(\.code).max() ?? .done).compact)
+    }
     session.shutDown(runtime)
-    let hasSent = results.contains { $0.hasPressed || ($0.outcome == nil && $0.code == .done) }
-    if hasSent, !options.isDryRun { CommandTable.hasSent = true }
+    if report.hasSent { CommandTable.hasSent = true }
     return results
   }
+
+  /// Whether good news is printed. A script may want JSON instead, or nothing.
+  var announces: Bool { !has(.json) && !has(.quiet) }
+
+  /// Whether the user may be offered another try. A script gets one answer.
+  var mayOfferRetry: Bool { Prompt.isPossible && announces }
 
   private func conditions(in workspace: Workspace) throws(Failure) -> [Condition] {
     var conditions: [Condition] = []
@@ -71,6 +82,12 @@ extension CommandContext {
 }
 
 extension Option {
+  static let quiet = Option("quiet", short: "q", help: "Print only warnings and errors")
+  static let noWait = Option("no-wait", help: "End once the command is sent, without confirmation")
+    .risky()
+  static let dryRun = Option("dry-run", help: "Say what would be sent, and send nothing")
+  /// The flags of every command that acts.
+  static let acting: [Option] = [.noWait, .dryRun, .json, .quiet, .timeout]
   static let condition = Option(
     "if", value: "CONDITION",
     help: "Send nothing unless this holds: \(Condition.grammar). False exits 5, and unknown 3",

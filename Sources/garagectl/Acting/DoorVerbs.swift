@@ -9,7 +9,7 @@ import TextKit
 enum DoorVerbs {
   static let doors = Operand(
     "DOOR", .many, help: "The doors; may be left out when there is one", completion: .doors)
-  static let options: [Option] = [.allDoors, .force, .noWait, .dryRun, .timeout]
+  static let options: [Option] = [.condition, .allDoors, .force] + Option.acting
 
   /// Runs `open`, `close` or `stop` on the doors that the command line names.
   static func run(_ command: DoorCommand, _ context: CommandContext) throws(Failure) -> ExitCode {
@@ -29,7 +29,7 @@ enum DoorVerbs {
     while true {
       let results = try context.perform(.door(command), on: doors, in: workspace)
       guard doors.count == 1, doors[0].links != [.broker], results[0].code == .unreachable,
-        Prompt.isPossible, Prompt.confirm("Try again?", default: false)
+        context.mayOfferRetry, Prompt.confirm("Try again?", default: false)
       else { return results }
     }
   }
@@ -49,8 +49,8 @@ enum DoorVerbs {
       throw Failure(.usage, "the config has no doors; add one with `garagectl add door NAME`")
     }
     guard context.has(.allDoors) || doors.count == 1 else {
-      let names = doors.prefix(8).map(\.name).listed()
-      throw Failure(.usage, "say which door to \(verb) (\(names)), or use --all")
+      let names = doors.map(\.name).listedBriefly(conjunction: "or")
+      throw Failure(.usage, "say which door to \(verb): \(names)")
     }
     // One door that can only be watched must not keep --all from the others.
     let able = doors.filter { (try? command.publication(for: $0)) != nil }
@@ -58,7 +58,8 @@ enum DoorVerbs {
     for door in doors {
       do { _ = try command.publication(for: door) } catch {
         workspace.diagnostics.warn("left out: \(error.message)")
-        if !context.has(.dryRun), workspace.callOffClose(of: door, for: command) {
+        if !context.has(.dryRun), workspace.callOffClose(of: door, for: command), context.announces
+        {
           Console.output.line("\(door.name): the close that was giving its warning is called off")
         }
       }
@@ -68,11 +69,10 @@ enum DoorVerbs {
 }
 
 extension Option {
-  static let allDoors = Option("all", help: "Every door that can take the command")
+  static let allDoors = Option("all", help: "Every door that can take the command").risky()
   static let force = Option(
     "force",
     help: "Send open or close even without a known state, past an obstruction, after failed closes"
-      + " or from midway. Use it only when you can see the door")
-  static let noWait = Option("no-wait", help: "End once the command is sent, without confirmation")
-  static let dryRun = Option("dry-run", help: "Say what would be sent, and send nothing")
+      + " or from midway. Use it only when you can see the door"
+  ).risky()
 }

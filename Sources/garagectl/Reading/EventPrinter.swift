@@ -6,18 +6,20 @@ import Platform
 /// `watch` as lines on standard output.
 final class EventPrinter: Observer {
   private let watcher: Watcher
-  private let isJSON: Bool
+  private let style: EventView.Style
   private let showsRepeats: Bool
   private var view: EventView
   private var output: [UInt8] = []
   /// The devices that have had a line, until the first look is over.
   private var mentioned: Set<String>? = []
+  /// Why each link is down, as last said, so that its retries say nothing.
+  private var faults: [LinkID: String] = [:]
 
-  init(_ watcher: Watcher, isJSON: Bool, showsRepeats: Bool) {
+  init(_ watcher: Watcher, _ style: EventView.Style, showsRepeats: Bool) {
     self.watcher = watcher
-    self.isJSON = isJSON
+    self.style = style
     self.showsRepeats = showsRepeats
-    view = EventView(isJSON: isJSON) { watcher.runtime.workspace.config.name(of: $0) }
+    view = EventView(style) { watcher.runtime.workspace.config.name(of: $0) }
   }
 
   func handle(_ event: Event, at now: Instant) {
@@ -26,11 +28,24 @@ final class EventPrinter: Observer {
       else { return }
       mentioned?.insert(report.status.name)
     }
-    guard !isJSON, let warning = EventView.warning(in: event) else {
+    guard let warning = warning(in: event) else {
       return view.append(event, from: TimeFormatter(now: now), to: &output)
     }
     burstEnded()
     complain("warning: " + warning)
+  }
+
+  /// What goes to standard error, since the style has no line for it.
+  private func warning(in event: Event) -> String? {
+    switch (style, event) {
+    case (.json, _): return nil
+    case (.format, .connection(let link, .down(let reason, _))):
+      return faults.updateValue(reason, forKey: link) == reason ? nil : reason
+    case (.format, .connection(let link, .up)):
+      faults[link] = nil
+      return nil
+    default: return EventView.warning(in: event)
+    }
   }
 
   /// Gives a line to each device that the first look has not mentioned.
@@ -47,9 +62,17 @@ final class EventPrinter: Observer {
 
   /// The reader must learn of the gap where it is, so this goes with the events.
   func showDropped(_ count: Int) {
+    if case .format = style { return showCurrent(after: count) }
     var line: [UInt8] = []
     view.append(.warning(OutputQueue.complaint(count)), from: .current, to: &line)
     Console.output.write(line)
+  }
+
+  /// A status bar that has missed lines would go on showing an old state.
+  private func showCurrent(after dropped: Int) {
+    complain("warning: " + OutputQueue.complaint(dropped))
+    mentioned = []
+    showTheSilent()
   }
 
   /// One write for each burst, before the loop sleeps.

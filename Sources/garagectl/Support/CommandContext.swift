@@ -16,6 +16,8 @@ struct CommandContext {
   /// The uptime from which `--timeout` counts.
   var start: Seconds { stopwatch.start }
   private let stopwatch = Stopwatch()
+  /// Another user's config, in place of our default one.
+  private var othersConfig: String?
 
   private final class Stopwatch {
     var start = Clock.uptime
@@ -29,8 +31,19 @@ struct CommandContext {
   var operands: [String] { invocation.operands }
   var file: ConfigFile {
     ConfigFile(
-      chosen: invocation.value(of: .config), workingFolder: ThisProcess.workingFolder,
+      chosen: invocation.value(of: .config) ?? othersConfig,
+      workingFolder: ThisProcess.workingFolder,
       on: loop.system)
+  }
+
+  /// The same run, with the config that `account` has by default. Under sudo, ours would be root's.
+  func onBehalf(of account: UserAccount?) -> CommandContext {
+    guard let account, account.name != UserAccount.current?.name,
+      ThisProcess.variable("GARAGECTL_CONFIG") == nil
+    else { return self }
+    var context = self
+    context.othersConfig = "\(account.home)/.config/garagectl/config.json"
+    return context
   }
 
   /// Leaves out of `--timeout` the time that the user has taken to answer.
@@ -58,7 +71,7 @@ struct CommandContext {
 
   /// Loads the config, and shows its warnings.
   func workspace() throws(Failure) -> Workspace {
-    try Init.offer(before: self)
+    if othersConfig == nil { try Init.offer(before: self) }
     let (config, warnings) = try file.load()
     let workspace = workspace(for: config)
     workspace.diagnostics.trace?("read \(file.path.escaped)")

@@ -16,7 +16,8 @@ final class Countdown: Observer {
   /// Draws nothing unless standard error is a terminal, nor for an answer that comes at once.
   init(for context: CommandContext, _ progress: @escaping () -> Progress?) {
     let loop = context.loop
-    guard !context.has(.verbose), Console.errors.isTerminal, ThisProcess.variable("TERM") != "dumb"
+    guard !context.has(.verbose), !context.has(.quiet), Console.errors.isTerminal,
+      ThisProcess.variable("TERM") != "dumb"
     else {
       return
     }

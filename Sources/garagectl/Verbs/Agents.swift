@@ -159,5 +159,5 @@ enum Agents: Verb {
 }
 
 extension Option {
-  static let yes = Option("yes", help: "Go ahead without asking")
+  static let yes = Option("yes", help: "Go ahead without asking").risky()
 }

@@ -3,6 +3,7 @@ import GarageCore
 import GarageRuntime
 import GarageViews
 import Platform
+import TextKit
 
 enum Check: Verb {
   private static let warning = Option(
@@ -17,7 +18,7 @@ enum Check: Verb {
     discussion: """
       Prints one line with performance data, and exits 0 for OK, 1 for WARNING, 2 for CRITICAL and \
       3 for UNKNOWN: no current state, no broker, or bad usage. With neither -w nor -c, they are \
-      10m and 30m. Any state but closed counts as open.
+      10m and 30m. Any state but closed counts as open. The limits have no effect on other devices.
 
       To know since when, somebody must look at least every 15 minutes: this check, or a watcher.
       """,
@@ -37,11 +38,6 @@ enum Check: Verb {
   }
 
   private static func check(_ context: CommandContext) throws(Failure) -> NagiosCheck {
-    let limits = NagiosCheck.Thresholds(
-      warning: try context.duration(warning), critical: try context.duration(critical))
-    if let warning = limits.warning, let critical = limits.critical, warning > critical {
-      throw Failure(.usage, "-w must not be longer than -c")
-    }
     let workspace = try context.workspace()
     let devices =
       context.operands.isEmpty
@@ -50,10 +46,36 @@ enum Check: Verb {
     guard !devices.isEmpty else {
       throw Failure(.usage, "the config has no door that reports its state; name a device")
     }
+    let limits = try limits(for: devices, context, in: workspace)
     let snapshot = try context.snapshot(of: devices, in: workspace)
     if snapshot.failures.count == devices.count, let failure = snapshot.failures[devices[0].name] {
       throw failure
     }
     return NagiosCheck(snapshot.statuses, limits, at: .now)
+  }
+
+  private static func limits(
+    for devices: [Device], _ context: CommandContext, in workspace: Workspace
+  )
+    throws(Failure) -> NagiosCheck.Thresholds
+  {
+    let given = [warning, critical].compactMap(context.invocation.value(of:))
+    if !given.isEmpty, let other = devices.first(where: { $0.kind != .door }) {
+      let fault =
+        "-w and -c say how long a door may be open, and have no effect on \(other.name);"
+        + " to test its value, use `garagectl is \(other.name) --above N` or an alert"
+      // A number without a unit of time was surely meant as the sensor's value.
+      let areTimes = given.allSatisfy { Double(decimal: $0) == nil && Seconds(duration: $0) != nil }
+      guard areTimes || devices.contains(where: { $0.kind == .door }) else {
+        throw Failure(.usage, fault)
+      }
+      workspace.diagnostics.warn(fault)
+    }
+    let limits = NagiosCheck.Thresholds(
+      warning: try context.duration(warning), critical: try context.duration(critical))
+    if let warning = limits.warning, let critical = limits.critical, warning > critical {
+      throw Failure(.usage, "-w must not be longer than -c")
+    }
+    return limits
   }
 }

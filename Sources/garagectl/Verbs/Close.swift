@@ -9,12 +9,15 @@ enum Close: Verb {
       that the door itself reported closed. Exits 3, 4 and 5 mean that nothing was sent; 6 that \
       the command went out, or may have, and was not confirmed. After two such closes within 12 \
       hours it refuses, until the door has been seen closed.
+
+      garagectl has no timer. To close a door later, run this with --if from cron or at.
       """,
-    operands: [DoorVerbs.doors], options: [.condition] + DoorVerbs.options,
+    operands: [DoorVerbs.doors], options: DoorVerbs.options,
     examples: [
       Example("garagectl close left", "Close the door named left"),
       Example("garagectl close --all", "Close every door that is open"),
-    ])
+      Example("garagectl close left --if 'left open for 30m' --quiet", "A line for cron"),
+    ], isRisky: true)
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     try DoorVerbs.run(DoorCommand(.close), context)

@@ -13,7 +13,7 @@ enum Completions: Verb {
     examples: [
       Example("source <(garagectl completions bash)", "In ~/.bashrc; for zsh, after compinit"),
       Example("garagectl completions fish | source", "In ~/.config/fish/config.fish"),
-    ])
+    ], ignoring: [.config, .verbose])
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     guard let shell = Shell(rawValue: context.operands[0]) else {

@@ -15,13 +15,14 @@ enum Demo: Verb {
   private static let views = [Option("plain", help: "Print lines, even on a terminal"), .json]
 
   static let command = Command(
-    "demo", summary: "Try it all on a pretend garage",
+    "demo", summary: "Try it all on a simulated garage",
     discussion: """
       Starts a private Mosquitto on loopback and simulated devices, and watches them. It touches \
       none of your files, and leaves nothing behind.
       """,
     options: views + [Simulate.travelTime],
-    examples: [Example("garagectl demo", "Watch it here, and command it from a second terminal")])
+    examples: [Example("garagectl demo", "Watch it here, and command it from a second terminal")],
+    ignoring: [.config])
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     let travel = try Simulate.travelTime(context)
@@ -47,7 +48,7 @@ enum Demo: Verb {
     guard
       case .run(let watch) = try? CommandTable.program.parse(["watch", "--config", path] + flags)
     else { throw Failure(.usage, "use one of --plain and --json") }
-    let greeting = "A pretend garage. For a second terminal: GARAGECTL_CONFIG=\(shellWord(path))"
+    let greeting = "A simulated garage. For a second terminal: GARAGECTL_CONFIG=\(shellWord(path))"
     let watching = CommandContext(watch, loop: context.loop)
     try addHistory(for: watching)
     return try Watch.run(watching, greeting: greeting)
@@ -88,7 +89,7 @@ enum Demo: Verb {
       ChildProcess.locate("garagectl").map(Path.followingLinks) == ThisProcess.executable
     let program = isInstalled ? "garagectl" : shellWord(ThisProcess.executable)
     return """
-      This is a pretend garage. To command it, type this in a second terminal:
+      This is a simulated garage. To command it, type this in a second terminal:
 
         export GARAGECTL_CONFIG=\(shellWord(config))
         \(program) open left

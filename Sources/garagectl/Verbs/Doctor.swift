@@ -8,7 +8,8 @@ import TextKit
 
 enum Doctor: Verb {
   private static let fix = Option(
-    "fix", help: "Clear a message that is retained on a door's command topic; the door may move")
+    "fix", help: "Clear a message that is retained on a door's command topic; the door may move"
+  ).risky()
 
   static let command = Command(
     "doctor", summary: "Find out why something does not work",

@@ -18,7 +18,7 @@ enum Edit: Verb {
     examples: [
       Example("garagectl edit left --travel-time 18", "Set one key"),
       Example("garagectl edit left --name north --unset icon", "Rename it, and remove a key"),
-    ])
+    ], ignoring: [.verbose])
 
   private static var everyFlag: KeyFlags {
     KeyFlags(ConfigSection.all.filter(\.isList).flatMap(\.keys))

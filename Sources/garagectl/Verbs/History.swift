@@ -36,7 +36,8 @@ enum History: Verb {
       Command(
         "clear", summary: "Delete the history of this config, or of some devices",
         discussion: "On a terminal it asks first.", operands: [names], options: [.yes],
-        examples: [Example("garagectl history clear porch", "Forget one sensor's past")])
+        examples: [Example("garagectl history clear porch", "Forget one sensor's past")],
+        isRisky: true)
     ])
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
@@ -51,7 +52,8 @@ enum History: Verb {
     let clock = BootClock.current
     let calendar = Calendar(now: clock.now.wall)
     let time = try time(context, calendar, keep: scope.keep)
-    let chosen = try choose(context.operands, from: file, of: workspace)
+    let chosen = try choose(
+      context.operands, from: file, of: workspace, with: workspace.config.devices(matching:))
     let wanted = chosen.map { Set($0.map(\.device)) }
     var (histories, gaps) = try attempt("read", file) { () throws(SQLiteError) in
       try file.read(time, in: scope, at: clock) { wanted?.contains($0) ?? true }
@@ -87,7 +89,10 @@ enum History: Verb {
   }
 
   /// Nil for all. A device that has left the config goes by its last name.
-  private static func choose(_ names: [String], from file: HistoryFile, of workspace: Workspace)
+  private static func choose(
+    _ names: [String], from file: HistoryFile, of workspace: Workspace,
+    with find: ([String]) throws(Failure) -> [Device]
+  )
     throws(Failure) -> [(place: Int, device: HistoryDevice)]?
   {
     guard !names.isEmpty else { return nil }
@@ -97,7 +102,7 @@ enum History: Verb {
     var wanted: Set<String> = []
     for name in names {
       let isStored = all.contains { $0.name.lowercased() == name.lowercased() }
-      let matches = isStored ? [name] : try workspace.config.devices(named: [name]).map(\.name)
+      let matches = isStored ? [name] : try find([name]).map(\.name)
       wanted.formUnion(matches.map { $0.lowercased() })
     }
     return all.enumerated().filter { wanted.contains($1.name.lowercased()) }.map { ($0, $1) }
@@ -141,7 +146,8 @@ enum History: Verb {
       throw Failure(
         .usage, "history clear deletes all of a device's history; history.keep limits its age")
     }
-    let chosen = try choose(context.operands, from: file, of: workspace)
+    let chosen = try choose(
+      context.operands, from: file, of: workspace, with: workspace.config.devices(named:))
     let subject = chosen?.map(\.device.name.escaped).listed(conjunction: "and") ?? "every device"
     guard
       context.has(.yes) || !Prompt.isPossible

@@ -8,6 +8,7 @@ enum Init: Verb {
   private static let broker = Option("broker", value: "URL", help: "The same as --url")
   private static let noCheck = Option("no-check", help: "Save without trying the login")
   private static let force = Option("force", help: "Change a config that has a broker already")
+    .risky()
 
   static let command = Command(
     "init", summary: "Set up your broker or ESPHome device, and your doors",

@@ -4,11 +4,11 @@ import GarageCore
 import GarageKeys
 
 enum LoginVerb: Verb {
-  private static let off = Option("off", help: "Ask for none")
+  private static let off = Option("off", help: "Remove the user check").risky()
   private static var flags: KeyFlags { KeyFlags(ConfigKey.login) }
 
   static let command = Command(
-    "login", summary: "Show or change what asks for a fingerprint",
+    "login", summary: "Show or change the user check, such as a fingerprint",
     discussion: """
       It guards a terminal that you have left unattended. Only the broker's ACLs guard the door. \
       For the login at the broker, see `garagectl account`.
@@ -31,7 +31,7 @@ enum LoginVerb: Verb {
     let isOn = try context.file.load().config.login != nil
     try context.showSection(
       "login", keys: ConfigKey.login,
-      whenEmpty: isOn ? "a fingerprint is asked for" : "nothing asks for a login")
+      whenEmpty: isOn ? "a fingerprint is asked for" : "there is no user check")
     return .done
   }
 }

@@ -6,7 +6,8 @@ import Platform
 enum Man: Verb {
   static let command = Command(
     "man", summary: "Print the man page",
-    examples: [Example("garagectl man | man -l -", "Read it without installing it")])
+    examples: [Example("garagectl man | man -l -", "Read it without installing it")],
+    ignoring: [.config, .verbose])
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     var program = CommandTable.program

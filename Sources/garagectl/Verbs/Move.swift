@@ -13,7 +13,8 @@ enum Move: Verb {
     "move", summary: "Change the order of a list",
     discussion: "Tables and the dashboard follow this order. No door moves.",
     operands: [.entry], options: [before, after],
-    examples: [Example("garagectl move right --before left", "Show the right door first")])
+    examples: [Example("garagectl move right --before left", "Show the right door first")],
+    ignoring: [.verbose])
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     let place = context.has(before) ? before : after

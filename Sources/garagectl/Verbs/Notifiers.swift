@@ -61,7 +61,7 @@ enum Notifiers: Verb {
     throws(Failure) -> ExitCode
   {
     guard !notifiers.isEmpty else {
-      throw Failure(.usage, "there is no notifier to tell; add one with `garagectl notifier add`")
+      throw Failure(.usage, "there is no notifier; add one with `garagectl notifier add`")
     }
     var notice = Notice(
       .alert, alert: rule?.name ?? "test", name: rule?.device ?? "garagectl", state: "test",
@@ -89,13 +89,15 @@ enum Notifiers: Verb {
     let joined = config.alertEntries.filter { $0.notifiers.contains(added.name) }.map(\.name)
     Console.errors.line(
       joined.isEmpty
-        ? "It joins no alert yet. Each alert without a notify list will tell it."
+        ? "It joins no alert yet. Each alert without a notify list will use it."
         : "It joins \(joined.listedBriefly().escaped).")
     Console.errors.line("Try it with: garagectl notifier test \(added.name)")
-    if added.type == "mail",
-      UserService(on: context.loop).isOutdated(for: context.workspace(for: config))
-    {
-      Console.errors.line("Run `garagectl service install` again, so that it may send mail.")
+    guard added.type == "mail" else { return }
+    for service in [
+      SystemdService(.user, on: context.loop), SystemdService(.system, on: context.loop),
+    ]
+    where service.isOutdated(for: context.workspace(for: config)) {
+      Console.errors.line("Run `\(service.command("install"))` again, so that it may send mail.")
     }
   }
 

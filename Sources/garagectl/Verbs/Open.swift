@@ -13,13 +13,15 @@ enum Open: Verb {
       Sends one command, and only if the door is known to be closed. Exit 0 means that the door \
       itself reported open. Exits 3, 4 and 5 mean that nothing was sent; 6 that the command went \
       out, or may have, and was not confirmed. It is never sent again.
+
+      garagectl has no timer. To move a door later, run a command with --if from cron or at.
       """,
-    operands: [DoorVerbs.doors], options: [position, .condition] + DoorVerbs.options,
+    operands: [DoorVerbs.doors], options: [position] + DoorVerbs.options,
     examples: [
       Example("garagectl open left", "Open the door named left"),
       Example("garagectl open left --position 20", "Open it a little, to air the garage"),
       Example("garagectl open --dry-run", "See what would be sent to the only door"),
-    ])
+    ], isRisky: true)
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     var command = DoorCommand(.open)

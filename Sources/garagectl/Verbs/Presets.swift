@@ -17,7 +17,7 @@ enum Presets: Verb {
     examples: [
       Example("garagectl presets", "See what id means for each"),
       Example("garagectl presets tasmota", "See what tasmota listens to and sends"),
-    ])
+    ], ignoring: [.config, .verbose])
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     var presets = Preset.all

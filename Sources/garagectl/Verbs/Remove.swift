@@ -5,18 +5,28 @@ import Platform
 
 enum Remove: Verb {
   static let command = Command(
-    "remove", summary: "Remove an entry",
-    discussion: "It is refused while an alert or a scene still names it.",
-    operands: [.entry], examples: [Example("garagectl remove porch", "Forget the porch sensor")])
+    "remove", summary: "Remove entries",
+    discussion:
+      "It removes all of them or none. It is refused while an alert or a scene that stays names one.",
+    operands: [
+      Operand(
+        "NAME", .oneOrMore, help: "The entries, as `garagectl list` shows them",
+        completion: .entries)
+    ],
+    examples: [Example("garagectl remove porch loft", "Forget two sensors")],
+    ignoring: [.verbose], isRisky: true)
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
-    var label = ""
+    var items: [ListItem] = []
     try context.file.edit { document in
-      let item = try ListItem(context.operands[0], in: document.root)
-      label = item.label
-      try document.remove(item)
+      // All are found first, since a removal changes the positions and implied names after it.
+      let all = ListItem.all(in: document.root)
+      var seen: Set<String> = []
+      items = try context.operands.map { try ListItem($0, among: all) }
+        .filter { seen.insert($0.position).inserted }
+      for item in items.sorted(by: { $0.index > $1.index }) { try document.remove(item) }
     }
-    Console.output.line("removed \(label)")
+    for item in items { Console.output.line("removed \(item.label)") }
     return .done
   }
 }

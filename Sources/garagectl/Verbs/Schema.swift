@@ -13,7 +13,7 @@ enum Schema: Verb {
     options: [markdown],
     examples: [
       Example("garagectl schema > ~/.config/garagectl/schema.json", "Save it for an editor")
-    ])
+    ], ignoring: [.config, .verbose])
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     Console.output.line(context.has(markdown) ? ConfigReference.markdown : ConfigSchema.json.pretty)

@@ -18,12 +18,12 @@ enum SetValue: Verb {
         "VALUE", help: "on, off or toggle for a switch; a number for a slider",
         completion: .words(["on", "off", "toggle"])),
     ],
-    options: [.condition, .noWait, .dryRun, .timeout],
+    options: [.condition] + Option.acting,
     examples: [
       Example("garagectl set light on", "Turn the light on"),
       Example("garagectl set fan 40", "Move the fan's slider to 40"),
       Example("garagectl set clock brightness 7", "Set a control of an agent"),
-    ])
+    ], isRisky: true)
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     let workspace = try context.workspace()

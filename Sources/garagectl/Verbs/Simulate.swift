@@ -25,7 +25,7 @@ enum Simulate: Verb {
     "brickd-port", value: "N", help: "Where the brickd listens (any free port)")
 
   static let command = Command(
-    "simulate", summary: "Run pretend devices, to try scripts on",
+    "simulate", summary: "Run simulated devices, to try scripts on",
     discussion: """
       Runs doors, sensors and controls on the broker until it is stopped, and prints a config that \
       fits them. It refuses topics that already hold a value, and clears its own when it ends. \

@@ -29,7 +29,9 @@ enum Snooze: Verb {
     do {
       try workspace.alerts.snooze(rules, for: length)
     } catch {
-      throw Failure(.usage, "cannot save the snooze in \(workspace.paths.shared.escaped): \(error)")
+      throw Failure(
+        .usage,
+        "cannot save the snooze in \(workspace.paths.shared.escaped): \(Paths.explain(error))")
     }
     let all = rules.map { $0.pattern == nil ? $0.name : "\($0.name) of \($0.device)" }
     let names = all.listedBriefly().escaped

@@ -15,13 +15,15 @@ enum Status: Verb {
       with no names any door that has a state source, has no current state.
       """,
     operands: [Operand("NAME", .many, help: "The devices; all if left out", completion: .devices)],
-    options: [.json, cached, .timeout],
+    options: [.json, .format, cached, .timeout],
     examples: [
       Example("garagectl status", "Show every device"),
       Example("garagectl status left", "Print closed, open, or another of its states"),
+      Example("garagectl status left --format '{title}: {text}'", "Feed a status bar"),
     ])
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
+    let format = try context.lineFormat()
     let workspace = try context.workspace()
     let isNamed = !context.operands.isEmpty
     let devices =
@@ -31,14 +33,14 @@ enum Status: Verb {
     if devices.isEmpty {
       workspace.diagnostics.warn("the config has no devices; add one with `garagectl add`")
     }
-    if context.has(cached) { return try showSaved(devices, context, in: workspace) }
+    if context.has(cached) { return try showSaved(devices, format, context, in: workspace) }
 
     let snapshot = try context.snapshot(of: devices, in: workspace)
     // A script that reads one word must not mistake a broker's absence for an answer.
     if !isOneWord(context, devices) || snapshot.failures.isEmpty {
       var view = StatusView(snapshot.statuses, from: .current)
       if !isOneWord(context, devices) { view.raised = raisedAlerts(in: workspace) }
-      show(view, of: devices, context)
+      show(view, of: devices, format, context)
     }
     var failures: [Failure] = []
     for status in snapshot.statuses {
@@ -47,19 +49,20 @@ enum Status: Verb {
       if let failure { failures.append(failure) }
     }
     var said: Set<String> = []
-    for failure in failures where said.count < 10 && said.insert(failure.message).inserted {
+    for failure in failures where said.insert(failure.message).inserted && said.count <= 10 {
       complain(failure.message)
     }
+    if said.count > 10 { complain("and \(said.count - 10) more like these") }
     return failures.map(\.code).max() ?? .done
   }
 
   private static func showSaved(
-    _ devices: [Device], _ context: CommandContext, in workspace: Workspace
+    _ devices: [Device], _ format: LineFormat?, _ context: CommandContext, in workspace: Workspace
   )
     throws(Failure) -> ExitCode
   {
     let statuses = House(devices, saved: workspace.savedReading).statuses
-    show(StatusView(statuses, from: .current, isCached: true), of: devices, context)
+    show(StatusView(statuses, from: .current, isCached: true), of: devices, format, context)
     guard statuses.contains(where: { $0.last != nil }) else {
       throw Failure(.noState, "no reading is saved yet; run status without --cached")
     }
@@ -74,14 +77,18 @@ enum Status: Verb {
 
   /// One name gives one word. A pattern gives a table, however few it matches.
   private static func isOneWord(_ context: CommandContext, _ devices: [Device]) -> Bool {
-    !context.has(.json)
+    !context.has(.json) && !context.has(.format)
       && context.operands.map { $0.trimmed().lowercased() }
         == devices.prefix(1).map { $0.name.lowercased() }
       && !devices.isEmpty
   }
 
-  private static func show(_ view: StatusView, of devices: [Device], _ context: CommandContext) {
-    if context.has(.json) {
+  private static func show(
+    _ view: StatusView, of devices: [Device], _ format: LineFormat?, _ context: CommandContext
+  ) {
+    if let format {
+      Console.output.write(view.lines(format).map { $0 + "\n" }.joined().utf8)
+    } else if context.has(.json) {
       Console.output.line(view.json.compact)
     } else {
       let lines = isOneWord(context, devices) ? view.words : Table.lines(view.rows)

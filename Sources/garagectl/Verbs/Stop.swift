@@ -9,8 +9,8 @@ enum Stop: Verb {
       movement, since to many controllers any word is a press that would start the door again. \
       A directional door gets it unless it is known to be at rest.
       """,
-    operands: [DoorVerbs.doors], options: DoorVerbs.options,
-    examples: [Example("garagectl stop left", "Stop the door named left")])
+    operands: [DoorVerbs.doors], options: [.allDoors, .force.ignored()] + Option.acting,
+    examples: [Example("garagectl stop left", "Stop the door named left")], isRisky: true)
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     try DoorVerbs.run(DoorCommand(.stop), context)

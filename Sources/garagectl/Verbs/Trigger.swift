@@ -5,7 +5,11 @@ import Platform
 
 enum Trigger: Verb {
   private static let again = Option(
-    "again", help: "Press a moving door, as its remote would, at least 2 s after the last press")
+    "again", help: "Press a moving door, as its remote would, at least 2 s after the last press"
+  ).risky()
+  private static let yes = Option(
+    Option.yes.name, help: "Run an agent's action that wipes its settings, without asking"
+  ).risky()
 
   static let command = Command(
     "trigger", summary: "Press a button, run a scene, or press a door's button once",
@@ -13,20 +17,20 @@ enum Trigger: Verb {
       A button gets one message, and has nothing to confirm. A scene runs its steps in turn, \
       reports each, and exits with the highest of their codes.
 
-      For a door it is one press of its payload_toggle or relay, with no target: the door goes whichever way it \
-      would for its remote. Exit 0 means that the broker or relay has the press, not that the door moved. \
-      Prefer open and close for a door that reports its state.
+      For a door it is one press of its payload_toggle or relay, with no target: the door goes \
+      whichever way it would for its remote. Exit 0 means that the broker or relay has the press, \
+      not that the door moved. Prefer open and close for a door that reports its state.
       """,
     operands: [
       Operand("NAME", help: "The button, scene, agent or door", completion: .devices),
       Operand("ACTION", .optional, help: "An agent's action; `garagectl agent info` lists them"),
     ],
-    options: [again, .condition, .force, .yes, .noWait, .dryRun, .timeout],
+    options: [again, .condition, .force.ignored(), yes] + Option.acting,
     examples: [
       Example("garagectl trigger gate", "Press the gate's button"),
       Example("garagectl trigger night", "Run the scene named night"),
       Example("garagectl trigger clock reboot", "Have an agent restart its device"),
-    ])
+    ], isRisky: true)
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     let workspace = try context.workspace()
@@ -56,7 +60,7 @@ enum Trigger: Verb {
     command.pressesAgain = context.has(again)
     let result = try DoorVerbs.run(command, on: [door], context, in: workspace)[0]
     guard result.outcome?.isRefusedForMoving == true, !command.pressesAgain,
-      Prompt.isPossible, Prompt.confirm("Press it anyway?", default: false)
+      context.mayOfferRetry, Prompt.confirm("Press it anyway?", default: false)
     else { return result.code }
     command.pressesAgain = true
     return try DoorVerbs.run(command, on: [door], context, in: workspace)[0].code

@@ -2,6 +2,7 @@ import CommandKit
 import GarageCore
 import GarageRuntime
 import GarageSetup
+import GarageViews
 import Platform
 import TerminalKit
 
@@ -10,7 +11,8 @@ enum Watch: Verb {
   private static let all = Option("all", help: "Print lines, with repeats of a state too")
   private static let screen = Option(
     "screen", value: "NAME", help: "Start on this screen; as lines, show only its devices")
-  private static let ascii = Option("ascii", help: "Draw with ASCII characters only")
+  private static let ascii = Option(
+    "ascii", help: "Draw the dashboard in ASCII only. It has no effect on lines")
 
   static let command = Command(
     "watch", summary: "Follow changes until stopped",
@@ -23,10 +25,11 @@ enum Watch: Verb {
         "NAME", .many, help: "The devices; all that are not hidden if left out",
         completion: .devices)
     ],
-    options: [plain, .json, all, screen, ascii],
+    options: [plain, .json, .format, all, screen, ascii],
     examples: [
       Example("garagectl watch", "Watch every device"),
       Example("garagectl watch --json left", "Feed one door's events to a script"),
+      Example("garagectl watch left --format '{text}'", "Feed a status bar a line for each change"),
     ])
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
@@ -35,6 +38,8 @@ enum Watch: Verb {
 
   /// The dashboard shows `greeting` until it is dismissed.
   static func run(_ context: CommandContext, greeting: String?) throws(Failure) -> ExitCode {
+    let style =
+      try context.lineFormat().map(EventView.Style.format) ?? (context.has(.json) ? .json : .text)
     let workspace = try context.workspace()
     let start = try context.invocation.value(of: screen).map(workspace.config.screen(named:))
     guard start == nil || context.operands.isEmpty else {
@@ -44,7 +49,7 @@ enum Watch: Verb {
     if context.has(ascii) { terminal.hasUnicode = false }
     // --verbose would write all over the dashboard, unless it goes elsewhere.
     let wantsLines =
-      [plain, .json, all].contains(where: context.has)
+      [plain, .json, .format, all].contains(where: context.has)
       || (context.has(.verbose) && Console.errors.isTerminal)
     let draws = !wantsLines && terminal.canDraw && FullScreen.isPossible
     let (session, loop) = (context.session(workspace), context.loop)
@@ -64,8 +69,7 @@ enum Watch: Verb {
       if let greeting { dashboard?.notify(greeting, .plain, isLasting: true) }
       watcher.start()
     } else {
-      let printer = EventPrinter(
-        watcher, isJSON: context.has(.json), showsRepeats: context.has(all))
+      let printer = EventPrinter(watcher, style, showsRepeats: context.has(all))
       console.output.caughtUp = printer.showDropped
       Console.onLoss = { loss in
         guard case .failed(let error) = loss else {
@@ -87,7 +91,7 @@ enum Watch: Verb {
     return .done
   }
 
-  /// Waits for the login, if the config asks for one before the dashboard.
+  /// Waits for the user check, if the config asks for one before the dashboard.
   private static func checkUser(for runtime: Runtime, on loop: EventLoop, isCancelled: () -> Bool)
     throws(Failure)
   {
@@ -95,7 +99,7 @@ enum Watch: Verb {
       return
     }
     if Console.errors.isTerminal { Console.errors.line(check.prompt.capitalizedFirst + "...") }
-    var refusal: String? = "the login was cancelled"
+    var refusal: String? = "the user check was cancelled"
     let question = runtime.commands.userCheck.ask(check) { refusal = $0 }
     loop.run { !question.isActive || isCancelled() }
     question.cancel()

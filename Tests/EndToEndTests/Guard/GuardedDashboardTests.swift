@@ -9,7 +9,8 @@ import Testing
     try home.script("ask", "test -e ~/there")
     try home.configure(["doors": [door.entry()], "login": ["command": ["ask"]]])
     let refused = try home.start("watch", terminal: Child.Terminal()).expect(exit: 5)
-    #expect(refused.output.contains("the login was refused") && !refused.output.contains("left"))
+    #expect(
+      refused.output.contains("the user check was refused") && !refused.output.contains("left"))
 
     try write("", to: home.path + "/there")
     let dashboard = try home.start("watch", terminal: Child.Terminal())
@@ -19,7 +20,7 @@ import Testing
     try dashboard.expect(text: "yes")
     dashboard.type("y")
     try waitUntil("the refusal: \(dashboard)") {
-      home.log.contains("open left: left was left alone: the login was refused")
+      home.log.contains("open left: left was left alone: the user check was refused")
     }
     #expect(try door.presses.isEmpty)
     try home.watch().end()

@@ -19,11 +19,11 @@ import Testing
   @Test func nothingThatMovesADoorGetsPast() throws {
     try configure(["command": ["false"]])
     for line in [["open"], ["open", "--force"], ["close", "--no-wait"], ["trigger", "left"]] {
-      #expect(try home.run(line, exits: 5).errors.contains("the login was refused"))
+      #expect(try home.run(line, exits: 5).errors.contains("the user check was refused"))
     }
     for line in [["stop"], ["status"], ["open", "--dry-run"]] { try home.run(line) }
     #expect(try door.presses.isEmpty)
-    #expect(home.log.contains("the login was refused"))
+    #expect(home.log.contains("the user check was refused"))
   }
 
   @Test func itIsSetUpAndTakenAwayByCommand() throws {

@@ -26,7 +26,9 @@ import Testing
     #expect((try? read(unit)) == nil)
     #expect(
       try read(home.path + "/asked").lines.map { $0.split(separator: " ")[1] }
-        == ["daemon-reload", "enable", "restart", "show", "disable", "daemon-reload"])
+        == [
+          "daemon-reload", "enable", "restart", "show", "disable", "reset-failed", "daemon-reload",
+        ])
   }
 
   @Test func leavesAnotherUnitAloneAndSaysWhenSystemdIsAway() throws {
@@ -36,6 +38,47 @@ import Testing
     unlink(unit)
     try home.script("systemctl", "echo Failed to connect to bus >&2; exit 1")
     #expect(try home.run("service", "install", exits: 4).errors.contains("Failed to connect"))
+  }
+
+  @Test func aSystemUnitRunsAsAUserWhoIsNotRoot() throws {
+    let line = ["service", "install", "--system", "--print", "--config", home.configFile, "--user"]
+    let unit = try home.run(line + ["nobody"]).output.lines
+    #expect(unit.contains("User=nobody") && unit.contains("WantedBy=multi-user.target"))
+    #expect(try home.run(line + ["root"], exits: 2).errors.contains("must not run as root"))
+    #expect(try home.run(line + ["no-such"], exits: 2).errors.contains("there is no user"))
+  }
+
+  /// In a mount namespace, where the test's own folder stands for /etc/systemd.
+  @Test(.outside, .enabled(if: geteuid() == 0)) func rootInstallsAndUninstallsASystemUnit() throws {
+    func service(_ words: String, exits code: Int32 = 0) throws -> Child {
+      let script = """
+        mkdir -p etc && mount --bind etc /etc/systemd && mount -t tmpfs none /mnt &&
+        cp "$0" /mnt/garagectl && cp -p "$1" /mnt/config.json &&
+        SUDO_USER=nobody /mnt/garagectl --config /mnt/config.json service \(words)
+        """
+      return try Child(
+        ["unshare", "--mount", "sh", "-c", script, Home.program, home.configFile],
+        environment: home.environment, folder: home.path
+      ).expect(exit: code)
+    }
+    let file = home.path + "/etc/system/garagectl.service"
+    #expect(try service("install --system", exits: 2).errors.contains("nobody cannot read"))
+    chmod(home.configFile, 0o644)
+    #expect(try service("install --system", exits: 2).errors.contains("set state_dir"))
+    try home.configure(["state_dir": "/var/lib/garagectl"])
+    chmod(home.configFile, 0o644)
+    #expect(try service("install --system").output.contains("running as nobody"))
+    #expect(try read(file).contains("\nUser=nobody\n"))
+    let status = try service("status")
+    #expect([status.output, status.errors] == ["the service is running: connected\n", ""])
+    #expect(try service("uninstall", exits: 2).errors.contains("uninstall --system"))
+    _ = try service("uninstall --system")
+    #expect((try? read(file)) == nil)
+    #expect(
+      try read(home.path + "/asked").lines.map { $0.split(separator: " ")[0] }
+        == [
+          "daemon-reload", "enable", "restart", "show", "disable", "reset-failed", "daemon-reload",
+        ])
   }
 
   @Test func aMailNotifierKeepsSendmailsPrivileges() throws {

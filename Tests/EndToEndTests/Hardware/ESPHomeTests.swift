@@ -41,7 +41,8 @@ private final class Firmware {
     let child = try home.start("simulate", "--travel-time", "0.3")
     try child.expect(text: "Simulating until")
     let doors = try waitFor("its config") { try? child.json }["doors"]?.array ?? []
-    return (child, try #require(doors.compactMap { $0["esphome"]?["port"]?.int }.first))
+    let ports: [Int] = doors.compactMap { $0["esphome"]?["port"]?.int }
+    return (child, try #require(ports.first))
   }
 
   @Test(.outside) func realFirmwareIsDiscoveredReadWatchedAndMoved() throws {

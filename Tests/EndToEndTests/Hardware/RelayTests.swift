@@ -203,7 +203,7 @@ import Testing
       "relay": brickd.entry("dX1"), "contact": ["uid": "Kp7", "closed_when": "high"],
     ])
     #expect(try home.run(["doctor"] + patient, exits: 1).output.contains("is not a relay"))
-    #expect(try home.run("stop", exits: 2).errors.contains("--again"))
+    #expect(try home.run("stop", exits: 2).errors.contains("has no stop; use its own button"))
   }
 
   @Test func unsolicitedPacketsAreIgnored() throws {

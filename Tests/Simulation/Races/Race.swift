@@ -113,17 +113,23 @@ package final class Race {
     let usual: DoorVerb = opener.state == .open ? .close : .open
     let spread = world.random.pick([0, 0.01, 0.3, 1.5])
     let isCalm = world.random.chance(0.15)
+    let hasLatestPress = world.random.chance(0.1)
     let entrants = machines + (world.random.chance(0.3) ? [world.random.pick(machines)] : [])
     // Some come just as the first record runs out.
     let starts = entrants.indices.map { place in
-      place > 0 && world.random.chance(0.35)
+      if hasLatestPress { return place == 0 ? 0 : travelTime + world.random.time(4, 7) }
+      return place > 0 && world.random.chance(0.35)
         ? travelTime + world.random.time(-1, Self.longestExcess) : world.random.time(0, 1) * spread
     }
     let begin = world.now
     for (machine, time) in zip(entrants, starts).sorted(by: { $0.1 < $1.1 }) {
       world.run(for: max(0, begin + time - world.now))
       let racer = try start(on: machine)
-      if !isCalm { racer.planMishaps(travelTime: travelTime, mayLoseLink: isRequired) }
+      if hasLatestPress {
+        if time == 0 { racer.planLatestPress() }
+      } else if !isCalm {
+        racer.planMishaps(travelTime: travelTime, mayLoseLink: isRequired)
+      }
       var command = DoorCommand(world.random.pick([usual, usual, .trigger, .trigger, .close]))
       command.isForced = command.verb != .trigger && world.random.chance(0.1)
       try racer.run(command, timeout: world.random.pick([5, 20]), waits: world.random.chance(0.5))

@@ -27,6 +27,7 @@ final class Racer: Wiretap {
   private var mishaps: [Int: Mishap] = [:]
   private var packets = 0
   private var pressDelay: Time = 0
+  private var afterClaim: Mishap?
   /// What strikes between its press and the mark.
   private var beforeMark: Mishap?
 
@@ -58,6 +59,14 @@ final class Racer: Wiretap {
     if world.random.chance(0.4) { beforeMark = world.random.pick([.crash, .crash, any()]) }
   }
 
+  /// The worst that a claim must cover: a press at the end of the window, which is slow to arrive
+  /// and is never marked as sent.
+  func planLatestPress() {
+    afterClaim = .freeze(world.random.time(3.6, 4.1))
+    pressDelay = world.random.time(1.5, 1.95)
+    beforeMark = .crash
+  }
+
   func run(_ command: DoorCommand, timeout: Time, waits: Bool) throws(Failure) {
     var options = CommandOptions(timeout: timeout)
     (options.waits, options.isDryRun) = (waits, command.isDryRun)
@@ -70,7 +79,7 @@ final class Racer: Wiretap {
     }
   }
 
-  func recover() { (mishaps, beforeMark) = ([:], nil) }
+  func recover() { (mishaps, afterClaim, beforeMark) = ([:], nil, nil) }
 
   private func suffer(_ mishap: Mishap) {
     race.tell("\(name): \(mishap)")
@@ -99,6 +108,9 @@ final class Racer: Wiretap {
   func processSends(_ topic: String, _ payload: String) -> () -> Void {
     guard topic == "door/set" else {
       if payload.hasPrefix(#"{"sent":true"#), let mishap = beforeMark.take() { suffer(mishap) }
+      if payload.hasPrefix(#"{"sent":false"#), let mishap = afterClaim.take() {
+        world.after(0) { self.suffer(mishap) }
+      }
       return { [self] in race.tell("\(name) retains \(payload.prefix(14)) on \(topic)") }
     }
     partitionEnd = max(partitionEnd, world.now + pressDelay)

@@ -26,7 +26,11 @@ package struct ListItem: Sendable {
 
   /// Finds an item by its name, ignoring case, or by its `position`.
   package init(_ name: String, in root: JSONValue) throws(Failure) {
-    let (all, wanted) = (Self.all(in: root), name.trimmed().lowercased())
+    try self.init(name, among: Self.all(in: root))
+  }
+
+  package init(_ name: String, among all: [ListItem]) throws(Failure) {
+    let wanted = name.trimmed().lowercased()
     let named = all.filter { $0.name.lowercased() == wanted }
     guard named.count < 2 else {
       throw Failure(

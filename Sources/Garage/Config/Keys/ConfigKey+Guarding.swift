@@ -7,7 +7,7 @@ extension ConfigKey {
     ConfigKey("device", .text, "The device's name, a pattern with * and ?, or broker"),
     ConfigKey(
       "state", .payload,
-      "The state to tell of; offline also covers silence, and a door has obstructed and stuck",
+      "The state that raises it; offline also covers silence, and a door has obstructed and stuck",
       default: "every change"),
     ConfigKey("above", .number, "Tell of a number above this"),
     ConfigKey("below", .number, "Tell of a number below this"),
@@ -17,18 +17,18 @@ extension ConfigKey {
     ConfigKey("for", .duration, "How long it must last first", default: "0"),
     ConfigKey("repeat", .duration, "The time between reminders", default: "none"),
     ConfigKey("if", .text, isList: true, "Conditions that must hold too, such as `mode away`"),
-    ConfigKey("between", .text, "The local times at which it is told, such as 22:00-06:00"),
+    ConfigKey("between", .text, "The local times at which it may be raised, such as 22:00-06:00"),
     ConfigKey(
-      "priority", .choice(Notice.Priority.allCases.map(\.rawValue)), "How loudly it is told",
+      "priority", .choice(Notice.Priority.allCases.map(\.rawValue)), "How urgent its notices are",
       default: "high; default for a change"),
     ConfigKey("message", .text, "Your own words for it, with {name} and {state}"),
-    ConfigKey("notify", .text, isList: true, "The notifiers to tell", default: "all"),
+    ConfigKey("notify", .text, isList: true, "The notifiers that get its notices", default: "all"),
     ConfigKey("name", .text, "What snooze and alert call it", default: "DEVICE-STATE"),
   ]
 
   package static let login: [ConfigKey] = [
     ConfigKey(
-      "type", .choice(["fingerprint", "command"]), "How you prove to be there",
+      "type", .choice(["fingerprint", "command"]), "How the user is checked",
       default: "fingerprint, unless there is a command"),
     ConfigKey("command", .arguments, "A program that exits 0 to let you in"),
     ConfigKey(

@@ -38,7 +38,8 @@ package struct ConfigSection: Sendable {
     ConfigSection("agents", "Electric Imp devices", kind: .agent, keys: ConfigKey.agent),
     ConfigSection("scenes", "Commands to run in turn", kind: .scene, keys: ConfigKey.scene),
     screens, notifiers, alerts,
-    ConfigSection("login", "A fingerprint before a door moves", keys: ConfigKey.login),
+    ConfigSection(
+      "login", "A user check, such as a fingerprint, before a door moves", keys: ConfigKey.login),
     ConfigSection(
       "history", "What is recorded for `garagectl history`", keys: HistorySettings.keys),
   ]
@@ -48,5 +49,5 @@ package struct ConfigSection: Sendable {
   package static let notifiers: ConfigSection = ConfigSection(
     "notifiers", "Ways for alerts to reach you", isList: true, keys: Notifier.keys)
   package static let alerts: ConfigSection = ConfigSection(
-    "alerts", "What a watcher tells you of", isList: true, keys: ConfigKey.alert)
+    "alerts", "When a watcher notifies you", isList: true, keys: ConfigKey.alert)
 }

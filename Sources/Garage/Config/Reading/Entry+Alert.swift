@@ -81,7 +81,7 @@ extension Entry {
   {
     guard let device else {
       guard [.change, .away, .state("away"), .state("down")].contains(written) else {
-        throw problem(nil, "is about the broker, whose only state to tell of is offline")
+        throw problem(nil, "is about the broker, whose only alert is for offline")
       }
       return .brokerAway
     }
@@ -134,7 +134,7 @@ extension Entry {
   func unknown(_ key: String, _ wanted: String, among names: [String]) -> ConfigProblem {
     let choice =
       names.isEmpty
-      ? "add it with `garagectl notifier add`" : "use \(Array(names.prefix(8)).listed())"
+      ? "add it with `garagectl notifier add`" : "use \(names.listedBriefly(conjunction: "or"))"
     let hint = wanted.nearest(in: names).map { "did you mean \($0)?" } ?? choice
     return problem(key, "\(wanted.quoted) is not known; \(hint)")
   }

@@ -12,7 +12,8 @@ extension Entry {
     login.timeout = try timeout() ?? login.timeout
     if let type = choice("type"), (type == "command") != (login.command != nil) {
       throw problem(
-        "type", "is \(type), so the login \(type == "command" ? "needs a" : "takes no") command")
+        "type",
+        "is \(type), so the user check \(type == "command" ? "needs a" : "takes no") command")
     }
     if self["scope"] != nil {
       login.scope = Set(

@@ -70,7 +70,7 @@ package struct DoorCommand: Equatable, Sendable {
     }
     if verb == .stop, actuator.topic.link.has(.pushButton) {
       throw refusal(
-        "has a relay, which has no stop; `garagectl trigger \(device.name) --again` presses it")
+        "has a relay, which has no stop; use its own button or remote")
     }
     let isBrokered = actuator.topic.link.has(.brokered)
     if let position {

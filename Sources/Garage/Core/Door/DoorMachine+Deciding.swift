@@ -40,7 +40,7 @@ extension DoorMachine {
   }
 
   private static let outOfTime = DoorOutcome.unreachable(
-    "the link did not prove itself within the time allowed (--timeout)")
+    "the link did not answer within the time allowed (--timeout)")
 
   private mutating func claim(
     _ press: Press, _ publication: Publication, note: inout DoorNote, at now: Instant

@@ -28,9 +28,8 @@ extension DoorOutcome {
     case .sent: return "\(name) was told to \(verb.rawValue); not waiting for it to confirm"
     case .sentBlind: return "\(name) was told to stop; its state cannot show whether it was moving"
     case .unanswered:
-      let force = verb == .stop ? "" : ", or use --force if you can see it"
       return "\(name) was asked for its state and did not answer, so its last one may be old;"
-        + " check its network\(force); nothing was sent"
+        + " check its network; nothing was sent"
     case .wouldSend(let publication): return "\(name): would send \(publication.summary)"
     case .noState(let state):
       return "\(DeviceStatus.absence(of: device, in: state.rawValue)); nothing was sent"
@@ -44,13 +43,13 @@ extension DoorOutcome {
 }
 
 extension Refusal {
+  /// It never suggests a flag that overrides the refusal: whoever reads it cannot see the door.
   fileprivate func reason(for verb: DoorVerb) -> String {
-    let again = verb == .trigger ? " (--again presses it anyway)" : ""
     switch self {
     case .busy(let earlier, let left, let machine):
       let command = earlier == .trigger && machine == nil ? "a press" : earlier.rawValue
       return "counts as moving for another \(left.rounded(.up).durationText),"
-        + " after \(command)\(machine.map { " from \($0)" } ?? "")\(again)"
+        + " after \(command)\(machine.map { " from \($0)" } ?? "")"
     case .claimed(let machine?, let command?, let left):
       return "is held by \(machine), which claimed its lease for \(command.rawValue) and may have"
         + " sent that; try again in \(left.rounded(.up).durationText)"
@@ -58,15 +57,14 @@ extension Refusal {
       return "is held by a damaged record in its lease; try again in"
         + " \(left.rounded(.up).durationText)"
     case .noLease(let reason): return "has no lease, and the config requires one: \(reason)"
-    case .moving(let state): return "is \(state.rawValue)\(again)"
+    case .moving(let state): return "is \(state.rawValue)"
     case .obstructed:
-      return "is obstructed: clear the doorway\(verb.target != nil ? ", or use --force" : "")"
+      return "is obstructed: clear the doorway"
     case .failedTwice:
-      return "failed to close twice within 12 hours: go and look, then close it there"
-        + " or use --force"
+      return "failed to close twice within 12 hours: go and look, then close it with its own button"
     case .unsafeFrom(let state):
       return "is \(state.rawValue), and from there a push button may move it either way:"
-        + " use --force if you can see it, or mark it directional"
+        + " go and look, then move it with its own button"
     case .alreadyToldToStop:
       return "was already told to stop in this movement, and a second press could restart it"
     case .mayStandStill(let state):

@@ -37,7 +37,7 @@ package enum Refusal: Equatable, Sendable {
   case calledOff
   case noNote(String)
   case cancelled
-  /// A guard outside the door rules, such as the login, in its own words.
+  /// A guard outside the door rules, such as the user check, in its own words.
   case guarded(String)
 }
 

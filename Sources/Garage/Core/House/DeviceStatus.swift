@@ -30,7 +30,8 @@ package struct DeviceStatus: Equatable, Sendable {
   package var isSinceExact: Bool = false
   /// The last state of a device that has no current one.
   package var last: SavedReading?
-  package var isObstructed: Bool = false
+  /// Whether something is in a door's way. Nil unless its obstruction sensors have said.
+  package var obstruction: Bool?
   /// A door that has reported movement for longer than it takes.
   package var isStuck: Bool = false
   /// How far open a door is, from 0 to 100, if it has said so since it last moved.
@@ -47,6 +48,7 @@ package struct DeviceStatus: Equatable, Sendable {
   }
 
   package var name: String { device.name }
+  package var isObstructed: Bool { obstruction == true }
   package var doorState: DoorState {
     if case .known(.door(let state)) = state { return state }
     return state == .offline ? .offline : .unknown

@@ -81,8 +81,11 @@ struct Tracker {
     var status = DeviceStatus(device, state)
     let standing = availability.standing
     status.isOnline = standing == .online || standing == .offline ? standing == .online : nil
-    status.isObstructed = isObstructed
+    if isObstructed { status.obstruction = true }
     if status.state.value != nil, let last {
+      if !obstructions.isEmpty, obstructions.allSatisfy({ $0.value == false }) {
+        status.obstruction = false
+      }
       status.origin = last.origin
       status.since = record?.since
       status.isSinceExact = record?.isSinceExact ?? false

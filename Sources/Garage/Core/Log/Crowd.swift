@@ -36,7 +36,9 @@ package struct Crowd {
   package mutating func summary() -> String? {
     guard let counts = held.take()?.counts else { return nil }
     let kinds = counts.sorted { ($1.value, $0.key) < ($0.value, $1.key) }.prefix(3)
-    let detail = kinds.map { "\($0.value) \($0.key)" }.joined(separator: ", ")
+    let detail =
+      kinds.map { "\($0.value) \($0.key)" }.joined(separator: ", ")
+      + (counts.count > kinds.count ? ", and others" : "")
     return "and \(counts.values.reduce(0, +)) more \(noun) at once (\(detail))"
   }
 }

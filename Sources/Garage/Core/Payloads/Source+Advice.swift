@@ -14,7 +14,7 @@ extension Source {
     }
     if text.withoutPadding.isFailedReading { return advice(on: .noReading) }
     if let members = (try? JSONValue(parsing: Array(text.utf8)))?.members, !members.isEmpty {
-      let keys = members.prefix(6).map(\.key.quoted).listed()
+      let keys = members.map(\.key.quoted).listedBriefly(conjunction: "or")
       return selector == .whole
         ? "it is JSON, so set json_path to the key of its state: \(keys)"
         : "\(key) stops short of the state; go on to \(keys)"

@@ -9,7 +9,7 @@ enum KeyGuide {
     ("PgUp PgDn", "page; Home, End"),
     ("Enter", "use the tile"),
     ("o c s", "open, close, stop a door"),
-    ("x", "cancel the tile's order"),
+    ("x", "cancel the tile's command"),
     ("+ -", "move a slider"),
     ("H", "the tile's history"),
     ("Tab 1-9", "change screen"),

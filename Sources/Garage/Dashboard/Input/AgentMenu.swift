@@ -7,7 +7,7 @@ struct AgentMenu {
   let device: Device
   let app: AgentApp
   private(set) var selection = 0
-  /// The chosen number, which is sent only on Enter: each order is a request to the cloud.
+  /// The chosen number, which is sent only on Enter: each command is a request to the cloud.
   private(set) var draft: Int?
 
   init(_ device: Device, app: AgentApp) {

@@ -2,7 +2,7 @@ import GarageCore
 import GarageViews
 import TextKit
 
-/// Turns keys on the chosen tile into orders.
+/// Turns keys on the chosen tile into commands.
 extension Dashboard {
   mutating func activate(at now: Instant) -> [Request] {
     guard board.selected?.device.kind != .sensor, let tile = usableTile(at: now) else { return [] }

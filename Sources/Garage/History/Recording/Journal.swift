@@ -95,7 +95,7 @@ package struct Journal {
       .alert, at: stamp(time), state: notice.state.clipped(to: Self.longestText))
     entry.verb = notice.kind.rawValue
     entry.message = notice.message.clipped(to: Self.longestText)
-    addAtOnce(entry, to: notice.name)
+    for name in notice.names { addAtOnce(entry, to: name) }
   }
 
   /// A press is saved before its outcome, in case the process is killed. The outcome replaces it.

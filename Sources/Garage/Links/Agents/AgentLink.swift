@@ -54,7 +54,7 @@ final class AgentLink: Link {
     guard command == nil,
       let request = agent.request(
         publication.topic.name, body: publication.payload.text, timeout: Self.replyTime)
-    else { return done(.notSent("\(agent) is still busy with the last order")) }
+    else { return done(.notSent("\(agent) is still busy with the last command")) }
     let child = request.send(using: context.system.processes) { [self] result in
       command.take()?.done(delivery(after: result))
     }

@@ -260,7 +260,7 @@ final class DoorRunner: Runner {
     do {
       return try advanceWithSavedNote(&note)
     } catch {
-      let cause = error.wouldBlock ? "a stopped garagectl holds its lock" : "\(error)"
+      let cause = error.wouldBlock ? "a stopped garagectl holds its lock" : Paths.explain(error)
       let reason = "cannot use its lock and note in \(workspace.paths.notes.escaped): \(cause)"
       if let action = machine.noteUnavailable(reason) { return action }
       noteInMemory = note

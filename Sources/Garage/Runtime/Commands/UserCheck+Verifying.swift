@@ -25,14 +25,16 @@ extension UserCheck {
       }
       done(
         command == nil && error.isMissingFile
-          ? "the login needs fprintd-verify; install it with: sudo apt install fprintd"
-          : "the login cannot run \((arguments.first ?? "").escaped): \(error)")
+          ? "the user check needs fprintd-verify; install it with: sudo apt install fprintd"
+          : "the user check cannot run \((arguments.first ?? "").escaped): \(error)")
     }
   }
 
   private func commandRefusal(_ result: ProgramResult) -> String? {
-    if result.ending == .timedOut { return "the login timed out after \(timeout.durationText)" }
-    return result.failure.map { "the login was refused: its command \($0)\(result.lastWords)" }
+    if result.ending == .timedOut {
+      return "the user check timed out after \(timeout.durationText)"
+    }
+    return result.failure.map { "the user check was refused: its command \($0)\(result.lastWords)" }
   }
 
   /// Older releases exit 0 on a mismatch, so the words count as well as the code.
@@ -43,7 +45,7 @@ extension UserCheck {
       return nil
     }
     if result.ending == .timedOut {
-      return "the login timed out: no finger was read within \(timeout.durationText)"
+      return "the user check timed out: no finger was read within \(timeout.durationText)"
     }
     let known = Self.refusals.first { refusal in
       lines.contains { line in refusal.signs.contains { line.contains($0) } }

@@ -28,7 +28,7 @@ package final class UserCheckGate {
     guard waiting.count == 1 else { return ticket }
     var check = check
     check.command = check.command.map(workspace.file.folder.resolve(command:))
-    workspace.diagnostics.trace?("asking for the login")
+    workspace.diagnostics.trace?("checking the user")
     events.post([.prompt(check.prompt)])
     attempt += 1
     program = check.verify(using: workspace.system.processes) { [self, attempt] refusal in

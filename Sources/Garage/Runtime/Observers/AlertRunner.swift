@@ -136,7 +136,7 @@ final class AlertRunner: Observer {
     } catch {
       if standing != .lockless {
         workspace.diagnostics.warn(
-          "cannot keep alerts in \(workspace.paths.shared.escaped): \(error);"
+          "cannot keep alerts in \(workspace.paths.shared.escaped): \(Paths.explain(error));"
             + " a restart or a second watcher will repeat them")
       }
       standing = .lockless

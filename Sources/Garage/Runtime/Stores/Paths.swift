@@ -19,6 +19,13 @@ package struct Paths: Equatable, Sendable {
   package var history: String { "\(state)/history.sqlite" }
   package var notes: String { "\(shared)/doors" }
 
+  /// Why a file of ours cannot be written and, if the folder itself is at fault, the way out.
+  package static func explain(_ error: SystemError) -> String {
+    "\(error)"
+      + (error.isUnusableFolder
+        ? "; set state_dir in the config to a folder that you can write" : "")
+  }
+
   /// Our folder under an XDG variable. The standard says to ignore a relative one.
   static func xdgFolder(_ variable: String, _ processes: any Processes) -> String? {
     processes.variable(variable).flatMap { $0.hasPrefix("/") ? "\($0)/garagectl" : nil }

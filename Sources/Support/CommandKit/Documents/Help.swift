@@ -10,13 +10,16 @@ extension Program {
     let examples = (command.examples.isEmpty ? inherited : command.examples).map {
       "  # \($0.effect)\n  \($0.line)"
     }
+    let globals = globalOptions.map {
+      route[0].ignoredOptions.contains($0.name) ? $0.ignored() : $0
+    }
     return [
       Layout.wrap(command.summary + "."),
       "Usage: " + usages.joined(separator: "\n       "),
       Layout.wrap(command.discussion),
       Layout.table("Commands", subcommands.map { ($0.name, $0.summary) }),
       Layout.table("Arguments", command.operands.map { ($0.name, $0.help) }),
-      Layout.table("Options", (command.options + globalOptions + [.help]).map(\.helpRow)),
+      Layout.table("Options", (command.options + globals + [.help]).map(\.helpRow)),
       examples.isEmpty ? "" : "Examples:\n" + examples.joined(separator: "\n\n"),
     ].filter { !$0.isEmpty }.joined(separator: "\n\n")
   }
@@ -28,6 +31,7 @@ extension Program {
       case .required: operand.name
       case .optional: "[\(operand.name)]"
       case .many: "[\(operand.name)...]"
+      case .oneOrMore: "\(operand.name)..."
       }
     }
     let hasOptions = route.last?.options.isEmpty == false

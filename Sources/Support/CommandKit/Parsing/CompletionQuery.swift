@@ -56,7 +56,7 @@ public struct CompletionQuery: Sendable {
     guard !parser.wantsHelp else { return .nothing }
     let position = parser.invocation.operands.count
     let operand =
-      position < operands.count ? operands[position] : operands.last { $0.count == .many }
+      position < operands.count ? operands[position] : operands.last { $0.count.repeats }
     return operand?.completion ?? .nothing
   }
 }

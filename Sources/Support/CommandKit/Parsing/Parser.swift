@@ -99,7 +99,7 @@ struct Parser {
     } else if route.isEmpty, word == "help" {
       wantsHelp = true
     } else if !commands.isEmpty, route.last?.operands.isEmpty ?? true {
-      let nearest = word.nearest(in: commands.map(\.name))
+      let nearest = word.nearest(in: commands.filter { $0.mayBeSuggested(for: word) }.map(\.name))
       let place = route.isEmpty ? "" : " of \(commandName)"
       note("\(word.quoted) is not a command\(place); \(advice(nearest))")
       hasUnknownCommand = true
@@ -150,7 +150,7 @@ extension Parser {
       return "\(flag) belongs to a command; put it after the command's name"
     }
     let name = String(flag.drop { $0 == "-" })
-    let nearest = name.nearest(in: options.map(\.name)).map { "--" + $0 }
+    let nearest = name.nearest(in: options.filter { !$0.isRisky }.map(\.name)).map { "--" + $0 }
     return "\(route.isEmpty ? "there is" : "\(commandName) has") no flag \(flag.quoted); "
       + advice(nearest)
   }
@@ -159,13 +159,13 @@ extension Parser {
     if command.needsSubcommand {
       return "\(commandName) needs one of \(command.subcommands.map(\.name).listed())"
     }
-    let required = command.operands.filter { $0.count == .required }
+    let required = command.operands.filter { $0.count.isNeeded }
     let count = invocation.operands.count
     if count < required.count {
       let missing = required[count...].map(\.name).listed(conjunction: "and")
       return "\(commandName) needs \(missing); usage: \(program.usage(of: route))"
     }
-    guard count > command.operands.count, !command.operands.contains(where: { $0.count == .many })
+    guard count > command.operands.count, !command.operands.contains(where: { $0.count.repeats })
     else { return nil }
     let extra = invocation.operands[command.operands.count]
     return "\(extra.quoted) is one word too many; usage: \(program.usage(of: route))"

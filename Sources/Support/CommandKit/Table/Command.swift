@@ -1,3 +1,5 @@
+import TextKit
+
 /// A verb: what it takes, and what help says of it.
 public struct Command: Sendable {
   public let name: String
@@ -10,6 +12,10 @@ public struct Command: Sendable {
   /// Whether the command only holds subcommands, and cannot run by itself.
   public let needsSubcommand: Bool
   public let usageExitCode: Int32
+  /// The names of the program's global flags that do nothing here.
+  let ignoredOptions: [String]
+  /// Whether it moves or deletes something.
+  private let isRisky: Bool
   // Long tables are built only for the command that was typed, which keeps start-up short.
   private let makeOptions: @Sendable () -> [Option]
   private let makeSubcommands: @Sendable () -> [Command]
@@ -21,7 +27,8 @@ public struct Command: Sendable {
     _ name: String, summary: String, discussion: String = "", operands: [Operand] = [],
     options: @autoclosure @escaping @Sendable () -> [Option] = [], examples: [Example] = [],
     subcommands: @autoclosure @escaping @Sendable () -> [Command] = [],
-    needsSubcommand: Bool = false, usageExitCode: Int32 = 2
+    needsSubcommand: Bool = false, usageExitCode: Int32 = 2, ignoring ignored: [Option] = [],
+    isRisky: Bool = false
   ) {
     self.name = name
     self.summary = summary
@@ -32,7 +39,12 @@ public struct Command: Sendable {
     self.usageExitCode = usageExitCode
     makeOptions = options
     makeSubcommands = subcommands
+    ignoredOptions = ignored.map(\.name)
+    self.isRisky = isRisky
   }
+
+  /// A risky command is suggested only for a slip of one key: `when` is no `open`, and `get` no `set`.
+  func mayBeSuggested(for word: String) -> Bool { !isRisky || word.isSlip(of: name) }
 }
 
 /// A whole command line, the program's name included, and what it does.

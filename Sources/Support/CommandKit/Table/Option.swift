@@ -11,6 +11,7 @@ public struct Option: Sendable {
   public var help: String
   public var isRepeatable: Bool
   public var completion: Completion
+  private(set) var isRisky = false
 
   public init(
     _ name: String, short: Character? = nil, value valueName: String? = nil,
@@ -26,6 +27,21 @@ public struct Option: Sendable {
     self.completion = completion
   }
 
+  /// The same flag, for one that makes a command do more or check less. A mistyped flag is never
+  /// taken for it.
+  public func risky() -> Option {
+    var option = self
+    option.isRisky = true
+    return option
+  }
+
+  /// The same flag, for a command that accepts it and ignores it.
+  public func ignored() -> Option {
+    var option = self
+    option.help = "Has no effect on this command"
+    return option
+  }
+
   /// The long name as it is typed.
   public var flag: String { "--" + name }
 
@@ -39,6 +55,10 @@ public struct Operand: Sendable {
     case required, optional
     /// Any number, or none.
     case many
+    case oneOrMore
+
+    var isNeeded: Bool { self == .required || self == .oneOrMore }
+    var repeats: Bool { self == .many || self == .oneOrMore }
   }
 
   public var name: String
