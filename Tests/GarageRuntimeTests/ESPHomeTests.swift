@@ -120,7 +120,8 @@ private final class Controller: Timeline {
     #expect(try home.run(.close, "left") == .noState)
     controller.device.isSynced = true
     home.pass(1)
-    #expect(watcher.states(of: "left") == ["closed"] && controller.words == [])
+    #expect(watcher.states(of: "left") == ["closed"])
+    #expect(controller.words == [])
   }
 
   @Test func anObstructionForbidsACloseAndAPositionIsReached() throws {

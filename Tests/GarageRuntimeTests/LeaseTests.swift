@@ -226,7 +226,7 @@ import TextKit
     server.say("garagectl/lease/\(key)/x", record)
     let run = try laptop.begin(.door(DoorCommand(.trigger)), ["left"])
     finish(run)
-    #expect(run.results.first?.message.contains(#"after close from a\x1b[2J\nb "#) == true)
+    #expect(run.results.first?.message.contains(#"after close from a\x1b[2J\nb;"#) == true)
     #expect(laptop.log.contains(#"left: a\x1b[2J\nb sent close"#) && door.presses == 0)
   }
 

@@ -12,6 +12,8 @@ final class EventPrinter: Observer {
   private var output: [UInt8] = []
   /// The devices that have had a line, until the first look is over.
   private var mentioned: Set<String>? = []
+  /// With a format, each device's latest line.
+  private var lastLines: [String: String] = [:]
   /// Why each link is down, as last said, so that its retries say nothing.
   private var faults: [LinkID: String] = [:]
 
@@ -24,7 +26,7 @@ final class EventPrinter: Observer {
 
   func handle(_ event: Event, at now: Instant) {
     if case .state(let report) = event {
-      guard watcher.shows(report.status.device), showsRepeats || !report.isRepeat || report.isEvent
+      guard watcher.shows(report.status.device), isNews(report, at: now) || showsRepeats || report.isEvent
       else { return }
       mentioned?.insert(report.status.name)
     }
@@ -33,6 +35,13 @@ final class EventPrinter: Observer {
     }
     burstEnded()
     complain("warning: " + warning)
+  }
+
+  /// A format may show more than the state, such as an obstruction, or less.
+  private func isNews(_ report: Report, at now: Instant) -> Bool {
+    guard case .format(let format) = style else { return !report.isRepeat }
+    let line = format.line(for: report.status, from: TimeFormatter(now: now))
+    return lastLines.updateValue(line, forKey: report.status.name) != line
   }
 
   /// What goes to standard error, since the style has no line for it.
@@ -54,7 +63,9 @@ final class EventPrinter: Observer {
     where watcher.shows(status.device) && !status.device.sources.isEmpty
       && mentioned?.contains(status.name) == false
     {
-      view.append(.state(Report(status, previous: status.state)), from: .current, to: &output)
+      let report = Report(status, previous: status.state)
+      _ = isNews(report, at: .now)
+      view.append(.state(report), from: .current, to: &output)
     }
     mentioned = nil
     burstEnded()

@@ -32,7 +32,7 @@ import Testing
     #expect(try home.run("login", "--json").json == ["command": "false", "scope": "open"])
     try home.run("open", exits: 5)
     try home.run("login", "--scope", "opne", exits: 2)
-    #expect(try home.run("login", "--off").output.contains("nothing asks"))
+    #expect(try home.run("login", "--off").output.contains("no user check"))
     try home.run("open")
   }
 

@@ -129,6 +129,20 @@ private final class Firmware {
     #expect(!(runs.map { $0.output + $0.errors }.joined() + stored).contains(Self.key.prefix(20)))
   }
 
+  @Test func aDoorHasOneLockAtAnyAddressFromTheFirstRunOn() throws {
+    let home = try Home()
+    let (simulator, port) = try simulate(in: home)
+    let doors: [JSONValue] = ["127.0.0.1", "localhost"].map {
+      ["name": .string($0), "esphome": ["host": .string($0), "port": JSONValue(port), "key": .string(Self.key)], "travel_time": 100]
+    }
+    try write((["doors": .array(doors)] as JSONValue).pretty, to: home.configFile)
+    #expect(try home.run("open", "127.0.0.1", "--no-wait", "--timeout", "50").errors == "")
+    let notes = try FileManager.default.contentsOfDirectory(atPath: home.stateFolder + "/doors")
+    try home.run("open", "localhost", "--no-wait", "--timeout", "50")
+    #expect(simulator.errors.lines.count { $0.hasPrefix("got ") } == 1)
+    #expect(notes.contains { $0.hasSuffix("-identity.json") })
+  }
+
   @Test func initOffersItBesideABroker() throws {
     let home = try Home()
     let port = try simulate(in: home).port

@@ -92,7 +92,7 @@ extension Child {
     try home.configure([:])
     try home.type("broker mqtts://old --ca-file ca.pem")
     try home.type("init --url \(home.broker.url) --force --timeout 30")
-    #expect(try home.saved["broker"] == ["url": .string(home.broker.url)])
+    #expect(try home.saved["broker"] == ["url": .string(home.broker.url), "lease": "on"])
   }
 
   @Test func accountAndBrokerShowAndChangeButNeverShowASecret() throws {

@@ -48,6 +48,7 @@ final class ESPHomeLink: Link {
           listeners[id] ?? [], repeating: id.kind != .cover && sweeper?.isAsking == false ? id : nil
         )
         sweeper?.noteState(of: id)
+        askForForgottenCovers(beside: id)
       case .ended(let failure): end(failure)
       }
     }
@@ -164,6 +165,14 @@ final class ESPHomeLink: Link {
     sweeper?.add(
       requiring: all.filter { $0.kind == .cover },
       expecting: all.filter { reported == nil || states[$0] != nil }, done: done)
+  }
+
+  /// A cover's state is forgotten when its controller syncs, and need not come again by itself.
+  private func askForForgottenCovers(beside id: Entity.ID) {
+    let ids = (listeners[id] ?? []).compactMap { entities[$0]?.id }
+    if ids.contains(where: { $0.kind == .cover && inventory.states[$0] == nil }) {
+      roundTrip(timeout: nil) {}
+    }
   }
 
   /// Reports what has changed on these topics. A sensor that is `repeating` its state is news too.

@@ -28,7 +28,13 @@ struct Inventory {
 
   /// Returns false for an entity that was not listed.
   mutating func note(_ state: EntityState, of id: Entity.ID) -> Bool {
-    guard places[id] != nil else { return false }
+    guard let entity = self[id] else { return false }
+    // What a cover said before its controller had heard from the opener was only a guess.
+    if states[id] == .isOn(false), state == .isOn(true), Self.isSyncSensor(named: entity.name) {
+      for cover in entities where cover.id.kind == .cover && syncSensors(of: cover).contains(entity) {
+        states[cover.id] = nil
+      }
+    }
     states[id] = state
     return true
   }
@@ -67,7 +73,11 @@ struct Inventory {
 
   /// Konnected's blaQ has one. Until it is on, the controller has not heard from its opener.
   func syncSensors(of cover: Entity) -> [Entity] {
-    sensors(beside: cover) { $0.lowercased().split(separator: " ").last == "synced" }
+    sensors(beside: cover, named: Self.isSyncSensor)
+  }
+
+  private static func isSyncSensor(named name: String) -> Bool {
+    name.lowercased().split(separator: " ").last == "synced"
   }
 
   private func sensors(beside cover: Entity, named isChosen: (String) -> Bool) -> [Entity] {

@@ -95,9 +95,11 @@ package struct NoteStore {
   /// is saved, since a `stop` calls off a close before it connects.
   func identify(_ topic: Topic, as identity: String) throws(SystemError) {
     let name = Path.digest(of: identity)
-    if savedIdentity(of: topic) != name {
-      try files.save(.string(name), to: identityPath(of: topic))
-    }
+    guard savedIdentity(of: topic) != name else { return }
+    // Taking the lock makes the folder, too.
+    let lock = try files.lock(for: identityPath(of: topic), timeout: 1)
+    defer { lock.cancel() }
+    try files.save(.string(name), to: identityPath(of: topic))
   }
 
   private func savedIdentity(of topic: Topic) -> String? {
