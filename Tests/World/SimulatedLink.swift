@@ -57,11 +57,11 @@ final class SimulatedLink: Link {
 
   func retain(_ payload: [UInt8], on topic: LeaseTopic, expiry: Int?) {
     let text = String(decoding: payload, as: UTF8.self)
+    let isClaim = text.hasPrefix(#"{"sent":false"#)
     let expiry = expiry.map {
-      process.machine.flaw == .noWindow && claim == nil && topic.kind == .lease
-        ? $0 - LeaseFlaw.extraWindow : $0
+      process.machine.flaw == .noWindow && isClaim ? $0 - LeaseFlaw.extraWindow : $0
     }
-    if topic.kind == .lease { claim = claim == nil && !text.isEmpty ? topic : nil }
+    if isClaim || claim == topic { claim = isClaim ? topic : nil }
     if process.machine.flaw == .noSecondLook, claim == topic {
       let echo = Message(topic: Topic(topic.name), payload: payload, isRetained: true)
       process.soon { self.report?(.message(echo)) }

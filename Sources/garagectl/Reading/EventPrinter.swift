@@ -26,7 +26,8 @@ final class EventPrinter: Observer {
 
   func handle(_ event: Event, at now: Instant) {
     if case .state(let report) = event {
-      guard watcher.shows(report.status.device), isNews(report, at: now) || showsRepeats || report.isEvent
+      guard watcher.shows(report.status.device),
+        isNews(report, at: now) || showsRepeats || report.isEvent
       else { return }
       mentioned?.insert(report.status.name)
     }

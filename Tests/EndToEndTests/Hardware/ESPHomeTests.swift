@@ -133,7 +133,11 @@ private final class Firmware {
     let home = try Home()
     let (simulator, port) = try simulate(in: home)
     let doors: [JSONValue] = ["127.0.0.1", "localhost"].map {
-      ["name": .string($0), "esphome": ["host": .string($0), "port": JSONValue(port), "key": .string(Self.key)], "travel_time": 100]
+      [
+        "name": .string($0),
+        "esphome": ["host": .string($0), "port": JSONValue(port), "key": .string(Self.key)],
+        "travel_time": 100,
+      ]
     }
     try write((["doors": .array(doors)] as JSONValue).pretty, to: home.configFile)
     #expect(try home.run("open", "127.0.0.1", "--no-wait", "--timeout", "50").errors == "")

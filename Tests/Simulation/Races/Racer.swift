@@ -27,7 +27,8 @@ final class Racer: Wiretap {
   private var mishaps: [Int: Mishap] = [:]
   private var packets = 0
   private var pressDelay: Time = 0
-  private var afterClaim: Mishap?
+  /// For how long a claim with a higher id stands beside its own.
+  private var rivalTime: Time?
   /// What strikes between its press and the mark.
   private var beforeMark: Mishap?
 
@@ -59,10 +60,10 @@ final class Racer: Wiretap {
     if world.random.chance(0.4) { beforeMark = world.random.pick([.crash, .crash, any()]) }
   }
 
-  /// The worst that a claim must cover: a press at the end of the window, which is slow to arrive
-  /// and is never marked as sent.
+  /// The worst that a claim must cover: a rival that withdraws late puts the press at the end of the
+  /// window or past it, and that is slow to arrive and is never marked as sent.
   func planLatestPress() {
-    afterClaim = .freeze(world.random.time(3.6, 4.1))
+    rivalTime = world.random.pick([world.random.time(3.6, 4), world.random.time(4, 8)])
     pressDelay = world.random.time(1.5, 1.95)
     beforeMark = .crash
   }
@@ -79,7 +80,7 @@ final class Racer: Wiretap {
     }
   }
 
-  func recover() { (mishaps, afterClaim, beforeMark) = ([:], nil, nil) }
+  func recover() { (mishaps, rivalTime, beforeMark) = ([:], nil, nil) }
 
   private func suffer(_ mishap: Mishap) {
     race.tell("\(name): \(mishap)")
@@ -108,8 +109,10 @@ final class Racer: Wiretap {
   func processSends(_ topic: String, _ payload: String) -> () -> Void {
     guard topic == "door/set" else {
       if payload.hasPrefix(#"{"sent":true"#), let mishap = beforeMark.take() { suffer(mishap) }
-      if payload.hasPrefix(#"{"sent":false"#), let mishap = afterClaim.take() {
-        world.after(0) { self.suffer(mishap) }
+      if payload.hasPrefix(#"{"sent":false"#), let time = rivalTime.take() {
+        let rival = topic.split(separator: "/").dropLast().joined(separator: "/") + "/zzzz"
+        world.broker.publish(rival, payload, retain: true, expiry: 20)
+        world.after(time) { [world] in world.broker.publish(rival, "", retain: true) }
       }
       return { [self] in race.tell("\(name) retains \(payload.prefix(14)) on \(topic)") }
     }

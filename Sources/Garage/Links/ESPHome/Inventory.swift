@@ -31,7 +31,8 @@ struct Inventory {
     guard let entity = self[id] else { return false }
     // What a cover said before its controller had heard from the opener was only a guess.
     if states[id] == .isOn(false), state == .isOn(true), Self.isSyncSensor(named: entity.name) {
-      for cover in entities where cover.id.kind == .cover && syncSensors(of: cover).contains(entity) {
+      for cover in entities where cover.id.kind == .cover && syncSensors(of: cover).contains(entity)
+      {
         states[cover.id] = nil
       }
     }
