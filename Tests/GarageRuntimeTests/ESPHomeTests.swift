@@ -124,6 +124,31 @@ private final class Controller: Timeline {
     #expect(controller.words == [])
   }
 
+  @Test func theDoorsOwnButtonIsRefusedAndItsLightIsNot() throws {
+    let controller = Controller(.ratgdo, in: home)
+    home.configure([
+      "doors": [door()],
+      "buttons": [["name": "toggle", "esphome": ["host": "garage", "entity": "Toggle door"]]],
+      "switches": [["name": "light", "esphome": ["host": "garage", "entity": "Light"]]],
+    ])
+    #expect(throws: Failure.self) { try home.begin(.control(.press), ["toggle"]) }
+    let config = try home.watch().program.workspace.config
+    #expect(config.devices.compactMap(\.pressedDoor) == ["left"] && controller.words == [])
+  }
+
+  @Test func aDoorThatAReloadAddsGetsItsDevicesLock() throws {
+    let controller = Controller(.ratgdo, in: home)
+    let heat: JSONValue = [
+      ["name": "heat", "esphome": ["host": "garage", "entity": "Temperature"]]
+    ]
+    home.configure(["sensors": heat])
+    let watcher = try home.watch()
+    home.configure(["sensors": heat, "doors": [door()]])
+    home.pass(3)
+    #expect(watcher.states(of: "left").last == "closed" && controller.words == [])
+    #expect(home.machine.paths.contains { $0.hasSuffix("-identity.json") })
+  }
+
   @Test func anObstructionForbidsACloseAndAPositionIsReached() throws {
     let controller = Controller(.ratgdo, in: home)
     home.configure(["doors": [door(directional: true)]])

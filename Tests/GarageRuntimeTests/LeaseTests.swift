@@ -220,6 +220,39 @@ import TextKit
     #expect(broker.records == [])
   }
 
+  @Test func aWatcherGetsTheLeaseBackAfterAHangUp() throws {
+    broker.leaseSupport = .hangsUp
+    let watcher = try laptop.watch()
+    let device = try watcher.program.workspace.config.device(named: "left")
+    func trigger() throws {
+      let request = CommandRequest(
+        .door(DoorCommand(.trigger)), to: device, CommandOptions(timeout: 5), by: .dashboard)
+      try watcher.program.runtime?.commands.submit([request]) { _ in }
+      server.pass(1)
+    }
+    try trigger()
+    #expect(watcher.warnings.contains { $0.contains("this connection has no lease") })
+    #expect(door.presses == 1 && broker.records == [])
+    broker.leaseSupport = .full
+    server.pass(620)
+    try trigger()
+    #expect(door.presses == 2 && broker.records.count == 1)
+  }
+
+  @Test func aDisconnectDuringTheClaimSendsNothing() throws {
+    broker.leaseSupport = .dropsRecords
+    let watcher = try laptop.watch()
+    let runtime = try #require(watcher.program.runtime)
+    let device = try runtime.workspace.config.device(named: "left")
+    let request = CommandRequest(
+      .door(DoorCommand(.close)), to: device, CommandOptions(timeout: 5), by: .dashboard)
+    try runtime.commands.submit([request]) { _ in }
+    server.pass(0.1)
+    runtime.monitor.disconnect(.broker)
+    server.pass(20)
+    #expect(door.presses == 0)
+  }
+
   @Test func aRecordNeverPressesAndItsTextStaysText() throws {
     try laptop.watch()
     let record = #"{"sent":true,"machine":"a\u001b[2J\nb","verb":"close","from":"open"}"#

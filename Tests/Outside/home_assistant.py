@@ -2,6 +2,7 @@
 
     home_assistant.py FOLDER templates FILE    renders each [template, payload] of a JSON list
     home_assistant.py FOLDER mqtt PORT HTTP    prints each state that it reads from a local broker
+    home_assistant.py FOLDER shell FILE NAME   calls a shell_command, and prints its response
 
 The `hass` program would load analytics, which reaches for the internet.
 """
@@ -15,6 +16,7 @@ from homeassistant import bootstrap, config_entries, core, loader
 from homeassistant.auth import auth_manager_from_config
 from homeassistant.helpers.template import Template
 from homeassistant.setup import async_setup_component
+from homeassistant.util.yaml import load_yaml
 
 
 def render(hass, template, payload):
@@ -24,6 +26,23 @@ def render(hass, template, payload):
         return None
 
 
+async def start(hass):
+    Path(hass.config.path("configuration.yaml")).touch()
+    hass.config.skip_pip = True
+    loader.async_setup(hass)
+    hass.config_entries = config_entries.ConfigEntries(hass, {})
+    await bootstrap.async_load_base_functionality(hass)
+
+
+async def call(hass, file, name):
+    await start(hass)
+    domain = "shell_command"
+    assert await async_setup_component(hass, domain, load_yaml(file))
+    response = await hass.services.async_call(domain, name, blocking=True, return_response=True)
+    print(json.dumps(response))
+    await hass.async_stop(force=True)
+
+
 async def follow(hass, port, http_port):
     @core.callback
     def show(event):
@@ -31,11 +50,7 @@ async def follow(hass, port, http_port):
             report = {"name": state.name, "state": state.state}
             print(json.dumps(report), flush=True)
 
-    Path(hass.config.path("configuration.yaml")).touch()
-    hass.config.skip_pip = True
-    loader.async_setup(hass)
-    hass.config_entries = config_entries.ConfigEntries(hass, {})
-    await bootstrap.async_load_base_functionality(hass)
+    await start(hass)
     hass.auth = await auth_manager_from_config(hass, [], [])
     hass.bus.async_listen("state_changed", show)
     settings = {"http": {"server_host": ["127.0.0.1"], "server_port": int(http_port)}}
@@ -62,6 +77,8 @@ async def main(folder, job, *arguments):
     hass = core.HomeAssistant(folder)
     if job == "mqtt":
         await follow(hass, *arguments)
+    elif job == "shell":
+        await call(hass, *arguments)
     else:
         cases = json.loads(Path(arguments[0]).read_text())
         print(json.dumps([render(hass, *case) for case in cases]))

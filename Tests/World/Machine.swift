@@ -51,6 +51,8 @@ package final class Machine {
 
   package var processes: [SimulatedProcess] { world.processes.filter { $0.machine === self } }
 
+  package var paths: [String] { Array(files.keys) }
+
   /// A file's text. Nil removes it.
   package subscript(path: String) -> String? {
     get { files[path].map { String(decoding: $0.bytes, as: UTF8.self) } }

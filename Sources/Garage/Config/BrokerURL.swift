@@ -61,7 +61,7 @@ package struct BrokerURL: Equatable, Sendable, CustomStringConvertible {
 
   /// The host and port, or the socket's path.
   package var address: String {
-    scheme == .unix ? host.escaped : "\(host.contains(":") ? "[\(host)]" : host):\(port)"
+    scheme == .unix ? host.escaped : HostAndPort.text(host, port)
   }
 
   package var description: String { "\(scheme.rawValue)://\(address)\(webSocketPath ?? "")" }

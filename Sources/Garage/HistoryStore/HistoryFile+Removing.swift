@@ -44,7 +44,16 @@ extension Database {
             FROM minutes WHERE device = ? AND minute < ? GROUP BY hour))
         """, .integer(id), limit)
       try run("DELETE FROM minutes WHERE device = ? AND minute < ?", .integer(id), limit)
-      if let keep { try remove(of: id, before: now - keep) }
+      guard let keep else { continue }
+      // The state that held at the limit still tells what came after it, as if it was found then.
+      try run(
+        """
+        UPDATE OR IGNORE events SET time = ?2, previous = 'unknown', message = NULL
+        WHERE device = ?1
+          AND time = (SELECT max(time) FROM events WHERE device = ?1 AND event = 'state' AND time < ?2)
+          AND EXISTS (SELECT 1 FROM watches WHERE start <= ?2 AND until >= ?2)
+        """, .integer(id), .time(now - keep))
+      try remove(of: id, before: now - keep)
     }
     guard let keep else { return }
     try run(

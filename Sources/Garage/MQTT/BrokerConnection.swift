@@ -51,8 +51,6 @@ final class BrokerConnection {
     case answered(at: Seconds)
   }
 
-  /// How long the kernel may keep trying to deliver a command.
-  private static let deliveryTimeout: Seconds = 2
   /// How long an answer that nobody was waiting for counts as fresh.
   private static let freshFor: Seconds = 0.25
   /// An answer is suspected lost after this long.
@@ -165,7 +163,7 @@ final class BrokerConnection {
     guard let client, !client.wantsWrite else {
       return done(.notSent("the link to \(url) is not ready"))
     }
-    socket.limitDelivery(to: Self.deliveryTimeout)
+    socket.limitDelivery(to: DoorMachine.deliveryLimit)
     guard publish(publication, isRetained: isRetained) else {
       if deliveries.isEmpty { socket.limitDelivery(to: nil) }
       return done(.notSent(oversize("the command")))

@@ -22,7 +22,10 @@ package final class Runtime {
     reader = Reader(monitor, in: workspace)
     saver = ReadingSaver(of: monitor, in: workspace)
     if purpose == .command || purpose == .watch { add(monitor.leases) }
-    if purpose != .probe { add(saver) }
+    if purpose != .probe {
+      add(ClosedDoorObserver(of: monitor, in: workspace))
+      add(saver)
+    }
     if [.read, .wait, .command].contains(purpose) { add(MovementObserver(in: workspace)) }
     add(ActionLogger(in: workspace))
     if purpose == .command, let store = workspace.history {

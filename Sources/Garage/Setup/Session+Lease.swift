@@ -29,7 +29,9 @@ extension Session {
         link.roundTrip(timeout: nil) { done(missing.isEmpty ? nil : LeaseObstacle.notReturned) }
       }
       func claim() {
-        for topic in topics { link.retain(Array("test".utf8), on: topic, expiry: 10) }
+        // As long as a real record, since a broker may limit the size of a packet.
+        let payload = Array(String(repeating: "test ", count: 64).utf8)
+        for topic in topics { link.retain(payload, on: topic, expiry: 10) }
         link.renew(filters)
         link.roundTrip(timeout: nil) {
           link.roundTrip(timeout: nil) {

@@ -26,7 +26,7 @@ package struct PrometheusText {
       $0.doorState.isKnown ? ($0.doorState != .closed).number : nil
     }
     add("door_obstructed", "Whether the door reports an obstruction.", doors) {
-      !$0.device.obstructions.isEmpty && $0.doorState.isKnown ? $0.isObstructed.number : nil
+      $0.doorState.isKnown ? $0.obstruction?.number : nil
     }
     add(
       "door_state", "1 for the state that the door is in.",

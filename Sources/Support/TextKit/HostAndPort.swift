@@ -10,6 +10,18 @@ public struct HostAndPort: Equatable, Sendable {
   /// From 1 to 65535, or nil if the text has none.
   public let port: Int?
 
+  /// `HOST:PORT`, with brackets around an IPv6 address.
+  public static func text(_ host: String, _ port: Int) -> String {
+    "\(host.contains(":") ? "[\(host)]" : host):\(port)"
+  }
+
+  /// Whether `host` is this machine, by its name or address alone.
+  public static func isLoopback(_ host: String) -> Bool {
+    let parts = host.split(separator: ".", omittingEmptySubsequences: false)
+    return host == "localhost" || host == "::1"
+      || (parts.count == 4 && parts[0] == "127" && parts.allSatisfy { UInt8($0) != nil })
+  }
+
   /// With `allowsBareIPv6`, text such as `fe80::1` is an address without a port.
   public init(_ text: some StringProtocol, allowsBareIPv6: Bool = false) throws(Fault) {
     let isBare = allowsBareIPv6 && text.count { $0 == ":" } > 1 && !text.hasPrefix("[")

@@ -28,8 +28,6 @@ public struct Timestamp {
   }
   /// `18:02:11`
   public var timeOfDay: String { formatted("%T") }
-  /// `2026-03-02`
-  public var date: String { formatted("%F") }
 
   public var year: Int { Int(fields.tm_year) + 1900 }
   /// How far the zone is ahead of UTC, in seconds.

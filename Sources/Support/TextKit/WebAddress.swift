@@ -19,9 +19,5 @@ public struct WebAddress: Hashable, Sendable {
   }
 
   /// Whether a request stays on this machine.
-  public var isLoopback: Bool {
-    let parts = host.split(separator: ".", omittingEmptySubsequences: false)
-    return host == "localhost" || host == "::1"
-      || (parts.count == 4 && parts[0] == "127" && parts.allSatisfy { UInt8($0) != nil })
-  }
+  public var isLoopback: Bool { HostAndPort.isLoopback(host) }
 }

@@ -19,8 +19,7 @@ private struct Linux: Processes, Network {
   var hostName: String {
     var name = [CChar](repeating: 0, count: 256)
     gethostname(&name, name.count - 1)
-    return String(
-      decoding: name.prefix { $0 != 0 }.map { UInt8(truncatingIfNeeded: $0) }, as: UTF8.self)
+    return String(nulTerminated: name)
   }
 
   func variable(_ name: String) -> String? { ThisProcess.variable(name) }

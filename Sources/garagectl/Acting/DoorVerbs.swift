@@ -25,7 +25,7 @@ enum DoorVerbs {
     throws(Failure) -> [CommandResult]
   {
     var command = command
-    command.isForced = context.has(.force)
+    command.isForced = context.has(.force) && command.verb.target != nil
     while true {
       let results = try context.perform(.door(command), on: doors, in: workspace)
       guard doors.count == 1, doors[0].links != [.broker], results[0].code == .unreachable,

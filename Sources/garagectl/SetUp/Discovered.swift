@@ -21,7 +21,7 @@ struct Discovered {
   private let isComplete: Bool
   private var added: [Finding] = []
   /// The flags that make `discover` look in the same place again.
-  private var repeatFlags = ""
+  private var isOneDevice = false
 
   init(_ context: CommandContext, for blank: Discovery = Discovery(), listening: Seconds = 0)
     throws(Failure)
@@ -57,7 +57,7 @@ struct Discovered {
     let results = try Explorer(in: context.session(workspace), deadline: deadline)
       .explore(device, for: blank, beside: context.file.documentOrBlank().root)
     (survey, statuses, isComplete) = (results.survey, results.statuses, true)
-    repeatFlags = " --esphome \(device.address)" + (given.key == nil ? "" : " --key -")
+    isOneDevice = true
   }
 
   /// What `--add` saves when no name is given.
@@ -132,7 +132,7 @@ struct Discovered {
         notes.append("Skipped \(faults.count - limit) more; --verbose lists them.")
       }
       if case let disabled = survey.skipped.count - faults.count, disabled > 0 {
-        notes.append("Skipped \(disabled) disabled by default; `discover --disabled` takes them.")
+        notes.append("Skipped \(disabled) disabled by default; add --disabled to take them.")
       }
       for finding in survey.findings where !finding.isConfigured {
         if let caution = finding.caution {
@@ -140,7 +140,7 @@ struct Discovered {
         }
       }
     }
-    if survey.findings.isEmpty, !repeatFlags.isEmpty {
+    if survey.findings.isEmpty, isOneDevice {
       notes.append("This device has nothing that garagectl can use.")
     } else if survey.findings.isEmpty {
       notes.append("No device announces itself here. `garagectl presets` lists others to add.")
@@ -149,9 +149,11 @@ struct Discovered {
           + " `garagectl discover --listen 1m`.")
     } else if suggestsAdding, !offered.isEmpty {
       notes.append(
-        "`garagectl discover\(repeatFlags) --add` saves what is new, or those that you name.")
+        "Run this again with --add to save what is new, or those that you name.")
     } else if !suggestsAdding, added.isEmpty {
-      notes.append("There is nothing new to add.")
+      let isHeldBack = survey.findings.contains { !$0.isConfigured && $0.caution != nil }
+      notes.append(
+        "There is nothing new to add" + (isHeldBack ? ", unless you name it after --add." : "."))
     }
     if !notes.isEmpty { Console.errors.line(notes.joined(separator: "\n")) }
   }

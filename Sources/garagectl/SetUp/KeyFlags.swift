@@ -59,7 +59,13 @@ struct KeyFlags {
       case .file: texts = texts.map(Self.anchored)
       default: break
       }
-      changes.append(KeyChange(flag.path.map(JSONStep.key), flag.key.value(typed: texts)))
+      var value = flag.key.value(typed: texts)
+      if case .arguments = flag.key.shape, let words = value.arguments, let program = words.first,
+        program.contains("/"), Self.anchored(program) != program
+      {
+        value = .array(([Self.anchored(program)] + words.dropFirst()).map(JSONValue.string))
+      }
+      changes.append(KeyChange(flag.path.map(JSONStep.key), value))
     }
     return changes
   }
@@ -104,17 +110,5 @@ struct KeyFlags {
     }
     if key.name == "preset" { option.completion = .words(Preset.all.map(\.name)) }
     return option
-  }
-}
-
-/// A secret that stays out of the shell's history and the process list.
-enum Secret {
-  /// Asks on a terminal, without showing it. Otherwise it is the next line of standard input.
-  static func read(_ question: String) throws(Failure) -> String {
-    let line = Console.input.isTerminal ? Prompt.secret(question) : Prompt.readLine()
-    guard let secret = line?.trimmed({ $0 == "\u{FEFF}" }), !secret.isEmpty else {
-      throw Failure(.usage, "no \(question.lowercased()) came on standard input; nothing was saved")
-    }
-    return secret
   }
 }

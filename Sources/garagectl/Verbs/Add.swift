@@ -20,6 +20,10 @@ enum Add: Verb {
     guard
       let section = ConfigSection.all.first(where: { $0.singular == context.invocation.path[1] })
     else { return .usage }
+    if let add = ["alerts": Alert.add, "notifiers": Notifiers.add][section.name] {
+      try add(context)
+      return .done
+    }
     var entry = try entry(for: section, from: context)
     if context.has(DoorLesson.learn) {
       entry = try DoorLesson(for: entry, context).entry()

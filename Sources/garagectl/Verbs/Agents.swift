@@ -150,10 +150,16 @@ enum Agents: Verb {
   private static func syncString(at path: String?) throws(Failure) -> [SyncString.Entry] {
     let file = path == "-" ? nil : path
     do {
-      let bytes = try File.read(file ?? "/dev/stdin", limit: 1 << 20)
-      return try SyncString.entries(in: String(decoding: bytes, as: UTF8.self))
+      let text = String(
+        decoding: try File.read(file ?? "/dev/stdin", limit: 1 << 20), as: UTF8.self)
+      // A command that has failed before a pipe must not cost every agent its secret ID.
+      guard !text.trimmed().isEmpty else { throw Failure(.usage, "it is empty") }
+      return try SyncString.entries(in: text)
     } catch {
-      throw Failure(.usage, "cannot import \(file?.escaped ?? "standard input"): \(error)")
+      throw Failure(
+        .usage,
+        "cannot import \(file?.escaped ?? "standard input"): \((error as? Failure)?.message ?? "\(error)")"
+      )
     }
   }
 }

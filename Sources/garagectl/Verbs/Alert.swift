@@ -62,7 +62,7 @@ enum Alert: Verb {
     return .done
   }
 
-  private static func add(_ context: CommandContext) throws(Failure) {
+  static func add(_ context: CommandContext) throws(Failure) {
     let entry = try Add.entry(for: section, from: context)
     let config = try context.file.edit { document in
       try document.append(entry, to: [.key(section.name)])

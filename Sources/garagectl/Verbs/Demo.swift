@@ -47,7 +47,7 @@ enum Demo: Verb {
     let flags = (views + [.verbose]).filter(context.has).map(\.flag)
     guard
       case .run(let watch) = try? CommandTable.program.parse(["watch", "--config", path] + flags)
-    else { throw Failure(.usage, "use one of --plain and --json") }
+    else { return .usage }
     let greeting = "A simulated garage. For a second terminal: GARAGECTL_CONFIG=\(shellWord(path))"
     let watching = CommandContext(watch, loop: context.loop)
     try addHistory(for: watching)

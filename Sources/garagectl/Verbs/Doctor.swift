@@ -74,11 +74,11 @@ enum Doctor: Verb {
     }
     if steps.last?.level == .fault { devices.removeAll { $0.links.contains(.broker) } }
 
-    let countdown = Countdown(for: context) {
-      ("listening to the devices", context.start + timeout)
-    }
+    // A silent broker may have used up the time of devices that do not need it.
+    let end = Clock.uptime + timeout
+    let countdown = Countdown(for: context) { ("listening to the devices", end) }
     let examination = DeviceExamination(
-      devices, in: context.session(workspace), deadline: context.start + timeout)
+      devices, in: context.session(workspace), deadline: end)
     countdown.finish()
     let fixable = context.has(fix) ? examination.retainedCommands : []
     report(examination.diagnoses.filter { !fixable.map(\.warning).contains($0.text) })
@@ -95,7 +95,7 @@ enum Doctor: Verb {
     Console.errors.line(
       "Clearing the retained \(subject) sends an empty message to \(name). Some controllers take"
         + " that as a press, so the door may move.")
-    guard !Prompt.isPossible || Prompt.confirm("Is the door clear? Send it?", default: false) else {
+    guard Prompt.confirmUnlessScripted("Is the door clear? Send it?") else {
       return Diagnosis(.fault, name, command.warning)
     }
     do {

@@ -150,8 +150,8 @@ enum History: Verb {
       context.operands, from: file, of: workspace, with: workspace.config.devices(named:))
     let subject = chosen?.map(\.device.name.escaped).listed(conjunction: "and") ?? "every device"
     guard
-      context.has(.yes) || !Prompt.isPossible
-        || Prompt.confirm("Delete the history of \(subject) for good?", default: false)
+      context.has(.yes)
+        || Prompt.confirmUnlessScripted("Delete the history of \(subject) for good?")
     else { throw Failure(.no, "nothing was deleted") }
     if file.exists {
       try attempt("clear", file) { () throws(SQLiteError) in

@@ -6,7 +6,8 @@ import TextKit
 
 enum Init: Verb {
   private static let broker = Option("broker", value: "URL", help: "The same as --url")
-  private static let noCheck = Option("no-check", help: "Save without trying the login")
+  private static let noCheck = Option(
+    "no-check", help: "Save without trying the login. --timeout then has no effect")
   private static let force = Option("force", help: "Change a config that has a broker already")
     .risky()
 
@@ -50,7 +51,7 @@ enum Init: Verb {
     }
     let (document, config) = try context.file.preview(settings.apply)
     guard !isTaken || document.root == old else {
-      throw Failure(.usage, "\(taken); use `garagectl broker` and `account`, or add --force")
+      throw Failure(.usage, "\(taken); change it with `garagectl broker` and `garagectl account`")
     }
     if let failure = try tryLogin(config, context) {
       throw Failure(failure.code, "\(failure.message). Nothing was saved")

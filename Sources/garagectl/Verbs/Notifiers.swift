@@ -82,15 +82,15 @@ enum Notifiers: Verb {
     return codes.max() ?? .done
   }
 
-  private static func add(_ context: CommandContext) throws(Failure) {
+  static func add(_ context: CommandContext) throws(Failure) {
     let config = try Add.save(try Add.entry(for: section, from: context), in: section, for: context)
     guard let added = config.notifiers.last else { return }
     if let caution = added.kind.caution { complain("warning: \(added.name): \(caution)") }
     let joined = config.alertEntries.filter { $0.notifiers.contains(added.name) }.map(\.name)
     Console.errors.line(
       joined.isEmpty
-        ? "It joins no alert yet. Each alert without a notify list will use it."
-        : "It joins \(joined.listedBriefly().escaped).")
+        ? "No alert uses it yet. Each alert without a notify list will use it."
+        : "These alerts use it: \(joined.listedBriefly().escaped).")
     Console.errors.line("Try it with: garagectl notifier test \(added.name)")
     guard added.type == "mail" else { return }
     for service in [

@@ -41,7 +41,9 @@ enum Service: Verb {
     }
     let service = SystemdService(context.has(system) ? .system : .user, on: context.loop)
     if verb == "install" || context.has(print) {
-      guard verb != "uninstall" else { throw Failure(.usage, "--print goes with install") }
+      guard verb != "uninstall", verb != "status" else {
+        throw Failure(.usage, "--print goes with install")
+      }
       let account = context.has(system) ? try account(context) : nil
       let workspace = try context.onBehalf(of: account).workspace()
       if context.has(print) {

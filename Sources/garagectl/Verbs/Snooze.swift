@@ -35,12 +35,14 @@ enum Snooze: Verb {
     }
     let all = rules.map { $0.pattern == nil ? $0.name : "\($0.name) of \($0.device)" }
     let names = all.listedBriefly().escaped
-    let line = length > 0 ? "snoozed \(names) for \(length.durationText)" : "woke \(names)"
+    let line =
+      length > 0 ? "snoozed \(names) for \(length.durationText)" : "ended the snooze of \(names)"
     workspace.log.add(line)
     Console.output.line(line)
     if !WatcherSocket.isServed(in: workspace) {
       workspace.diagnostics.warn(
-        "no watcher of this config runs here for this user; one on another machine is not quieted")
+        "no watcher of this config runs here for this user; a snooze does not reach other users or machines"
+      )
     }
     return .done
   }

@@ -6,7 +6,8 @@ import Platform
 import TextKit
 
 enum Status: Verb {
-  private static let cached = Option("cached", help: "Print the saved readings, without connecting")
+  private static let cached = Option(
+    "cached", help: "Print the saved readings, without connecting. --timeout then has no effect")
 
   static let command = Command(
     "status", summary: "Print the current states",

@@ -41,7 +41,8 @@ enum Trigger: Verb {
     }
     if device.kind == .door { return try press(device, context, in: workspace) }
     guard !context.has(again), !context.has(.force) else {
-      throw Failure(.usage, "--again and --force are only for a door that you name")
+      throw Failure(
+        .usage, "--again and --force are not for \(device.kind.withArticle); leave them out")
     }
     switch device.role {
     case .agent(let agent):

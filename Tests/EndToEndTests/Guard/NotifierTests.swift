@@ -92,7 +92,7 @@ import Testing
       try home.run("notifier", "add", name, "--type", "command", "--command", command).errors
     }
     let bare = try add("a", "echo $GARAGECTL_NAME")
-    #expect(bare.contains("It joins left-open.") && bare.contains("no shell"))
+    #expect(bare.contains("These alerts use it: left-open.") && bare.contains("no shell"))
     #expect(try !add("b", "sh -c 'echo $GARAGECTL_NAME'").contains("no shell"))
   }
 }

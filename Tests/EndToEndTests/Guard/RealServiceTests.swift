@@ -130,5 +130,11 @@ import Testing
       environment: home.environment)
     try verdict.expect(exit: 0)
     #expect(!verdict.errors.contains("garagectl.service"), "\(verdict)")
+    let system = try home.run(
+      "service", "--print", "--config", config, "--system", "--user", "daemon")
+    try write(system.output, to: unit)
+    let second = try Child(
+      ["systemd-analyze", "verify", "--generators=no", unit], environment: home.environment)
+    #expect(try !second.expect(exit: 0).errors.contains("garagectl.service"), "\(second)")
   }
 }

@@ -2,33 +2,36 @@ import Foundation
 import JSON
 import Testing
 
-/// Every release must open the files in Tests/Releases, which earlier ones wrote.
+/// Every release must open the files in Tests/Releases, which it and earlier ones wrote.
 @Suite(.endToEnd) struct CompatibilityTests {
-  private let home: Home
+  private static let releases = ["1.0", "1.1"]
 
-  init() throws {
-    home = try Home()
-    try write(try Self.released("config.json"), to: home.configFile)
+  private func released(_ file: String, by release: String) throws -> String {
+    try read("\(Home.project)/Tests/Releases/\(release)/\(file)")
   }
 
-  private static func released(_ file: String) throws -> String {
-    try read("\(Home.project)/Tests/Releases/1.0/\(file)")
+  private func home(of release: String) throws -> Home {
+    let home = try Home()
+    try write(try released("config.json", by: release), to: home.configFile)
+    return home
   }
 
-  @Test func theConfigOpensWholeAndSurvivesAnEdit() throws {
+  @Test(arguments: releases) func theConfigOpensWholeAndSurvivesAnEdit(release: String) throws {
+    let home = try home(of: release)
     let list = try home.run("list", "--json")
     #expect(list.errors == "")
-    let stored = try JSONValue(parsing: Array(Self.released("config.json").utf8))
+    let stored = try JSONValue(parsing: Array(released("config.json", by: release).utf8))
     for section in try list.json.members ?? [] {
       #expect(section.value.array?.count == stored[section.key]?.array?.count, "\(section.key)")
     }
     try home.run("add", "sensor", "loft")
     try home.run("remove", "loft")
-    #expect(try read(home.configFile) == Self.released("config.json"))
+    #expect(try read(home.configFile) == released("config.json", by: release))
   }
 
-  @Test func theSavedReadingsAreFound() throws {
-    try write(try Self.released("state.json"), to: home.stateFile)
+  @Test(arguments: releases) func theSavedReadingsAreFound(release: String) throws {
+    let home = try home(of: release)
+    try write(try released("state.json", by: release), to: home.stateFile)
     for (name, state) in [("left", "open"), ("right", "closed"), ("heat", "19.5"), ("light", "on")]
     {
       let status = try home.run("status", name, "--cached")
@@ -36,22 +39,45 @@ import Testing
     }
   }
 
-  @Test func theLogIsReadAndAddedTo() throws {
-    let log = try Self.released("garagectl.log")
+  @Test(arguments: releases) func theLogIsReadAndAddedTo(release: String) throws {
+    let home = try home(of: release)
+    let log = try released("garagectl.log", by: release)
     try write(log, to: home.stateFolder + "/garagectl.log")
     #expect(try home.run("log", "--since", "3650d").output == log)
     try home.run("snooze", "left", "1h")
     #expect(home.log.lines.dropLast() == log.lines[...])
   }
 
-  @Test func aRaisedAlertIsRemembered() throws {
+  @Test(arguments: releases) func aRaisedAlertIsRemembered(release: String) throws {
+    let home = try home(of: release)
     // The file's name stands for the config's path, so a snooze is made to learn it.
     try home.run("snooze", "left", "1h")
     let folder = home.stateFolder + "/alerts"
     let snoozes = try FileManager.default.contentsOfDirectory(atPath: folder)
     let stem = try #require(snoozes.first { !$0.hasPrefix(".") }?.split(separator: ".").first)
-    try write(try Self.released("alerts.json"), to: "\(folder)/\(stem).json")
+    try write(try released("alerts.json", by: release), to: "\(folder)/\(stem).json")
     let alert = try home.run("alert", "list", "--json").json["alerts"]?[0]
-    #expect(alert?["raised_since"]?.string?.hasPrefix("2026-12-25") == true)
+    #expect(
+      alert?["raised_since"]?.string?.hasPrefix(release == "1.0" ? "2026-12-25" : "2026-12-29")
+        == true)
+  }
+
+  @Test func theHistoryIsReadAndAddedTo() throws {
+    let home = try home(of: "1.1")
+    let file = home.stateFolder + "/history.sqlite"
+    try Child.run([
+      "install", "-D", "-m600", Home.project + "/Tests/Releases/1.1/history.sqlite", file,
+    ])
+    try Child.run(["sqlite3", file, "UPDATE configs SET path = '\(home.configFile)'"])
+    func events() throws -> String {
+      try home.run("history", "--since", "2026-12-29", "--until", "2026-12-29", "--json").output
+        .lines.filter { !$0.contains(#""event":"gap""#) }.map { $0 + "\n" }.joined()
+    }
+    let stored = try released("history.jsonl", by: "1.1")
+    #expect(try events() == stored && stored.contains(#""verb":"open","exit":0"#))
+    try home.run("broker", home.broker.url)
+    try home.run("trigger", "bell")
+    #expect(try events().hasPrefix(stored))
+    #expect(try home.run("history", "bell", "--json").output.contains(#""verb":"trigger""#))
   }
 }

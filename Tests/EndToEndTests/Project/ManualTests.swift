@@ -7,18 +7,12 @@ import Testing
   /// These would reach another machine or systemd, wait for a person, or never end.
   private static let unrunnable = [
     "init", "watch", "simulate", "--config sim.json", "service", "alert test", "notifier test",
-    "discover --brickd",
+    "discover --brickd", "discover --esphome",
     "trigger gate", "add agent",
   ]
 
-  private static func blocks(of page: String, in languages: String...) throws -> [String] {
-    try read("\(Home.project)/\(page)").components(separatedBy: "```").compactMap { block in
-      languages.first { block.hasPrefix($0 + "\n") }.map { String(block.dropFirst($0.count + 1)) }
-    }
-  }
-
-  private func runExamples(of page: String, in home: Home) throws {
-    let commands = try Self.blocks(of: page, in: "sh", "console").flatMap(\.lines)
+  private func runExamples(of page: Manual, in home: Home) throws {
+    let commands = page.blocks(in: "sh", "console").flatMap(\.lines)
       .compactMap { $0.wholeMatch(of: /(?:\$ )?garagectl (.*)/).map { String($0.1) } }
       .filter { command in !Self.unrunnable.contains(where: command.hasPrefix) }
     #expect(!commands.isEmpty)
@@ -33,30 +27,53 @@ import Testing
 
   @Test(
     .needsCurl,
-    arguments: ["agents", "alerts", "controls", "history", "monitoring", "safeguards", "scripting"])
-  func theseWorkOnTheSimulatedHome(page: String) throws {
+    arguments: [
+      ("other-devices", "Electric Imp agents"), ("alerts", nil),
+      ("own-devices", "Switches, sliders and buttons"),
+      ("history", nil), ("doors", nil), ("scripting", nil),
+    ])
+  func theseWorkOnTheSimulatedHome(page: String, section: String?) throws {
     let home = try Home()
     _ = try home.simulate(home.broker.url)
-    try runExamples(of: "docs/\(page).md", in: home)
+    try runExamples(of: Manual("docs/\(page).md", section: section), in: home)
   }
 
-  @Test(arguments: ["adafruit", "brokers", "devices", "set-up", "tinkerforge"])
-  func theseWorkOnANewConfig(page: String) throws {
+  @Test(arguments: [
+    ("other-devices", "Adafruit IO"), ("other-devices", "Tinkerforge relays"), ("brokers", nil),
+    ("devices", nil),
+    ("own-devices", "Doors"), ("set-up", nil),
+  ])
+  func theseWorkOnANewConfig(page: String, section: String?) throws {
     let home = try Home()
     try home.configure(["account": ["username": "ada"], "sensors": [["name": "porch"]]])
-    try runExamples(of: "docs/\(page).md", in: home)
+    try runExamples(of: Manual("docs/\(page).md", section: section), in: home)
   }
 
   @Test func theReadmeWorksOnARatgdo() throws {
     let home = try Home()
     _ = try home.simulate(home.broker.url, "--preset", "ratgdo", "--id", "home/Garage")
     try home.configure([:])
-    try runExamples(of: "README.md", in: home)
+    try runExamples(of: Manual("README.md"), in: home)
   }
 
-  @Test func theConfigInThePageOnControlsIsValid() throws {
+  @Test func everyLinkLeadsSomewhereAndTheReadmeListsEveryPage() throws {
+    let pages = try FileManager.default.contentsOfDirectory(atPath: Home.project + "/docs")
+      .filter { $0.hasSuffix(".md") }.map { "docs/" + $0 }
+    let readme = try Manual("README.md").text
+    #expect(pages.filter { !readme.contains("](\($0))") } == [])
+    for page in pages + ["README.md"] {
+      for link in try Manual(page).text.matches(of: /\]\(([^):#]*)(?:#([^)]*))?\)/) {
+        let path = link.1.isEmpty ? page : (page == "README.md" ? "" : "docs/") + link.1
+        #expect(FileManager.default.fileExists(atPath: "\(Home.project)/\(path)"), "in \(page)")
+        guard let anchor = link.2 else { continue }
+        #expect(try Manual(path).anchors.contains(String(anchor)), "\(link.0) in \(page)")
+      }
+    }
+  }
+
+  @Test func theConfigOfTheControlsIsValid() throws {
     let home = try Home()
-    let block = try #require(Self.blocks(of: "docs/controls.md", in: "json").first)
+    let block = try Manual("docs/own-devices.md").block(in: "json")
     let lists = try JSONValue(parsing: Array(block.utf8))
     try home.configure(lists.merging(["doors": [home.door().entry()]]))
     #expect(try home.run("list").errors == "")

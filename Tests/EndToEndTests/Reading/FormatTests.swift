@@ -56,6 +56,8 @@ import Testing
     #expect(try column("obstructed") == [false, .null, nil])
     try home.retain("beam", "obstructed")
     #expect(try column("obstructed") == [true, .null, nil])
+    try home.retain("beam", "unknown")
+    #expect(try column("obstructed") == [.null, .null, nil])
   }
 
   @Test(arguments: [

@@ -60,6 +60,37 @@ import Testing
     #expect(try refusal?.contains("set state_dir") == true && door.presses == [])
   }
 
+  @Test func anAlertIsFoundByItsNameBehindOneWithAPattern() throws {
+    try home.configure([
+      "doors": [home.door("left").entry(), home.door("right").entry()],
+      "alerts": [
+        ["device": "*", "state": "open"], ["device": "broker"],
+        ["device": "left", "state": "stuck"],
+      ],
+    ])
+    try home.run("remove", "broker-offline")
+    #expect(
+      try home.run("list", "--json").json["alerts"]?.array?.map { $0["device"] } == ["*", "left"])
+  }
+
+  @Test func aRelativeProgramStartsInTheWorkingFolder() throws {
+    try home.configure([:])
+    try home.script("tell", "exit 0")
+    let added = try home.run(
+      "add", "notifier", "hook", "--type", "command", "--command", "bin/tell now")
+    #expect(added.errors.contains("notifier test hook"))
+    try home.run("notifier", "test", "hook")
+  }
+
+  @Test func aQuestionThatCannotBeSeenIsNoYes() throws {
+    try home.configure([:])
+    let shell = try Child(
+      ["sh", "-c", "\"$0\" history clear 2>/dev/null", Home.program], environment: home.environment,
+      terminal: Child.Terminal())
+    try shell.expect(exit: 1)
+    #expect(try home.run("agent", "import", "--yes", exits: 2).errors.contains("it is empty"))
+  }
+
   @Test func removeTakesAllOfItsNamesOrNone() throws {
     try home.configure([
       "sensors": [["name": "a"], ["name": "b"], ["name": "c"]],

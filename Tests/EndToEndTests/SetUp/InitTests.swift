@@ -84,7 +84,8 @@ extension Child {
     try home.type(line, input: "hunter2\r\n")
     try home.type(line, input: "hunter2")
     #expect(try home.saved["account"] == ["username": "me", "password": "hunter2"])
-    #expect(try home.type("init --url pi --no-check", exits: 2).errors.contains("--force"))
+    #expect(
+      try home.type("init --url pi --no-check", exits: 2).errors.contains("has a broker already"))
   }
 
   @Test func forceLeavesTheOldBrokersCertificatesBehind() throws {

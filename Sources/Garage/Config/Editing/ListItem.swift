@@ -14,7 +14,7 @@ package struct ListItem: Sendable {
   private var impliedName: String?
 
   package static func all(in root: JSONValue) -> [ListItem] {
-    let alerts = root["alerts"] == nil ? [] : (try? Config(root).alerts.map(\.name)) ?? []
+    let alerts = root["alerts"] == nil ? [] : (try? Config(root).alertEntries.map(\.name)) ?? []
     return ConfigSection.all.filter(\.isList).flatMap { section in
       Entry(path: [], members: root.members ?? []).entries(section.name).enumerated().map {
         var item = ListItem(section: section, index: $0, path: $1.path, value: .object($1.members))

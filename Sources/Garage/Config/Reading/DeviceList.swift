@@ -1,6 +1,7 @@
 import AdafruitIO
 import GarageCore
 import GarageKeys
+import GarageLinks
 import TextKit
 
 /// Collects the devices of all lists, and checks what no single entry can show.
@@ -69,7 +70,9 @@ struct DeviceList {
   /// Finds what reaches a door's relay by another topic than the door's own.
   private func markPresses(in devices: inout [Device], warnings: inout [ConfigProblem]) {
     var doors = FilterIndex<Device>()
+    var controllers: [LinkID: String] = [:]
     for device in devices {
+      if let link = device.door?.actuator?.topic.link { controllers[link] = device.name }
       for filter in device.door?.actuator?.filters ?? [] { doors.add(device, for: filter.name) }
     }
     func door(pressedBy messages: [Publication]) -> String? {
@@ -88,6 +91,12 @@ struct DeviceList {
       if let door = door(pressedBy: item.device.controlMessages) {
         devices[index].pressedDoor = door
         warn("command_topic", door, "\(item.device.name) is never used")
+      }
+      if let topic = item.device.controlMessages.first?.topic, topic.isNamedLikeDoorButton,
+        let door = controllers[topic.link]
+      {
+        devices[index].pressedDoor = door
+        warn("esphome", door, "\(item.device.name) is never used")
       }
       if !item.isRequestFromPreset,
         let door = item.device.request.flatMap({ door(pressedBy: [$0]) })

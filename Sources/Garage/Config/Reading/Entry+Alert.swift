@@ -112,7 +112,9 @@ extension Entry {
       above: number("above"), below: number("below"), hysteresis: number("hysteresis"))
     guard self["state"] == nil else { throw problem("state", "competes with a limit; keep one") }
     if let above = limits.above, let below = limits.below, below > above {
-      throw problem("below", "must be under above, or every number would be past a limit")
+      throw problem(
+        "below", "must not be greater than the limit `above`, or every number would be past a limit"
+      )
     }
     guard limits.hysteresis ?? 0 >= 0 else { throw problem("hysteresis", "must not be negative") }
     return limits

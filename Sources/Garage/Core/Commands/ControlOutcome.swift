@@ -42,8 +42,10 @@ package enum ControlOutcome: Equatable, Sendable {
     case .unconfirmed(let target, .offline):
       return "\(name) went offline before it confirmed \(target)"
     case .unconfirmed(let target, let state):
-      return "\(name) did not confirm \(target), and is \(state.text); check its command_topic"
-        + " and payloads, and that the broker's ACLs let this account publish there"
+      let advice =
+        "; check its command_topic and payloads, and that the broker's ACLs let this account publish there"
+      return "\(name) did not confirm \(target), and is \(state.text)"
+        + (device.commandTopic?.link.has(.brokered) == false ? "" : advice)
     }
   }
 }

@@ -47,6 +47,7 @@ package struct DoorCommand: Equatable, Sendable {
   /// As it would be typed, without the door's name.
   package var flags: String {
     (position.map { " --position \($0.plainText)" } ?? "") + (isForced ? " --force" : "")
+      + (pressesAgain ? " --again" : "")
   }
 
   package var callsOffClosing: Bool { (verb == .stop || verb == .open) && !isDryRun }
@@ -75,16 +76,21 @@ package struct DoorCommand: Equatable, Sendable {
     let isBrokered = actuator.topic.link.has(.brokered)
     if let position {
       guard let publication = door.publication(toPosition: position) else {
-        let need = isBrokered ? "position_topic and set_position_topic" : "to be directional"
-        throw refusal("cannot be sent to a position; it needs \(need)")
+        let cause =
+          isBrokered
+          ? "; it needs position_topic and set_position_topic" : ", as it counts as a push button"
+        throw refusal("cannot be sent to a position\(cause)")
       }
       return publication
     }
     guard let publication = actuator.commands[verb] ?? door.publication(toEndOf: verb) else {
       switch verb {
       case .stop where !isBrokered:
-        throw refusal("has no stop; turn that on only if its stop can never start the door")
-      case .trigger where !isBrokered: throw refusal("has no button to press; use open or close")
+        throw refusal(
+          "has no stop; set esphome.stop only if its firmware's stop can never start the door")
+      case .trigger where !isBrokered:
+        throw refusal(
+          "takes no trigger, since its controller has no such command; use open or close")
       case .stop:
         throw refusal("has no payload_stop; set one only if the controller has a real stop command")
       case .trigger: throw refusal("has no payload_toggle to press; use open or close, or set one")

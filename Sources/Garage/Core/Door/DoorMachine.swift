@@ -36,6 +36,8 @@ package struct DoorMachine: Sendable {
   package static let freshness: Seconds = 1
   /// The longest that a round trip may take.
   package static let roundTripLimit: Seconds = 3
+  /// How long the kernel may keep trying to deliver a command.
+  package static let deliveryLimit: Seconds = 2
   /// The least time between two presses.
   package static let pressGap: Seconds = 2
 

@@ -16,6 +16,10 @@ extension DeviceStatus {
       return "\(device.name) has no current state on \(topics) (both end switches must be heard,"
         + " and not both be on; check that they retain their states)"
     }
+    if topic.link.has(.identifiesDoors), device.kind == .door {
+      return
+        "\(device.name) has no current state (check its entity, and that its controller has heard from the opener)"
+    }
     let advice =
       device.silenceAdvice
       ?? "check the topic, that the device retains its state, and the broker's ACLs"

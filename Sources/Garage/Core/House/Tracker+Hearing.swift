@@ -190,6 +190,10 @@ extension Tracker {
     guard !obstructions[index].ignores(arrival),
       case .text(let text) = indicator.source.select(from: payload)
     else { return }
+    // A sensor that has lost its reading has not said that the way is clear.
+    guard text != DeviceState.unknown.text || indicator.words.meaning(of: text) != nil else {
+      return obstructions[index].lapse()
+    }
     let wasObstructed = isObstructed
     obstructions[index].hear(indicator.words.meaning(of: text) ?? false, arrival)
     // Of the words for yes and no, either may stand for an obstruction.

@@ -11,7 +11,7 @@ package struct DoorLease: Sendable {
     /// From the claim to the latest press.
     package var window: Seconds = 4
     /// How long the kernel may take to deliver that press.
-    package var margin: Seconds = 2
+    package var margin: Seconds = DoorMachine.deliveryLimit
 
     package init() {}
   }
@@ -47,7 +47,7 @@ package struct DoorLease: Sendable {
 
   package init(
     _ board: LeaseBoard, key: String, door: LeaseRecord.DoorIdentity, travelTime: Seconds,
-    machine: String, terms: Terms = Terms()
+    machine: String, terms: Terms
   ) {
     self.board = board
     self.key = key
@@ -67,12 +67,16 @@ package struct DoorLease: Sendable {
     for sighting in note.sightings.all where !topics.contains(sighting.topic) {
       if board.deleted.contains(sighting.topic) {
         note.release(sighting.topic, as: .done, at: now)
-      } else if board.completeAt > sighting.firstSeen.uptime {
+      } else if board.completeAt > sighting.firstSeen.uptime || isOverdue(sighting, at: now) {
         note.release(sighting.topic, as: .missing, at: now)
       }
     }
     note.sightings.prune(keeping: topics.union(note.failedCloses.map { failureTopic($0.id) }))
-    return live.filter { $0.topic.kind == .lease }.compactMap { topic, entry in
+    // After a reversal both records stand, and the later press expires last.
+    let records = live.filter { $0.topic.kind == .lease }.sorted {
+      $0.entry.expiry < $1.entry.expiry
+    }
+    return records.compactMap { topic, entry in
       let end = end(of: topic, entry, in: note)
       guard let record = entry.record, record.isSent, end > now.uptime else { return nil }
       return note.adopt(record, from: topic, until: end, at: now)
@@ -120,6 +124,12 @@ package struct DoorLease: Sendable {
     var record = record(of: Press(id: id, verb: .close, time: never, travelTime: 0, origin: .open))
     record.isSent = true
     return .put(record, on: failureTopic(id), lifetime: lifetime)
+  }
+
+  /// Nobody is told of an expiry, so a watcher that stays connected learns of it only by the time.
+  private func isOverdue(_ sighting: Sightings.Sighting, at now: Instant) -> Bool {
+    sighting.topic.kind == .lease
+      && sighting.firstSeen.age(at: now) > travelTime + Self.longestExcess
   }
 
   /// A record may have no expiry, or one that a broker's restart has stretched.

@@ -75,10 +75,10 @@ package struct LeaseMachine: Sendable {
     guard !isInWindow(at: now) else { return nil }
     withdraw()
     let rival = holds.first.map {
-      ", as \($0.sender?.machine ?? "a damaged record") kept its claim"
+      ": \($0.sender?.machine ?? "a damaged record") also claims the door"
     }
     return .unreachable(
-      "the lease was not ours within \(door.terms.window.durationText)\(rival ?? "")")
+      "could not get the lease within \(door.terms.window.durationText)\(rival ?? "")")
   }
 
   func isInWindow(at now: Instant) -> Bool {

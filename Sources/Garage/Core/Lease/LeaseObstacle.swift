@@ -9,7 +9,7 @@ package enum LeaseObstacle {
   package static let noAnswer: String =
     "the broker hung up on MQTT 5 or on the lease's topics, or did not answer; if it speaks"
     + " MQTT 5, \(acl)"
-  package static let hungUp: String = "the broker hung up on our record; \(acl)"
+  package static let hungUp: String = "the broker hung up on our record; if it always does, \(acl)"
   package static let notReturned: String =
     "the broker did not give our record back; it must keep retained messages, and \(acl)"
 

@@ -23,10 +23,6 @@ package struct Source: Equatable, Sendable {
   }
 
   /// `.nothing` is a payload about something else; `.unfit` one that cannot be read.
-  package func select(from payload: [UInt8]) -> Template.Outcome {
-    select(from: PayloadReader(Message(topic: topic, payload: payload)))
-  }
-
   func select(from payload: PayloadReader) -> Template.Outcome {
     do {
       return .text(try read(payload))

@@ -35,7 +35,8 @@ extension Preset {
     whenSilent: zigbeeSilence,
     recipes: [
       .doors: zigbeeOpener(
-        key: "state", note: "If it works the other way round, give --payload-open and -close.")
+        key: "state",
+        note: "If it works the other way round, give --payload-open and --payload-close.")
     ])
 
   private static let zigbeeSilence =

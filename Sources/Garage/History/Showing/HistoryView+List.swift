@@ -89,7 +89,8 @@ extension HistoryView {
         return entry.previous == "offline" ? ("back, and \(state)", .faint) : nil
       }
       let note =
-        entry.message ?? (entry.isChangeSeen || entry.isMessage || !isKnown ? nil : "found so")
+        entry.message
+        ?? (entry.isChangeSeen || entry.isMessage || !isKnown ? nil : "change not seen")
       return (state + (note.map { " (\($0))" } ?? ""), isKnown ? .plain : .faint)
     case .command:
       let command = [entry.verb, entry.state, "by", entry.by?.text].compactMap { $0 }.joined(

@@ -75,7 +75,7 @@ final class AgentLink: Link {
     switch result {
     case .success(let reply) where reply.isSuccess: .delivered
     case .success(let reply) where (300..<500).contains(reply.status):
-      .notSent("\(agent) refused the order with HTTP status \(reply.status); check its app")
+      .notSent("\(agent) refused the command with HTTP status \(reply.status); check its app")
     case .failure(let failure) where !failure.mayHaveArrived:
       .notSent("cannot reach \(agent): \(failure.reason)")
     case .success, .failure: .uncertain

@@ -108,7 +108,7 @@ final class ESPHomeConnection {
     let full = "it has no room for another client"
     return device.key == nil
       ? "\(device) hung up at once; \(full), or this is not the port of its API"
-      : "\(text(of: .keyNotNeeded)). If it does have one, \(full)"
+      : "\(device) hung up at once; if its firmware has no encryption, remove the key. Otherwise \(full)"
   }
 
   private func text(of fault: ProtocolFault) -> String {

@@ -1,4 +1,3 @@
-import ESPHome
 import GarageCore
 import TextKit
 
@@ -34,7 +33,7 @@ package struct ESPHomeDevice: Endpoint {
   package var traits: LinkID.Traits { .identifiesDoors }
 
   package var description: String { "ESPHome at \(address)" }
-  package var address: String { "\(host.contains(":") ? "[\(host)]" : host):\(port)" }
+  package var address: String { HostAndPort.text(host, port) }
 
   /// Whether `text` is 32 bytes in base64.
   static func isKey(_ text: String) -> Bool {
@@ -55,38 +54,4 @@ package struct ESPHomeDevice: Endpoint {
     let suffix = " of \(description)"
     return name.hasSuffix(suffix) ? Channel(name: String(name.dropLast(suffix.count))) : nil
   }
-}
-
-/// One entity as the config names it. Its `name` is the topic that its states come on.
-struct Channel: Hashable {
-  enum Role: String, CaseIterable {
-    case cover, sensor, `switch`, button
-
-    var kinds: [Entity.Kind] {
-      switch self {
-      case .cover: [.cover]
-      case .sensor: [.binarySensor, .sensor, .textSensor]
-      case .switch: [.switch, .light]
-      case .button: [.button]
-      }
-    }
-  }
-
-  let role: Role
-  /// Nil for the only one of its role.
-  let entity: String?
-
-  init(_ role: Role, entity: String?) {
-    self.role = role
-    self.entity = entity
-  }
-
-  init?(name: String) {
-    guard let role = Role(rawValue: String(name.prefix { $0 != " " })) else { return nil }
-    let rest = name.dropFirst(role.rawValue.count + 1)
-    guard rest.isEmpty || (rest.hasPrefix("'") && rest.hasSuffix("'")) else { return nil }
-    self.init(role, entity: rest.isEmpty ? nil : String(rest.dropFirst().dropLast()))
-  }
-
-  var name: String { role.rawValue + (entity.map { " '\($0)'" } ?? "") }
 }

@@ -7,8 +7,6 @@ import TextKit
 final class ESPHomeLink: Link {
   /// How often a quiet link is pinged, and how long an answer may take.
   private static let pingInterval: Seconds = 5
-  /// How long the kernel may keep trying to deliver a command.
-  private static let deliveryTimeout: Seconds = 2
 
   private let device: ESPHomeDevice
   private let context: LinkContext
@@ -60,10 +58,10 @@ final class ESPHomeLink: Link {
     let isNew = topics != self.topics
     self.topics = topics
     guard reported != nil, isNew || !renewing.isEmpty else { return }
-    let (kept, refusals) = (Set(topics).subtracting(renewing), resolveTopics())
+    let (kept, events) = (Set(topics).subtracting(renewing), resolveTopics() + identities)
     reported = reported?.filter { kept.contains($0.key) }
     timers.after(0) { [self] in
-      for refusal in refusals { report?(refusal) }
+      for event in events { report?(event) }
       roundTrip(timeout: nil) { [self] in publish(self.topics) }
     }
   }
@@ -91,7 +89,7 @@ final class ESPHomeLink: Link {
     do { request = try self.request(for: publication) } catch {
       return done(.notSent("\(device) \(error.message)"))
     }
-    socket.limitDelivery(to: Self.deliveryTimeout)
+    socket.limitDelivery(to: DoorMachine.deliveryLimit)
     guard connection.send(request) else { return done(.notSent("\(device) is not ready")) }
     deliveries.append(done)
     // A command has no reply, but the device reads its messages in order.

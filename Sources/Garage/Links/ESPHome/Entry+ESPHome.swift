@@ -49,10 +49,7 @@ extension Entry {
     guard let name = settings.text("host")?.trimmed(), !name.isEmpty else {
       throw settings.problem(nil, "needs a host, such as garage.local")
     }
-    guard let place = try? HostAndPort(name, allowsBareIPv6: true), place.port == nil else {
-      throw settings.problem(
-        "host", "cannot be \(name.quoted); give a name or address, with no port")
-    }
+    let host = try settings.bareHost(name)
     let key = settings.text("key")?.trimmed()
     guard key.map(ESPHomeDevice.isKey) ?? true else {
       throw settings.problem("key", "is no ESPHome key; \(ESPHomeDevice.keyAdvice)")
@@ -61,7 +58,7 @@ extension Entry {
     guard entity != nil || role == .cover else {
       throw settings.problem(nil, "needs an entity; `garagectl discover --esphome HOST` finds them")
     }
-    let device = ESPHomeDevice(host: place.host, port: settings.integer("port"), key: key)
+    let device = ESPHomeDevice(host: host, port: settings.integer("port"), key: key)
     return (device, Channel(role, entity: entity))
   }
 

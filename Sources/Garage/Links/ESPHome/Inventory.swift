@@ -1,9 +1,8 @@
 import ESPHome
 import GarageCore
-import JSON
 import TextKit
 
-/// What one connection has learned of a device, and what that means in garagectl's terms.
+/// What one connection has learned of a device.
 struct Inventory {
   static let capacity = 2000
 
@@ -30,7 +29,9 @@ struct Inventory {
   mutating func note(_ state: EntityState, of id: Entity.ID) -> Bool {
     guard let entity = self[id] else { return false }
     // What a cover said before its controller had heard from the opener was only a guess.
-    if states[id] == .isOn(false), state == .isOn(true), Self.isSyncSensor(named: entity.name) {
+    if let old = states[id], old != state, state == .isOn(true),
+      Self.isSyncSensor(named: entity.name)
+    {
       for cover in entities where cover.id.kind == .cover && syncSensors(of: cover).contains(entity)
       {
         states[cover.id] = nil
@@ -59,7 +60,7 @@ struct Inventory {
     let choice =
       all.isEmpty || all.count > 8
       ? "see `garagectl discover --esphome HOST`"
-      : "set its entity to \(all.map(\.quoted).listed())"
+      : "name \(all.map(\.quoted).listed()) in the config"
     let subject = role + (channel.entity.map { " " + $0.quoted } ?? "")
     throw Failure(.usage, "has \(found.isEmpty ? "no" : "more than one") \(subject); \(choice)")
   }
@@ -93,56 +94,5 @@ struct Inventory {
     let helpers =
       entity.id.kind == .cover ? obstructionSensors(of: entity) + syncSensors(of: entity) : []
     return ([entity] + helpers).map(\.id)
-  }
-
-  /// Nil until the entity has reported.
-  func message(about entity: Entity, on topic: Topic) -> Message? {
-    let text: String
-    switch states[entity.id] {
-    case nil: return nil
-    case .cover(let position, let operation):
-      return message(about: entity, at: position, operation, on: topic)
-    case .isOn(let isOn): text = isOn ? "on" : "off"
-    case .number(let number) where number.isFinite:
-      text = Double(number).fixed(places: entity.decimals)
-    case .text(let value) where !value.trimmed().isEmpty: text = value
-    case .missing, .number, .text: text = "unknown"
-    }
-    return Message(topic: topic, payload: Array(text.utf8))
-  }
-
-  /// All of a door is one message, so that no part of it is ever seen without the others.
-  private func message(
-    about cover: Entity, at position: Float, _ operation: EntityState.Operation?, on topic: Topic
-  ) -> Message {
-    let isSynced = syncSensors(of: cover).allSatisfy { states[$0.id] == .isOn(true) }
-    let isValid = (0...1).contains(position)
-    let state: DoorState =
-      switch operation {
-      case _ where !isSynced: .unknown
-      case .opening where !Firmware(self).guessesOpening: .opening
-      case .closing: .closing
-      case .idle where isValid, .opening where isValid:
-        position == 0 ? .closed : position == 1 ? .open : .stopped
-      default: .unknown
-      }
-    var json: JSONValue = ["state": .string(state.rawValue)]
-    if cover.traits.contains(.position) {
-      // Only the ends themselves may read as 0 and 100.
-      let percent = Double(position * 1000).rounded() / 10
-      let shown = position == 0 || position == 1 ? percent : min(max(percent, 0.1), 99.9)
-      json["position"] = isValid && isSynced ? JSONValue(shown) : .null
-    }
-    let readings = obstructionSensors(of: cover).map { states[$0.id] }
-    if readings.contains(.isOn(true)) {
-      json["obstruction"] = "on"
-    } else if readings.allSatisfy({ $0 == .isOn(false) }) {
-      json["obstruction"] = "off"
-    }
-    var message = Message(topic: topic, payload: Array(json.compact.utf8))
-    if cover.traits.contains(.assumesState) {
-      message.decoded = Decoded(.door(state), marks: .assumed)
-    }
-    return message
   }
 }

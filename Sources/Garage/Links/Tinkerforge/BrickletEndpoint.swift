@@ -35,5 +35,5 @@ package struct Brickd: Hashable, Sendable, CustomStringConvertible {
   package var port: Int
   package var secret: String?
 
-  package var description: String { "\(host.contains(":") ? "[\(host)]" : host):\(port)" }
+  package var description: String { HostAndPort.text(host, port) }
 }

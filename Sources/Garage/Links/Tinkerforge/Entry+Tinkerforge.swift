@@ -73,9 +73,7 @@ extension Entry {
     guard let name = (text("host") ?? neighbour?.text("host"))?.trimmed(), !name.isEmpty else {
       throw problem(nil, "needs a host, where brickd runs")
     }
-    guard let place = try? HostAndPort(name, allowsBareIPv6: true), place.port == nil else {
-      throw problem("host", "cannot be \(name.quoted); give a name or address, with no port")
-    }
+    let host = try bareHost(name)
     if let port = text("port"), !port.allSatisfy(\.isNumber) {
       throw problem("port", "cannot be \(port.quoted); use a plain number from 1 to 65535")
     }
@@ -84,7 +82,7 @@ extension Entry {
       throw problem("secret", "must be ASCII, as brickd's is")
     }
     return Brickd(
-      host: place.host, port: integer("port") ?? neighbour?.integer("port") ?? Brickd.usualPort,
+      host: host, port: integer("port") ?? neighbour?.integer("port") ?? Brickd.usualPort,
       secret: secret.isEmpty ? nil : secret)
   }
 }

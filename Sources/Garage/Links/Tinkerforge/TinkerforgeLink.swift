@@ -12,8 +12,6 @@ final class TinkerforgeLink: Link {
   private static let relayInterval: Seconds = 5
   /// The makers' advice.
   private static let replyTime: Seconds = 2.5
-  /// How long the kernel may keep trying to deliver a pulse.
-  private static let deliveryTimeout: Seconds = 2
 
   private let target: BrickletEndpoint
   private let context: LinkContext
@@ -83,7 +81,7 @@ final class TinkerforgeLink: Link {
       case .pulse(let time) = publication.payload,
       let call = bricklet?.pulse(channel: channel, for: time)
     else { return done(.notSent("\(target) is not ready")) }
-    socket.limitDelivery(to: Self.deliveryTimeout)
+    socket.limitDelivery(to: DoorMachine.deliveryLimit)
     serial += 1
     let number = serial
     deliveries[number] = done

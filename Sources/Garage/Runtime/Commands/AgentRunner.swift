@@ -11,6 +11,7 @@ final class AgentRunner: Runner {
   private let instruction: AgentApp.Instruction
   private let publication: Publication
   private var hasSent = false
+  private var isInterrupted = false
 
   /// Fails if the device's app has no such command, or it needs a yes that was not given.
   init(_ command: AgentCommand, _ request: CommandRequest, for dispatcher: CommandDispatcher)
@@ -22,8 +23,8 @@ final class AgentRunner: Runner {
     guard !instruction.wipesSettings || command.mayWipe || request.options.isDryRun else {
       throw Failure(
         .refused,
-        "\(instruction.name) wipes the settings of \(name), so nothing was sent; use"
-          + " `garagectl \(request.label) --yes`")
+        "\(instruction.name) wipes the settings of \(name), so nothing was sent; run it on a terminal, which asks first"
+      )
     }
     publication = Publication(
       instruction.command.body.compact, to: agent.topic(instruction.command.path))
@@ -42,11 +43,12 @@ final class AgentRunner: Runner {
 
   override func interrupt() {
     super.interrupt()
+    isInterrupted = true
     scheduler.soon { [self] in hasSent ? giveUp() : finish(.cancelled) }
   }
 
   private func decide() {
-    guard let status = statusAfterRead() else { return }
+    guard !isInterrupted, let status = statusAfterRead() else { return }
     guard status.state.value != nil else { return finish(.noState(status.state)) }
     guard !request.options.isDryRun else { return finish(.wouldSend(publication)) }
     (hasSent, deadline) = (true, scheduler.uptime + request.options.timeout)

@@ -23,10 +23,11 @@ final class DoorRunner: Runner {
   private var workspace: Workspace { dispatcher.workspace }
   /// Once a relay has given its pulse, only the door's state matters.
   private var neededLinks: Set<LinkID> {
-    machine.hasSent ? device.sensingLinks : device.links.union(witnesses.flatMap(\.sensingLinks))
+    machine.hasSent
+      ? device.sensingLinks : device.links.union(conditionDevices.flatMap(\.sensingLinks))
   }
   /// The devices that its conditions are about, while those still matter.
-  private var witnesses: [Device] {
+  private var conditionDevices: [Device] {
     machine.hasSent ? [] : request.options.conditions.map(\.device)
   }
 
@@ -126,18 +127,20 @@ final class DoorRunner: Runner {
 
   private func begin() {
     observe(status)
-    let connections = ([device] + witnesses).flatMap(monitor.connections(of:))
+    let connections = ([device] + conditionDevices).flatMap(monitor.connections(of:))
     let answers = connections.compactMap(\.caughtUp)
     if answers.count == connections.count, let answered = answers.min() {
       machine.linksCaughtUp(asked: connections.map(\.started).min() ?? 0, answered: answered)
     }
-    subscription = monitor.events.subscribe { [self] event, _ in
+    subscription = monitor.events.subscribe { [self] event, now in
       if event.status != nil { checkConditions() }
       switch event {
       case .state(let report) where report.status.name == device.name: observe(report.status)
       case .stuck(let status) where status.name == device.name: observe(status)
       case .leaseChanged(let key) where key == monitor.leases.key(of: device): break
-      case .connection(.broker, .down) where machine.lease?.wasHungUpOn(at: scheduler.now) == true:
+      // A link that we ended ourselves has no later retry.
+      case .connection(.broker, .down(_, let retry?))
+      where retry > now.uptime && machine.lease?.wasHungUpOn(at: now) == true:
         return goOnWithoutLease()
       case .connection(let link, .down(let reason, _)) where neededLinks.contains(link):
         machine.linkLost(reason)
@@ -217,7 +220,8 @@ final class DoorRunner: Runner {
     case .roundTrip:
       roundTripCount += 1
       monitor.check(
-        ([device] + witnesses).map(\.name), on: neededLinks, timeout: DoorMachine.roundTripLimit
+        ([device] + conditionDevices).map(\.name), on: neededLinks,
+        timeout: DoorMachine.roundTripLimit
       ) {
         [self, roundTripCount] answered in
         guard roundTripCount == self.roundTripCount else { return }
@@ -295,8 +299,11 @@ final class DoorRunner: Runner {
   }
 
   private func finish(_ outcome: DoorOutcome, code: ExitCode? = nil) {
-    let message = outcome.message(
+    var message = outcome.message(
       for: device, verb: machine.command.verb, marks: status?.ownMarks ?? [])
+    if outcome.code == .unconfirmed, !machine.hasSent {
+      message += " (this run sent nothing, and followed an earlier command)"
+    }
     var result = CommandResult(code ?? outcome.code, message + postscript)
     (result.outcome, result.hasPressed) = (outcome, machine.hasSent)
     guard let done = done.take() else { return }

@@ -20,6 +20,8 @@ package final class LeaseKeeper: Observer {
   /// Why the present link can carry no lease.
   private var obstacle: String?
   private var hungUpAt = -Seconds.infinity
+  /// When a watcher next reconnects to get the lease back, and how long it waits after that.
+  private var retry: (time: Seconds, delay: Seconds) = (.infinity, LeaseKeeper.grudge)
   private var hasWritten = false
   private var changedKeys: Set<String> = []
 
@@ -78,7 +80,16 @@ package final class LeaseKeeper: Observer {
     if obstacle == nil { link.askForLease() }
   }
 
+  /// Whether a watcher should reconnect. What looked like a broker without a lease may have been a
+  /// restart. One that really has none is tried less and less often.
+  func takeRetry() -> Bool {
+    guard scheduler.uptime >= retry.time else { return false }
+    retry = (.infinity, retry.delay * 2)
+    return true
+  }
+
   func detach() {
+    retry.time = .infinity
     link = nil
     isUp = false
   }
@@ -105,6 +116,11 @@ package final class LeaseKeeper: Observer {
     case .up:
       isUp = true
       if !link.retains { obstacle = obstacle ?? LeaseObstacle.noRetain }
+      if purpose == .watch, let obstacle, !boards.isEmpty {
+        events.post([.warning("this connection has no lease: \(obstacle)")])
+        let mayPass = [LeaseObstacle.hungUp, LeaseObstacle.noAnswer].contains(obstacle)
+        if mayPass { retry.time = scheduler.uptime + retry.delay }
+      }
       return false
     case .warning, .identified, .down: return false
     }

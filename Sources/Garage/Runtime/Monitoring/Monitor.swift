@@ -72,7 +72,10 @@ package final class Monitor {
       perform(machine.burstEnded(at: scheduler.now))
       schedule()
     }
-    ticks = scheduler.every(.tick) { [self] in perform(machine.tick(at: scheduler.now)) }
+    ticks = scheduler.every(.tick) { [self] in
+      perform(machine.tick(at: scheduler.now))
+      if leases.takeRetry() { reconnect(.broker) }
+    }
     machine.extraLinks = extraLinks
     perform(machine.updateLinks(deadline: deadline, staysDown: staysDown, at: scheduler.now))
   }

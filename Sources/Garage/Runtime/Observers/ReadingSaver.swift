@@ -33,19 +33,9 @@ final class ReadingSaver: Observer {
 
   func handle(_ event: Event, at now: Instant) {
     guard case .state(let report) = event, let value = report.status.state.value else { return }
-    var isUrgent = false
-    if let door = report.status.device.door, !report.isRepeat {
-      isUrgent = value.text != report.previousValue && doorSaves < Self.doorAllowance
-      if report.status.sight.isSurelyClosed, door.actuator != nil {
-        // Seeing a door closed lifts the block on closing it. Failing to note that is safe.
-        // What came on a connection that is older than the last press may be older than that too.
-        let connected = monitor.connections(of: report.status.device).map(\.started).min()
-        try? workspace.notes.update(door) { note in
-          let pressed = note.last?.time.age(at: now) ?? .infinity
-          if pressed >= now.uptime - (connected ?? now.uptime) { note.foundClosed(at: now) }
-        }
-      }
-    }
+    let isUrgent =
+      report.status.device.kind == .door && !report.isRepeat && value.text != report.previousValue
+      && doorSaves < Self.doorAllowance
     guard idleSaves != nil else { return }
     if isUrgent, schedule(at: 0) { doorSaves += 1 }
     schedule(at: lastSave + Self.routineInterval)

@@ -42,7 +42,9 @@ package struct ConfigFile {
     do {
       let config = try Config(document.root)
       let strayBytes = document.warnings.map { "\(path.escaped), \($0)" }
-      return (config, config.warnings.map { $0.text(in: path, document) } + strayBytes)
+      let isCut = config.warnings.count >= ConfigProblem.mostWarnings
+      let rest = isCut ? ["\(path.escaped) may have more faults; mend these to see them"] : []
+      return (config, config.warnings.map { $0.text(in: path, document) } + strayBytes + rest)
     } catch {
       throw Failure(.usage, error.text(in: path, document))
     }

@@ -25,7 +25,7 @@ extension Session {
     if url.scheme.usesTLS {
       results.append(Diagnosis(.ok, "TLS", "the certificate is trusted, and is for \(url.host)"))
     } else if url.scheme != .unix, username != nil,
-      !["localhost", "127.0.0.1", "::1"].contains(url.host)
+      !HostAndPort.isLoopback(url.host)
     {
       let advice = "use \(url.scheme.rawValue)s:// if you can"
       results.append(Diagnosis(.note, "TLS", "the password travels in plain text; \(advice)"))

@@ -6,18 +6,17 @@ public struct Program: Sendable {
   public var groups: [CommandGroup]
   /// Flags that every command takes, before or after its name. `--help` is added to them.
   public var globalOptions: [Option]
-  public var manualSections: [ManualSection]
+  public var manualSections: [ManualSection] = []
 
   public init(
     name: String, version: String, summary: String, groups: [CommandGroup],
-    globalOptions: [Option] = [], manualSections: [ManualSection] = []
+    globalOptions: [Option] = []
   ) {
     self.name = name
     self.version = version
     self.summary = summary
     self.groups = groups
     self.globalOptions = globalOptions
-    self.manualSections = manualSections
   }
 
   public var commands: [Command] { groups.flatMap(\.commands) }

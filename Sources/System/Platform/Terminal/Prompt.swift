@@ -7,6 +7,12 @@ public enum Prompt {
   /// Whether somebody is there to see a question and to answer it.
   public static var isPossible: Bool { Console.input.isTerminal && Console.errors.isTerminal }
 
+  /// For what a script may do unasked, but a person only after a yes. A person who would not see the
+  /// question, since standard error is redirected, has not said yes.
+  public static func confirmUnlessScripted(_ question: String) -> Bool {
+    !Console.input.isTerminal || (isPossible && confirm(question, default: false))
+  }
+
   /// The trimmed answer, or `fallback` for an empty one. Nil when the input ends.
   public static func line(_ question: String, default fallback: String = "") -> String? {
     Console.errors.write((question + (fallback.isEmpty ? ": " : " [\(fallback)]: ")).utf8)

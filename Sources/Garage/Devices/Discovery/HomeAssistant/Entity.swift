@@ -17,8 +17,6 @@ struct Entity {
 
   var isDisabled: Bool { Bool(setting: payload("enabled_by_default") ?? "") == false }
 
-  var isGarageCover: Bool { platform == "cover" && DeviceClass.isGarage(deviceClass) }
-
   var title: String {
     let device = Abbreviations.expand(keys["device"])["name"]?.scalarText
     // A null name means that the entity is the device's main feature.
