@@ -169,7 +169,7 @@ import Testing
     try home.configure([:])
     try announce("sensor/signal", ["stat_t": "s", "en": false], in: home)
     let plain = try home.run("discover", "--add")
-    #expect(plain.output.isEmpty && plain.errors.contains("1 disabled by default; `discover --dis"))
+    #expect(plain.output.isEmpty && plain.errors.contains("1 disabled by default; add --disabled"))
     #expect(try home.run("discover", "--disabled", "--add").output == "added sensor signal\n")
   }
 

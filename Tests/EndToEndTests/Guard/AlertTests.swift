@@ -252,7 +252,7 @@ import Testing
       (["device": "lft"], "did you mean left?"), (["device": "left", "state": "opne"], "open?"),
       (["device": "left", "notify": ["phone"]], "use hook"),
       (["device": "left", "above": 1], "has no number"),
-      (["device": "heat", "above": 1, "below": 5], "must be under above"),
+      (["device": "heat", "above": 1, "below": 5], "must not be greater than the limit"),
       (["device": "heat", "repeat": "5m"], "something that lasts"),
       (["device": "broker", "state": "open"], "offline"),
     ] as [(JSONValue, String)])

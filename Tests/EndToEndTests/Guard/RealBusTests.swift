@@ -53,9 +53,10 @@ private struct Bus {
     let bus = try Bus(for: home)
     let door = try home.door("left", state: "closed")
     try home.configure(["doors": [door.entry()], "login": ["timeout": 60]])
+    let verify = try Outside.file("usr/bin/fprintd-verify", from: "guard")
     try home.script(
-      "fprintd-verify", "exec '\(try Outside.file("usr/bin/fprintd-verify", from: "guard"))' \"$@\""
-    )
+      "fprintd-verify",
+      "exec bash -c 'set -o pipefail; \"$0\" \"$@\" | tee ~/said' '\(verify)' \"$@\"")
     func refusal() throws -> String { try home.run("open", exits: 5).errors }
     func daemon(_ more: [String: String]) throws -> Child {
       let child = try Child(
@@ -66,15 +67,20 @@ private struct Bus {
       return child
     }
     let reader = home.path + "/reader"
-    func scan(_ finger: String, until child: Child) throws {
+    func scan(_ finger: String) throws {
       let send =
         "import socket as s,sys;c=s.socket(s.AF_UNIX);c.connect(sys.argv[1]);c.send(b'SCAN \(finger)')"
-      try waitUntil("\(child) to end; \(bus.services)") {
-        // A scan too many would wait in the reader for the next question.
-        try Child(["/usr/bin/python3", "-c", send, reader]).wait()
-        for _ in 1...20 where child.isRunning { letPass(0.05) }
-        return !child.isRunning
+      try waitUntil("the reader; \(bus.services)") {
+        try Child(["/usr/bin/python3", "-c", send, reader]).wait() == 0
       }
+    }
+    /// fprintd-verify misses a result that comes before it has started, and then waits for ever.
+    func run(_ words: String..., showing finger: String) throws -> Child {
+      try write("", to: home.path + "/said")
+      let child = try home.start(words)
+      try waitUntil("\(child) to ask") { try read(home.path + "/said").contains("Verify started") }
+      try scan(finger)
+      return child
     }
 
     #expect(try refusal().contains("the fingerprint service is not running"))
@@ -86,13 +92,18 @@ private struct Bus {
     #expect(try refusal().contains("no finger is enrolled"))
     let enrol = try Child(
       [Outside.file("usr/bin/fprintd-enroll", from: "guard")], environment: home.environment)
-    try scan("mine", until: enrol)
+    // A scan too many would wait in the reader for the next question.
+    while !enrol.output.contains("enroll-completed") {
+      let results = enrol.output.ranges(of: "Enroll result").count
+      try scan("mine")
+      try waitUntil("\(enrol) to take it") {
+        enrol.output.ranges(of: "Enroll result").count > results
+      }
+    }
+    try enrol.expect(exit: 0)
 
-    let owner = try home.start("open")
-    try scan("mine", until: owner)
-    try owner.expect(exit: 0)
-    let stranger = try home.start("close", "--force")
-    try scan("other", until: stranger)
+    try run("open", showing: "mine").expect(exit: 0)
+    let stranger = try run("close", "--force", showing: "other")
     #expect(try stranger.expect(exit: 5).errors.contains("did not match"))
     try home.configure(["doors": [door.entry()], "login": ["timeout": 1]])
     #expect(try home.run("close", exits: 5).errors.contains("timed out"))

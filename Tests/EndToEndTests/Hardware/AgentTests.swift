@@ -134,7 +134,8 @@ extension Trait where Self == ConditionTrait {
 
   @Test func aWipeAsksFirst() throws {
     let cloud = try Cloud()
-    #expect(try cloud.run("trigger", "clock", "reset", exits: 5).errors.contains("--yes"))
+    #expect(
+      try cloud.run("trigger", "clock", "reset", exits: 5).errors.contains("wipes the settings"))
     for (answer, code) in [("\n", Int32(5)), ("y\n", 0)] {
       let run = try cloud.home.start(
         "trigger", "clock", "reset", "--timeout", "50", terminal: .init())
