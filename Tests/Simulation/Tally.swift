@@ -27,6 +27,7 @@ package struct Tally: Equatable, Sendable {
       do {
         let race = try Race(seed: seed, flaw: flaw)
         counts["presses", default: 0] += race.presses
+        counts[Self.forcedAfterBounce, default: 0] += race.forcedAfterBounce
         for fault in race.faults { add(fault.kind.rawValue, example: "seed \(seed) \(fault.text)") }
       } catch {
         add(Self.refusedConfigs, example: error.message)
@@ -35,6 +36,7 @@ package struct Tally: Equatable, Sendable {
   }
 
   private static let refusedConfigs = "configs that were refused"
+  private static let forcedAfterBounce = "presses forced on a bouncing door, after its travel time"
 
   private var faultRows: [String] {
     (races > 0 ? Race.Fault.allCases.map(\.rawValue) : Fault.allCases.map(\.rawValue))
@@ -86,7 +88,9 @@ package struct Tally: Equatable, Sendable {
     lines += totals.map { line(self[$0], $0) }
     lines += ["", "What no client can know:"]
     lines += Excuse.allCases.map { line(self[$0.rawValue], $0.rawValue) }
-    if races > 0 { lines = ["races", "presses"].map { line(self[$0], $0) } }
+    if races > 0 {
+      lines = ["races", "presses", Self.forcedAfterBounce].map { line(self[$0], $0) }
+    }
     lines += ["", "Faults:"]
     for row in faultRows {
       lines.append(line(self[row], row))

@@ -37,6 +37,12 @@ import Testing
     #expect(try Race(seed: seed).faults.isEmpty)
   }
 
+  @Test func aForcedCloseOfABouncingDoorAfterItsTravelTimeIsCountedApart() throws {
+    let race = try Race(seed: 20467)
+    #expect(race.forcedAfterBounce == 1)
+    #expect(race.faults.isEmpty)
+  }
+
   @Test func workersHandOnTheirWholeTally() {
     let tally = Tally(seeds: 10..<11)
     #expect(Tally(json: tally.json) == tally)

@@ -13,12 +13,22 @@ package final class Race {
     case hang = "commands that did not end"
   }
 
-  /// What the contract lets a record outlast the travel time by, whatever the broker's clock does.
+  private struct Press {
+    let racer: Racer
+    let sent: Time
+    let arrived: Time
+    /// What it made the door do.
+    let result: States
+  }
+
+  /// What a record may outlast the travel time by, whatever the broker's clock does.
   private static let longestExcess: Time = 8
 
   let world: World
   package private(set) var faults: [(kind: Fault, text: String)] = []
   package private(set) var presses = 0
+  /// Those that `--force` put on a door that had bounced, once the first press's travel time was over.
+  package private(set) var forcedAfterBounce = 0
   package private(set) var story: [String] = []
   private let travelTime: Time
   private let opener: Opener
@@ -26,7 +36,7 @@ package final class Race {
   private let isRequired: Bool
   private var machines: [Machine] = []
   private var racers: [Racer] = []
-  private var lastPress: (by: Racer, sent: Time)?
+  private var lastPress: Press?
 
   package init(seed: UInt64, flaw: LeaseFlaw? = nil) throws(Failure) {
     world = World(seed: seed)
@@ -51,16 +61,22 @@ package final class Race {
   func press(by racer: Racer, sent: Time) {
     tell("\(racer.name) presses a door that is \(opener.isMoving ? "moving" : "at rest")")
     presses += 1
-    // One machine's note counts from the send, and not from the arrival.
-    let isOwnMatter = lastPress.map {
-      $0.by.machine === racer.machine && sent - $0.sent >= travelTime
-    }
-    if opener.isMoving, isOwnMatter == false {
-      add(.secondPress, "\(racer.name) pressed after \(lastPress?.by.name ?? "")")
-    }
+    if opener.isMoving, let last = lastPress { judgeRepeat(by: racer, sent: sent, after: last) }
     if sent > racer.deadline { add(.latePress, "\(racer.name) pressed late") }
-    lastPress = (racer, sent)
     opener.press()
+    lastPress = Press(racer: racer, sent: sent, arrived: world.now, result: opener.state)
+  }
+
+  private func judgeRepeat(by racer: Racer, sent: Time, after last: Press) {
+    // One machine's note counts from the send, and not from the arrival.
+    if last.racer.machine === racer.machine, sent - last.sent >= travelTime { return }
+    // The way down and back up outlasts the travel time. Only door rule 6 guards the rest of it.
+    let hasBounced = last.result == .closing && opener.state == .opening
+    if racer.isForced, hasBounced, world.now - last.arrived >= travelTime {
+      forcedAfterBounce += 1
+    } else {
+      add(.secondPress, "\(racer.name) pressed after \(last.racer.name)")
+    }
   }
 
   private func add(_ kind: Fault, _ text: String) {

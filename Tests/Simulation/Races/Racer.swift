@@ -19,7 +19,7 @@ final class Racer: Wiretap {
   /// From then on, none of its packets is on its way.
   private(set) var quietAt: Time = 0
   private unowned let race: Race
-  private var hasCommand = false
+  private var command: DoorCommand?
   private var latency: Time = 0.002
   private var partitionEnd: Time = 0
   private var session: SimulatedBroker.Session?
@@ -34,7 +34,8 @@ final class Racer: Wiretap {
 
   var machine: Machine { program.process.machine }
   var name: String { "\(machine.name) \(program.process.id)" }
-  var isRunning: Bool { hasCommand && program.process.state != .dead }
+  var isForced: Bool { command?.isForced == true }
+  var isRunning: Bool { command != nil && program.process.state != .dead }
   private var world: World { machine.world }
 
   init(on machine: Machine, in race: Race) throws(Failure) {
@@ -73,7 +74,7 @@ final class Racer: Wiretap {
     (options.waits, options.isDryRun) = (waits, command.isDryRun)
     let settleTime = program.workspace.config.doors.first?.door?.settleTime ?? 0
     deadline = world.now + timeout + settleTime
-    hasCommand = true
+    self.command = command
     race.tell("\(name) starts \(command.verb)\(command.flags), timeout \(timeout), waits \(waits)")
     try program.command(.door(command), ["door of \(machine.name)"], options) { [unowned self] in
       race.tell("\(name) exits \($0.code.rawValue): \($0.message)")
