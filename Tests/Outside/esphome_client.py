@@ -17,7 +17,9 @@ async def main(port, key):
     entities, _ = await client.list_entities_services()
     print(*(f"{type(entity).__name__}:{entity.name}" for entity in entities), sep=", ")
     states = asyncio.Queue()
-    client.subscribe_states(lambda state: isinstance(state, CoverState) and states.put_nowait(state))
+    client.subscribe_states(
+        lambda state: isinstance(state, CoverState) and states.put_nowait(state)
+    )
     print((await states.get()).position)
     cover = next(entity for entity in entities if isinstance(entity, CoverInfo))
     client.cover_command(cover.key, position=1.0)
