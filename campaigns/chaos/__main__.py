@@ -51,7 +51,8 @@ class Campaign:
     async def run_episode(self, seed: int, broker: stage.Broker) -> None:
         episode = Episode(seed, self.subject, broker, self.folder / str(seed))
         episode.state_folder.mkdir(parents=True)
-        await call("mount", "-t", "tmpfs", "-o", "size=128k", "chaos", str(episode.state_folder))
+        size = f"size={faults.DISK_SIZE}"
+        await call("mount", "-t", "tmpfs", "-o", size, "chaos", str(episode.state_folder))
         dice, lag = random.Random(-seed), self.lag
         chosen = dice.sample(faults.ALL, dice.choice([1, 2, 2, 3]))
         if faults.step_clock in chosen:

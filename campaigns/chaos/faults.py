@@ -9,6 +9,9 @@ import time
 from campaigns import stage
 from campaigns.chaos.episode import Episode, Fault, Run, call
 
+# Room for the history's write-ahead log, so that the disk is full only when a fault fills it.
+DISK_SIZE = 8 << 20
+
 # Loaded in the campaign's own network namespace.
 RULES = """
 table ip chaos {
@@ -94,7 +97,7 @@ async def fill_disk(episode: Episode, dice: random.Random) -> None:
         raise RuntimeError("only a tmpfs of the campaign's own may be filled")
     filler = episode.state_folder / "filler"
     with contextlib.suppress(OSError):
-        filler.write_bytes(bytes(1 << 20))
+        filler.write_bytes(bytes(DISK_SIZE + 1))
     await asyncio.sleep(a_while(dice))
     filler.unlink(missing_ok=True)
 
