@@ -24,7 +24,7 @@ enum Log: Verb {
     subcommands: [
       Command(
         "clear", summary: "Empty the log",
-        examples: [Example("garagectl log clear", "Start afresh")]),
+        examples: [Example("garagectl log clear", "Start afresh")], isRisky: true),
       Command(
         "mail", summary: "Send the log through this machine's sendmail",
         operands: [Operand("ADDRESS", help: "One address, or a local user")],

@@ -23,6 +23,14 @@ import Testing
     try home.type("log --since soon", exits: 2)
   }
 
+  @Test(arguments: ["log --until 2h clear", "log --since 2h clear", "history --until 2h clear"])
+  func aClearWithATimeIsRefusedSinceItWouldDeleteEverything(line: String) throws {
+    let home = try home()
+    let before = home.log
+    #expect(try home.type(line, exits: 2).errors.contains("clear cannot be limited by --"))
+    #expect(home.log == before)
+  }
+
   @Test func followPrintsEachNewLineOnceAndOutlivesAClear() throws {
     let home = try home()
     let follower = try home.start("log", "--follow")

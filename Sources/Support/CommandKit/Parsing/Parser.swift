@@ -92,6 +92,10 @@ struct Parser {
 
   private mutating func takeWord(_ word: String) {
     if let command = commands.first(where: { $0.name == word }) {
+      if let flag = droppedLimit(entering: command) {
+        let name = "\(commandName) \(word)"
+        note("\(name) cannot be limited by \(flag); see \(program.name) \(name) --help")
+      }
       route.append(command)
       invocation.path.append(word)
       options = command.options + program.globalOptions + [.help]
@@ -143,6 +147,16 @@ extension Parser {
   private func advice(_ nearest: String?) -> String {
     nearest.map { "did you mean \($0)?" }
       ?? "see \(([program.name] + invocation.path).joined(separator: " ")) --help"
+  }
+
+  /// A flag with a value that came before a risky subcommand, which does not take it. If it were
+  /// ignored, `log --until 7d clear` would clear everything.
+  private func droppedLimit(entering command: Command) -> String? {
+    guard command.isRisky else { return nil }
+    return route.last?.options.first { option in
+      option.valueName != nil && invocation.has(option)
+        && !command.options.contains { $0.name == option.name }
+    }?.flag
   }
 
   private func unknownFlag(_ flag: String) -> String {

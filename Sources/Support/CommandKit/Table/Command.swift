@@ -15,7 +15,7 @@ public struct Command: Sendable {
   /// The names of the program's global flags that do nothing here.
   let ignoredOptions: [String]
   /// Whether it moves or deletes something.
-  private let isRisky: Bool
+  let isRisky: Bool
   // Long tables are built only for the command that was typed, which keeps start-up short.
   private let makeOptions: @Sendable () -> [Option]
   private let makeSubcommands: @Sendable () -> [Command]
