@@ -124,6 +124,27 @@ import Testing
     #expect(vigil.story == ["alert open"])
     #expect(vigil.minutes == [60])
   }
+
+  @Test(arguments: [0, 1])
+  func twoAlertsThatDifferOnlyInTheirNotifierEachGoOutOnceAcrossARestart(snoozed: Int) {
+    var twin = rule("left", .state("open"), for: 600)
+    (twin.givenName, twin.notifiers) = ("by-mail", ["mail"])
+    var vigil = Vigil(rule("left", .state("open"), for: 600), twin)
+    vigil.hear("closed", retained: true)
+    vigil.engine.snoozes.snooze([vigil.rules[snoozed]], for: 3600, at: vigil.now)
+    vigil.hear("open")
+    vigil.pass(1200)
+    #expect(
+      vigil.rules.map { vigil.engine.memory.raised($0) == nil } == [snoozed == 0, snoozed == 1])
+    let snoozes = vigil.engine.snoozes
+    vigil.restart()
+    vigil.engine.snoozes = snoozes
+    vigil.hear("open", retained: true)
+    vigil.pass(7200)
+    #expect(vigil.minutes == [10, 60])
+    #expect(
+      vigil.told.map(\.notifiers) == [1 - snoozed, snoozed].map { vigil.rules[$0].notifiers })
+  }
 }
 
 @Suite struct ChangeTests {

@@ -36,7 +36,7 @@ package struct AlertMemory: Equatable {
 
   /// Since when the condition of an alert that went out has held; nil once it is clear.
   package func raised(_ rule: AlertRule) -> Instant? {
-    incidents[rule.key].flatMap { $0.told == nil ? nil : $0.since }
+    incidents[rule].flatMap { $0.told == nil ? nil : $0.since }
   }
 }
 
@@ -45,6 +45,9 @@ extension Dictionary where Key == String {
     self.init()
     for member in json?.members ?? [] { self[member.key] = decode(member.value) }
   }
+
+  /// A file from 1.0 has one entry for all the rules with one key.
+  subscript(rule: AlertRule) -> Value? { self[rule.twinKey] ?? self[rule.key] }
 
   func json(_ encode: (Value) -> JSONValue) -> JSONValue {
     .object(sorted { $0.key < $1.key }.map { JSONMember($0.key, encode($0.value)) })

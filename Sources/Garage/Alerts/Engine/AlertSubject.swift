@@ -25,12 +25,13 @@ struct AlertSubject {
   init(rules: [AlertRule], memory: AlertMemory, at now: Instant) {
     self.rules = rules
     name = rules.first?.device ?? ""
-    keys = rules.map(\.key)
-    watches = zip(rules, keys).map { rule, key in
+    var taken: Set<String> = []
+    keys = rules.map { taken.insert($0.key).inserted ? $0.key : $0.twinKey }
+    watches = rules.map { rule in
       if rule.pace == .perMessage { return .messages(MessageWatch()) }
       return rule.trigger == .change
-        ? .change(ChangeWatch(known: memory.states[key]))
-        : .condition(ConditionWatch(incident: memory.incidents[key], at: now))
+        ? .change(ChangeWatch(known: memory.states[rule]))
+        : .condition(ConditionWatch(incident: memory.incidents[rule], at: now))
     }
     gates = rules.map { $0.isGated ? .pending : .open }
     flapping = FlapDetector(since: memory.flapping[name], at: now)

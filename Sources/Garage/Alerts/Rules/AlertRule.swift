@@ -79,6 +79,9 @@ package struct AlertRule: Equatable, Sendable {
     ] + provisos)
     .joined(separator: "\t")
   }
+
+  /// For a rule whose key an earlier rule has too. Either may be snoozed alone.
+  var twinKey: String { "\(key)\t\(name)" }
 }
 
 /// The numbers that a sensor should stay between.
