@@ -56,6 +56,17 @@ struct HardwareTileTests {
     #expect(!desk.text().contains("brightness"))
   }
 
+  @Test func aTileThatIsTooSmallSaysHowManyControlsItLeavesOut() throws {
+    var (desk, _, agent) = try clock(isOnline: true)
+    let controls = ["light": "on", "24h": "on", "brightness": "14"]
+    desk.hear(agent.messages(isOnline: true, controls: controls))
+    let partial = (5...24).map { desk.text(80, $0) }
+      .filter { $0.contains("● Online") && $0.contains("light") && !$0.contains("brightness") }
+    #expect(!partial.isEmpty)
+    #expect(partial.allSatisfy { $0.contains("and 2 more") })
+    #expect(desk.text().contains("brightness") && !desk.text().contains("2 more"))
+  }
+
   @Test func itsMenuSendsControlsAndActions() throws {
     var (desk, device, _) = try clock(isOnline: true)
     #expect(desk.text().contains("brightness"))

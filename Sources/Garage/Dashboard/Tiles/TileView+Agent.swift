@@ -3,9 +3,15 @@ import TerminalKit
 extension TileView {
   /// As many of its controls as fit.
   func drawAgent(in area: Rect, on frame: inout Frame) {
-    let values = (app?.controls ?? []).compactMap { control in
+    var values = (app?.controls ?? []).compactMap { control in
       status.controls[control.name].map { (name: control.name, value: $0) }
-    }.prefix(max(0, area.height - 1))
+    }
+    let room = max(0, area.height - 1)
+    if values.count > room {
+      let shown = values.prefix(max(0, room - 1))
+      let rest = "\(shown.isEmpty ? "" : "and ")\(values.count - shown.count) more"
+      values = Array((shown + [(rest, "")]).prefix(room))
+    }
     let block = area.middle(values.count + 1)
     frame.write(Line("● Online", Style(.green, .bold)), in: block.row(0))
     for (index, control) in values.enumerated() {
