@@ -115,6 +115,20 @@ import TextKit
     #expect(try read().minutes.count == 1)
   }
 
+  @Test(arguments: [true, false])
+  func theStateAtTheLimitOfKeepStaysIfItWasWatchedThen(isWatched: Bool) throws {
+    let limit = monday + 10 * 3600
+    scope.keep = clock.now.wall - limit
+    try save([.change(1, "open", "closed"), .change(2, "closed", "open")]) {
+      let end = isWatched ? clock.now.wall : limit - 60
+      $0.watches = [WatchPeriod(id: "w", start: monday, end: end, process: nil)]
+      $0.tidies = true
+    }
+    let entries = try read().entries
+    #expect(entries.map(\.state) == (isWatched ? ["open"] : []))
+    #expect(entries.allSatisfy { $0.time == limit && !$0.isChangeSeen })
+  }
+
   @Test func timesOfAWrongClockAtBootMoveWhenItIsSet() throws {
     try save([.change(1, "closed", "open")])
     clock = BootClock(boot: "two", now: Instant(uptime: 20, wall: 600))
