@@ -84,6 +84,8 @@ def fuzz(name: str, seconds: float, minutes: float) -> bool:
     """Runs for `seconds` of processor time, unless a busy machine makes that take `minutes`."""
     folder = BUILD / name
     options = f"-dict={folder}/words -artifact_prefix={folder}/ -max_len=4096 -timeout=60".split()
+    # By default the inputs grow so slowly that a short run tries none over 100 bytes.
+    options.append("-len_control=0")
     command = [f"{folder}/fuzzer", *options, "-print_final_stats=1", f"{folder}/corpus"]
     deadline, used = time.monotonic() + 60 * minutes, 0.0
     with (folder / "log").open("wb") as log, stage.Process(command, output=log) as process:
