@@ -92,12 +92,11 @@ struct Parser {
 
   private mutating func takeWord(_ word: String) {
     if let command = commands.first(where: { $0.name == word }) {
+      invocation.path.append(word)
       if let flag = droppedLimit(entering: command) {
-        let name = "\(commandName) \(word)"
-        note("\(name) cannot be limited by \(flag); see \(program.name) \(name) --help")
+        note("\(commandName) cannot be limited by \(flag); \(advice(nil))")
       }
       route.append(command)
-      invocation.path.append(word)
       options = command.options + program.globalOptions + [.help]
       commands = command.subcommands
     } else if route.isEmpty, word == "help" {
