@@ -55,6 +55,9 @@ extension ConfigKey {
       ConfigKey(
         "directional", .flag, "Its close command can never open it, and the reverse",
         default: "false"),
+      ConfigKey(
+        "assume_closed", .flag, "Take it for closed although no sensor measures that",
+        default: "false"),
       ConfigKey("travel_time", .duration, "The longest that it takes, end to end", default: "25"),
       ConfigKey("settle_time", .duration, "How long a state must hold to count", default: "2"),
       ConfigKey("obstruction_topic", .topic, "Where it reports an obstacle"),

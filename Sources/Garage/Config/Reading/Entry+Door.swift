@@ -10,6 +10,7 @@ extension Entry {
     var door = Door(actuator: try relayActuator() ?? actuator())
     door.states = if let levels = try contactStates() { levels } else { try doorStates() }
     door.isDirectional = flag("directional") ?? false
+    door.assumesClosed = flag("assume_closed") ?? false
     door.travelTime = duration("travel_time") ?? door.travelTime
     door.settleTime = duration("settle_time") ?? door.settleTime
     door.reportsMovement = ["state_opening", "state_closing"].contains { self[$0] != nil }

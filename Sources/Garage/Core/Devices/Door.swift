@@ -34,6 +34,8 @@ package struct Door: Equatable, Sendable {
   package var position: PositionGauge?
   /// Whether `close` can only ever close it. Otherwise any command may be the same push button.
   package var isDirectional: Bool = false
+  /// Whether its owner accepts a `closed` that nothing has measured.
+  package var assumesClosed: Bool = false
   package var travelTime: Seconds = 25
   package var settleTime: Seconds = 2
   package var closeWarnings: [CloseWarning] = []

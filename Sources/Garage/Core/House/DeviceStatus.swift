@@ -69,6 +69,11 @@ package struct DeviceStatus: Equatable, Sendable {
     ownMarks.contains(.assumed) || (doorState == .closed && marks.contains(.assumed))
   }
 
+  /// Whether it reads `closed` on an assumption that its owner has not accepted.
+  package var isOnlyAssumedClosed: Bool {
+    doorState == .closed && isAssumed && device.door?.assumesClosed == false
+  }
+
   /// Whether the state has held for `duration`; nil if nobody looked for long enough to tell.
   package func hasHeld(for duration: Seconds, at now: Instant) -> Bool? {
     guard let since else { return nil }
