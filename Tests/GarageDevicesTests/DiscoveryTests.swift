@@ -44,6 +44,7 @@ struct DiscoveryTests {
         "payload_close": "close", "payload_stop": "stop",
         "availability": [["topic": "home/Garage/status/availability"]],
         "obstruction_topic": "home/Garage/status/obstruction", "payload_obstructed": "obstructed",
+        "payload_clear": "clear",
       ])
   }
 

@@ -63,6 +63,9 @@ extension ConfigKey {
       ConfigKey("obstruction_topic", .topic, "Where it reports an obstacle"),
       ConfigKey("obstruction_path", .jsonPath, "Where that is in a JSON payload"),
       ConfigKey("payload_obstructed", .payload, "What it then says", default: "obstructed"),
+      ConfigKey(
+        "payload_clear", .payload, "What it says when the doorway is clear",
+        default: "the usual opposite of payload_obstructed, or clear"),
       closeWarning,
     ] + tinkerforge + [esphomeDoor]
 

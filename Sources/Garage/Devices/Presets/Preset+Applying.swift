@@ -14,6 +14,7 @@ extension Preset {
     "closed_sensor": ["state_topic", "json_path", "value_template"],
     "open_sensor": ["state_topic", "json_path", "value_template"],
     "obstruction_topic": ["obstruction_path"],
+    "payload_obstructed": ["payload_clear"],
   ]
 
   /// The entry with its preset's defaults under its own keys. A null takes a default away.

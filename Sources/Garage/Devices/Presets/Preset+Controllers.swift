@@ -15,6 +15,7 @@ extension Preset {
           "state_unknown": "syncing",
           "availability_topic": "\($0.id)/status/availability",
           "obstruction_topic": "\($0.id)/status/obstruction",
+          "payload_obstructed": "obstructed", "payload_clear": "clear",
         ]
       }
     ])
@@ -72,7 +73,7 @@ extension Preset {
           "state_closing": 3, "state_opening": 4, "state_unknown": 5,
           "command_topic": "\($0.id)/IN/STATE", "payload_open": "open", "payload_close": "close",
           "obstruction_topic": "\($0.id)/OUT/JSON", "obstruction_path": "obstruct",
-          "payload_obstructed": 1, "travel_time": 30,
+          "payload_obstructed": 1, "payload_clear": 0, "travel_time": 30,
         ])
       },
       .sensors: Recipe(id: "base topic", example: "opengarage") {

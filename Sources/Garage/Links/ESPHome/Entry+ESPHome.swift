@@ -26,7 +26,7 @@ extension Entry {
     door.obstructions.append(
       Indicator(
         sensor.map { Source(place.stateTopic(of: $0)) } ?? source("obstruction"),
-        words: PayloadMap([("on", true)])))
+        words: PayloadMap([("on", true), ("off", false)])))
     var payloads: [DoorVerb: Payload] = [.open: "open", .close: "close"]
     if settings.flag("stop") == true { payloads[.stop] = "stop" }
     door.actuator = Door.Actuator(topic: place.commandTopic(of: channel), payloads: payloads)

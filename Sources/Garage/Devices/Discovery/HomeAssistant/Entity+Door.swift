@@ -14,7 +14,9 @@ extension Entity {
   var obstructionKeys: JSONValue {
     guard let topic = try? topic("state_topic"), let word = payload("payload_on", default: "ON")
     else { return [:] }
-    return ["obstruction_topic": topic, "payload_obstructed": .string(word)]
+    var result: JSONValue = ["obstruction_topic": topic, "payload_obstructed": .string(word)]
+    result["payload_clear"] = payload("payload_off", default: "OFF").map(JSONValue.string)
+    return result
   }
 
   func door() throws(Skipped) -> Finding {
