@@ -21,13 +21,15 @@ package struct CommandReport {
       }
     let isSent = isOut && !request.options.isDryRun
     hasSent = hasSent || isSent
-    entries.append([
+    var entry: JSONValue = [
       "name": .string(request.device.name), "kind": .string(request.device.kind.rawValue),
       "verb": .string(String(request.label.prefix { $0 != " " })),
       "exit": JSONValue(Int(result.code.rawValue)), "sent": .bool(isSent),
       "state": JSONValue(request.device.sources.isEmpty ? nil : status?.state.text),
       "message": .string(result.message),
-    ])
+    ]
+    if status?.isAssumed == true { entry["assumed"] = true }
+    entries.append(entry)
   }
 
   package func json(exit code: ExitCode) -> JSONValue {

@@ -15,12 +15,15 @@ extension DeviceStatus {
   /// The current state for people, with what is amiss: `Closing (stuck)`.
   package var stateText: String {
     let marks = [
-      midwayText, isAssumed ? "assumed" : nil, isStuck ? "stuck" : nil,
+      midwayText, isAssumed && !isOnlyAssumedClosed ? "assumed" : nil, isStuck ? "stuck" : nil,
       isObstructed ? "obstructed" : nil,
     ].compactMap { $0 }
-    let state = state.value.map { device.display($0.text) } ?? state.text.capitalizedFirst
+    let state = state.value == nil ? word.capitalizedFirst : device.display(word)
     return marks.isEmpty ? state : "\(state) (\(marks.joined(separator: ", ")))"
   }
+
+  /// Where to look, for a line that has no room for `caveat`.
+  package var hint: String? { isOnlyAssumedClosed ? "see assume_closed" : nil }
 
   /// `40%`, for a door between its ends.
   package var midwayText: String? {
@@ -36,7 +39,8 @@ extension DeviceStatus {
 
   /// `Open (saved, 3 h ago)`, for a device that has no current state.
   package func savedText(from formatter: TimeFormatter) -> String? {
-    last.map { "\(device.display($0.value)) (saved, \(formatter.age($0.time)) ago)" }
+    guard let last, let savedWord else { return nil }
+    return "\(device.display(savedWord)) (saved, \(formatter.age(last.time)) ago)"
   }
 
   /// `live`, `retained` or `watcher`; nil without a current state.

@@ -59,7 +59,7 @@ package struct EventView {
       let status = report.status
       let saved = status.savedText(from: formatter).map { ", was " + $0 }
       let note = saved ?? (status.origin == .retained ? " (retained)" : "")
-      return "\(status.name): \(status.stateText)\(note)"
+      return "\(status.name): \(status.stateText)\(note)" + (status.hint.map { "; " + $0 } ?? "")
     case .connection(let link, .connecting): return "connecting to \(linkName(link))"
     case .connection(let link, .up): return "connected to \(linkName(link))"
     case .connection(_, .down(let reason, let retry)):

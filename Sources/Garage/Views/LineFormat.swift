@@ -72,7 +72,7 @@ package struct LineFormat: Sendable {
     case .title: (device.title ?? device.name).escaped
     case .icon: device.icon?.escaped
     case .kind: device.kind.rawValue
-    case .state: (saved?.value ?? status.state.text).escaped
+    case .state: (saved == nil ? status.word : status.savedWord)?.escaped
     // `{state}{unit}` must not read as `unknown°C`.
     case .unit: saved == nil && status.state.value == nil ? nil : device.unit?.escaped
     case .text: saved == nil ? status.stateText : status.savedText(from: formatter)

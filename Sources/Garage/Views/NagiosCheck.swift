@@ -64,6 +64,7 @@ package struct NagiosCheck: Equatable, Sendable {
           "\(label(name))=\($0)\(unit == "%" ? "%" : "")"
         })
     }
+    if let caveat = status.caveat { return Finding(level: .unknown, text: caveat) }
     let isClosed = status.doorState == .closed
     let age = isClosed ? 0 : status.since?.age(at: now) ?? 0
     let limits = [thresholds.warning, thresholds.critical].map { $0.flatMap(number) ?? "" }

@@ -8,7 +8,8 @@ package struct PrometheusText {
 
   package private(set) var text: String = ""
 
-  package init(_ statuses: [DeviceStatus], isConnected: Bool, at now: Instant) {
+  package init(_ read: [DeviceStatus], isConnected: Bool, at now: Instant) {
+    let statuses = read.map { $0.isOnlyAssumedClosed ? $0.with(.unknown) : $0 }
     let doors = statuses.filter { $0.device.kind == .door }
     add("up", "Whether the broker and all other links answered.", [([], isConnected.number)])
     add(
@@ -25,7 +26,10 @@ package struct PrometheusText {
     add("door_open", "Whether the door is anything but closed.", doors) {
       $0.doorState.isKnown ? ($0.doorState != .closed).number : nil
     }
-    add("door_obstructed", "Whether the door reports an obstruction.", doors) {
+    add("door_assumed_closed", "1 while closed is only assumed; see assume_closed.", read) {
+      $0.cannotMeasureClosed && $0.doorState.isKnown ? $0.isOnlyAssumedClosed.number : nil
+    }
+    add("door_obstructed", "Whether the door reports an obstruction.", read) {
       $0.doorState.isKnown ? $0.obstruction?.number : nil
     }
     add(

@@ -18,7 +18,9 @@ package struct StatusView {
   }
 
   /// The bare states, for scripts.
-  package var words: [String] { statuses.map { state(of: $0).escaped } }
+  package var words: [String] {
+    statuses.map { ((isCached ? $0.savedWord : nil) ?? $0.word).escaped }
+  }
 
   package var rows: [[String]] {
     [["NAME", "STATE", "DETAILS"]]
@@ -39,10 +41,6 @@ package struct StatusView {
 
   package var json: JSONValue { ["devices": .array(statuses.map(json))] }
 
-  private func state(of status: DeviceStatus) -> String {
-    (isCached ? status.last?.value : nil) ?? status.state.text
-  }
-
   private func details(of status: DeviceStatus) -> String {
     guard let origin = status.origin else { return "" }
     let freshness = origin.updated.map { "updated \(formatter.age($0)) ago" } ?? "retained"
@@ -55,7 +53,7 @@ package struct StatusView {
     let cached = isCached ? status.last : nil
     let common: JSONValue = [
       "name": .string(status.name), "kind": .string(status.device.kind.rawValue),
-      "state": .string(state(of: status)),
+      "state": .string(cached?.value ?? status.state.text),
       "source": JSONValue(cached == nil ? status.sourceName : "saved"),
       "online": JSONValue(status.isOnline),
       "updated": formatter.json(status.origin?.updated ?? cached?.updated),
@@ -63,7 +61,8 @@ package struct StatusView {
       "last": status.last.map { ["state": .string($0.value), "time": formatter.json($0.time)] }
         ?? .null,
     ]
-    var members = (common.members ?? []) + status.doorMembers
+    let shown = cached.flatMap { status.device.value(named: $0.value) }.map(DeviceState.known)
+    var members = (common.members ?? []) + status.with(shown ?? status.state).doorMembers
     if status.device.kind == .door {
       members.append(JSONMember("obstructed", JSONValue(status.obstruction)))
     }

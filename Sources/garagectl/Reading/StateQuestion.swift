@@ -66,6 +66,17 @@ struct StateQuestion {
     conditions[status.name]?.allSatisfy { $0.truth(of: status, at: .now) == .yes } ?? false
   }
 
+  /// Whether there is no more to wait for: a `closed` that is only assumed never becomes a yes.
+  func isOver(for status: DeviceStatus) -> Bool {
+    let wantsClosed = conditions[status.name]?.first?.word?.text == DoorState.closed.rawValue
+    return isAnswered(by: status) || (wantsClosed && status.isOnlyAssumedClosed)
+  }
+
+  /// Why a door that is only assumed closed gives no answer.
+  func caveat(of status: DeviceStatus) -> String? {
+    conditions[status.name]?.contains(where: \.isAboutPlace) == true ? status.caveat : nil
+  }
+
   /// Fails for a word that is probably mistyped, unless the device reports just that.
   func checkSpelling(against statuses: [DeviceStatus]) throws(Failure) {
     for status in statuses {

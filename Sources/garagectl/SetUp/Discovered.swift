@@ -63,10 +63,20 @@ struct Discovered {
   /// What `--add` saves when no name is given.
   var offered: [Finding] { survey.findings.filter { !$0.isConfigured && $0.caution == nil } }
 
+  /// The new doors that cannot measure `closed`. They are added only by name.
+  var assuming: [Finding] {
+    survey.findings.filter { !$0.isConfigured && AssumedClosed.isOpenQuestion(for: $0.keys) }
+  }
+
   /// Saves the devices of these names, or all that are offered.
   mutating func add(_ names: [String]) throws(Failure) {
-    let chosen = names.isEmpty ? offered : try named(names).filter { !$0.isConfigured }
+    var chosen = names.isEmpty ? offered : try named(names).filter { !$0.isConfigured }
     guard !chosen.isEmpty else { return }
+    for (index, door) in chosen.enumerated()
+    where assuming.contains(door) && Prompt.isPossible && !context.has(.json) {
+      let question = AssumedClosed.question(about: door.name)
+      chosen[index].keys[AssumedClosed.key] = .bool(Prompt.confirm(question, default: false))
+    }
     var fresh = chosen
     try context.file.edit { document in
       // Another run may have saved some of them since we looked.
@@ -77,7 +87,7 @@ struct Discovered {
         if !entries.isEmpty { try document.append(contentsOf: entries, to: [.key(list.rawValue)]) }
       }
     }
-    added = fresh
+    added += fresh
     for finding in fresh {
       if let caution = finding.caution { workspace.diagnostics.warn("\(finding.name): \(caution)") }
     }
@@ -93,6 +103,7 @@ struct Discovered {
         "added": .bool(saved.contains(finding.name)), "warning": JSONValue(finding.caution),
         "topic": .string(finding.topic), "config": Self.withoutKey(finding.entry),
         "assumption": JSONValue(finding.assumption),
+        "assumed": .bool(status(of: finding)?.isAssumed == true),
       ]
     }
     let skipped = survey.skipped.map { skip -> JSONValue in
@@ -123,6 +134,11 @@ struct Discovered {
     var notes = (suggestsAdding ? survey.findings.filter { !$0.isConfigured } : added).compactMap {
       finding in finding.assumption.map { "\(finding.name) is assumed to be \($0)." }
     }
+    notes += (context.operands.isEmpty ? assuming : added)
+      .map { found in added.first { $0.name == found.name } ?? found }
+      .filter { AssumedClosed.isOpenQuestion(for: $0.keys) }.map {
+        AssumedClosed.note(about: $0.name)
+      }
     if context.operands.isEmpty {
       let limit = context.has(.verbose) ? .max : Self.mostSkipsShown
       // Most Zigbee devices have some that are disabled, which would crowd out the real faults.
@@ -135,7 +151,7 @@ struct Discovered {
         notes.append("Skipped \(disabled) disabled by default; add --disabled to take them.")
       }
       for finding in survey.findings where !finding.isConfigured {
-        if let caution = finding.caution {
+        if let caution = finding.caution, !added.contains(where: { $0.name == finding.name }) {
           notes.append("\(finding.name) is added only by name: \(caution).")
         }
       }

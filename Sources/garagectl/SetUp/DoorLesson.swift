@@ -143,7 +143,11 @@ final class DoorLesson {
       let question = "Is that this door's command? `open` and `close` would send it."
       if try confirm(question, default: false, on: tap) { command = candidate }
     }
-    let entry = entry(proposal, command)
+    var entry = entry(proposal, command)
+    if entry[AssumedClosed.key] == nil, AssumedClosed.isOpenQuestion(for: entry) {
+      let question = AssumedClosed.question(about: given["name"]?.string ?? "it")
+      entry[AssumedClosed.key] = .bool(try confirm(question, default: false, on: tap))
+    }
     let rows = (entry.members ?? []).map {
       ["  " + $0.key, ($0.value.scalarText ?? $0.value.compact).escaped]
     }

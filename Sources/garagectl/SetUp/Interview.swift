@@ -23,6 +23,7 @@ struct Interview {
       offerDiscovered()
       offerDoors()
     }
+    try offerAssumption()
     context.restartClock()
     if context.invocation.path == ["init"] { try showDoors() }
   }
@@ -130,6 +131,10 @@ struct Interview {
     if !found.offered.isEmpty, Prompt.confirm("Add the new ones?", default: true) {
       try found.add([])
     }
+    for door in found.assuming
+    where Prompt.confirm("\(door.name) only assumes its state. Add it?", default: false) {
+      try found.add([door.name])
+    }
     found.showSummary(suggestsAdding: false)
   }
 
@@ -167,6 +172,19 @@ struct Interview {
   private func add(_ door: JSONValue) {
     guard let section = ConfigSection.all.first(where: { $0.kind == .door }) else { return }
     do { try Add.save(door, in: section, for: context) } catch { complain(error.message) }
+  }
+
+  /// For the doors that the config had already.
+  private func offerAssumption() throws(Failure) {
+    for door in ListItem.all(in: try context.file.document().root)
+    where door.value[AssumedClosed.key] == nil && AssumedClosed.isOpenQuestion(for: door.value) {
+      let answer = Prompt.confirm(AssumedClosed.question(about: door.name), default: false)
+      try context.file.edit {
+        try $0.apply(
+          [KeyChange([.key(AssumedClosed.key)], .bool(answer))],
+          at: ListItem(door.name, in: $0.root).path)
+      }
+    }
   }
 
   /// It only listens: sent to a mistyped topic, even a state request could be a press.

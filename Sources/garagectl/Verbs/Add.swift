@@ -54,6 +54,9 @@ enum Add: Verb {
       added = ListItem.all(in: document.root).last { $0.section.name == section.name }
     }
     if let added { Console.output.line("added \(added.label)") }
+    if let added, AssumedClosed.isOpenQuestion(for: entry) {
+      Console.errors.line(AssumedClosed.note(about: added.name.escaped))
+    }
     if let advice = section.recipe(of: entry)?.setUp { Console.errors.line(advice) }
     return config
   }

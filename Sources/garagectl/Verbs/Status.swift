@@ -13,7 +13,8 @@ enum Status: Verb {
     "status", summary: "Print the current states",
     discussion: """
       With one name it prints the state alone, otherwise a table. It exits 3 if a named device, or \
-      with no names any door that has a state source, has no current state.
+      with no names any door that has a state source, has no current state or is only assumed \
+      closed.
       """,
     operands: [Operand("NAME", .many, help: "The devices; all if left out", completion: .devices)],
     options: [.json, .format, cached, .timeout],
@@ -48,6 +49,7 @@ enum Status: Verb {
       let matters = isNamed || (status.device.kind == .door && !status.device.sources.isEmpty)
       let failure = matters ? snapshot.failure(of: status) : snapshot.failures[status.name]
       if let failure { failures.append(failure) }
+      if let caveat = status.caveat { failures.append(Failure(.noState, caveat)) }
     }
     var said: Set<String> = []
     for failure in failures where said.insert(failure.message).inserted && said.count <= 10 {

@@ -8,8 +8,10 @@ enum Wait: Verb {
 
   static let command = Command(
     "wait", summary: "Wait until a state holds",
-    discussion:
-      "Exits 4 if the first connection fails. After that it reconnects and keeps waiting.",
+    discussion: """
+      Exits 4 if the first connection fails. After that it reconnects and keeps waiting. It exits 3 \
+      if it ends on a door that is only assumed closed.
+      """,
     operands: StateQuestion.operands, options: StateQuestion.options + [timeout],
     examples: [Example("garagectl wait left closed --timeout 2m", "Wait up to two minutes")])
 
@@ -23,7 +25,7 @@ enum Wait: Verb {
     var awaited: (standing: String, claim: String) {
       let statuses = runtime.monitor.house.statuses
       let status = statuses.first { !question.isAnswered(by: $0) } ?? statuses[0]
-      return ("\(status.name) is \(status.state.text.escaped)", question.claim(about: status.name))
+      return ("\(status.name) is \(status.word.escaped)", question.claim(about: status.name))
     }
     let end = limit.map { context.start + $0 }
     runtime.add(
@@ -35,9 +37,13 @@ enum Wait: Verb {
           try question.checkSpelling(against: runtime.monitor.house.statuses)
         } catch { done(.failure(error)) }
       }
-      runtime.wait(until: question.isAnswered, deadline: end, firstLook: checkSpelling, done: done)
+      runtime.wait(until: question.isOver, deadline: end, firstLook: checkSpelling, done: done)
     }
-    if try outcome.get() { return .done }
+    let isOver = try outcome.get()
+    if let caveat = runtime.monitor.house.statuses.lazy.compactMap(question.caveat).first {
+      throw Failure(.noState, caveat)
+    }
+    if isOver { return .done }
     let waited = (limit ?? 0).durationText
     throw Failure(.no, "\(awaited.standing), not \(awaited.claim), after \(waited)")
   }

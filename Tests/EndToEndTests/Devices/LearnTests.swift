@@ -82,6 +82,19 @@ import Testing
     #expect(try home.run("status", "side").output == "stopped\n")
   }
 
+  @Test func asksWhetherASwitchAtTheTopMayStandForClosed() throws {
+    let home = try Home()
+    try home.configure([:])
+    try home.retain("barn/high", "0")
+    let lesson = try teach(
+      home, opening: ["travel": "5", "barn/high": "1"], closing: ["barn/high": "0", "travel": "5"])
+    try lesson.answer("Which is its state?", "")
+    try lesson.answer("assume_closed", "y")
+    try lesson.answer("Save it?", "")
+    try lesson.expect(exit: 0)
+    #expect(try saved(in: home)?["assume_closed"] == true)
+  }
+
   @Test func learnsAPosition() throws {
     let home = try Home()
     try home.configure([:])

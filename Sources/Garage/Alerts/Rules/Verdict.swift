@@ -58,6 +58,8 @@ extension AlertRule {
       return status.isObstructed ? .holds(since: now) : value == nil ? .blind : fails
     case (.state(StateWord.stuck), _?) where status.device.kind == .door:
       return status.isStuck ? .holds(since: now) : fails
+    case (.state(StateWord.assumedClosed), _?) where status.device.kind == .door:
+      return status.isOnlyAssumedClosed ? .holds(since: since) : fails
     case (.state(DoorState.open.rawValue), _?) where status.device.kind == .door:
       if status.doorState == .closed { return fails }
       if status.doorState.isMoving, !status.isStuck { return .passing }

@@ -80,7 +80,8 @@ struct Wording {
     case (.limits(let limits), let value?):
       let breach = Double(decimal: value).flatMap(limits.breach)
       return "\(title) \(has(breach ?? rule.condition)): \(shown(value))"
-    case (_, let value?) where value != rule.condition && status?.device.kind == .door:
+    case (.state(DoorState.open.rawValue), let value?)
+    where value != rule.condition && status?.device.kind == .door:
       return
         "\(title) \(has("left open")): it is \(status?.isStuck == true ? "stuck " : "")\(value)"
     case (_, let value?): return "\(title) \(has(shown(value)))"
@@ -105,7 +106,9 @@ struct Wording {
 
   private func shown(_ value: String) -> String {
     let unit = Double(decimal: value) == nil ? nil : status?.device.unit
-    if value == state, status?.isAssumed == true { return "\(value) (assumed)" }
+    if value == state, let status, status.isAssumed {
+      return "\(value) (assumed\(status.isOnlyAssumedClosed ? ": " + DeviceStatus.assumption : ""))"
+    }
     return value.clipped(to: 200) + (unit.map { " \($0)" } ?? "")
   }
 

@@ -64,16 +64,19 @@ package struct Condition: Equatable, Sendable {
 
   /// `past` is what a watcher has seen without a break, if that is known.
   package func truth(of status: DeviceStatus, past: StatePast? = nil, at now: Instant) -> Truth {
-    let (name, actual) = (device.name, status.state.text.clipped(to: 80).escaped)
+    let (name, actual) = (device.name, status.word.clipped(to: 80).escaped)
     if let word, case .nearMiss = word.doubt, !word.describes(status) {
       return .mistyped(word.complaint(about: device) ?? "")
     }
+    if isAboutPlace, let caveat = status.caveat { return .cannotTell(caveat) }
     guard let holds = holds(for: status) else {
       return .cannotTell(status.absence ?? "\(name) is \(actual), which is not a number")
     }
     guard holds else { return .no("\(name) is \(actual)") }
     guard let duration, duration > 0 else { return .yes }
-    guard let past, let run = past.run(while: { self.holds(for: $0) == true }),
+    // While it was only assumed closed, this may or may not have held.
+    let isGuess = { (value: StateValue) in status.cannotMeasureClosed && value.matches("closed") }
+    guard let past, let run = past.run(while: { isGuess($0) || self.holds(for: $0) == true }),
       run.isExact || now.uptime - run.start >= duration
     else {
       return .cannotTell(
@@ -81,8 +84,18 @@ package struct Condition: Equatable, Sendable {
           + " keep one running with `garagectl service install`")
     }
     let held = now.uptime - run.start
-    return held >= duration
-      ? .yes : .no("that has held for only \(held.ageText)", until: run.start + duration)
+    guard held >= duration else {
+      return .no("that has held for only \(held.ageText)", until: run.start + duration)
+    }
+    guard let sure = past.run(while: { !isGuess($0) }), now.uptime - sure.start < duration else {
+      return .yes
+    }
+    return .cannotTell("\(name) was only assumed closed in that time: \(DeviceStatus.assumption)")
+  }
+
+  /// Whether it asks where a door is, or which way it moves.
+  package var isAboutPlace: Bool {
+    device.kind == .door && word.flatMap { DoorState(rawValue: $0.text) }?.isKnown == true
   }
 
   private func holds(for status: DeviceStatus) -> Bool? {

@@ -11,17 +11,20 @@ package struct StateWord: Equatable, Sendable {
 
   package static let obstructed: String = "obstructed"
   package static let stuck: String = "stuck"
+  package static let assumedClosed: String = "assumed-closed"
   private static let absences = [DeviceState.unknown, .offline, .waiting].map(\.text)
 
   package private(set) var text: String
   package private(set) var doubt: Doubt?
-  /// Whether it is a door's `obstructed` or `stuck`, which come on top of its state.
+  /// Whether it is a door's `obstructed`, `stuck` or `assumed-closed`, which come on top of its
+  /// state.
   package let isTrouble: Bool
 
   package init(_ typed: String, of device: Device) throws(Failure) {
     text = typed.trimmed()
     let lower = text.lowercased()
-    isTrouble = device.kind == .door && [Self.obstructed, Self.stuck].contains(lower)
+    isTrouble =
+      device.kind == .door && [Self.obstructed, Self.stuck, Self.assumedClosed].contains(lower)
     let words = device.stateWords
     if let word = (words + Self.absences).first(where: { $0.lowercased() == lower }) {
       text = word
@@ -30,6 +33,8 @@ package struct StateWord: Equatable, Sendable {
     } else if device.sensor != nil, device.sensor?.binary == nil {
       guard !words.isEmpty, Double(decimal: text) == nil else { return }
       doubt = text.nearest(in: words).map(Doubt.nearMiss) ?? .unlisted
+    } else if isTrouble, lower == Self.assumedClosed {
+      text = lower
     } else if isTrouble {
       let cause = lower == Self.stuck ? "it reports no movement" : "it has no obstruction_topic"
       throw Failure(.usage, "\(device.name) is never \(lower), as \(cause)")
@@ -51,8 +56,12 @@ package struct StateWord: Equatable, Sendable {
   }
 
   package func describes(_ status: DeviceStatus) -> Bool {
-    if isTrouble { return text == Self.stuck ? status.isStuck : status.isObstructed }
-    return status.state.value?.matches(text) ?? (status.state.text == text)
+    guard isTrouble else { return status.state.value?.matches(text) ?? (status.state.text == text) }
+    return switch text {
+    case Self.stuck: status.isStuck
+    case Self.obstructed: status.isObstructed
+    default: status.isOnlyAssumedClosed
+    }
   }
 }
 

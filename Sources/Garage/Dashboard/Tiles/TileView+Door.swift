@@ -5,7 +5,7 @@ extension TileView {
   var doorColour: Style.Colour {
     if status.isStuck || status.isObstructed { return .red }
     switch status.doorState {
-    case .closed: return .green
+    case .closed: return status.isOnlyAssumedClosed ? .yellow : .green
     case .opening, .closing: return .blue
     case .stopped, .offline: return .red
     case .open, .unknown: return .yellow
@@ -20,9 +20,8 @@ extension TileView {
       text = area.inset(left: width + 2)
     }
     var lines = doorWords
-    let state = status.state.value?.text ?? ""
-    if !state.isEmpty,
-      let large = LargeText.lines(of: state, Style(doorColour), in: text, of: frame)
+    if status.state.value != nil,
+      let large = LargeText.lines(of: status.word, Style(doorColour), in: text, of: frame)
     {
       lines = large + [lines.dropFirst().reduce(lines[0]) { $0 + Line(" ") + $1 }]
     }
@@ -31,13 +30,13 @@ extension TileView {
 
   private var doorWords: [Line] {
     if isAbsent || status.state == .offline { return absence }
-    guard let state = status.state.value?.text else {
+    guard status.state.value != nil else {
       return [Line("Push button", isConnected ? .bold : .faint), Line("has no state", .faint)]
     }
     let arrow = status.doorState == .opening ? " ▲" : status.doorState == .closing ? " ▼" : ""
-    var lines = [Line(device.display(state) + arrow, Style(doorColour, .bold))]
+    var lines = [Line(device.display(status.word) + arrow, Style(doorColour, .bold))]
     if let position = status.midwayText { lines.append(Line(position, Style(doorColour))) }
-    if status.isAssumed { lines.append(Line("(assumed)", .faint)) }
+    if status.isAssumed { lines.append(Line(status.hint ?? "(assumed)", .faint)) }
     if status.isObstructed { lines.append(Line("! Obstructed", Style(.red, .bold))) }
     if status.isStuck { lines.append(Line("! Stuck", Style(.red, .bold))) }
     guard let since = status.since else { return lines }

@@ -60,7 +60,7 @@ struct TileView {
       case .waiting: Line("… Waiting", .faint)
       default: Line(isStale ? "! Stale" : "? Unknown", Style(.yellow, .bold))
       }
-    let last = status.last.map { Line("was " + device.display($0.value.clipped(to: 200)), .faint) }
+    let last = status.savedWord.map { Line("was " + device.display($0.clipped(to: 200)), .faint) }
     return [word] + [last].compactMap { $0 }
   }
 

@@ -106,6 +106,7 @@ package final class ESPHomeSurvey {
     finding.caution = try DeviceClass.caution(
       aboutCover: cover.deviceClass.isEmpty ? nil : cover.deviceClass,
       isAssumed: cover.traits.contains(.assumesState), at: finding.topic)
+    if cover.traits.contains(.assumesState) { finding.keys["assume_closed"] = false }
     let (isDirectional, text) = firmware.assumption(
       hasObstructionSensor: !inventory.obstructionSensors(of: cover).isEmpty)
     finding.assumption = text
