@@ -95,12 +95,33 @@ package struct Entry {
     return value.array?.enumerated().map { (path + [.index($0)], $1) } ?? [(path, value)]
   }
 
+  /// The first key, here or further in, that is probably one of `keys` mistyped.
+  package func nearMiss(among keys: [ConfigKey]) -> (path: [JSONStep], meant: String)? {
+    for member in members where !Self.isComment(member.key) {
+      if let key = keys.first(where: { $0.name == member.key }) {
+        guard case .object(let inner) = key.shape else { continue }
+        for entry in entries(key.name) {
+          if let miss = entry.nearMiss(among: inner) { return miss }
+        }
+      } else if let meant = member.key.nearest(in: keys.lazy.map(\.name)),
+        // Two letters of four make another word, such as `note` beside `name`.
+        member.key.count > 4 || member.key.isSlip(of: meant) || meant.hasPrefix(member.key)
+      {
+        return (path + [.key(member.key)], meant)
+      }
+    }
+    return nil
+  }
+
+  /// JSON has no comments, so people write them as keys.
+  private static func isComment(_ key: String) -> Bool {
+    key == "comment" || ["_", "//", "#"].contains { key.hasPrefix($0) }
+  }
+
   private func warnOfUnknown(
     _ key: String, among known: [String], in warnings: inout [ConfigProblem]
   ) {
-    // JSON has no comments, so people write them as keys.
-    let isComment = key == "comment" || ["_", "//", "#"].contains { key.hasPrefix($0) }
-    guard !isComment, warnings.count < ConfigProblem.mostWarnings else { return }
+    guard !Self.isComment(key), warnings.count < ConfigProblem.mostWarnings else { return }
     let hint = key.nearest(in: known).map { "; did you mean \($0)?" } ?? ""
     warnings.append(problem(key, "is not a known key, and is ignored" + hint))
   }

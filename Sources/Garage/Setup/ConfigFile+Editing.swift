@@ -44,7 +44,9 @@ extension ConfigFile {
     do {
       try change(&document)
       let config = try Config(document.root)
-      guard !config.alertEntries.isEmpty else { return (document, config) }
+      guard !config.alertEntries.isEmpty || config.doors.count > 1 else {
+        return (document, config)
+      }
       let old = try? Config(original.root)
       // One that was there before must not keep the user from other edits.
       var known = (old ?? config).faults.map(\.message)
@@ -53,6 +55,7 @@ extension ConfigFile {
         known.remove(at: place)
       }
       guard let old else { return (document, config) }
+      try config.checkRelays(since: old)
       let unnamed = document.bytes
       try document.keepAlertNames(of: old, in: original.root, now: config)
       return (document, document.bytes == unnamed ? config : try Config(document.root))

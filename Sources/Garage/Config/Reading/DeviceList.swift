@@ -2,6 +2,7 @@ import AdafruitIO
 import GarageCore
 import GarageKeys
 import GarageLinks
+import JSON
 import TextKit
 
 /// Collects the devices of all lists, and checks what no single entry can show.
@@ -11,6 +12,7 @@ struct DeviceList {
     let entry: Entry
     /// A preset knows which message on a door's command topic is only a question.
     let isRequestFromPreset: Bool
+    let nearMiss: (path: [JSONStep], meant: String)?
   }
 
   private var items: [Item] = []
@@ -35,7 +37,9 @@ struct DeviceList {
     let isFromPreset = ["request_topic", "request_payload"].allSatisfy {
       written[$0] == nil && entry[$0] != nil
     }
-    items.append(Item(device: device, entry: entry, isRequestFromPreset: isFromPreset))
+    let miss = kind == .door ? written.nearMiss(among: ConfigKey.door) : nil
+    items.append(
+      Item(device: device, entry: entry, isRequestFromPreset: isFromPreset, nearMiss: miss))
   }
 
   /// The devices, once it is sure that only the door machine can reach a door.
@@ -64,7 +68,26 @@ struct DeviceList {
     var devices = items.map(\.device)
     markPresses(in: &devices, warnings: &warnings)
     devices.joinDoors { canonical($0) }
+    markMisspelt(in: &devices, warnings: &warnings)
     return devices
+  }
+
+  /// A door's safeguards hold for all of its names, and so does the doubt about one.
+  private func markMisspelt(in devices: inout [Device], warnings: inout [ConfigProblem]) {
+    for (index, item) in items.enumerated() {
+      guard let (path, meant) = item.nearMiss else { continue }
+      let problem = ConfigProblem(path, "is not a known key, and probably means \(meant)")
+      let feed = isAdafruit ? item.device.commandTopic.map(canonical) : nil
+      for other in devices.indices
+      where other == index || devices[other].sharesRelay(with: devices[index])
+        || (feed != nil && devices[other].commandTopic.map(canonical) == feed)
+      {
+        devices[other].misspelling = problem.text
+      }
+      if let place = warnings.firstIndex(where: { $0.path == path }) {
+        warnings[place].message += " Until that is mended, \(item.device.name) is not moved"
+      }
+    }
   }
 
   /// Finds what reaches a door's relay by another topic than the door's own.

@@ -30,7 +30,7 @@ package struct Scene: Equatable, Sendable {
       if let value {
         command = .control(try ControlCommand(setting: value, of: device))
       } else if let verb = DoorVerb(rawValue: verb), device.kind == .door {
-        _ = try DoorCommand(verb).publication(for: device)
+        _ = try DoorCommand(verb).message(for: device)
         command = .door(DoorCommand(verb))
       } else if verb == "trigger", device.kind == .button {
         command = .control(.press)

@@ -46,6 +46,9 @@ package struct Device: Equatable, Sendable {
   package var expireAfter: Seconds?
   /// The door whose relay this control can pulse. Such a control is never used.
   package var pressedDoor: String?
+  /// What is probably mistyped in a door's entry, or in that of another of its names. The key may
+  /// have been a safeguard, so such a door is only read and stopped.
+  package var misspelling: String?
 
   package init(_ name: String, _ role: Role, sources: [Source] = []) {
     self.name = name

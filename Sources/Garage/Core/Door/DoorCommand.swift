@@ -52,8 +52,27 @@ package struct DoorCommand: Equatable, Sendable {
 
   package var callsOffClosing: Bool { (verb == .stop || verb == .open) && !isDryRun }
 
-  /// The message that carries this command out, or why `device` can never take it.
+  /// Whether a door that cannot take this command has no need of it.
+  package func isNeedless(for status: DeviceStatus) -> Bool {
+    if let position { return status.caveat == nil && status.sight.isNear(position) }
+    guard verb == .stop else { return status.caveat == nil && status.doorState == verb.target }
+    return status.device.door?.needsNoStop(status.sight) == true
+  }
+
+  /// The message that carries this command out, or why `device` cannot take it as it is configured.
   package func publication(for device: Device) throws(Failure) -> Publication {
+    // A stop only ends a movement, so to refuse it would be the greater risk.
+    guard let misspelling = device.misspelling, verb != .stop else {
+      return try message(for: device)
+    }
+    throw Failure(
+      .usage,
+      "\(device.name) is not moved while \(misspelling); correct that in the config, or start the"
+        + " key with _ to make it a comment")
+  }
+
+  /// The same, whatever is misspelt: a scene of such a door still loads.
+  func message(for device: Device) throws(Failure) -> Publication {
     func refusal(_ reason: String) -> Failure { Failure(.usage, "\(device.name) \(reason)") }
     guard let door = device.door else { throw refusal("is \(device.kind.withArticle), not a door") }
     guard let actuator = door.actuator else {
