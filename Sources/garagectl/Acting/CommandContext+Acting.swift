@@ -32,19 +32,46 @@ extension CommandContext {
     }
     runtime.add(countdown)
     var report = CommandReport()
-    let printer = runtime.events.subscribe { event, _ in
-      guard case .command(let request, .ended(let result)) = event else { return }
+    let status = { (request: CommandRequest) in
+      runtime.monitor.house.status(of: request.device.name)
+    }
+    let tell = { (result: CommandResult, request: CommandRequest) in
       countdown.clear()
-      report.add(result, of: request, status: runtime.monitor.house.status(of: request.device.name))
+      report.add(result, of: request, status: status(request))
       if result.code != .done || announces { result.show() }
     }
-    let signals = loop.on(Signal.ending) { _ in runtime.commands.interrupt() }
+    let printer = runtime.events.subscribe { event, _ in
+      if case .command(let request, .ended(let result)) = event { tell(result, request) }
+    }
+    var isReading = false
+    let signals = loop.on(Signal.ending) { _ in
+      isReading = false
+      runtime.commands.interrupt()
+    }
     defer { withExtendedLifetime(printer, signals.cancel) }
     var results: [CommandResult] = []
-    let requests = targets.map { CommandRequest(command, to: $0, options, by: .commandLine) }
+    let all = targets.map { CommandRequest(command, to: $0, options, by: .commandLine) }
+    let leftOut = has(.allDoors) ? all.compactMap { LeftOutDoor($0, in: workspace) } : []
+    let requests = all.filter { request in
+      !leftOut.contains { $0.request.device.name == request.device.name }
+    }
     try runtime.commands.submit(requests) { results.append($0) }
     runtime.monitor.start(deadline: deadline)
-    loop.run { results.count == requests.count }
+    if !leftOut.isEmpty {
+      isReading = true
+      runtime.reader.read(
+        leftOut.map(\.request.device), .init(isCautious: true), deadline: deadline
+      ) {
+        isReading = false
+      }
+    }
+    loop.run { results.count == requests.count && !isReading }
+    // These come last, since one may be another name of a door that has just moved.
+    for door in leftOut {
+      let result = door.result(for: status(door.request), in: workspace)
+      results.append(result)
+      tell(result, door.request)
+    }
     if has(.json) {
       Console.output.line(report.json(exit: results.map(\.code).max() ?? .done).compact)
     }

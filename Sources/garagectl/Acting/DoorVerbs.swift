@@ -52,24 +52,14 @@ enum DoorVerbs {
       let names = doors.map(\.name).listedBriefly(conjunction: "or")
       throw Failure(.usage, "say which door to \(verb): \(names)")
     }
-    // One door that can only be watched must not keep --all from the others.
-    let able = doors.filter { (try? command.publication(for: $0)) != nil }
-    guard !able.isEmpty else { return doors }
-    for door in doors {
-      do { _ = try command.publication(for: door) } catch {
-        workspace.diagnostics.warn("left out: \(error.message)")
-        if !context.has(.dryRun), workspace.callOffClose(of: door, for: command), context.announces
-        {
-          Console.output.line("\(door.name): the close that was giving its warning is called off")
-        }
-      }
-    }
-    return able
+    return doors
   }
 }
 
 extension Option {
-  static let allDoors = Option("all", help: "Every door that can take the command").risky()
+  static let allDoors = Option(
+    "all", help: "Every door. One that cannot take the command fails it, unless it is already there"
+  ).risky()
   static let force = Option(
     "force",
     help: "Send open or close even without a known state, past an obstruction, after failed closes"
