@@ -10,10 +10,10 @@ PREFIX ?= /usr/local
 DIST ?= dist
 # A copy that only `make` writes, since a plain `swift build` links in a run path.
 PROGRAM := .build/package/garagectl
-# The commit of release 1.0. Later releases keep its library interface, and run beside it.
+# The commit of release 1.0. Later releases keep its library interface.
 RELEASE_1_0 := 15e6b385aee4
 
-.PHONY: build install uninstall deb test-install test-fresh test-api test-upgrade
+.PHONY: build install uninstall deb test-install test-fresh test-api
 .PHONY: demo test test-all bench simulation races chaos kills fuzz soak docs lint clean swift
 
 build: swift
@@ -63,12 +63,6 @@ test-fresh:
 test-api: swift
 	@scripts/install-packages $(LIBRARIES) git
 	swift package diagnose-api-breaking-changes $(RELEASE_1_0) --products Mosquitto
-
-test-upgrade: swift
-	@scripts/install-packages $(MOSQUITTO) git
-	mkdir -p .build/1.0 && git archive $(RELEASE_1_0) | tar -x -C .build/1.0
-	swift build --package-path .build/1.0 --product garagectl
-	GARAGECTL_OLD='$(CURDIR)/.build/1.0/.build/debug/garagectl' swift test --filter UpgradeTests
 
 bench: build
 	@scripts/install-packages $(MOSQUITTO) openssl python3 time

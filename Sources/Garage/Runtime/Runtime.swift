@@ -23,10 +23,9 @@ package final class Runtime {
     saver = ReadingSaver(of: monitor, in: workspace)
     if purpose == .command || purpose == .watch { add(monitor.leases) }
     if purpose != .probe {
-      add(ClosedDoorObserver(of: monitor, in: workspace))
       add(saver)
+      add(BeliefObserver(of: monitor, in: workspace))
     }
-    if [.read, .wait, .command].contains(purpose) { add(MovementObserver(in: workspace)) }
     add(ActionLogger(in: workspace))
     if purpose == .command, let store = workspace.history {
       add(HistoryRecorder(store, monitor, nil, in: workspace))

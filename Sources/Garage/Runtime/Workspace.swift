@@ -29,7 +29,10 @@ package final class Workspace {
   }
 
   package var log: LogFile { LogFile(in: paths, on: system, diagnostics) }
-  package var notes: NoteStore { NoteStore(folder: paths.notes, on: system) }
+  package var ledgers: LedgerStore {
+    LedgerStore(folder: paths.doors, broker: config.name(of: .broker), on: system)
+  }
+  var doubts: DoubtStore { DoubtStore(folder: paths.doors, files: system.files, key: key(of:)) }
   package var alerts: AlertStore {
     AlertStore(stem: "\(paths.shared)/alerts/\(file.digest)", on: system)
   }

@@ -45,7 +45,7 @@ package struct EventView {
   package static func warning(in event: Event) -> String? {
     switch event {
     case .warning(let text, _), .deliveryFailed(let text): text
-    case .commandHeard: RetainedCommand(event).map { "\($0.door.name): \($0.warning)" }
+    case .commandHeard: RetainedFault(event).map { "\($0.door.name): \($0.warning)" }
     case .stuck(let status):
       "\(status.name) is stuck: still \(status.state.text)"
         + " after \((status.device.door?.travelTime ?? 0).durationText)"

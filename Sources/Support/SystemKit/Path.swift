@@ -16,12 +16,9 @@ public enum Path {
     "\(folder(of: path))/.\(name(of: path)).lock"
   }
 
-  /// A short, safe file name that stands for any text, the same in every release (FNV-1a).
+  /// A short, safe file name that stands for any text.
   public static func digest(of text: String) -> String {
-    let hash = text.utf8.reduce(UInt64(0xCBF2_9CE4_8422_2325)) {
-      ($0 ^ UInt64($1)) &* 0x100_0000_01B3
-    }
-    return hash.padded(to: 16, radix: 16)
+    text.utf8.digest.padded(to: 16, radix: 16)
   }
 
   /// The path from the root, with `~` as `home` and a relative path taken from `base`.

@@ -8,7 +8,8 @@ import TextKit
 
 enum Doctor: Verb {
   private static let fix = Option(
-    "fix", help: "Clear a message that is retained on a door's command topic; the door may move"
+    "fix",
+    help: "Clear a door's stale retained reports, and retained commands; then the door may move"
   ).risky()
 
   static let command = Command(
@@ -80,28 +81,30 @@ enum Doctor: Verb {
     let examination = DeviceExamination(
       devices, in: context.session(workspace), deadline: end)
     countdown.finish()
-    let fixable = context.has(fix) ? examination.retainedCommands : []
+    let fixable = context.has(fix) ? examination.retainedFaults : []
     report(examination.diagnoses.filter { !fixable.map(\.warning).contains($0.text) })
-    for command in fixable {
-      report([clear(command, in: context.session(workspace), timeout: timeout)])
+    for fault in fixable {
+      report([clear(fault, in: context.session(workspace), timeout: timeout)])
     }
   }
 
-  private static func clear(_ command: RetainedCommand, in session: Session, timeout: Seconds)
+  private static func clear(_ fault: RetainedFault, in session: Session, timeout: Seconds)
     -> Diagnosis
   {
-    let name = command.door.name
-    let subject = "\(command.message.quotedPayload) on \(command.message.topic.name.escaped)"
-    Console.errors.line(
-      "Clearing the retained \(subject) sends an empty message to \(name). Some controllers take"
-        + " that as a press, so the door may move.")
-    guard Prompt.confirmUnlessScripted("Is the door clear? Send it?") else {
-      return Diagnosis(.fault, name, command.warning)
+    let name = fault.door.name
+    let subject = "\(fault.message.quotedPayload) on \(fault.message.topic.name.escaped)"
+    if fault.kind == .command {
+      Console.errors.line(
+        "Clearing the retained \(subject) sends an empty message to \(name). Some controllers take"
+          + " that as a press, so the door may move.")
+      guard Prompt.confirmUnlessScripted("Is the door clear? Send it?") else {
+        return Diagnosis(.fault, name, fault.warning)
+      }
     }
     do {
-      try command.clear(in: session, deadline: Clock.uptime + timeout)
-      return Diagnosis(
-        .ok, name, "cleared the retained \(subject); check that the door has not moved")
+      try fault.clear(in: session, deadline: Clock.uptime + timeout)
+      let advice = fault.kind == .command ? "; check that the door has not moved" : ""
+      return Diagnosis(.ok, name, "cleared the retained \(subject)\(advice)")
     } catch {
       return Diagnosis(.fault, name, "could not clear the retained \(subject): \(error.message)")
     }

@@ -160,7 +160,7 @@ import Testing
     #expect(home.log.contains("left: another client sent \"PRESS\" to left/set"))
   }
 
-  @Test func theLogNamesARetainedCommand() throws {
+  @Test func theLogNamesARetainedFault() throws {
     let home = try Home()
     let door = try home.door("left", state: "closed", .manual)
     try home.retain(door.commandTopic, "OPEN")

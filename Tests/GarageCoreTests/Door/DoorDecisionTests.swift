@@ -157,7 +157,7 @@ import Testing
     let garage = Garage(.closed)
     let outcome = try garage.ask(.open) { $0.isDryRun = true }.outcome
     #expect(outcome == .wouldSend(Publication("OPEN", to: Topic("door/set"))))
-    #expect(garage.sent == [] && garage.note == DoorNote())
+    #expect(garage.sent == [] && garage.ledger.last == nil)
   }
 
   @Test(arguments: [false, true])

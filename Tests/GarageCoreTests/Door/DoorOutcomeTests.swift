@@ -64,7 +64,7 @@ import Testing
     #expect(open.outcome?.code == .unconfirmed)
     #expect(stops.map(\.outcome) == [.confirmed(.stopped), .confirmed(.stopped)])
     #expect(garage.sent == ["OPEN", "STOP"])
-    #expect(garage.note.movement(at: .at(garage.now)) == nil)
+    #expect(garage.ledger.movement(at: .at(garage.now)) == nil)
   }
 
   @Test func aDirectionalDoorGetsAStopUnlessItIsKnownToStand() throws {
@@ -98,21 +98,21 @@ import Testing
     #expect(garage.sent == ["PRESS", "PRESS"])
   }
 
-  @Test func aNoteSurvivesItsFileAndAClockStep() throws {
+  @Test func aLedgerSurvivesItsFileAndAClockStep() throws {
     let garage = Garage(.open)
     // An uptime of 0 stands for an earlier boot.
     garage.pass(1)
     try garage.ask(.close)
     garage.report(.closing, .stopped)
     garage.pass(2)
-    let text = garage.note.json(coder: InstantCoder(boot: "a", now: .at(3))).compact
+    let text = garage.ledger.json(coder: InstantCoder(boot: "a", now: .at(3))).compact
     let json = try JSONValue(parsing: Array(text.utf8))
     let stepped = InstantCoder(boot: "a", now: Instant(uptime: 4, wall: 5))
-    #expect(DoorNote(json: json, coder: stepped) == garage.note)
+    #expect(DoorLedger(json: json, coder: stepped) == garage.ledger)
 
     // A machine without a clock of its own may wake in the past, but a reboot takes time.
     let rebooted = Instant(uptime: 30, wall: 5)
-    let note = DoorNote(json: json, coder: InstantCoder(boot: "b", now: rebooted))
-    #expect(note?.last?.time.age(at: rebooted) == 30)
+    let ledger = DoorLedger(json: json, coder: InstantCoder(boot: "b", now: rebooted))
+    #expect(ledger?.last?.time.age(at: rebooted) == 30)
   }
 }

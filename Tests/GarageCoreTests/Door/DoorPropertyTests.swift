@@ -4,7 +4,7 @@ import Testing
 import TextKit
 
 /// Processes race for one door over slow links, and stall, lose their links and die at random.
-/// `Referee` judges each send and each success from its own record, never from the note.
+/// `Referee` judges each send and each success from its own record, never from the ledger.
 @Suite struct DoorPropertyTests {
   @Test func noInterleavingBreaksARule() throws {
     var sends: [DoorVerb: Int] = [:]
@@ -40,7 +40,7 @@ private struct World {
   var codes: Set<ExitCode> = []
   private var random: SeededRandom
   private let device: Device
-  private var note = DoorNote()
+  private var ledger = DoorLedger()
   private var now: Seconds = 0
   private var state = DoorState.closed
   private var isObstructed = false
@@ -109,7 +109,7 @@ private struct World {
     switch packet {
     case .report(let state, let isObstructed):
       process.machine.observe(
-        DoorSight(state, isObstructed ? .obstructed : [], heard: now), at: .at(now))
+        DoorObservation(state, isObstructed ? .obstructed : [], heard: now), at: .at(now))
       (process.witness.state, process.witness.isObstructed) = (state, isObstructed)
     case .answer:
       process.machine.roundTripEnded(at: .at(now))
@@ -124,12 +124,12 @@ private struct World {
     for packet in process.inbox.prefix(arrived) { take(packet, into: &process) }
     process.inbox.removeFirst(arrived)
 
-    var action = process.machine.advance(note: &note, at: .at(now))
+    var action = process.machine.advance(ledger: &ledger, at: .at(now))
     if action == .claim {
-      // Killed between the note and the send, which nobody else can tell from a send.
+      // Killed between the ledger and the send, which nobody else can tell from a send.
       if random.chance(0.03) { return referee.judgeSend(by: &process.witness, at: now) }
       if random.chance(0.1) { now += 1.5 }
-      action = process.machine.noteSaved(note: &note, at: .at(now))
+      action = process.machine.ledgerSaved(at: .at(now))
     }
     switch action {
     case .roundTrip: if process.isConnected { process.inbox.append(.answer) }

@@ -1,7 +1,7 @@
 import GarageCore
 import TextKit
 
-/// One door, its note and a hand-turned clock, with links that answer at once.
+/// One door, its ledger and a hand-turned clock, with links that answer at once.
 final class Garage {
   final class Command {
     var machine: DoorMachine
@@ -13,7 +13,7 @@ final class Garage {
   }
 
   let device: Device
-  var note = DoorNote()
+  var ledger = DoorLedger()
   var isLinkSilent = false
   private(set) var now: Seconds = 0
   /// The payloads that went out, warnings included.
@@ -37,7 +37,7 @@ final class Garage {
     let command = Command(
       try DoorMachine(order, for: device, id: "\(count)", deadline: now + 5, now: .at(now)))
     command.machine.observe(
-      DoorSight(state, isObstructed ? .obstructed : [], heard: now), at: .at(now))
+      DoorObservation(state, isObstructed ? .obstructed : [], heard: now), at: .at(now))
     commands.append(command)
     run()
     return command
@@ -48,7 +48,7 @@ final class Garage {
       (self.state, self.isObstructed) = (state, isObstructed)
       for command in commands {
         command.machine.observe(
-          DoorSight(state, isObstructed ? .obstructed : [], heard: now), at: .at(now))
+          DoorObservation(state, isObstructed ? .obstructed : [], heard: now), at: .at(now))
       }
       run()
     }
@@ -72,7 +72,7 @@ final class Garage {
   }
 
   private func run(_ command: Command) {
-    var action = command.machine.advance(note: &note, at: .at(now))
+    var action = command.machine.advance(ledger: &ledger, at: .at(now))
     while true {
       switch action {
       case .wait(let time):
@@ -82,7 +82,7 @@ final class Garage {
         (command.outcome, command.endedAt) = (outcome, now)
         return
       case .claim:
-        action = command.machine.noteSaved(note: &note, at: .at(now))
+        action = command.machine.ledgerSaved(at: .at(now))
         continue
       case .roundTrip: if !isLinkSilent { command.machine.roundTripEnded(at: .at(now)) }
       case .warn(let signals): sent += signals.map(\.payload.text)
@@ -90,7 +90,7 @@ final class Garage {
         sent.append(publication.payload.text)
         command.machine.commandEnded(.delivered)
       }
-      action = command.machine.advance(note: &note, at: .at(now))
+      action = command.machine.advance(ledger: &ledger, at: .at(now))
     }
   }
 }

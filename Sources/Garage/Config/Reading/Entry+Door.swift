@@ -16,11 +16,8 @@ extension Entry {
     door.reportsMovement = ["state_opening", "state_closing"].contains { self[$0] != nil }
     if let topic = topic("obstruction_topic") {
       let path = text("obstruction_path").flatMap(JSONPath.init)
-      door.obstructions = [
-        Indicator(
-          Source(topic, path.map { .paths([$0]) } ?? .whole),
-          words: PayloadMap([(text("payload_obstructed") ?? "obstructed", true)]))
-      ]
+      let source = Source(topic, path.map { .paths([$0]) } ?? .whole)
+      door.obstructions = [Indicator(source, words: try obstructionWords())]
     }
     try readSenses(into: &door)
     if let warning = try entries("close_warning").first?.closeWarning() {
@@ -46,6 +43,18 @@ extension Entry {
     return door
   }
 
+  private func obstructionWords() throws(ConfigProblem) -> PayloadMap<Bool> {
+    let obstructed = text("payload_obstructed") ?? "obstructed"
+    let pairs = [["on", "off"], ["1", "0"], ["true", "false"], ["yes", "no"]]
+    let word = obstructed.lowercased()
+    let usual = pairs.first { $0.contains(word) }?.first { $0 != word } ?? "clear"
+    let clear = text("payload_clear") ?? usual
+    guard clear != obstructed || self["payload_clear"] == nil else {
+      throw problem("payload_clear", "must differ from payload_obstructed")
+    }
+    return PayloadMap([(obstructed, true), (clear, false)])
+  }
+
   private func actuator() -> Door.Actuator? {
     let (shared, toggle) = (topic("command_topic"), text("payload_toggle"))
     let own = { (verb: DoorVerb) in topic("\(verb.rawValue)_command_topic") }
@@ -66,6 +75,7 @@ extension Entry {
     for topic in actuator.topics {
       actuator.rules[topic] = PressRules(on: topic, of: actuator, preset: text("preset"))
     }
+    actuator.relay = actuator.rules[key]?.relay ?? key.name
     return actuator
   }
 

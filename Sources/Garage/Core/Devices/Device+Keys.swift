@@ -2,7 +2,7 @@ import TextKit
 
 extension Device {
   /// Whether both take the same state from the same messages, so that one can keep the other's.
-  func isRead(like other: Device) -> Bool {
+  package func isRead(like other: Device) -> Bool {
     kind != .agent && sources == other.sources && door?.position == other.door?.position
       && readingKey { _ in "" } == other.readingKey { _ in "" }
   }
@@ -23,17 +23,23 @@ extension Device {
     return ([kind.rawValue] + origins + words).joined(separator: " ")
   }
 
-  /// All else that its status depends on. Two processes that agree on both keys see one device.
-  package func indicatorKey(linkName: (LinkID) -> String) -> String {
-    let indicators = [availability, obstructions].map { list in
-      list.flatMap { [$0.source.key(linkName: linkName)] + $0.words.entries.map(\.payload) }
-    }
+  /// All else that its status depends on. Two processes that agree on both see one device.
+  package var definition: String {
+    let indicators = [availability, obstructions] + (door?.otherSensors ?? [])
     let rest = [
       availabilityMode.rawValue,
-      door?.position.map { $0.source.key(linkName: linkName) + $0.rangeKey } ?? "",
+      door?.position.map { $0.source.key { _ in "" } + $0.rangeKey } ?? "",
       expireAfter?.plainText ?? "",
     ]
-    return (indicators + [rest]).map { $0.joined(separator: " ") }.joined(separator: "\n")
+    return (indicators.map { $0.map(\.key) } + [rest]).map { $0.joined(separator: " ") }
+      .joined(separator: "\n")
+  }
+}
+
+extension Indicator {
+  var key: String {
+    let place = source.key { $0.endpoint?.description ?? "" }
+    return ([place] + words.entries.map(\.payload)).joined(separator: " ")
   }
 }
 

@@ -6,9 +6,10 @@ extension Door {
     package var commands: [DoorVerb: Publication]
     /// Where it can be sent to a position.
     package var positionTopic: Topic?
-    /// The key of the door's lock and note, however many topics it has: its command topic, or else
-    /// the first of the others.
-    package var topic: Topic
+    /// Its command topic, or else the first of the others.
+    package let topic: Topic
+    /// What it moves the door by, in one spelling.
+    package var relay: String
     /// One for each of its topics whose make is known.
     package var rules: [Topic: PressRules] = [:]
     /// Set if other doors take their commands on the same topic.
@@ -16,10 +17,13 @@ extension Door {
 
     package init(topic: Topic, payloads: [DoorVerb: Payload]) {
       self.topic = topic
+      relay = topic.name
       commands = payloads.mapValues { Publication($0, to: topic) }
     }
 
     package var payloads: [DoorVerb: Payload] { commands.mapValues(\.payload) }
+
+    package var isOfKnownMake: Bool { rules[topic] != nil }
 
     /// Each topic on which a message may move it.
     package var topics: [Topic] {

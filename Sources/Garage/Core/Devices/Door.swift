@@ -31,6 +31,8 @@ package struct Door: Equatable, Sendable {
   package var reportsMovement: Bool = false
   /// Its own, and those of its other names. So are the warnings.
   package var obstructions: [Indicator] = []
+  /// For each of its other names that has other sensors, whether those say that it is closed.
+  package var otherSensors: [[Indicator]] = []
   package var position: PositionGauge?
   /// Whether `close` can only ever close it. Otherwise any command may be the same push button.
   package var isDirectional: Bool = false

@@ -16,9 +16,9 @@ package enum DoorSense: Equatable, Sendable {
     case .words: return []
     case .position: return .inferred
     case .endSwitches(let switches):
-      if state == .open { return .atSwitch }
+      if state == .open { return [] }
       if switches.count == 1 { return [.inferred, .assumed] }
-      return state == .closed ? .atSwitch : .inferred
+      return state == .closed ? [] : .inferred
     }
   }
 }

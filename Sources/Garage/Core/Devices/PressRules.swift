@@ -8,14 +8,18 @@ package struct PressRules: Equatable, Sendable {
     case harmless
   }
 
+  /// One name for all the spellings of the relay.
+  package let relay: String
   /// The topics that matter, as MQTT filters. No two match one topic, and one matches the command
   /// topic.
   package let filters: [String]
   let meaning: @Sendable (_ topic: String, _ payload: String) -> Meaning
 
   package init(
-    filters: [String], meaning: @escaping @Sendable (_ topic: String, _ payload: String) -> Meaning
+    relay: String, filters: [String],
+    meaning: @escaping @Sendable (_ topic: String, _ payload: String) -> Meaning
   ) {
+    self.relay = relay
     self.filters = filters
     self.meaning = meaning
   }

@@ -1,100 +1,121 @@
 /// From the send to the outcome. Only the door confirms, and nothing here can send.
 extension DoorMachine {
-  mutating func follow(_ followed: Press, note: inout DoorNote, at now: Instant) -> Action {
-    let isInNote = note.last?.id == followed.id
-    var press = isInNote ? note.last ?? followed : followed
-    if case .notSent(let reason) = delivery {
-      note.withdraw(press, restoring: replaced, at: now)
-      hasSent = false
-      return finish(.unreachable(reason))
+  /// `attempt` is nil if the press is not this command's.
+  mutating func follow(
+    _ followed: Press, _ attempt: Attempt?, _ ledger: inout DoorLedger, at now: Instant
+  ) -> Action {
+    let isInLedger = ledger.last?.id == followed.id
+    var press = isInLedger ? ledger.last ?? followed : followed
+    if let attempt {
+      if case .notSent(let reason) = attempt.delivery {
+        ledger.withdraw(press, restoring: attempt.before, at: now)
+        hasSent = false
+        return finish(.unreachable(reason))
+      }
+      let isSent = command.verb == .trigger || !command.waits || attempt.press.isSettled
+      // A door that stands still would confirm a stop that was lost.
+      if attempt.delivery != .delivered, isSent || command.verb == .stop {
+        return awaitDelivery(of: attempt, at: now)
+      }
+      if isSent { return finish(attempt.press.isSettled ? .sentBlind : .sent) }
     }
-    if hasSent, command.verb == .trigger || !command.waits || followed.isBlindStop {
-      return awaitDelivery(of: press, at: now)
+    if !isInLedger, let action = followReplacement(of: press, attempt, &ledger, at: now) {
+      return action
     }
-    if !isInNote, let action = followReplacement(of: press, note: &note, at: now) { return action }
 
-    let sight = press.trusting(sight)
-    for seen in trail + [sight] { press.witness(seen) }
-    if press.reached == nil, press.mayRest(in: sight) { press.reached = now }
-    keep(press, in: &note, at: now)
+    func read(_ seen: DoorObservation) -> PressReading {
+      PressReading(press, seen, of: door, in: ledger, at: now)
+    }
+    if press.progress == .sent, (trail + [observation]).contains(where: { read($0).hasLeft }) {
+      press.progress = .left
+    }
+    if press.progress == .left, read(observation).mayRest { press.progress = .arrived(now) }
+    let reading = read(observation)
+    phase = .following(press, attempt)
+    if isInLedger { ledger.record(press, at: now) }
 
     if let failure = press.failure { return fail(failure) }
-    if press.isConfirmed, press.isFulfilled(by: sight, at: now) { return succeed(press) }
+    if press.verdict == .confirmed, reading.isFulfilled(at: now) {
+      return succeed(press, ledger, now)
+    }
     if isInterrupted { return fail(.interrupted) }
-    return judge(press, note: &note, at: now)
+    return judge(reading, &ledger, at: now)
   }
 
   /// A state counts, for better or worse, once it has settled on a link that still works.
-  private mutating func judge(_ followed: Press, note: inout DoorNote, at now: Instant) -> Action {
-    var press = followed
-    let sight = press.trusting(sight)
-    let (isFulfilled, failure) = (press.isFulfilled(by: sight, at: now), press.failure(in: sight))
+  private mutating func judge(_ reading: PressReading, _ ledger: inout DoorLedger, at now: Instant)
+    -> Action
+  {
+    var (press, seen) = (reading.press, reading.observation)
+    let (isFulfilled, failure) = (reading.isFulfilled(at: now), reading.failure)
     let limit = press.end + (isFulfilled ? door.settleTime + Self.roundTripLimit : 0)
     if isFulfilled || failure != nil {
-      let isAssumed = isFulfilled && sight.marks.contains(.assumed)
+      let isAssumed = isFulfilled && seen.marks.contains(.assumed)
       let settled = isAssumed ? press.end : max(heldSince, press.time.uptime) + door.settleTime
-      guard let action = catchUp(to: settled, note: note, until: limit, at: now) else {
-        press.isAtRest = press.isAtRest || press.mayRest(in: sight)
-        (press.isConfirmed, press.failure) = (isFulfilled, isFulfilled ? nil : failure)
-        keep(press, in: &note, at: now)
-        if sight.isSurelyClosed { note.foundClosed(at: now) }
-        return press.failure.map { fail($0) } ?? succeed(press)
+      guard let action = catchUp(to: settled, ledger, until: limit, at: now) else {
+        ledger.settle(reading, at: now)
+        return isFulfilled ? succeed(press, ledger, now) : fail(failure ?? .tooSlow)
       }
       if now.uptime < limit { return action }
     } else if now.uptime < limit {
       return .wait(until: limit)
     }
-    let isIgnored = sight.state.isKnown && !press.hasLeft && !isFulfilled
-    let timeOut = failure ?? (isIgnored ? .ignored : sight.state == .stopped ? .stopped : .tooSlow)
+    let isIgnored = seen.state.isKnown && !reading.hasLeft && !isFulfilled
+    let timeOut = failure ?? (isIgnored ? .ignored : seen.state == .stopped ? .stopped : .tooSlow)
+    if isFulfilled { return finish(.unconfirmed(timeOut, .unknown)) }
     // Our own lost link says nothing of the door to those who still hear it.
-    if sight.state != .unknown, !isFulfilled { press.failure = timeOut }
-    keep(press, in: &note, at: now)
-    if isFulfilled { self.sight = DoorSight(.unknown) }
+    if seen.state != .unknown, ledger.last?.id == press.id, !press.isSettled {
+      press.progress = .judged(.failed(timeOut))
+      ledger.record(press, at: now)
+    }
     return fail(timeOut)
   }
 
-  private mutating func awaitDelivery(of press: Press, at now: Instant) -> Action {
-    if delivery == .delivered { return finish(press.isBlindStop ? .sentBlind : .sent) }
-    let limit = press.time.uptime + Self.freshness + Self.roundTripLimit
-    if delivery == nil, !isInterrupted, now.uptime < limit { return .wait(until: limit) }
+  private mutating func awaitDelivery(of attempt: Attempt, at now: Instant) -> Action {
+    let limit = attempt.press.time.uptime + Self.freshness + Self.roundTripLimit
+    if attempt.delivery == nil, !isInterrupted, now.uptime < limit { return .wait(until: limit) }
     return fail(isInterrupted ? .interrupted : .undelivered)
   }
 
-  /// The note holds another press than the one that we follow.
-  private mutating func followReplacement(of press: Press, note: inout DoorNote, at now: Instant)
-    -> Action?
-  {
+  /// The ledger holds another press than the one that we follow.
+  private mutating func followReplacement(
+    of press: Press, _ attempt: Attempt?, _ ledger: inout DoorLedger, at now: Instant
+  ) -> Action? {
     // If we knew of the confirmation and went on, the door has moved again since.
-    if note.confirmedID == press.id, !press.isConfirmed {
+    if ledger.confirmedID == press.id, press.verdict != .confirmed {
       if let position = press.position { return finish(.reached(position)) }
-      return finish(.confirmed(command.verb.target ?? (state.isAtAnEnd ? state : .stopped)))
+      return arrive(at: command.verb.target ?? (state.isAtAnEnd ? state : .stopped))
     }
-    guard let later = note.last, later.time.uptime >= press.time.uptime, later != replaced else {
-      if press.id.hasSuffix(id) { return nil }
+    guard let later = ledger.last, later.time.uptime >= press.time.uptime,
+      later != attempt?.before.last
+    else {
+      if press.id == id { return nil }
       // Its sender withdrew it unsent, so the command is ours to decide again.
       phase = .deciding
-      return decide(note: &note, at: now)
+      return decide(&ledger, at: now)
     }
     // A stop shares the outcome of the next, but a row of them must not hold it for ever.
     guard command.verb == .stop, later.verb == .stop,
       later.time.uptime <= deadline + door.travelTime
-    else {
-      return fail(.superseded)
+    else { return fail(.superseded) }
+    return follow(later, attempt, &ledger, at: now)
+  }
+
+  private mutating func succeed(_ press: Press, _ ledger: DoorLedger, _ now: Instant) -> Action {
+    if press.position != nil, let position = observation.position {
+      return finish(.reached(position))
     }
-    return follow(later, note: &note, at: now)
+    if observation.marks.contains(.assumed) { return arrive(at: press.verb.target ?? state) }
+    let mayRise = press.verb == .open && ledger.belief.mayMove(at: now)
+    return finish(.confirmed(state, isOnlyOffTheBottom: mayRise))
   }
 
-  private mutating func keep(_ press: Press, in note: inout DoorNote, at now: Instant) {
-    phase = .following(press)
-    if note.last?.id == press.id { note.record(press, at: now) }
-  }
-
-  private mutating func succeed(_ press: Press) -> Action {
-    if press.position != nil, let position = sight.position { return finish(.reached(position)) }
-    if sight.marks.contains(.assumed) { return finish(.confirmed(press.verb.target ?? state)) }
-    let isOnlyOffTheBottom =
-      press.verb == .open && press.origin == .closed && !press.wasMoving && door.sense == .words
-    return finish(.confirmed(state, isOnlyOffTheBottom: isOnlyOffTheBottom))
+  private mutating func arrive(at end: DoorState) -> Action {
+    let isMeasured = door.sensing != .topSwitch && !observation.marks.contains(.assumed)
+    guard command.verb == .close, !isMeasured, !door.assumesClosed else {
+      return finish(.confirmed(end))
+    }
+    return finish(.unconfirmed(.unmeasured, end))
   }
 
   private mutating func fail(_ failure: DoorFailure) -> Action {

@@ -2,8 +2,8 @@ import TextKit
 
 /// Carries one command out under the door rules. Nothing else may move a door.
 ///
-/// Tell it what happens, then call `advance` and do what it returns. A call that changes the note
-/// counts only if it was made, and the note saved, under the door's lock.
+/// Tell it what happens, then call `advance` and do what it returns. A call that changes the ledger
+/// counts only if it was made, and the ledger saved, under the door's lock.
 package struct DoorMachine: Sendable {
   package enum Action: Equatable, Sendable {
     /// Call `advance` at this uptime, or on any event.
@@ -12,18 +12,27 @@ package struct DoorMachine: Sendable {
     case roundTrip
     /// Publish the warnings that precede a close.
     case warn([Publication])
-    /// Save the note, then call `noteSaved` or `noteUnavailable`.
+    /// Save the ledger, then call `ledgerSaved`.
     case claim
     /// Write this at once, and report with `commandEnded`.
     case send(Publication)
     case finish(DoorOutcome)
   }
 
+  /// Our own press, from its entry in the ledger on.
+  struct Attempt: Sendable {
+    let press: Press
+    let publication: Publication
+    /// The ledger to go back to if it never goes out.
+    let before: DoorLedger
+    var delivery: Delivery?
+  }
+
   enum Phase: Sendable {
     case deciding
-    case claiming(Press, Publication)
+    case claiming(Attempt)
     /// Waiting for the door to confirm a press: ours, another process's, or its own movement.
-    case following(Press)
+    case following(Press, Attempt?)
     case finished(DoorOutcome)
   }
 
@@ -55,17 +64,15 @@ package struct DoorMachine: Sendable {
   package internal(set) var hasSent: Bool = false
   /// Whether this command must end the warning: it gave one, and no other close needs it.
   package private(set) var endsWarning: Bool = false
-  /// The press that ours replaced in the note, to put back if ours never goes out.
-  var replaced: Press?
-  var delivery: Delivery?
-  var isInterrupted = false
-  /// What ends the command, unless it is past its decision.
-  var hindrance: DoorOutcome?
+  /// What ends the command, unless it is past its decision. Only an interruption ends it later.
+  var obstacle: DoorOutcome?
+  /// Why the ledger cannot be saved.
+  package var ledgerFault: String?
 
-  var sight = DoorSight(.unknown)
+  var observed = DoorObservation(.unknown)
   var heldSince: Seconds
   /// The states seen since the last `advance`.
-  var trail: [DoorSight] = []
+  var trail: [DoorObservation] = []
 
   var lastRoundTrip: (asked: Seconds, answered: Seconds)?
   var roundTripStart: Seconds?
@@ -86,7 +93,7 @@ package struct DoorMachine: Sendable {
 
   /// The uptime by which the door must have arrived, while we wait for it.
   package var travelEnd: Seconds? {
-    if case .following(let press) = phase { press.end } else { nil }
+    if case .following(let press, _) = phase { press.end } else { nil }
   }
 
   /// The delay that holds up the decision, and the uptime of its end.
@@ -95,11 +102,13 @@ package struct DoorMachine: Sendable {
     return pauses.first { $0.value > now.uptime }.map { ($0.key, $0.value) }
   }
 
-  package mutating func observe(_ next: DoorSight, at now: Instant) {
-    let before = state
-    guard sight.update(to: next, at: now) else { return }
-    if state != before || state == .stopped || command.position != nil { heldSince = now.uptime }
-    trail.append(sight)
+  package mutating func observe(_ next: DoorObservation, at now: Instant) {
+    let before = observed.state
+    guard observed.update(to: next, at: now) else { return }
+    if next.state != before || before == .stopped || command.position != nil {
+      heldSince = now.uptime
+    }
+    trail.append(observed)
   }
 
   /// With several links, `now` is the time of the oldest answer.
@@ -119,11 +128,15 @@ package struct DoorMachine: Sendable {
   /// Before the send this ends the command, as a command never waits for a link to come back.
   package mutating func linkLost(_ reason: String) {
     (lastRoundTrip, roundTripStart) = (nil, nil)
-    hindrance = hindrance ?? .unreachable(reason)
+    prevent(.unreachable(reason))
   }
 
-  /// A condition has failed. Before the send this ends the command, even if it holds again.
-  package mutating func veto(_ failure: Failure) { hindrance = hindrance ?? .vetoed(failure) }
+  /// Before the send this ends the command, even if its cause passes.
+  package mutating func prevent(_ outcome: DoorOutcome) { obstacle = obstacle ?? outcome }
+
+  package mutating func interrupt() { obstacle = .refused(.cancelled) }
+
+  var isInterrupted: Bool { obstacle == .refused(.cancelled) }
 
   /// A round trip that was asked for while one of the door's links was away has no answer coming.
   package mutating func linkCameBack() { roundTripStart = nil }
@@ -140,62 +153,59 @@ package struct DoorMachine: Sendable {
 
   /// The link has taken what `send` gave.
   package mutating func commandWritten() {
-    guard case .following(let press) = phase else { return }
-    lease?.markSent(press, countsAsFailed: press.verb == .close && command.waits)
+    if case .following(let press, _?) = phase { lease?.markSent(press) }
   }
 
-  package mutating func commandEnded(_ delivery: Delivery) { self.delivery = delivery }
+  package mutating func commandEnded(_ delivery: Delivery) {
+    guard case .following(let press, var attempt?) = phase else { return }
+    attempt.delivery = delivery
+    phase = .following(press, attempt)
+  }
 
-  package mutating func interrupt() { isInterrupted = true }
+  /// Whether the link has our command, and has not said what became of it.
+  package var isDeliveryPending: Bool {
+    if case .following(_, let attempt?) = phase { attempt.delivery == nil } else { false }
+  }
 
-  package mutating func advance(note: inout DoorNote, at now: Instant) -> Action {
-    lease?.update(&note, at: now)
+  package mutating func advance(ledger: inout DoorLedger, at now: Instant) -> Action {
+    if case .claiming(let attempt) = phase {
+      ledger.withdraw(attempt.press, restoring: attempt.before, at: now)
+      phase = .deciding
+    }
+    lease?.update(&ledger, at: now)
+    var informed = ledger
+    informed.observe(observation, of: door, at: now)
+    // Seeing the door where it was is not worth a write at every step.
+    if informed.belief.poses == ledger.belief.poses { informed.belief = ledger.belief }
+    ledger = informed
     defer {
       trail = []
-      leaveWarning(note: &note, at: now)
-      if !command.isDryRun { lease?.tidy(&note, at: now) }
+      leaveWarning(in: &ledger, at: now)
+      if !command.isDryRun { lease?.tidy(&ledger, at: now) }
     }
     switch phase {
-    case .deciding: return decide(note: &note, at: now)
-    case .claiming: return .claim
-    case .following(let press): return follow(press, note: &note, at: now)
+    case .deciding, .claiming: return decide(&ledger, at: now)
+    case .following(let press, let attempt): return follow(press, attempt, &ledger, at: now)
     case .finished(let outcome): return .finish(outcome)
     }
   }
 
-  /// The last check. If saving took too long, the press is taken out of the note again.
-  package mutating func noteSaved(note: inout DoorNote, at now: Instant) -> Action {
-    guard case .claiming(let press, let publication) = phase else {
-      return advance(note: &note, at: now)
-    }
-    guard isLinkFresh(at: now), now.uptime <= deadline, lease?.isInWindow(at: now) != false,
-      !isInterrupted
-    else {
-      note.withdraw(press, restoring: replaced, at: now)
-      phase = .deciding
-      return advance(note: &note, at: now)
-    }
-    (phase, hasSent) = (.following(press), true)
-    return .send(publication)
+  /// The last check. If saving took too long, the next `advance` takes the press out again.
+  package mutating func ledgerSaved(at now: Instant) -> Action {
+    guard case .claiming(let attempt) = phase, isLinkFresh(at: now), now.uptime <= deadline,
+      lease?.isInWindow(at: now) != false, !isInterrupted
+    else { return .wait(until: now.uptime) }
+    (phase, hasSent) = (.following(attempt.press, attempt), true)
+    return .send(attempt.publication)
   }
 
-  /// The lock or the note cannot be had. Returns nil if the command goes on with a note in memory:
-  /// it is past its send, or is a stop that can do no harm.
-  package mutating func noteUnavailable(_ reason: String) -> Action? {
-    switch phase {
-    case .following, .finished: return nil
-    case .deciding, .claiming:
-      return command.verb == .stop && door.isDirectional ? nil : finish(.refused(.noNote(reason)))
-    }
-  }
-
-  private mutating func leaveWarning(note: inout DoorNote, at now: Instant) {
+  private mutating func leaveWarning(in ledger: inout DoorLedger, at now: Instant) {
     guard pauses[.warning] != nil else { return }
     switch phase {
     case .deciding, .claiming: endsWarning = true
     case .following, .finished:
-      note.endWarning(id: id)
-      endsWarning = !note.isWarning(at: now)
+      ledger.warnings.removeAll { $0.id == id }
+      endsWarning = !ledger.isWarning(at: now)
     }
   }
 
@@ -204,12 +214,25 @@ package struct DoorMachine: Sendable {
     return .finish(outcome)
   }
 
-  var state: DoorState { sight.state }
+  /// A push button that was asked for its state gets no press on an older one.
+  var isUnanswered: Bool {
+    observed.marks.contains(.unanswered) && observed.state.isKnown && !door.isDirectional
+      && command.verb != .trigger && (command.verb == .stop || !command.isForced)
+      && travelEnd == nil
+  }
+
+  var observation: DoorObservation {
+    var current = isUnanswered ? DoorObservation(.unknown, observed.marks) : observed
+    current.asOf = max(observed.asOf, lastRoundTrip?.asked ?? 0)
+    return current
+  }
+
+  var state: DoorState { observation.state }
 
   /// The verb whose rules apply. Going to a lower position, or from an unknown one, is a close.
   var verb: DoorVerb {
     guard let target = command.position else { return command.verb }
-    return sight.position.map { target > $0 } == true ? .open : .close
+    return observation.position.map { target > $0 } == true ? .open : .close
   }
 
   func isLinkFresh(at now: Instant) -> Bool {
@@ -219,11 +242,13 @@ package struct DoorMachine: Sendable {
   }
 
   /// Returns the wait or round trip that is needed before we have all messages up to `time`, and
-  /// all that the note's last writer saw. Nil once we have them.
-  mutating func catchUp(to time: Seconds, note: DoorNote, until limit: Seconds, at now: Instant)
+  /// all that the ledger's last writer saw. Nil once we have them.
+  mutating func catchUp(
+    to time: Seconds, _ ledger: DoorLedger, until limit: Seconds, at now: Instant
+  )
     -> Action?
   {
-    let needed = max(time, note.changed?.uptime ?? -.infinity)
+    let needed = max(time, ledger.changed?.uptime ?? -.infinity)
     if let lastRoundTrip, lastRoundTrip.asked >= needed, isLinkFresh(at: now) { return nil }
     if now.uptime < time { return .wait(until: min(time, limit)) }
     guard roundTripStart == nil else { return .wait(until: limit) }

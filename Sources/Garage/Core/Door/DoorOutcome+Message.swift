@@ -30,12 +30,16 @@ extension DoorOutcome {
     case .unanswered:
       return "\(name) was asked for its state and did not answer, so its last one may be old;"
         + " check its network; nothing was sent"
+    case .unmeasured:
+      return "\(name) is only assumed closed: no sensor shows that it is down; go and look, or"
+        + " accept that with `garagectl edit \(name) --assume-closed true`; nothing was sent"
     case .wouldSend(let publication): return "\(name): would send \(publication.summary)"
     case .noState(let state):
       return "\(DeviceStatus.absence(of: device, in: state.rawValue)); nothing was sent"
     case .unreachable(let reason): return "\(name): \(reason); nothing was sent"
     case .vetoed(let failure): return "\(name): \(failure.message); nothing was sent"
-    case .refused(let refusal): return "\(name) \(refusal.reason(for: verb)); nothing was sent"
+    case .refused(let refusal):
+      return "\(name) \(refusal.reason(for: verb, of: device)); nothing was sent"
     case .unconfirmed(let failure, let state):
       return "\(name) \(failure.reason(for: verb, in: state, of: device))"
     }
@@ -43,8 +47,15 @@ extension DoorOutcome {
 }
 
 extension Refusal {
-  /// It never suggests a flag that overrides the refusal: whoever reads it cannot see the door.
-  fileprivate func reason(for verb: DoorVerb) -> String {
+  /// It suggests `--force` only where nothing else can work: whoever reads it cannot see the door.
+  fileprivate func reason(for verb: DoorVerb, of device: Device) -> String {
+    func byHand(_ end: DoorVerb) -> String {
+      guard end == .open || device.door?.sensing != .topSwitch else {
+        return "go and look, then use --force, since no sensor can show it closed"
+      }
+      return "go and look, \(end.rawValue) it with its own button, and let `garagectl status`"
+        + " see it \(end.target?.rawValue ?? "")"
+    }
     switch self {
     case .busy(let earlier, let left, let machine):
       let command = earlier == .trigger && machine == nil ? "a press" : earlier.rawValue
@@ -58,10 +69,17 @@ extension Refusal {
         + " \(left.rounded(.up).durationText)"
     case .noLease(let reason): return "has no lease, and the config requires one: \(reason)"
     case .moving(let state): return "is \(state.rawValue)"
-    case .obstructed:
-      return "is obstructed: clear the doorway"
-    case .failedTwice:
-      return "failed to close twice within 12 hours: go and look, then close it with its own button"
+    case .mayBeMoving(let left):
+      return
+        "counts as moving for another \(left.rounded(.up).durationText), as it has just set off"
+    case .obstructed: return "is obstructed: clear the doorway"
+    case .mayBeObstructed:
+      return "may be obstructed, as its sensor says neither of its words; if the doorway is clear,"
+        + " set payload_clear to what it says"
+    case .failedTwice: return "has had two unconfirmed closes within 12 hours: " + byHand(.close)
+    case .mayStandAnywhere:
+      return "may stand half way after the last press, so that the next would move it the wrong"
+        + " way: " + byHand(verb)
     case .unsafeFrom(let state):
       return "is \(state.rawValue), and from there a push button may move it either way:"
         + " go and look, then move it with its own button"
@@ -74,7 +92,7 @@ extension Refusal {
       return "was already told to \(verb.rawValue), but is \(state.rawValue); go and look"
     case .pressedMeanwhile: return "was pressed by another command while this one waited"
     case .calledOff: return "was left alone, as a stop or open came during the warning"
-    case .noNote(let reason): return "cannot be kept to one command at a time: \(reason)"
+    case .noLedger(let reason): return "cannot be kept to one command at a time: \(reason)"
     case .cancelled: return "was left alone, as the command was cancelled"
     case .guarded(let reason): return "was left alone: \(reason)"
     }
@@ -86,6 +104,7 @@ extension DoorFailure {
     let (verb, now) = (verb.rawValue, state.rawValue)
     let travel = (device.door?.travelTime ?? 0).durationText
     switch self {
+    case .reversed where verb == "stop": return "went the other way instead, and is \(now)"
     case .reversed: return "reversed, and is \(now); something may be in its way"
     case .stopped: return "stopped on its way; something may be in its way"
     case .wentOffline: return "went offline before it confirmed \(verb); go and look"
@@ -96,6 +115,9 @@ extension DoorFailure {
       return "did not confirm \(verb) within \(travel), and its state is \(now); go and look"
     case .ignored, .tooSlow:
       return "is still \(now) after \(travel); it may be stuck, or need a longer travel_time"
+    case .unmeasured:
+      return "is assumed closed, as no sensor shows that it is down; go and look, or accept that"
+        + " with `garagectl edit \(device.name) --assume-closed true`"
     case .superseded: return "did not confirm \(verb): another command took over"
     case .undelivered:
       return "may or may not have got the command: the link failed just then, and it is not resent"

@@ -1,6 +1,6 @@
 import TextKit
 
-/// Why a command that went out was not confirmed. The names are stored in door notes.
+/// Why a command that went out was not confirmed. The names are stored in ledgers.
 package enum DoorFailure: String, Sendable {
   case reversed, stopped, wentOffline
   /// The door never left the state that it was in.
@@ -11,6 +11,8 @@ package enum DoorFailure: String, Sendable {
   /// The link failed before the other end acknowledged the command.
   case undelivered
   case interrupted
+  /// A close has run its course, and no sensor can show that the door is down.
+  case unmeasured
 }
 
 /// Why the door rules forbid a command.
@@ -22,8 +24,13 @@ package enum Refusal: Equatable, Sendable {
   /// The lease is required, and cannot be had for this reason.
   case noLease(String)
   case moving(DoorState)
+  /// Its state hides a movement that other evidence allows.
+  case mayBeMoving(for: Seconds)
   case obstructed
+  case mayBeObstructed
   case failedTwice
+  /// It is a push button, and may not be at the end that its one switch suggests.
+  case mayStandAnywhere
   /// A push button may go either way from this state.
   case unsafeFrom(DoorState)
   case alreadyToldToStop
@@ -35,7 +42,7 @@ package enum Refusal: Equatable, Sendable {
   case pressedMeanwhile
   /// A `stop` or `open` came while this close gave its warning.
   case calledOff
-  case noNote(String)
+  case noLedger(String)
   case cancelled
   /// A guard outside the door rules, such as the user check, in its own words.
   case guarded(String)
@@ -59,6 +66,8 @@ package enum DoorOutcome: Equatable, Sendable {
   case noState(DoorState)
   /// It was asked for its state, and did not answer.
   case unanswered
+  /// It is only assumed closed.
+  case unmeasured
   case unreachable(String)
   case refused(Refusal)
   /// A condition of the command is false, or cannot be told.
@@ -68,7 +77,7 @@ package enum DoorOutcome: Equatable, Sendable {
   package var code: ExitCode {
     switch self {
     case .confirmed, .reached, .already, .alreadyAt, .underWay, .sent, .sentBlind, .wouldSend: .done
-    case .noState, .unanswered: .noState
+    case .noState, .unanswered, .unmeasured: .noState
     case .unreachable: .unreachable
     case .refused: .refused
     case .vetoed(let failure): failure.code
@@ -79,7 +88,7 @@ package enum DoorOutcome: Equatable, Sendable {
   /// Whether `trigger --again` would get past this.
   package var isRefusedForMoving: Bool {
     switch self {
-    case .refused(.busy), .refused(.moving): true
+    case .refused(.busy), .refused(.moving), .refused(.mayBeMoving): true
     default: false
     }
   }

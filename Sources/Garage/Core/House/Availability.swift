@@ -2,11 +2,13 @@
 struct Availability {
   enum Word: String {
     case online, offline, cleared
+    /// It is neither of the device's words.
+    case unclear
   }
 
   enum Standing {
     case unheard, online, offline
-    /// It was last heard offline, or the broker retains a word that it has since overruled.
+    /// It was last heard offline, was not understood, or has overruled what the broker retains.
     case inDoubt
   }
 
@@ -46,8 +48,15 @@ struct Availability {
     }
   }
 
-  mutating func adopt(_ theirs: Knowledge<Word>, at index: Int) {
-    change(index) { _ = $0.adopt(theirs) }
+  /// What it retains has changed since it died, so it has been back, as the broker says.
+  mutating func endDoubtOfReturn() {
+    for index in words.indices where words[index] == .doubted(.offline) {
+      change(index) { $0 = .known(.online, .retained) }
+    }
+  }
+
+  mutating func adopt(_ theirs: Knowledge<Word>, at index: Int) -> Bool {
+    change(index) { $0.adopt(theirs) }
   }
 
   mutating func lapse(_ index: Int) { change(index) { $0.lapse() } }
@@ -63,6 +72,6 @@ struct Availability {
   private mutating func count(_ word: Knowledge<Word>, by step: Int) {
     if word.value == .online { counts.online += step }
     if word.value == .offline { counts.offline += step }
-    if word.fears(.offline) { counts.inDoubt += step }
+    if word.fears(.offline) || word.value == .unclear { counts.inDoubt += step }
   }
 }

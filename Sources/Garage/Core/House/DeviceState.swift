@@ -21,6 +21,10 @@ package enum StateValue: Equatable, Sendable {
     }
   }
 
+  package var door: DoorState? {
+    if case .door(let state) = self { state } else { nil }
+  }
+
   package var number: Double? {
     switch self {
     case .number(let number): number

@@ -20,6 +20,14 @@ extension DeviceStatus {
       return
         "\(device.name) has no current state (check its entity, and that its controller has heard from the opener)"
     }
+    if device.door?.otherSensors.isEmpty == false {
+      return "\(device.name) has no current state (its sensor and that of its other name must both"
+        + " work, and agree; if they belong to two doors, give each its own relay or payload)"
+    }
+    if device.kind == .door, device.expireAfter != nil, device.silenceAdvice == nil {
+      return "\(device.name) has no current state on \(topic.name.escaped) (under expire_after a"
+        + " retained one counts only while `garagectl watch` runs; or give it a report_interval)"
+    }
     let advice =
       device.silenceAdvice
       ?? "check the topic, that the device retains its state, and the broker's ACLs"

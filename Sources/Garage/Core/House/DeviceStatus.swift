@@ -36,7 +36,7 @@ package struct DeviceStatus: Equatable, Sendable {
   package var isStuck: Bool = false
   /// How far open a door is, from 0 to 100, if it has said so since it last moved.
   package var position: Double?
-  /// What a door's controller says of its own state, such as that it is only assumed.
+  /// What a door's controller and sensors say of their own reports, such as that one is assumed.
   package var ownMarks: DoorMarks = []
   /// The values of an online agent's controls, by name.
   package var controls: [String: String] = [:]
@@ -59,8 +59,8 @@ package struct DeviceStatus: Equatable, Sendable {
       .union(device.door?.sense.marks(of: doorState) ?? []).union(ownMarks)
   }
 
-  package var sight: DoorSight {
-    DoorSight(doorState, marks, position: position, heard: origin?.updated?.uptime)
+  package var observation: DoorObservation {
+    DoorObservation(doorState, marks, position: position, heard: origin?.updated?.uptime)
   }
 
   /// Whether a door's controller measures nothing, or it is taken for closed only because it is not

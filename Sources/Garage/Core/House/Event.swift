@@ -78,12 +78,6 @@ package final class Report: Equatable, Sendable {
   /// Whether a sensor for which each message is news has spoken.
   package var isEvent: Bool { isHeardLive && status.device.sensor?.isEvent == true }
 
-  /// Whether a door has gone from `closed` straight to `open`, as one with a single reed switch does
-  /// when it starts.
-  package var hasLeftBottom: Bool {
-    changedFrom == .door(.closed) && status.doorState == .open && !status.marks.contains(.atSwitch)
-  }
-
   /// Whether the device has said this just now.
   package var isLive: Bool {
     if case .live = status.origin { true } else { false }

@@ -59,6 +59,11 @@ extension House {
     return condition.truth(of: status, past: past(of: name), at: now)
   }
 
+  /// Takes what all processes believe of a door.
+  package mutating func believe(_ belief: DoorBelief, of name: String, at now: Instant) -> [Event] {
+    positions[name].map { trackers[$0].believe(belief, at: now) + settle($0, at: now) } ?? []
+  }
+
   /// Takes from a running watcher's reading what the broker could not tell us.
   package mutating func adopt(_ reading: WatcherReading, for name: String, at now: Instant)
     -> [Event]

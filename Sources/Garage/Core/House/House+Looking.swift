@@ -45,7 +45,7 @@ extension House {
     // No retained state can replace a live one.
     let indicators =
       trackers[index].word.evidence == .live
-      ? Tracker.purposes(of: device).dropLast(device.sources.count).map(\.topic) : nil
+      ? trackers[index].purposes.dropLast(device.sources.count).map(\.topic) : nil
     var end = -Seconds.infinity
     // The last topic is the last to be answered, so until then this ends at its first step.
     for place in places[index].reversed() where store.records[place].isFirstLookOpen {
@@ -61,7 +61,7 @@ extension House {
     trackers.indices.filter { isChosen(trackers[$0].device) }.flatMap(topics(at:))
   }
 
-  func topics(of name: String) -> [Topic] { positions[name].map(topics(at:)) ?? [] }
+  package func topics(of name: String) -> [Topic] { positions[name].map(topics(at:)) ?? [] }
 
   private func topics(at index: Int) -> [Topic] { places[index].map { store.records[$0].topic } }
 

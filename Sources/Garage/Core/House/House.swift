@@ -19,10 +19,14 @@ package struct House {
   private var newlyRead: Set<Int> = []
   /// The places on which a door has spoken since the last read-back.
   var doorsHeard: Set<Int> = []
+  /// The doors whose doubt may have changed since it was last stored.
+  var doorsTouched: Set<Int> = []
   /// The places of the topics that have a wildcard.
   private var wildcards = FilterIndex<Int>()
   private var pressRoutes = FilterIndex<Int>()
   private let hearsCommands: Bool
+  /// Whether we stay to see a retained state expire.
+  private let isWitness: Bool
   /// For each link, the devices that need it and the names of its topics.
   private(set) var links: [LinkID: (trackers: [Int], topics: [String])] = [:]
   /// What to subscribe to. States come last, so that a device's other topics are in by then.
@@ -31,10 +35,12 @@ package struct House {
   package private(set) var deadline: Seconds = .infinity
 
   package init(
-    _ devices: [Device], hearsCommands: Bool = false, habits: BrokerHabits = BrokerHabits(),
+    _ devices: [Device], hearsCommands: Bool = false, isWitness: Bool = true,
+    habits: BrokerHabits = BrokerHabits(),
     saved: (Device) -> SavedReading? = { _ in nil }
   ) {
     self.hearsCommands = hearsCommands
+    self.isWitness = isWitness
     store = BrokerStore(habits)
     replaceDevices(with: devices, saved: saved)
     newlyRead = []
@@ -68,13 +74,13 @@ package struct House {
       return kept
     }
     positions = Dictionary(zip(devices.lazy.map(\.name), 0...)) { first, _ in first }
-    route(devices)
+    route()
     links = [:]
     for (index, device) in devices.enumerated() {
       for link in device.links { links[link, default: ([], [])].trackers.append(index) }
     }
     for topic in topics { links[topic.link, default: ([], [])].topics.append(topic.name) }
-    doorsHeard = []
+    (doorsHeard, doorsTouched) = ([], [])
     newlyRead = Set(changed.lazy.flatMap { [places] in places[$0] })
     resetDeadline()
     return changed.map { devices[$0] }
@@ -96,13 +102,16 @@ package struct House {
         arrival = .first
       }
       for route in routes[place] {
-        events += trackers[route.tracker].hear(payload, as: route.purposes, arrival, at: now) {
+        let purposes =
+          needsWitness(route.tracker, arrival)
+          ? route.purposes.filter { !$0.isState } : route.purposes
+        events += trackers[route.tracker].hear(payload, as: purposes, arrival, at: now) {
           [store] in store.mayHaveLostWord(on: $0)
         }
         events += settle(route.tracker, at: now)
-        if arrival == .live, trackers[route.tracker].device.kind == .door {
-          doorsHeard.insert(place)
-        }
+        guard trackers[route.tracker].device.kind == .door else { continue }
+        doorsTouched.insert(route.tracker)
+        if arrival == .live { doorsHeard.insert(place) }
       }
     }
     events += hearThroughWildcards(payload, at: now)
@@ -117,6 +126,14 @@ package struct House {
       events.append(.commandHeard(trackers[index].device, message))
     }
     return events
+  }
+
+  /// Whether a door's state would be a stored one, which may have expired long ago for all we know.
+  private func needsWitness(_ index: Int, _ arrival: Arrival) -> Bool {
+    guard !isWitness, trackers[index].last == nil, case let device = trackers[index].device,
+      device.kind == .door, device.expireAfter != nil
+    else { return false }
+    return !arrival.isChange || (device.isReplyStored && trackers[index].asked != nil)
   }
 
   /// Retained messages of several topics cannot be put in order, so the first that fits stands.
@@ -147,8 +164,7 @@ package struct House {
     let wasLookedAt = !store.records[place].isFirstLookOpen
     if store.hear(standIn, at: place, now: now.uptime) == .unchanged, wasLookedAt { return nil }
     return routes[place].flatMap { route -> [Event] in
-      let isState = route.purposes.contains { if case .state = $0 { true } else { false } }
-      return isState ? trackers[route.tracker].missState(at: now) : []
+      route.purposes.contains(where: \.isState) ? trackers[route.tracker].missState(at: now) : []
     }
   }
 
@@ -159,6 +175,7 @@ package struct House {
   package mutating func advance(to now: Instant) -> [Event] {
     guard now.uptime >= deadline else { return [] }
     defer { resetDeadline() }
+    doorsTouched.formUnion(trackers.indices.filter { trackers[$0].device.kind == .door })
     return trackers.indices.flatMap { settle($0, at: now) + trackers[$0].advance(to: now) }
   }
 
@@ -188,8 +205,8 @@ package struct House {
     deadline = trackers.indices.map(deadline(of:)).min() ?? .infinity
   }
 
-  private mutating func route(_ devices: [Device]) {
-    let purposes = devices.map(Tracker.purposes)
+  private mutating func route() {
+    let (devices, purposes) = (devices, trackers.map(\.purposes))
     var known: Set<Topic> = []
     topics = zip(devices, purposes).flatMap { $1.dropLast($0.sources.count).map(\.topic) }
     topics = (topics + devices.flatMap(\.sources).map(\.topic)).filter { known.insert($0).inserted }

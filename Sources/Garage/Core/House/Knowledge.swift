@@ -93,9 +93,9 @@ enum Knowledge<Value: Equatable & Sendable>: Equatable, Sendable {
     return true
   }
 
-  mutating func lapse() {
-    if let value { self = .lapsed(value) }
-  }
+  mutating func lapse() { self = asLapsed }
+
+  var asLapsed: Knowledge { value.map(Knowledge.lapsed) ?? self }
 
   var value: Value? {
     if case .known(let value, _) = self { value } else { nil }

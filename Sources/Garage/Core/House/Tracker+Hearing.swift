@@ -6,8 +6,17 @@ extension Tracker {
   enum Purpose: Equatable {
     case availability(Int)
     case obstruction(Int)
+    case otherSensor(Int, Int)
     case position
     case state(Int)
+    case endSwitch(Int)
+
+    var isState: Bool {
+      switch self {
+      case .state, .endSwitch: true
+      default: false
+      }
+    }
   }
 
   /// A live state that comes this soon after our request is taken as its answer.
@@ -15,11 +24,17 @@ extension Tracker {
 
   /// The topics of a device, in the order in which a message takes effect. Availability comes
   /// first, so that a dead device's retained state is never shown as current.
-  static func purposes(of device: Device) -> [(topic: Topic, purpose: Purpose)] {
+  var purposes: [(topic: Topic, purpose: Purpose)] {
     var all = device.availability.enumerated().map { ($1.source.topic, Purpose.availability($0)) }
     all += device.obstructions.enumerated().map { ($1.source.topic, .obstruction($0)) }
+    for (other, sensors) in (device.door?.otherSensors ?? []).enumerated() {
+      all += sensors.enumerated().map { ($1.source.topic, .otherSensor(other, $0)) }
+    }
     if let position = device.door?.position { all.append((position.source.topic, .position)) }
-    return all + device.sources.enumerated().map { ($1.topic, .state($0)) }
+    return all
+      + device.sources.enumerated().map {
+        ($1.topic, switches == nil ? .state($0) : .endSwitch($0))
+      }
   }
 
   /// All that the message says takes effect before any event goes out. `mayHaveLostWord` tells
@@ -37,13 +52,13 @@ extension Tracker {
           continue
         case .obstruction(let index): tracker.hearObstruction(payload, from: index, arrival, &news)
         case .position: tracker.hearPosition(payload, arrival, &news)
-        case .state(let index):
-          if case .endSwitches(let all)? = tracker.device.door?.sense {
-            tracker.hearSwitch(payload, at: index, all[index], arrival, &news, at: now)
-          } else {
-            tracker.hearState(payload, from: index, arrival, &news, at: now)
-          }
+        case .state(let index): tracker.hearState(payload, from: index, arrival, &news, at: now)
+        case .endSwitch(let index): tracker.hearSwitch(payload, at: index, arrival, &news, at: now)
+        case .otherSensor(let other, let index):
+          tracker.hearOtherSensor(payload, of: other, index, arrival)
+          continue
         }
+        if arrival == .changed { tracker.availability.endDoubtOfReturn() }
         guard arrival == .live else { continue }
         if !tellsAvailability { tracker.doubtOffline(mayHaveLostWord) }
         tracker.availability.endDoubt()
@@ -98,8 +113,8 @@ extension Tracker {
       news.changedFrom = before.value?.state
     }
     if arrival == .live { news.parts.insert(.liveState) }
-    if case .door(let way) = value, way.isMoving, before.value?.state != value, arrival.isChange {
-      whereabouts.setOff(way, at: now.uptime)
+    if value.door?.isMoving == true, before.value?.state != value, arrival.isChange {
+      gauge.isOutdated = true
     }
     if word.evidence == .confirmed, before.evidence == nil, last != nil,
       arrival == .unchanged || arrival == .first
@@ -169,6 +184,8 @@ extension Tracker {
   ) {
     guard !availability.words[index].ignores(arrival) else { return }
     guard !payload.message.payload.isEmpty else {
+      // Removing a stale `online` does not bring a dead device back.
+      if availability.words[index] == .doubted(.offline) { return }
       return availability.hear(.cleared, from: index, arrival)
     }
     let indicator = device.availability[index]
@@ -177,7 +194,8 @@ extension Tracker {
       availability.hear(isOnline ? .online : .offline, from: index, arrival)
       // The state that the device came back with may have been dropped too.
       if case .missed = arrival, isOnline, last?.origin == .retained { lapseState() }
-    } else if selection != .nothing, arrival != .unchanged {
+    } else if selection != .nothing {
+      availability.hear(.unclear, from: index, arrival)
       warn(
         of: payload.message, "set payload_available and payload_not_available to its words", &news)
     }
@@ -187,21 +205,27 @@ extension Tracker {
     _ payload: PayloadReader, from index: Int, _ arrival: Arrival, _ news: inout News
   ) {
     let indicator = device.obstructions[index]
-    guard !obstructions[index].ignores(arrival),
-      case .text(let text) = indicator.source.select(from: payload)
+    guard !obstructions[index].ignores(arrival), !payload.message.payload.isEmpty,
+      case let selection = indicator.source.select(from: payload), selection != .nothing
     else { return }
-    // A sensor that has lost its reading has not said that the way is clear.
-    guard text != DeviceState.unknown.text || indicator.words.meaning(of: text) != nil else {
-      return obstructions[index].lapse()
+    if case .text(let text) = selection, let isObstructed = indicator.words.meaning(of: text) {
+      obstructions[index].hear(isObstructed, arrival)
+      return
     }
-    let wasObstructed = isObstructed
-    obstructions[index].hear(indicator.words.meaning(of: text) ?? false, arrival)
-    // Of the words for yes and no, either may stand for an obstruction.
-    if indicator.words.entries.map(\.payload) == ["obstructed"],
-      Bool(setting: text.withoutWrapping) != nil, isObstructed == wasObstructed
-    {
-      warn(of: payload.message, "set payload_obstructed to its word for an obstruction", &news)
-    }
+    // An obstruction stands until the sensor says that the way is clear.
+    let stands = obstructions[index].asLapsed.fears(true)
+    if stands { obstructions[index].lapse() } else { obstructions[index].hear(nil, arrival) }
+    guard selection != .text(DeviceState.unknown.text) else { return }
+    warn(of: payload.message, "set payload_obstructed and payload_clear to its words", &news)
+  }
+
+  private mutating func hearOtherSensor(
+    _ payload: PayloadReader, of other: Int, _ index: Int, _ arrival: Arrival
+  ) {
+    guard let sensor = device.door?.otherSensors[other][index],
+      case .text(let text) = sensor.source.select(from: payload)
+    else { return }
+    otherSensors[other].hear(sensor.words.meaning(of: text), arrival)
   }
 
   mutating func warn(of message: Message, _ advice: String, _ news: inout News) {

@@ -1,116 +1,125 @@
 import JSON
 
-/// What passes between a running watcher and another process.
+/// What passes between processes: from a running watcher, and through stored doubt.
 extension Tracker {
+  /// What a purpose goes by in `SharedKnowledge`.
+  func name(of purpose: Purpose) -> String {
+    switch purpose {
+    case .state: "state"
+    case .endSwitch(let index): "switch \(index)"
+    case .position: "position \(device.door?.position?.source.topic.name ?? "")"
+    case .availability(let index): "availability \(device.availability[index].key)"
+    case .obstruction(let index): "obstruction \(device.obstructions[index].key)"
+    case .otherSensor(let other, _): "other \(device.door?.otherSensors[other].first?.key ?? "")"
+    }
+  }
+
+  func knowledge(of purpose: Purpose) -> Knowledge<JSONValue> {
+    // Null stands for no value, so a reading that failed has a word of its own.
+    func json(_ level: Bool?) -> JSONValue { level.map(JSONValue.bool) ?? "failed" }
+    return switch purpose {
+    case .state: word.map { $0 == .cleared ? nil : $0.state.map { .string($0.text) } ?? false }
+    case .endSwitch(let index): switches?.all[index].isOn.map(json) ?? .nothing
+    case .position: gauge.position.map { _ in gauge.current.map { JSONValue($0) } ?? "failed" }
+    case .availability(let index): availability.words[index].map { .string($0.rawValue) }
+    case .obstruction(let index): obstructions[index].map(json)
+    case .otherSensor(let other, _): otherSensors[other].map(json)
+    }
+  }
+
+  var sharedKnowledge: SharedKnowledge {
+    var shared = SharedKnowledge()
+    for (_, purpose) in purposes { shared.parts[name(of: purpose)] = knowledge(of: purpose) }
+    return shared
+  }
+
+  /// Ranks another process's knowledge of one thing against ours. Returns whether it was taken.
+  @discardableResult
+  private mutating func adopt(_ shared: SharedKnowledge, for purpose: Purpose) -> Bool {
+    let theirs = shared[name(of: purpose)]
+    let levels: Knowledge<Bool?> = theirs.map { .some($0.bool) }
+    switch purpose {
+    case .state:
+      let device = device
+      return word.adopt(
+        theirs.map { $0.string.flatMap(device.value(named:)).map(Word.state) ?? .noState })
+    case .endSwitch(let index): return switches?.all[index].isOn.adopt(levels) ?? false
+    case .position: return gauge.position.adopt(theirs.map { .some($0.double) })
+    case .availability(let index):
+      return availability.adopt(theirs.map { $0.string.flatMap(Availability.Word.init) }, at: index)
+    case .obstruction(let index): return obstructions[index].adopt(levels)
+    case .otherSensor(let other, _): return otherSensors[other].adopt(levels)
+    }
+  }
+
+  /// Takes what an earlier process had heard, as if our own link had been down since.
+  mutating func recall(_ stored: SharedKnowledge, at now: Instant) -> [Event] {
+    change(at: now) { tracker, _ in
+      for (_, purpose) in tracker.purposes { tracker.adopt(stored, for: purpose) }
+      tracker.word = tracker.switches?.word ?? tracker.word
+      if tracker.word.evidence == nil { tracker.last = nil }
+    }
+  }
+
   func shared(isRetained: Bool, at now: Instant) -> WatcherReading {
     var current = state.value == nil ? nil : record
     current?.seen = now
     current?.updated = last?.origin.updated
-    let position = whereabouts.position.map { _ in JSONValue(whereabouts.currentPosition) }
-    let detail = WatcherReading.Detail(
-      state: word.map { $0 == .cleared ? nil : $0.state.map { .string($0.text) } ?? false },
-      isRetained: isRetained,
-      availability: availability.words.map { $0.map { .string($0.rawValue) } },
-      latestAvailability: availability.latest,
-      obstructions: obstructions.map { $0.map(JSONValue.bool) },
-      position: position)
-    return WatcherReading(record: current, summary: summary, detail: detail)
-  }
-
-  private var summary: WatcherReading.Summary {
-    let isOffline = state == .offline
-    let offline = zip(device.availability, availability.words).filter {
-      isOffline && $1.value == .offline
-    }
-    var summary = WatcherReading.Summary(
-      hasLapsed: false, doubted: last?.value.text,
-      offlineTopics: offline.map(\.0.source.topic.name),
-      isObstructed: isObstructed)
-    switch word {
-    case .nothing, .known(.cleared, _), .lapsed(.cleared): break
-    case .known(.state, _): summary.hasLapsed = isOffline && last?.origin != .retained
-    case .lapsed, .doubted(.some): summary.hasLapsed = true
-    case .known(.noState, _), .doubted(nil): (summary.hasLapsed, summary.doubted) = (true, nil)
-    }
-    if availability.standing == .inDoubt { (summary.hasLapsed, summary.doubted) = (true, nil) }
-    return summary
+    return WatcherReading(
+      record: current, knowledge: sharedKnowledge, isRetained: isRetained,
+      latestAvailability: device.availability.isEmpty
+        ? nil : name(of: .availability(availability.latest)),
+      definition: device.definition)
   }
 
   mutating func adopt(_ heard: WatcherReading, at now: Instant) -> [Event] {
-    let detail = heard.detail ?? detail(from: heard)
-    return change(at: now) { tracker, news in
-      tracker.adoptIndicators(detail)
-      if case .live(let time)? = tracker.last?.origin, let answered = heard.record?.seen,
-        time.uptime > answered.uptime
-      {
-        // The device has spoken since that answer, even if its word has lapsed by now.
-        return
+    change(at: now) { tracker, news in
+      let isLatestOurs = tracker.availability.words.contains { $0.evidence == .live }
+      for (_, purpose) in tracker.purposes where !purpose.isState {
+        tracker.adopt(heard.knowledge, for: purpose)
+        if case .availability(let index) = purpose, !isLatestOurs,
+          tracker.name(of: purpose) == heard.latestAvailability
+        {
+          tracker.availability.latest = index
+        }
       }
-      let (ours, device) = (tracker.word, tracker.device)
-      let theirs = detail.state.map { json -> Word? in
-        json.string.flatMap(device.value(named:)).map(Word.state) ?? .noState
-      }
-      // The service's last value is never older than a watcher's, and may be a live message.
-      if device.isReplyStored, ours.evidence == .retained, let value = theirs.value?.state,
-        value != ours.value?.state
-      {
-        return
-      }
-      if tracker.whereabouts.switches.isEmpty {
-        guard tracker.word.adopt(theirs) else { return }
-      } else {
-        guard tracker.adoptSwitches(theirs, record: heard.record, at: now) else { return }
-      }
-      guard let said = tracker.word.value?.state else {
-        tracker.last = nil
-        return
-      }
-      let told = heard.record.flatMap { device.value(named: $0.value) } ?? said
-      // A switch that we have heard live is newer than the watcher's word.
-      let value =
-        tracker.whereabouts.switches.isEmpty
-        ? told : tracker.shown(said, heard: now.uptime, at: now)
-      let isOurs = ours.value?.state != nil && tracker.last?.value == value
-      if let record = heard.record { tracker.record = record }
-      guard !isOurs else { return }
-      let updated = heard.record?.updated
-      tracker.take(
-        value, origin: detail.isRetained ? .retained : .watcher(updated: updated), at: now)
-      tracker.last?.heard = updated?.uptime ?? now.uptime
-      news.isWorthReporting = !tracker.isGathering
+      tracker.adoptState(heard, &news, at: now)
     }
   }
 
-  private mutating func adoptIndicators(_ detail: WatcherReading.Detail) {
-    let isLatestOurs = availability.words.contains { $0.evidence == .live }
-    for (index, theirs) in zip(availability.words.indices, detail.availability) {
-      availability.adopt(theirs.map { $0.string.flatMap(Availability.Word.init) }, at: index)
-      if index == detail.latestAvailability, !isLatestOurs { availability.latest = index }
+  private mutating func adoptState(_ heard: WatcherReading, _ news: inout News, at now: Instant) {
+    if case .live(let time)? = last?.origin, let answered = heard.record?.seen,
+      time.uptime > answered.uptime
+    {
+      // The device has spoken since that answer, even if its word has lapsed by now.
+      return
     }
-    for (index, theirs) in zip(obstructions.indices, detail.obstructions) {
-      obstructions[index].adopt(theirs.map(\.bool))
+    let (ours, updated) = (word.value?.state, heard.record?.updated)
+    // The service's last value is never older than a watcher's, and may be a live message.
+    if device.isReplyStored, word.evidence == .retained,
+      let theirs = heard.knowledge["state"].value?.string, theirs != ours?.text
+    {
+      return
     }
-    whereabouts.position.adopt(detail.position.map { .some($0.double) })
-  }
-
-  /// A summary has only the bad news about availability and obstruction.
-  private func detail(from heard: WatcherReading) -> WatcherReading.Detail {
-    let summary = heard.summary
-    var state = Knowledge<JSONValue>.nothing
-    if summary.hasLapsed {
-      state = .doubted(summary.doubted.map(JSONValue.string))
-    } else if let theirs = heard.record, theirs.updated != nil || word.value == nil {
-      // A watcher that has not checked may have missed the very message that the broker retains.
-      let isDisputed =
-        !heard.isChecked && word.value?.state != nil && last?.value.text != theirs.value
-      state = isDisputed ? .doubted(nil) : .known(.string(theirs.value), .live)
+    var isTaken = false
+    for (_, purpose) in purposes where purpose.isState && adopt(heard.knowledge, for: purpose) {
+      isTaken = true
+      guard case .endSwitch(let index) = purpose else { break }
+      switches?.all[index].heard = updated?.uptime ?? now.uptime
     }
-    let offline = device.availability.map { summary.offlineTopics.contains($0.source.topic.name) }
-    return WatcherReading.Detail(
-      state: state, isRetained: false,
-      availability: offline.map { $0 ? .known("offline", .live) : .nothing },
-      latestAvailability: offline.firstIndex(of: true) ?? -1,
-      obstructions: obstructions.map { _ in summary.isObstructed ? .known(true, .live) : .nothing },
-      position: .nothing)
+    guard isTaken else { return }
+    word = switches?.word ?? word
+    guard let said = word.value?.state else {
+      last = nil
+      return
+    }
+    // A switch that we have heard live is newer than the watcher's word.
+    let told = switches == nil ? heard.record.flatMap { device.value(named: $0.value) } : nil
+    let isOurs = ours != nil && last?.value == told ?? shown(said, heard: now.uptime, at: now)
+    record = heard.record ?? record
+    guard !isOurs else { return }
+    take(told ?? said, origin: heard.isRetained ? .retained : .watcher(updated: updated), at: now)
+    last?.heard = updated?.uptime ?? now.uptime
+    news.isWorthReporting = !isGathering
   }
 }

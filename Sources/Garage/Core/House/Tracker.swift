@@ -46,8 +46,14 @@ struct Tracker {
   /// Nil while the state is not known.
   var past: StatePast?
   var availability: Availability
-  var obstructions: [Knowledge<Bool>]
-  var whereabouts: Whereabouts
+  /// A known nil is a payload that was neither word.
+  var obstructions: [Knowledge<Bool?>]
+  /// Whether the sensors of the door's other names say that it is closed.
+  var otherSensors: [Knowledge<Bool?>]
+  var switches: EndSwitches?
+  var gauge = Gauge()
+  /// What we last stored or recalled.
+  var doubt: StoredDoubt?
   var retained = RetainedWords()
   /// What its link knew of the last state, beyond the state itself.
   var decoded: Decoded?
@@ -61,14 +67,25 @@ struct Tracker {
     self.device = device
     record = saved
     availability = Availability(of: device)
-    whereabouts = Whereabouts(of: device.door)
+    switches = EndSwitches(of: device.door)
+    otherSensors = (device.door?.otherSensors ?? []).map { _ in .nothing }
     obstructions = device.obstructions.map { _ in .nothing }
   }
 
-  var reading: Reading? { word.value?.state == nil || isGathering ? nil : last }
+  var reading: Reading? {
+    word.value?.state == nil || isGathering || isContradicted ? nil : last
+  }
+
+  /// Whether the sensors of two names of one door disagree.
+  private var isContradicted: Bool {
+    guard !otherSensors.isEmpty, let state = last?.value.door, !state.isMoving else { return false }
+    return otherSensors.contains { $0.value == .some(state != .closed) }
+  }
 
   /// An obstruction stands until the door says otherwise.
-  var isObstructed: Bool { obstructions.contains { $0.value == true || $0.fears(true) } }
+  var isObstructed: Bool { obstructions.contains { $0.value == .some(true) || $0.fears(true) } }
+
+  private var isUnclear: Bool { obstructions.contains { $0.value == .some(nil) } }
 
   var state: DeviceState {
     let standing = availability.standing
@@ -83,19 +100,20 @@ struct Tracker {
     status.isOnline = standing == .online || standing == .offline ? standing == .online : nil
     if isObstructed { status.obstruction = true }
     if status.state.value != nil, let last {
-      if !obstructions.isEmpty, obstructions.allSatisfy({ $0.value == false }) {
+      if !obstructions.isEmpty, obstructions.allSatisfy({ $0.value == .some(false) }) {
         status.obstruction = false
       }
       status.origin = last.origin
       status.since = record?.since
       status.isSinceExact = record?.isSinceExact ?? false
       status.isStuck = last.isStuck
-      status.position = whereabouts.currentPosition
+      status.position = gauge.current
       status.controls = decoded?.controls ?? [:]
       status.ownMarks = decoded?.marks ?? []
     } else {
       status.last = record
     }
+    if isUnclear { status.ownMarks.insert(.unclear) }
     return status
   }
 
@@ -110,9 +128,7 @@ struct Tracker {
   /// The uptime at which an inferred movement, or an `on` with an `off_delay`, is over.
   private var fadeTime: Seconds {
     guard let last, word.value?.state != nil else { return .infinity }
-    if case .door(let state) = last.value {
-      return state.isMoving ? whereabouts.movementEnd : .infinity
-    }
+    if let switches { return word.value?.state == last.value ? .infinity : switches.belief.restsBy }
     return offTime(of: last.value, heard: last.heard)
   }
 
@@ -125,7 +141,9 @@ struct Tracker {
 
   /// What a word that came at the uptime `heard` stands for by now.
   func shown(_ said: StateValue, heard: Seconds, at now: Instant) -> StateValue {
-    if case .door(let state) = said { return .door(whereabouts.refine(state, at: now.uptime)) }
+    if case .door(let state) = said {
+      return .door(switches?.refine(state, at: now) ?? gauge.refine(state))
+    }
     guard now.uptime >= offTime(of: said, heard: heard) else { return said }
     return device.sensor?.levels.map { .text($0.off) } ?? said
   }
@@ -148,7 +166,9 @@ struct Tracker {
     obstructions = edited.obstructions.map {
       device.obstructions.firstIndex(of: $0).map { obstructions[$0] } ?? .nothing
     }
-    whereabouts.travelTime = edited.door?.travelTime ?? 0
+    if edited.door?.otherSensors != device.door?.otherSensors {
+      otherSensors = (edited.door?.otherSensors ?? []).map { _ in .nothing }
+    }
     device = edited
   }
 
@@ -177,7 +197,8 @@ struct Tracker {
       where indicator.source.topic.link == link {
         tracker.obstructions[index].lapse()
       }
-      if device.door?.position?.source.topic.link == link { tracker.whereabouts.position.lapse() }
+      if device.door?.position?.source.topic.link == link { tracker.gauge.position.lapse() }
+      for index in tracker.otherSensors.indices { tracker.otherSensors[index].lapse() }
     }
   }
 
@@ -188,25 +209,28 @@ struct Tracker {
 
   mutating func advance(to now: Instant) -> [Event] {
     if now.uptime >= expiry { return change(at: now) { tracker, _ in tracker.giveUpState() } }
-    if now.uptime >= fadeTime, let said = word.value?.state, let last {
-      let value = shown(said, heard: last.heard, at: now)
-      return change(at: now) { tracker, _ in tracker.last?.value = value }
-    }
+    if now.uptime >= fadeTime { return change(at: now) { tracker, _ in tracker.reshow(at: now) } }
     guard now.uptime >= stuckTime else { return [] }
     last?.isStuck = true
     return [.stuck(status)]
+  }
+
+  mutating func reshow(at now: Instant) {
+    guard let said = word.value?.state, let heard = last?.heard else { return }
+    let value = shown(said, heard: heard, at: now)
+    last?.value = value
   }
 
   /// No message that we have had can bring the state back.
   mutating func giveUpState() {
     word = .doubted(nil)
     last = nil
-    for index in whereabouts.switches.indices { whereabouts.switches[index].isOn = .doubted(nil) }
+    switches?.update { $0 = .doubted(nil) }
   }
 
   mutating func lapseState() {
     word.lapse()
-    whereabouts.lapseSwitches()
+    switches?.update { $0.lapse() }
   }
 
   private mutating func notePast(_ value: StateValue?, at now: Instant) {
@@ -218,7 +242,7 @@ struct Tracker {
   }
 
   private var isAllRetained: Bool {
-    last?.origin == .retained && whereabouts.switches.allSatisfy { $0.origin == .retained }
+    last?.origin == .retained && (switches?.all ?? []).allSatisfy { $0.origin == .retained }
   }
 
   /// Notes that the current state still holds.
@@ -232,7 +256,7 @@ struct Tracker {
     // After a long sleep, what we hold did not hold until now for all we know.
     if (record?.seen.age(at: now) ?? 0) <= SavedReading.longestGap { look(at: now) }
     let (previous, previousValue, wasObstructed) = (state, record?.value, isObstructed)
-    let position = whereabouts.currentPosition
+    let (position, wasUnclear) = (gauge.current, isUnclear)
     var news = News()
     edit(&self, &news)
     let current = state
@@ -242,8 +266,10 @@ struct Tracker {
     if current != previous { notePast(current.value, at: now) }
 
     var events: [Event] = []
-    let hasMoved = current.value != nil && whereabouts.currentPosition != position
-    if news.isWorthReporting || current != previous || isObstructed != wasObstructed || hasMoved {
+    let hasMoved = current.value != nil && gauge.current != position
+    if news.isWorthReporting || current != previous || isObstructed != wasObstructed || hasMoved
+      || isUnclear != wasUnclear
+    {
       let report = Report(
         status, previous: previous, previousValue: previousValue, changedFrom: news.changedFrom,
         isHeardLive: news.parts.contains(.liveState))

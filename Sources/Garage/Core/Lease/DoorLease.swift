@@ -1,9 +1,9 @@
 import TextKit
 
-/// One door's share in the lease, on this machine. It keeps the door's note and the broker's records
+/// One door's share in the lease, on this machine. It keeps the door's ledger and the broker's records
 /// in step; `LeaseMachine` adds the claiming.
 ///
-/// Another machine's press goes into the note like any other, so that the door rules hold across
+/// Another machine's press goes into the ledger like any other, so that the door rules hold across
 /// machines without knowing of them.
 package struct DoorLease: Sendable {
   /// The times that the proof of the lease rests on.
@@ -27,7 +27,7 @@ package struct DoorLease: Sendable {
     case warn(String)
   }
 
-  /// A record that stands in the way, and that no press in the note accounts for.
+  /// A record that stands in the way, and that no press in the ledger accounts for.
   package struct Hold: Sendable {
     let topic: LeaseTopic
     /// Nil for a damaged record.
@@ -41,77 +41,79 @@ package struct DoorLease: Sendable {
   package var board: LeaseBoard
   let key: String
   let terms: Terms
-  let travelTime: Seconds
+  private let door: Door
+  var travelTime: Seconds { door.travelTime }
   private let identity: LeaseRecord.DoorIdentity
   private let machine: String
 
   package init(
-    _ board: LeaseBoard, key: String, door: LeaseRecord.DoorIdentity, travelTime: Seconds,
+    _ board: LeaseBoard, key: String, door: Door, identity: LeaseRecord.DoorIdentity,
     machine: String, terms: Terms
   ) {
     self.board = board
     self.key = key
-    self.travelTime = travelTime
+    self.door = door
     self.machine = machine
     self.terms = terms
-    identity = door
+    self.identity = identity
   }
 
   func record(of press: Press) -> LeaseRecord { LeaseRecord(press, of: identity, by: machine) }
 
-  /// Brings the note up to date with the records. Call it before anything decides on the note.
-  package func update(_ note: inout DoorNote, at now: Instant) -> [Action] {
+  /// Brings the ledger up to date with the records. Call it before anything decides on the ledger.
+  package func update(_ ledger: inout DoorLedger, at now: Instant) -> [Action] {
     let live = board.entries(of: identity, at: now)
-    for (topic, entry) in live { note.sightings.see(topic, at: entry.firstHeard) }
+    for (topic, entry) in live { ledger.sightings.see(topic, at: entry.firstHeard) }
     let topics = Set(live.map(\.topic))
-    for sighting in note.sightings.all where !topics.contains(sighting.topic) {
+    for sighting in ledger.sightings.all where !topics.contains(sighting.topic) {
       if board.deleted.contains(sighting.topic) {
-        note.release(sighting.topic, as: .done, at: now)
+        ledger.release(sighting.topic, as: .done, at: now)
       } else if board.completeAt > sighting.firstSeen.uptime || isOverdue(sighting, at: now) {
-        note.release(sighting.topic, as: .missing, at: now)
+        ledger.release(sighting.topic, as: .missing, at: now)
       }
     }
-    note.sightings.prune(keeping: topics.union(note.failedCloses.map { failureTopic($0.id) }))
+    ledger.sightings.prune(keeping: topics.union(ledger.failedCloses.map { failureTopic($0.id) }))
     // After a reversal both records stand, and the later press expires last.
     let records = live.filter { $0.topic.kind == .lease }.sorted {
       $0.entry.expiry < $1.entry.expiry
     }
     return records.compactMap { topic, entry in
-      let end = end(of: topic, entry, in: note)
+      let end = end(of: topic, entry, in: ledger)
       guard let record = entry.record, record.isSent, end > now.uptime else { return nil }
-      return note.adopt(record, from: topic, until: end, at: now)
+      return ledger.adopt(record, from: topic, of: door, until: end, at: now)
         ? .report(record.verb, machine: record.machine) : nil
     }
   }
 
   /// The claims, and the damaged records, that are live. The oldest comes first.
-  package func holds(beside note: DoorNote, at now: Instant) -> [Hold] {
+  package func holds(beside ledger: DoorLedger, at now: Instant) -> [Hold] {
     board.entries(of: identity, at: now).compactMap { topic, entry in
-      let end = end(of: topic, entry, in: note)
-      guard topic.kind == .lease, end > now.uptime, note.sightings[topic]?.status ?? .seen == .seen
+      let end = end(of: topic, entry, in: ledger)
+      guard topic.kind == .lease, end > now.uptime,
+        ledger.sightings[topic]?.status ?? .seen == .seen
       else { return nil }
       return Hold(topic: topic, sender: entry.record.map { ($0.machine, $0.verb) }, end: end)
     }
   }
 
-  /// Whether the record of the note's press has come, which follows the press itself.
+  /// Whether the record of the ledger's press has come, which follows the press itself.
   package func hasMark(of press: Press) -> Bool {
     press.sender.map { board.entries[$0.topic]?.record?.isSent == true } ?? false
   }
 
   /// Deletes the records that are done with or overdue, and tells of the closes that have failed.
-  package func tidy(_ note: inout DoorNote, at now: Instant) -> [Action] {
+  package func tidy(_ ledger: inout DoorLedger, at now: Instant) -> [Action] {
     var actions = board.entries(of: identity, at: now).compactMap { topic, entry -> Action? in
       let isOver =
-        note.sightings[topic]?.status == .done || end(of: topic, entry, in: note) <= now.uptime
+        ledger.sightings[topic]?.status == .done || end(of: topic, entry, in: ledger) <= now.uptime
       return isOver ? .delete(topic) : nil
     }
     guard board.obstacle == nil else { return actions }
-    let underWay = note.movement(at: now).flatMap { $0.failure == nil ? $0.commandID : nil }
-    for failure in note.failedCloses where failure.id != underWay {
-      let left = DoorNote.failureMemory - failure.time.age(at: now)
-      guard left > 0, note.sightings[failureTopic(failure.id)] == nil else { continue }
-      note.sightings.add(failureTopic(failure.id), as: .seen, at: failure.time)
+    let underWay = ledger.movement(at: now).flatMap { $0.failure == nil ? $0.commandID : nil }
+    for failure in ledger.failedCloses where failure.id != underWay {
+      let left = DoorLedger.failureMemory - failure.time.age(at: now)
+      guard left > 0, ledger.sightings[failureTopic(failure.id)] == nil else { continue }
+      ledger.sightings.add(failureTopic(failure.id), as: .seen, at: failure.time)
       actions.append(failedClose(id: failure.id, lifetime: left))
     }
     return actions
@@ -121,7 +123,8 @@ package struct DoorLease: Sendable {
 
   func failedClose(id: String, lifetime: Seconds) -> Action {
     let never = Instant(uptime: 0, wall: 0)
-    var record = record(of: Press(id: id, verb: .close, time: never, travelTime: 0, origin: .open))
+    var record = record(
+      of: Press(id: id, verb: .close, time: never, travelTime: 0, from: DoorObservation(.open)))
     record.isSent = true
     return .put(record, on: failureTopic(id), lifetime: lifetime)
   }
@@ -133,8 +136,11 @@ package struct DoorLease: Sendable {
   }
 
   /// A record may have no expiry, or one that a broker's restart has stretched.
-  private func end(of topic: LeaseTopic, _ entry: LeaseBoard.Entry, in note: DoorNote) -> Seconds {
-    let longest = topic.kind == .lease ? travelTime + Self.longestExcess : DoorNote.failureMemory
-    return min(entry.expiry, (note.sightings.firstSeen(topic) ?? entry.firstHeard).uptime + longest)
+  private func end(of topic: LeaseTopic, _ entry: LeaseBoard.Entry, in ledger: DoorLedger)
+    -> Seconds
+  {
+    let longest = topic.kind == .lease ? travelTime + Self.longestExcess : DoorLedger.failureMemory
+    return min(
+      entry.expiry, (ledger.sightings.firstSeen(topic) ?? entry.firstHeard).uptime + longest)
   }
 }

@@ -13,7 +13,7 @@ package struct LeaseMachine: Sendable {
   private struct Claim {
     let topic: LeaseTopic
     let time: Seconds
-    /// The id of the note's press when we claimed. A later one means that somebody has sent.
+    /// The id of the ledger's press when we claimed. A later one means that somebody has sent.
     let follows: String?
     /// The uptimes at which the round trips since have ended.
     var answers: [Seconds] = []
@@ -41,6 +41,7 @@ package struct LeaseMachine: Sendable {
     self.id = id
   }
 
+  var mayBeGiven: Bool { mode != .off && door.board.obstacle == nil && !hasWarned }
   var isClaiming: Bool { claim != nil }
 
   /// What to do at the broker, in this order. Each action is returned once.
@@ -54,21 +55,21 @@ package struct LeaseMachine: Sendable {
     if let claim = claim.take() { actions.append(.delete(claim.topic)) }
   }
 
-  mutating func update(_ note: inout DoorNote, at now: Instant) {
-    actions += door.update(&note, at: now)
+  mutating func update(_ ledger: inout DoorLedger, at now: Instant) {
+    actions += door.update(&ledger, at: now)
   }
 
-  mutating func tidy(_ note: inout DoorNote, at now: Instant) {
-    actions += door.tidy(&note, at: now)
+  mutating func tidy(_ ledger: inout DoorLedger, at now: Instant) {
+    actions += door.tidy(&ledger, at: now)
   }
 
   mutating func roundTripEnded(at now: Instant) { claim?.answers.append(now.uptime) }
 
   /// Yields to a record that is sent or has a lower id. Returns an outcome if the window is over.
-  mutating func review(_ note: DoorNote, at now: Instant) -> DoorOutcome? {
+  mutating func review(_ ledger: DoorLedger, at now: Instant) -> DoorOutcome? {
     guard let claim else { return nil }
-    let holds = holds(beside: note, at: now)
-    if note.last?.id != claim.follows || holds.contains(where: { $0.topic.id < claim.topic.id }) {
+    let holds = holds(beside: ledger, at: now)
+    if ledger.last?.id != claim.follows || holds.contains(where: { $0.topic.id < claim.topic.id }) {
       withdraw()
       return nil
     }
@@ -91,20 +92,20 @@ package struct LeaseMachine: Sendable {
   }
 
   /// What to say if the time runs out while we wait for another's claim to be sent or to go.
-  func refusal(beside note: DoorNote, at now: Instant) -> DoorOutcome? {
-    holds(beside: note, at: now).max { $0.end < $1.end }.map {
+  func refusal(beside ledger: DoorLedger, at now: Instant) -> DoorOutcome? {
+    holds(beside: ledger, at: now).max { $0.end < $1.end }.map {
       .refused(.claimed(by: $0.sender?.machine, with: $0.sender?.verb, for: $0.end - now.uptime))
     }
   }
 
   /// The door rules allow `press`. This says whether the lease does.
-  mutating func verdict(on press: Press, note: DoorNote, at now: Instant) -> Verdict {
-    let firstEnd = holds(beside: note, at: now).map(\.end).min()
+  mutating func verdict(on press: Press, ledger: DoorLedger, at now: Instant) -> Verdict {
+    let firstEnd = holds(beside: ledger, at: now).map(\.end).min()
     guard let claim else {
       if let firstEnd { return .wait(until: firstEnd) }
       if let obstacle = door.board.obstacle { return doWithout(because: obstacle) ?? .press }
       guard mode != .off else { return .press }
-      announce(press, after: note, at: now)
+      announce(press, after: ledger, at: now)
       return .roundTrip
     }
     guard claim.answers.count >= Self.roundTrips else { return .roundTrip }
@@ -118,23 +119,23 @@ package struct LeaseMachine: Sendable {
     return firstEnd.map { .wait(until: min($0, claim.time + door.terms.window + 0.001)) } ?? .press
   }
 
-  /// The press is in the note, so this machine's other processes need not wait for the claim.
-  func note(_ press: Press, in note: inout DoorNote, at now: Instant) {
+  /// The press is in the ledger, so this machine's other processes need not wait for the claim.
+  func note(_ press: Press, in ledger: inout DoorLedger, at now: Instant) {
     guard let claim else { return }
-    note.sightings.add(claim.topic, as: .noted, at: now)
-    if note.failedCloses.contains(where: { $0.id == press.id }) {
-      note.sightings.add(door.failureTopic(press.id), as: .seen, at: now)
+    ledger.sightings.add(claim.topic, as: .noted, at: now)
+    if ledger.failedCloses.contains(where: { $0.id == press.id }) {
+      ledger.sightings.add(door.failureTopic(press.id), as: .seen, at: now)
     }
   }
 
-  /// Marks the claim as sent. A close that `countsAsFailed` does so until it is confirmed.
-  mutating func markSent(_ press: Press, countsAsFailed: Bool) {
+  /// Marks the claim as sent. A close counts as failed until it is confirmed.
+  mutating func markSent(_ press: Press) {
     guard let claim = claim.take() else { return }
     var record = door.record(of: press)
     record.isSent = true
     actions.append(.put(record, on: claim.topic, lifetime: door.travelTime + door.terms.margin))
-    if countsAsFailed {
-      actions.append(door.failedClose(id: press.id, lifetime: DoorNote.failureMemory))
+    if press.verb == .close {
+      actions.append(door.failedClose(id: press.id, lifetime: DoorLedger.failureMemory))
     }
   }
 
@@ -154,14 +155,14 @@ package struct LeaseMachine: Sendable {
     return nil
   }
 
-  private func holds(beside note: DoorNote, at now: Instant) -> [DoorLease.Hold] {
-    door.holds(beside: note, at: now).filter { $0.topic.commandID != id }
+  private func holds(beside ledger: DoorLedger, at now: Instant) -> [DoorLease.Hold] {
+    door.holds(beside: ledger, at: now).filter { $0.topic.commandID != id }
   }
 
-  private mutating func announce(_ press: Press, after note: DoorNote, at now: Instant) {
+  private mutating func announce(_ press: Press, after ledger: DoorLedger, at now: Instant) {
     attempts += 1
     let topic = LeaseTopic(.lease, key: door.key, id: "\(id).\(attempts)")
-    claim = Claim(topic: topic, time: now.uptime, follows: note.last?.id)
+    claim = Claim(topic: topic, time: now.uptime, follows: ledger.last?.id)
     let lifetime = door.travelTime + door.terms.window + door.terms.margin
     actions += [.put(door.record(of: press), on: topic, lifetime: lifetime), .lookAgain]
   }

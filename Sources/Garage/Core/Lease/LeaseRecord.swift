@@ -30,9 +30,7 @@ package struct LeaseRecord: Equatable, Sendable {
   let door: DoorIdentity
   let verb: DoorVerb
   private var position: Double?
-  private let origin: DoorState
-  private var originAge: Seconds?
-  private var originPosition: Double?
+  private let origin: Press.Origin
 
   package init(_ press: Press, of door: DoorIdentity, by machine: String) {
     self.machine = machine.clipped(to: Self.longestName)
@@ -40,8 +38,6 @@ package struct LeaseRecord: Equatable, Sendable {
     verb = press.verb
     position = press.position
     origin = press.origin
-    originAge = press.originAge?.rounded()
-    originPosition = press.originPosition
   }
 
   /// Nil for a damaged record.
@@ -59,18 +55,18 @@ package struct LeaseRecord: Equatable, Sendable {
     // Escaped here, once, since it goes on to the terminal, the log and the history.
     self.machine = String(machine.unicodeScalars.prefix(Self.longestName)).escaped
     self.verb = verb
-    self.origin = origin
+    self.origin = Press.Origin(
+      state: origin, age: number("from_age", upTo: 1e11),
+      position: number("from_position", upTo: 100))
     door = DoorIdentity(sources: digests("sources"), payloads: digests("payloads"))
     position = number("position", upTo: 100)
-    originAge = number("from_age", upTo: 1e11)
-    originPosition = number("from_position", upTo: 100)
   }
 
   package var payload: [UInt8] {
     let json: JSONValue = [
       "sent": .bool(isSent), "machine": .string(machine), "verb": .string(verb.rawValue),
-      "position": JSONValue(position), "from": .string(origin.rawValue),
-      "from_age": JSONValue(originAge), "from_position": JSONValue(originPosition),
+      "position": JSONValue(position), "from": .string(origin.state.rawValue),
+      "from_age": JSONValue(origin.age?.rounded()), "from_position": JSONValue(origin.position),
       "sources": .array(door.sources.sorted().map(JSONValue.string)),
       "payloads": .array(door.payloads.sorted().map(JSONValue.string)),
     ]
@@ -78,11 +74,10 @@ package struct LeaseRecord: Equatable, Sendable {
   }
 
   /// The press that it tells of, as one that begins `now` and has the door until `end`.
-  func press(id: String, until end: Seconds, at now: Instant) -> Press {
-    var press = Press(id: id, verb: verb, time: now, travelTime: end - now.uptime, origin: origin)
-    press.position = position
-    press.originAge = originAge
-    press.originPosition = originPosition
+  func press(on topic: LeaseTopic, until end: Seconds, at now: Instant) -> Press {
+    var press = Press.unseen(id: topic.id, time: now, travelTime: end - now.uptime)
+    (press.author, press.verb) = (.machine(machine, topic), verb)
+    (press.origin, press.position) = (origin, position)
     return press
   }
 }

@@ -2,12 +2,12 @@ import JSON
 import TextKit
 
 /// When this machine first saw each of a door's records, and what has become of it. It is part of
-/// the door's note, since only the first sight bounds a record that the broker never drops.
+/// the door's ledger, since only the first sight bounds a record that the broker never drops.
 struct Sightings: Equatable, Sendable {
   enum Status: String {
     /// A claim that may yet be sent, or a failed close that counts.
     case seen
-    /// Its press is in the note, so the door rules see to it.
+    /// Its press is in the ledger, so the door rules see to it.
     case noted
     /// The broker no longer had it. It counts again if it turns up.
     case missing
@@ -21,7 +21,7 @@ struct Sightings: Equatable, Sendable {
     var status: Status
   }
 
-  /// A flood of records must leave the note small.
+  /// A flood of records must leave the ledger small.
   private static let capacity = 64
   /// How many to remember of those that are gone, in case one cannot really be deleted.
   private static let spare = 8

@@ -36,7 +36,7 @@ package struct MonitorMachine {
   /// After a sleep this long, the other end has probably dropped us, and what we hold is stale.
   private static let longSleep: Seconds = 30
 
-  package internal(set) var house: House
+  package var house: House
   package private(set) var connections: [Connection] = []
   package let purpose: Purpose
   /// Links to keep although no device uses them.
@@ -58,8 +58,8 @@ package struct MonitorMachine {
     linkName: @escaping (LinkID) -> String, jitter: @escaping () -> Double
   ) {
     house = House(
-      devices, hearsCommands: purpose == .watch || purpose == .examine, habits: habits, saved: saved
-    )
+      devices, hearsCommands: purpose == .watch || purpose == .examine,
+      isWitness: purpose == .watch || purpose == .probe, habits: habits, saved: saved)
     self.purpose = purpose
     self.linkName = linkName
     self.jitter = jitter
@@ -196,7 +196,8 @@ package struct MonitorMachine {
   /// also retain the state that they had.
   package mutating func burstEnded(at now: Instant) -> [Action] {
     let readBack =
-      keepsChecking ? look(at: house.readBacks(onlyOfDoors: true, at: now), now: now) : []
+      keepsChecking || purpose == .command
+      ? look(at: house.readBacks(onlyOfDoors: true, at: now), now: now) : []
     guard !returned.isEmpty else { return readBack }
     let names = returned
     returned = []
@@ -229,18 +230,6 @@ package struct MonitorMachine {
       let actions = handle(.down(Failure(.unreachable, reason)), from: link, at: now)
       return actions + (self[link]?.retry == nil ? [] : connect(link, at: now))
     }
-  }
-
-  package mutating func adopt(_ reading: WatcherReading, for name: String, at now: Instant)
-    -> [Action]
-  {
-    [.emit(house.adopt(reading, for: name, at: now))]
-  }
-
-  package mutating func adopt(_ past: StatePast, for name: String) { house.adopt(past, for: name) }
-
-  package mutating func records(at now: Instant) -> [(device: Device, reading: SavedReading)] {
-    house.records(at: now)
   }
 
   private func index(of link: LinkID) -> Int? { positions[link] }

@@ -33,7 +33,7 @@ package struct LogFilter {
     case .warning(let text, _):
       return admit("warning: \(text)", about: "warnings", within: Self.sensorWindow, at: now)
     case .commandHeard:
-      guard let command = RetainedCommand(event) else { return [] }
+      guard let command = RetainedFault(event) else { return [] }
       let warning = Event.warning("\(command.door.name): \(command.warning)")
       return lines(for: warning, at: now, linkName: linkName)
     case .foreignPress(let door, let message):

@@ -34,7 +34,8 @@ struct BrokerStore {
   /// Keeps the records of the topics that stay.
   mutating func listen(to topics: [Topic]) {
     records = topics.map { topic in
-      places[topic].map { records[$0] } ?? TopicRecord(topic, habit: habits.retains(topic.name))
+      places[topic].map { records[$0] }
+        ?? TopicRecord(topic, isOccupied: habits.retains(topic.name))
     }
     places = Dictionary(zip(topics, 0...)) { first, _ in first }
     unread = Set(records.indices.filter { records[$0].readBackDelay != nil })
@@ -47,19 +48,20 @@ struct BrokerStore {
       if messagesInTick >= Self.backlogSize { conditions.backlog = now }
     }
     guard let place else { return message.isRetained ? .first : .live }
-    var hasher = Hasher()
-    message.payload.withUnsafeBytes { hasher.combine(bytes: $0) }
+    let digest = message.payload.digest
     let wasUnread = records[place].readBackDelay != nil
     guard message.isRetained else {
-      records[place].hearLive(hasher.finalize(), isEmpty: message.payload.isEmpty, at: now)
+      records[place].hearLive(digest, isEmpty: message.payload.isEmpty, at: now)
       if !wasUnread, records[place].readBackDelay != nil { unread.insert(place) }
       return .live
     }
     if case .overdue(let time) = records[place].look, now - time < Self.lookTimeout {
       (conditions.isLate, wasSeenLate) = (true, true)
     }
-    return records[place].hearRetained(hasher.finalize(), conditions, at: now)
+    return records[place].hearRetained(digest, conditions, at: now)
   }
+
+  mutating func recall(_ digest: UInt64?, at place: Int) { records[place].recall(digest) }
 
   /// A topic with a wildcard has had the retained messages that its readers need.
   mutating func noteAnswer(at place: Int, now: Seconds) {

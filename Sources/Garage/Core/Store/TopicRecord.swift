@@ -25,10 +25,10 @@ struct TopicRecord {
   }
 
   private struct Heard {
-    let digest: Int
+    let digest: UInt64
     var time: Seconds
-    /// Whether this payload was retained when we last read it back.
-    var isRetained: Bool?
+    /// What became of this payload when we last read it back.
+    var retention = Retention.unknown
   }
 
   /// How far this connection's first look has come.
@@ -51,27 +51,34 @@ struct TopicRecord {
   private(set) var look = Look.awaited(0)
   private(set) var lookedAt = -Seconds.infinity
   /// Whether something was retained at the last look. Nil if there has been none.
-  private(set) var habit: Bool?
+  private var isOccupied: Bool?
   private var baseline = Baseline.pending
-  /// The digest of the last retained message, and when it came. It outlives a connection.
-  private var stored: (digest: Int, time: Seconds)?
+  /// The last retained message. It outlives a connection.
+  private var stored: Heard?
   /// The last few payloads, the newest last.
   private var recent: [Heard] = []
-  /// The last live message, until a retained one has shown whether the broker kept it.
-  private var unread: Heard?
+  /// How many live messages have come since a retained one showed what the broker keeps.
   private var unreadCount = 0
-  /// Whether the last live message that we read back was retained.
-  private var lastFate: Bool?
+  /// What became of the last live message that we read back.
+  private var lastRetention = Retention.unknown
 
-  init(_ topic: Topic, habit: Bool?) {
+  init(_ topic: Topic, isOccupied: Bool?) {
     self.topic = topic
-    self.habit = habit
+    self.isOccupied = isOccupied
   }
 
+  private var unread: Heard? { unreadCount > 0 ? recent.last : nil }
   var isFirstLookOpen: Bool { baseline == .pending }
+  var storedDigest: UInt64? { isOccupied == false ? nil : stored?.digest }
 
   /// Whether the broker retains the last word on this topic.
   var isCurrentWordRetained: Bool { stored != nil && stored?.digest == recent.last?.digest }
+
+  /// Whether it does, or has always kept that word before.
+  var isLastWordKept: Bool { isCurrentWordRetained || unread?.retention == .always }
+
+  /// Whether only a read-back can tell if the broker still holds an older message.
+  var mayBeOverruled: Bool { unread != nil && storedDigest != nil && !isLastWordKept }
 
   /// The uptime at which the last word first came.
   var lastHeard: Seconds? { recent.last?.time }
@@ -79,121 +86,106 @@ struct TopicRecord {
   /// Whether a retained message was to be expected after `time`, and may have been dropped.
   func lacksAnswer(since time: Seconds, _ conditions: Conditions) -> Bool {
     let isExpected =
-      habit == true
+      isOccupied == true
       ? baseline == .taken || time < conditions.caughtUp + Self.habitLimit
-      : lastFate != false && time < (unread?.time ?? -.infinity) + Self.habitLimit
+      : lastRetention != .never && time < (unread?.time ?? -.infinity) + Self.habitLimit
     return isExpected && stored?.time ?? -.infinity < time && conditions.mayHaveDropped(since: time)
   }
 
   /// How long after the last look a live message should be read back; nil if none needs it. A topic
   /// whose payloads never repeat, such as a meter's, cannot be mistaken for its own past.
   var readBackDelay: Seconds? {
-    guard let unread, habit != false || lastFate != false else { return nil }
-    return unread.isRetained == nil && recent.count == Self.memory ? 30 : 0
+    guard let unread, isOccupied != false || lastRetention != .never else { return nil }
+    return unread.retention == .unknown && recent.count == Self.memory ? 30 : 0
   }
 
-  mutating func hearLive(_ digest: Int, isEmpty: Bool, at now: Seconds) {
+  /// An earlier process had this from the broker's store, or found nothing there.
+  mutating func recall(_ digest: UInt64?) {
+    stored = digest.map { Heard(digest: $0, time: -.infinity) }
+    (recent, unreadCount) = ([stored ?? Heard(digest: 0, time: -.infinity)], 0)
+  }
+
+  mutating func hearLive(_ digest: UInt64, isEmpty: Bool, at now: Seconds) {
     if baseline == .pending { baseline = .overtaken }
-    if isEmpty { (habit, stored) = (false, nil) }
-    let heard = remember(digest, at: now)
-    if unread == nil, baseline == .taken, habit == true, digest == stored?.digest {
+    if isEmpty { (isOccupied, stored) = (false, nil) }
+    remember(digest, at: now)
+    if unreadCount == 0, baseline == .taken, isOccupied == true, digest == stored?.digest {
       stored?.time = now
     } else {
-      (unread, unreadCount) = (heard, unread == nil ? 1 : unreadCount + 1)
+      unreadCount += 1
     }
   }
 
-  mutating func hearRetained(_ digest: Int, _ conditions: Conditions, at now: Seconds) -> Arrival {
-    let (before, start, wasEmpty) = (stored, baseline, habit == false)
-    (look, habit, baseline) = (.answered, true, .taken)
-    if let live = unread, live.digest != digest {
-      // What a late broker looked up may be older than a message that it has passed on since.
-      let mayBeOlder = conditions.isLate && now - live.time < Self.lateLimit
+  mutating func hearRetained(_ digest: UInt64, _ conditions: Conditions, at now: Seconds) -> Arrival
+  {
+    let (before, start, wasEmpty) = (stored, baseline, isOccupied == false)
+    let (message, live, count) = (Heard(digest: digest, time: now), unread, unreadCount)
+    (look, isOccupied, baseline) = (.answered, true, .taken)
+    if let live, live.digest != digest {
       // If our first look was dropped, this may as well be newer than the live message.
       if start == .overtaken, lookedAt > live.time, conditions.mayHaveDropped(since: live.time) {
-        (stored, unread) = ((digest, now), nil)
+        (stored, unreadCount) = (message, 0)
         return .disputed
       }
-      if start == .overtaken || mayBeOlder {
-        if start != .taken { stored = (digest, now) }
+      // What a late broker looked up may be older than a message that it has passed on since.
+      if start == .overtaken || (conditions.isLate && now - live.time < Self.lateLimit) {
+        if start != .taken { stored = message }
         return start == .taken ? .unchanged : .first
       }
     }
-    stored = (digest, now)
-    guard let live = unread.take() else {
+    (stored, unreadCount) = (message, 0)
+    guard let live else {
       if digest == before?.digest { return .unchanged }
-      remember(digest, isRetained: true, at: now)
+      remember(digest, .always, at: now)
       if start == .taken { return .missed(after: before?.time ?? -.infinity) }
       return before == nil && recent.count == 1 ? .first : .changed
     }
-    if digest == live.digest {
-      settle(live, isRetained: true)
-      return .unchanged
+    guard digest != live.digest else { return settle(as: .always) }
+    let mayHaveDropped = conditions.mayHaveDropped(since: live.time)
+    let heard = recent.first { $0.digest == digest }
+    let kind: Retention.Stored =
+      digest == before?.digest
+      ? .same : heard != nil || count > Self.memory ? .earlierWord : .newWord
+    var arrival = Arrival.disputed
+    if start != .taken {
+      // We may have heard it live, and lost the link before we could read it back.
+      let mayBeOlder =
+        heard?.time ?? -.infinity > before?.time ?? -.infinity && live.retention != .always
+      arrival = kind == .same ? .unchanged : mayBeOlder ? .disputed : .changed
+    } else if kind != .newWord || before != nil || conditions.backlog == -.infinity,
+      let isNewer = retention(of: live, kind).isNewer(kind, mayHaveDropped: mayHaveDropped)
+    {
+      // Had nothing seemed to be retained before, that answer might have been dropped too.
+      arrival = isNewer ? .missed(after: live.time) : .unchanged
     }
-    var arrival = weigh(digest, against: live, before: before, start, conditions)
     // A word that is back in a store which had lost it has been said again, and nobody knows when.
-    if arrival == .unchanged, wasEmpty, conditions.mayHaveDropped(since: live.time) {
-      arrival = .disputed
-    }
-    if arrival == .unchanged {
-      if start == .taken { settle(live, isRetained: false) }
-    } else {
-      remember(digest, isRetained: true, at: now)
-    }
+    if arrival == .unchanged, wasEmpty, mayHaveDropped { arrival = .disputed }
+    if arrival == .unchanged { return start == .taken ? settle(as: .never) : arrival }
+    remember(digest, .always, at: now)
     return arrival
   }
 
-  /// Which is newer: a retained message, or the last live one, which it does not equal?
-  private func weigh(
-    _ digest: Int, against live: Heard, before: (digest: Int, time: Seconds)?, _ start: Baseline,
-    _ conditions: Conditions
-  ) -> Arrival {
-    let isOld = digest == before?.digest
-    guard start == .taken else {
-      // We may have heard it live, and lost the link before we could read it back.
-      let mayBeOlder = recent.contains {
-        $0.digest == digest && $0.time > before?.time ?? -.infinity && live.isRetained != true
-      }
-      return isOld ? .unchanged : mayBeOlder ? .disputed : .changed
-    }
-    // A payload that never repeats has no fate of its own.
-    let isOneOfMany = recent.count == Self.memory
-    let wasRetained = live.isRetained ?? (lastFate == false || isOneOfMany ? lastFate : nil)
-    guard isOld || unreadCount > Self.memory || recent.contains(where: { $0.digest == digest })
-    else {
-      // Nothing seemed to be retained before, but that answer may have been dropped too.
-      let mayBeOld = before == nil && conditions.backlog > -.infinity
-      return wasRetained == false || mayBeOld ? .disputed : .missed(after: live.time)
-    }
-    // The device has gone back to an earlier word, or the live one was not retained. Only a client
-    // that is behind loses messages.
-    guard conditions.mayHaveDropped(since: live.time) else { return .unchanged }
-    // If the store has changed, that may have been before the live message, or after it.
-    if wasRetained == false { return isOld ? .unchanged : .disputed }
-    // A device that retains only some of its words may not have retained this one again.
-    let wasKept = (isOld ? live.isRetained : wasRetained) == true
-    let retainsAll = wasKept && !recent.contains { $0.isRetained == false }
-    return retainsAll ? .missed(after: live.time) : .disputed
+  /// What the device does with a word like `live`. One that never repeats has no past of its own.
+  private func retention(of live: Heard, _ stored: Retention.Stored) -> Retention {
+    let isOneOfMany = recent.count == Self.memory && stored != .same
+    let own =
+      live.retention == .unknown && (lastRetention == .never || isOneOfMany)
+      ? lastRetention : live.retention
+    return own == .always && recent.contains { $0.retention == .never } ? .sometimes : own
   }
 
-  private mutating func settle(_ live: Heard, isRetained: Bool) {
-    lastFate = isRetained
-    if let index = recent.firstIndex(where: { $0.digest == live.digest }) {
-      recent[index].isRetained = isRetained
-    }
+  /// The last live message has been read back.
+  private mutating func settle(as retention: Retention) -> Arrival {
+    lastRetention = retention
+    recent[recent.count - 1].retention = retention
+    return .unchanged
   }
 
-  @discardableResult
-  private mutating func remember(_ digest: Int, isRetained: Bool? = nil, at now: Seconds) -> Heard {
-    var heard = Heard(digest: digest, time: now, isRetained: isRetained)
-    if let index = recent.firstIndex(where: { $0.digest == digest }) {
-      heard.isRetained = isRetained ?? recent[index].isRetained
-      recent.remove(at: index)
-    } else if recent.count == Self.memory {
-      recent.removeFirst()
-    }
-    recent.append(heard)
-    return heard
+  private mutating func remember(_ digest: UInt64, _ retention: Retention? = nil, at now: Seconds) {
+    let earlier = recent.firstIndex { $0.digest == digest }.map { recent.remove(at: $0) }
+    if recent.count == Self.memory { recent.removeFirst() }
+    recent.append(
+      Heard(digest: digest, time: now, retention: retention ?? earlier?.retention ?? .unknown))
   }
 
   mutating func reconnect(look number: Int) { (look, baseline) = (.awaited(number), .pending) }
@@ -201,11 +193,11 @@ struct TopicRecord {
   mutating func beginLook(_ number: Int, _ conditions: Conditions, at now: Seconds) {
     if case .overdue(let time) = look, !lacksAnswer(since: lookedAt, conditions) {
       if foundNothing(at: now) {
-        habit = false
+        isOccupied = false
         if let live = unread, live.time <= lookedAt {
           // One from an earlier connection may have gone with the broker's store.
-          if live.time >= conditions.caughtUp { settle(live, isRetained: false) }
-          unread = nil
+          if live.time >= conditions.caughtUp { _ = settle(as: .never) }
+          unreadCount = 0
         }
       }
       if now - time >= Self.lateLimit { baseline = .taken }
@@ -220,7 +212,7 @@ struct TopicRecord {
   /// Whether we have waited long enough to say that nothing is retained.
   func foundNothing(at now: Seconds) -> Bool {
     guard case .overdue(let time) = look else { return false }
-    return now - time >= (habit == true ? Self.lateLimit : Self.briefWait)
+    return now - time >= (isOccupied == true ? Self.lateLimit : Self.briefWait)
   }
 
   /// The uptime until which a retained message is still to be reckoned with. `isCautious` allows
@@ -230,7 +222,9 @@ struct TopicRecord {
     case .awaited: .infinity
     case .answered: -.infinity
     case .overdue(let time):
-      time + (habit == true ? Self.lateLimit : habit == nil || isCautious ? Self.briefWait : 0)
+      time
+        + (isOccupied == true
+          ? Self.lateLimit : isOccupied == nil || isCautious ? Self.briefWait : 0)
     }
   }
 }

@@ -8,20 +8,29 @@ extension PressRules {
   package init?(on own: Topic, of actuator: Door.Actuator, preset: String?) {
     let topic = own.name
     let levels = topic.split(separator: "/", omittingEmptySubsequences: false).map(String.init)
-    let calls = actuator.payloads.values.compactMap { Self.json($0.text) }
+    let payloads = DoorVerb.allCases.compactMap { actuator.payloads[$0]?.text }
+    let calls = payloads.compactMap(Self.json)
     guard
-      let rules = Self.tasmota(levels) ?? Self.shelly1(levels) ?? Self.shelly2(levels, calls)
+      let rules = Self.tasmota(levels, payloads) ?? Self.shelly1(levels) ?? Self.shelly2(
+        levels, calls)
         ?? Self.zigbee(levels, calls, preset: preset) ?? Self.espHome(levels)
-        ?? Self.openGarage(levels) ?? Self.garadget(topic, preset: preset)
+        ?? Self.openGarage(levels, payloads) ?? Self.garadget(topic, preset: preset)
     else { return nil }
     self = rules
   }
 
   /// `cmnd/ID/POWER2`. Commands ignore case, and `POWER0` is every relay.
-  private static func tasmota(_ levels: [String]) -> PressRules? {
-    guard let prefix = levels.dropLast().firstIndex(of: "cmnd"),
-      let number = levels.last?.lowercased().after(prefix: "power"),
-      let relay = number.isEmpty ? 1 : Int(number)
+  private static func tasmota(_ levels: [String], _ payloads: [String]) -> PressRules? {
+    let last = levels.last?.lowercased() ?? ""
+    let steps = payloads.flatMap { $0.lowercased().split(separator: ";") }
+    let orders =
+      last.hasPrefix("backlog") ? steps.map { $0.split(separator: " ").first ?? "" } : [last[...]]
+    let numbers = orders.compactMap {
+      String($0).after(prefix: "power") ?? String($0).after(prefix: "timedpower")
+    }
+    let relays = Set(numbers.compactMap { $0.isEmpty ? 1 : Int($0).map { max($0, 1) } })
+    guard let prefix = levels.dropLast().firstIndex(of: "cmnd"), relays.count == 1,
+      let relay = relays.first
     else { return nil }
     var reportLevels = Array(levels.dropLast())
     reportLevels[prefix] = "stat"
@@ -41,7 +50,7 @@ extension PressRules {
         && !["", "0", "off", "false"].contains(argument.trimmed().lowercased())
     }
     let filters = [commands + "+"] + (names + ["RESULT"]).map { reports + $0 }
-    return PressRules(filters: filters) { topic, payload in
+    return PressRules(relay: commands + names[0], filters: filters) { topic, payload in
       if let command = topic.after(prefix: commands) {
         return closesRelay(String(command), payload) ? .press : .harmless
       }
@@ -60,20 +69,20 @@ extension PressRules {
       return nil
     }
     let own = levels.joined(separator: "/")
-    return PressRules(filters: [own]) { $0 == own && $1 != "off" ? .press : .harmless }
+    return PressRules(relay: own, filters: [own]) { $0 == own && $1 != "off" ? .press : .harmless }
   }
 
   /// `ID/rpc`, which takes every call, and `ID/command/switch:0`.
   private static func shelly2(_ levels: [String], _ calls: [JSONValue]) -> PressRules? {
-    guard levels.last == "rpc",
-      let call = calls.first(where: {
-        $0["method"]?.string?.lowercased().hasPrefix("switch.") == true
-      }),
-      let relay = call["params"]?["id"]?.int
-    else { return nil }
-    let prefix = levels.dropLast().joined(separator: "/")
+    let call = calls.first { $0["method"]?.string?.lowercased().hasPrefix("switch.") == true }
+    let isCall = levels.last == "rpc"
+    let number = levels.dropLast().last == "command" ? levels.last?.after(prefix: "switch:") : nil
+    guard let relay = isCall ? call?["params"]?["id"]?.int : number.flatMap({ Int($0) }) else {
+      return nil
+    }
+    let prefix = levels.dropLast(isCall ? 1 : 2).joined(separator: "/")
     let (rpc, plain) = ("\(prefix)/rpc", "\(prefix)/command/switch:\(relay)")
-    return PressRules(filters: [rpc, plain]) { topic, payload in
+    return PressRules(relay: plain, filters: [rpc, plain]) { topic, payload in
       if topic == plain { return ["off", "status_update"].contains(payload) ? .harmless : .press }
       guard topic == rpc else { return .harmless }
       guard let call = json(payload), let method = call["method"]?.string?.lowercased() else {
@@ -100,8 +109,10 @@ extension PressRules {
     let base = levels[...set].joined(separator: "/")
     let own = calls.flatMap { $0.members ?? [] }.map(\.key) + levels[(set + 1)...]
     // A relay with several channels has `state_l1` for the door, and `state_l2` for a light.
-    let keys = Set(own + ["trigger", "countdown", "state", "position"])
-    return PressRules(filters: [base + "/#"]) { topic, payload in
+    let usual = ["trigger", "countdown", "state", "position", "on_time", "off_wait_time"]
+    let keys = Set(own + usual.prefix(4))
+    let relay = ([base] + Set(own).subtracting(usual).sorted().prefix(1)).joined(separator: "/")
+    return PressRules(relay: relay, filters: [base + "/#"]) { topic, payload in
       if let key = topic.after(prefix: base + "/") {
         return keys.contains(String(key)) ? .press : .harmless
       }
@@ -113,19 +124,24 @@ extension PressRules {
 
   /// `NODE/cover/NAME/command`, beside which a position moves the door as well.
   private static func espHome(_ levels: [String]) -> PressRules? {
-    guard levels.count > 3, levels.last == "command", levels[levels.count - 3] == "cover" else {
+    let path = levels.dropLast(levels.suffix(2) == ["position", "command"] ? 2 : 1)
+    guard path.count > 2, levels.last == "command", path.dropLast().last == "cover" else {
       return nil
     }
-    let cover = levels.dropLast().joined(separator: "/")
+    let cover = path.joined(separator: "/")
     let filters = ["\(cover)/command", "\(cover)/position/command"]
-    return PressRules(filters: filters) { topic, _ in filters.contains(topic) ? .press : .harmless }
+    return PressRules(relay: filters[0], filters: filters) { topic, _ in
+      filters.contains(topic) ? .press : .harmless
+    }
   }
 
   /// `ID/IN/STATE`. `Button` toggles the door on `ID` and on anything under `ID/IN`.
-  private static func openGarage(_ levels: [String]) -> PressRules? {
-    guard levels.count > 2, levels.suffix(2) == ["IN", "STATE"] else { return nil }
-    let base = levels.dropLast(2).joined(separator: "/")
-    return PressRules(filters: [base, "\(base)/IN/#"]) { topic, payload in
+  private static func openGarage(_ levels: [String], _ payloads: [String]) -> PressRules? {
+    guard (levels.count > 2 && levels.suffix(2) == ["IN", "STATE"]) || Set(payloads) == ["Button"]
+    else { return nil }
+    let base = levels[..<(levels.lastIndex(of: "IN") ?? levels.count)].joined(separator: "/")
+    return PressRules(relay: "\(base)/IN/STATE", filters: [base, "\(base)/IN/#"]) {
+      topic, payload in
       if topic == "\(base)/IN/STATE" {
         return ["togglelight", "togglelock"].contains(payload) ? .harmless : .press
       }
@@ -137,7 +153,9 @@ extension PressRules {
   /// It takes `get-status` and `get-config` on its command topic.
   private static func garadget(_ own: String, preset: String?) -> PressRules? {
     guard preset?.lowercased() == "garadget" else { return nil }
-    return PressRules(filters: [own]) { $0 == own && !$1.hasPrefix("get-") ? .press : .harmless }
+    return PressRules(relay: own, filters: [own]) {
+      $0 == own && !$1.hasPrefix("get-") ? .press : .harmless
+    }
   }
 
   private static func json(_ text: String) -> JSONValue? {

@@ -111,6 +111,6 @@ extension Workspace {
   /// was one.
   @discardableResult
   package func callOffClose(of device: Device, for command: DoorCommand) -> Bool {
-    command.callsOffClosing && device.door.map(notes.callOffWarnings) == true
+    command.callsOffClosing && ledgers.callOffWarnings(of: device)
   }
 }

@@ -2,23 +2,22 @@ import GarageCore
 import SystemKit
 import TextKit
 
-/// Runs the door machine for one command against the link, lock and note. It is the only way to
+/// Runs the door machine for one command against the link and the ledger. It is the only way to
 /// move a door.
 final class DoorRunner: Runner {
   /// How often a waiting command looks whether another process has taken the door over.
-  private static let notePollInterval: Seconds = 0.1
+  private static let ledgerPollInterval: Seconds = 0.1
 
   private let postscript: String
   private var machine: DoorMachine
   private var userCheck: CommandProgress?
   private var isStepPending = false
-  private var isDeliveryPending = false
   /// What ends the warnings that we have given.
   private var warningEnds: [Publication] = []
   /// Numbers the round trips, so that the answer to an abandoned one is ignored.
   private var roundTripCount = 0
-  /// Stands in for the saved note once that is out of reach.
-  private var noteInMemory: DoorNote?
+  /// Stands in for the saved ledger once that is out of reach.
+  private var ledgerInMemory: DoorLedger?
 
   private var workspace: Workspace { dispatcher.workspace }
   /// Once a relay has given its pulse, only the door's state matters.
@@ -121,8 +120,8 @@ final class DoorRunner: Runner {
 
   private var findsDoorAtRest: Bool {
     guard let status, let door = device.door else { return false }
-    let note = (try? workspace.notes.read(door)) ?? DoorNote()
-    return door.needsNoStop(status.sight) && note.movement(at: scheduler.now) == nil
+    let end = try? workspace.ledgers.read(device).movementEnd(at: scheduler.now)
+    return door.needsNoStop(status.observation) && end == nil
   }
 
   private func begin() {
@@ -169,25 +168,13 @@ final class DoorRunner: Runner {
   }
 
   private func observe(_ status: DeviceStatus?) {
-    // If the broker hides whether the door is offline or obstructed, we do not know enough.
-    let isHidden = (device.availability + device.obstructions).contains {
-      monitor[$0.source.topic.link]?.refusedTopics.contains($0.source.topic) == true
-    }
-    var sight = status?.sight ?? DoorSight(.unknown)
-    if isHidden || isUnanswered { (sight.state, sight.position) = (.unknown, nil) }
-    machine.observe(sight, at: scheduler.now)
-  }
-
-  /// A push button that was asked for its state gets no press on an older one.
-  private var isUnanswered: Bool {
-    let command = machine.command
-    return command.verb != .trigger && !(command.isForced && command.verb != .stop)
-      && device.door?.isDirectional == false && machine.travelEnd == nil
-      && status?.doorState.isKnown == true && monitor.house.openQuestion(to: device.name) != nil
+    machine.observe(status.map(monitor.observation) ?? DoorObservation(.unknown), at: scheduler.now)
   }
 
   private func checkConditions() {
-    if !machine.hasSent, monitor.failure(of: device) == nil, let veto { machine.veto(veto) }
+    if !machine.hasSent, monitor.failure(of: device) == nil, let veto {
+      machine.prevent(.vetoed(veto))
+    }
   }
 
   /// Lets the whole burst of messages in first: the last of them may be the one that matters.
@@ -208,12 +195,13 @@ final class DoorRunner: Runner {
     if status == nil { machine.interrupt() }
     checkConditions()
     if let lease = monitor.leases.lease(of: device) { machine.lease?.door = lease }
+    let wasPending = machine.isDeliveryPending
     let action = nextAction()
     // Nothing may come between the last check and the press.
     if case .send = action {} else { performLeaseActions() }
     switch action {
     case .wait(let time):
-      timer = scheduler.at(min(time, scheduler.uptime + Self.notePollInterval)) { [self] in
+      timer = scheduler.at(min(time, scheduler.uptime + Self.ledgerPollInterval)) { [self] in
         stepSoon()
       }
       return
@@ -238,64 +226,46 @@ final class DoorRunner: Runner {
       }
       monitor.events.post([.command(request, .warned)])
     case .send(let publication):
-      isDeliveryPending = true
       monitor.sendUnchecked(publication) { [self] delivery in
-        isDeliveryPending = false
         machine.commandEnded(delivery)
         stepSoon()
       }
-      if isDeliveryPending { machine.commandWritten() }
+      guard machine.isDeliveryPending else { break }
+      machine.commandWritten()
       performLeaseActions()
-      if isDeliveryPending { monitor.events.post([.command(request, .pressed(publication))]) }
+      monitor.events.post([.command(request, .pressed(publication))])
     case .finish(let outcome):
-      return finish(outcome == .noState(.unknown) && isUnanswered ? .unanswered : outcome)
+      if wasPending, let link = device.commandTopic?.link {
+        // We have given up, so the kernel must too.
+        let reason = "\(workspace.config.name(of: link)) did not acknowledge a command"
+        monitor.drop(link, because: reason)
+      }
+      return finish(outcome)
     case .claim: break
     }
     stepSoon()
   }
 
   private func nextAction() -> DoorMachine.Action {
-    if var note = noteInMemory {
-      defer { noteInMemory = note }
-      let action = machine.advance(note: &note, at: scheduler.now)
-      return action == .claim ? machine.noteSaved(note: &note, at: scheduler.now) : action
+    var next = machine
+    func advance(_ ledger: inout DoorLedger) -> DoorMachine.Action {
+      next = machine
+      return next.advance(ledger: &ledger, at: scheduler.now)
     }
-    var note = DoorNote()
-    do {
-      return try advanceWithSavedNote(&note)
-    } catch {
-      let cause = error.wouldBlock ? "a stopped garagectl holds its lock" : Paths.explain(error)
-      let reason = "cannot use its lock and note in \(workspace.paths.notes.escaped): \(cause)"
-      if let action = machine.noteUnavailable(reason) { return action }
-      noteInMemory = note
-      return nextAction()
+    let action: DoorMachine.Action
+    if var ledger = ledgerInMemory {
+      action = advance(&ledger)
+      ledgerInMemory = ledger
+    } else {
+      do { action = try workspace.ledgers.update(device, advance) } catch {
+        let cause = error.wouldBlock ? "a stopped garagectl holds its lock" : Paths.explain(error)
+        machine.ledgerFault = "cannot use its ledger in \(workspace.paths.doors.escaped): \(cause)"
+        ledgerInMemory = (try? workspace.ledgers.read(device)) ?? DoorLedger()
+        return nextAction()
+      }
     }
-  }
-
-  /// Most steps change nothing, so each is tried without the lock first.
-  private func advanceWithSavedNote(_ note: inout DoorNote) throws(SystemError)
-    -> DoorMachine.Action
-  {
-    let (notes, door) = (workspace.notes, device.door ?? Door())
-    let seen = try notes.read(door)
-    var trial = machine
-    note = seen
-    var action = trial.advance(note: &note, at: scheduler.now)
-    guard note != seen else {
-      machine = trial
-      return action
-    }
-    note = seen
-    let lock = try notes.lock(door)
-    defer { lock.cancel() }
-    note = try notes.read(door)
-    action = machine.advance(note: &note, at: scheduler.now)
-    try notes.write(note, of: door)
-    guard action == .claim else { return action }
-    let claimed = note
-    action = machine.noteSaved(note: &note, at: scheduler.now)
-    if note != claimed { try notes.write(note, of: door) }
-    return action
+    machine = next
+    return action == .claim ? machine.ledgerSaved(at: scheduler.now) : action
   }
 
   private func finish(_ outcome: DoorOutcome, code: ExitCode? = nil) {
@@ -310,11 +280,6 @@ final class DoorRunner: Runner {
     stopListening()
     machine.lease?.withdraw()
     performLeaseActions()
-    if isDeliveryPending, let link = device.commandTopic?.link {
-      // We have given up, so the kernel must too.
-      monitor.drop(
-        link, because: "\(workspace.config.name(of: link)) did not acknowledge a command")
-    }
     guard machine.endsWarning, !warningEnds.isEmpty else { return done(result) }
     var left = warningEnds.count
     for end in warningEnds {

@@ -40,10 +40,10 @@ package final class LeaseKeeper: Observer {
 
   /// Nil for a device that has no lease.
   func key(of device: Device) -> String? {
-    guard mode != .off, let topic = device.door?.actuator?.topic, topic.link == .broker else {
+    guard mode != .off, let actuator = device.door?.actuator, actuator.topic.link == .broker else {
       return nil
     }
-    return Path.digest(of: topic.name)
+    return Path.digest(of: actuator.relay)
   }
 
   func lease(of device: Device) -> DoorLease? {
@@ -54,7 +54,7 @@ package final class LeaseKeeper: Observer {
       sources: Set(device.sourcePlaces.map(Path.digest)),
       payloads: Set(device.movingPayloads.map { Path.digest(of: $0.text) }))
     return DoorLease(
-      board, key: key, door: identity, travelTime: door.travelTime,
+      board, key: key, door: door, identity: identity,
       machine: workspace.system.processes.hostName, terms: terms)
   }
 
@@ -178,7 +178,7 @@ package final class LeaseKeeper: Observer {
     else { return false }
     edit(&board, topic)
     boards[topic.key] = board
-    // One event for a whole burst, since each has a note read.
+    // One event for a whole burst, since each has a ledger read.
     guard changedKeys.insert(topic.key).inserted else { return true }
     scheduler.soon { [self] in
       changedKeys.remove(topic.key)

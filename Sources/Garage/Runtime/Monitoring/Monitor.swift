@@ -28,6 +28,7 @@ package final class Monitor {
   private var subscription: EventQueue.Subscription?
   /// The checks whose round trip has ended, while a retained message may still come for them.
   private var lateChecks: [(look: Look, done: () -> Void)] = []
+  private let created: Seconds
   private var timerDue = Seconds.infinity
   @AutoCancel private var timer: Cancellable?
   @AutoCancel private var ticks: Cancellable?
@@ -41,12 +42,14 @@ package final class Monitor {
     factory = links
     leases = LeaseKeeper(for: purpose, events: events, in: workspace)
     scheduler = workspace.system.scheduler
+    created = scheduler.uptime
     machine = MonitorMachine(
       devices, for: purpose,
       habits: workspace.readings.habits(of: workspace.config.name(of: .broker)),
       saved: workspace.savedReading,
       linkName: { workspace.config.name(of: $0) },
       jitter: { Double(workspace.system.crypto.randomNumber()) / 0x1p64 })
+    recallBeliefs()
   }
 
   package var house: House { machine.house }
@@ -89,9 +92,12 @@ package final class Monitor {
 
   func replaceDevices(with devices: [Device], extraLinks: Set<LinkID>) {
     machine.extraLinks = extraLinks
+    let before = house
     perform(
       machine.replaceDevices(
         with: devices, saved: workspace.savedReading, staysDown: staysDown, at: scheduler.now))
+    recallDoubts(of: devices.filter { before.status(of: $0.name)?.device != $0 })
+    recallBeliefs()
   }
 
   package func reconnect(_ link: LinkID, deadline: Seconds? = nil) {
@@ -115,12 +121,35 @@ package final class Monitor {
   func ask(_ name: String) { perform(machine.requests(at: scheduler.now) { $0.name == name }) }
 
   func adopt(_ reading: WatcherReading, for name: String) {
-    perform(machine.adopt(reading, for: name, at: scheduler.now))
+    events.post(machine.house.adopt(reading, for: name, at: scheduler.now))
   }
 
-  func adopt(_ past: StatePast, for name: String) { machine.adopt(past, for: name) }
+  func adopt(_ past: StatePast, for name: String) { machine.house.adopt(past, for: name) }
 
-  func records() -> [(device: Device, reading: SavedReading)] { machine.records(at: scheduler.now) }
+  func believe(_ belief: DoorBelief, of name: String) {
+    let news = machine.house.believe(belief, of: name, at: scheduler.now)
+    if !news.isEmpty { events.post(news) }
+  }
+
+  func records() -> [(device: Device, reading: SavedReading)] {
+    machine.house.records(at: scheduler.now)
+  }
+
+  /// What the door rules are to see of a door.
+  func observation(of status: DeviceStatus) -> DoorObservation {
+    let (device, connections) = (status.device, connections(of: status.device))
+    var seen = status.observation
+    // If the broker hides whether the door is offline or obstructed, we do not know enough.
+    let topics = (device.availability + device.obstructions).map(\.source.topic)
+    if connections.contains(where: { !$0.refusedTopics.isDisjoint(with: topics) }) {
+      (seen.state, seen.position) = (.unknown, nil)
+    }
+    if house.openQuestion(to: device.name) != nil { seen.marks.insert(.unanswered) }
+    // A message that has waited to be read is as old as our last round trip, for all we know.
+    let looked = device.sensingLinks == [.broker] ? caughtUpTo : 0
+    seen.asOf = max(isBehind ? 0 : seen.asOf, looked, connections.map(\.started).min() ?? created)
+    return seen
+  }
 
   /// Makes a round trip on each link. If one is down, or goes down, `done` never runs. It gets the
   /// time of the first answer, which has aged while the others were awaited.
@@ -191,16 +220,40 @@ package final class Monitor {
   private func handle(_ event: LinkEvent, from id: LinkID) {
     if id == .broker, leases.take(event) { return }
     if case .identified(let topic, let identity) = event {
-      do { try workspace.notes.identify(topic, as: identity) } catch {
+      do { try workspace.ledgers.identify(topic, as: identity) } catch {
         workspace.diagnostics.warn(of: error, in: workspace.paths)
       }
     }
-    if id == .broker, case .up = event { machine.brokerRetains = links[id]?.retains ?? false }
+    if id == .broker, case .up = event {
+      machine.brokerRetains = links[id]?.retains ?? false
+      recallDoubts(of: house.devices)
+    }
     perform(machine.handle(event, from: id, at: scheduler.now))
     if !lateChecks.isEmpty { scheduler.soon(schedule) }
   }
 
+  private func recallBeliefs() {
+    for device in house.devices {
+      guard case .endSwitches? = device.door?.sense,
+        let ledger = try? workspace.ledgers.read(device)
+      else { continue }
+      believe(ledger.belief, of: device.name)
+    }
+  }
+
+  private func recallDoubts(of devices: [Device]) {
+    for device in devices where device.kind == .door && purpose != .probe {
+      guard let doubt = workspace.doubts[device] else { continue }
+      events.post(machine.house.recall(doubt, for: device.name, at: scheduler.now))
+    }
+  }
+
   private func perform(_ actions: [MonitorMachine.Action]) {
+    for (device, doubt) in machine.house.takeDoubts() where purpose != .probe {
+      do { try workspace.doubts.store(doubt, of: device) } catch {
+        workspace.diagnostics.warn(of: error, in: workspace.paths)
+      }
+    }
     for action in actions {
       switch action {
       case .emit(let news): events.post(news)

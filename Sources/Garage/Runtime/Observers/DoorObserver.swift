@@ -2,12 +2,12 @@ import GarageCore
 import SystemKit
 import TextKit
 
-/// Keeps the notes of a watcher's doors true, with an `ExternalPressTracker` for each.
+/// Keeps the ledgers of a watcher's doors true, with an `ExternalPressTracker` for each.
 final class DoorObserver: Observer {
   private let monitor: Monitor
   private var trackers: [String: ExternalPressTracker] = [:]
   private var timers: [String: Cancellable] = [:]
-  private var closeTimers: [String: Cancellable] = [:]
+  private var travelTimers: [String: Cancellable] = [:]
   private var upSince: [LinkID: Instant] = [:]
   private var requests: Set<Publication>
 
@@ -22,7 +22,7 @@ final class DoorObserver: Observer {
   }
 
   func stop(done: @escaping () -> Void) {
-    for timer in [timers, closeTimers].flatMap(\.values) { timer.cancel() }
+    for timer in [timers, travelTimers].flatMap(\.values) { timer.cancel() }
     done()
   }
 
@@ -38,11 +38,12 @@ final class DoorObserver: Observer {
       guard !requests.contains(asked) else { return }
       var isForeign = false
       var claimant: (machine: String, verb: DoorVerb)?
-      update(device) { tracker, note in
+      update(device) { tracker, ledger in
         if message.topic.link == .broker { tracker.caughtUp(to: monitor.caughtUpTo) }
-        isForeign = tracker.hear(message, isLate: monitor.isBehind, note: &note, at: scheduler.now)
+        isForeign = tracker.hear(
+          message, isLate: monitor.isBehind, ledger: &ledger, at: scheduler.now)
         // A later claim waits for an earlier one, so it is the oldest that presses.
-        claimant = monitor.leases.lease(of: device)?.holds(beside: note, at: now).first?.sender
+        claimant = monitor.leases.lease(of: device)?.holds(beside: ledger, at: now).first?.sender
       }
       guard isForeign else { return }
       monitor.events.post([
@@ -54,83 +55,80 @@ final class DoorObserver: Observer {
         update(device) { _, _ in }
       }
     case .state(let report) where report.status.device.kind == .door:
-      guard !report.isRepeat || report.status.position != nil else { return }
-      update(report.status.device) { $0.see(report, note: &$1, at: scheduler.now) }
-      awaitRest(of: report.status.device)
+      see(report.status, after: report.changedFrom?.door)
+    case .stuck(let status): see(status, after: nil)
     case .reloaded: requests = workspace.config.requests
     default: break
     }
   }
 
-  private func awaitRest(of device: Device) {
+  private func see(_ status: DeviceStatus, after previous: DoorState?) {
+    var seen = monitor.observation(of: status)
+    if seen.mayBeCorrected { seen.state = .unknown }
+    guard trackers[status.name]?.isNews(seen) ?? true else { return }
+    let device = status.device
+    update(device) { $0.see(seen, after: previous, ledger: &$1, at: scheduler.now) }
     timers.removeValue(forKey: device.name)?.cancel()
-    guard let due = trackers[device.name]?.settlesAt, due < .infinity else { return }
-    timers[device.name] = scheduler.at(due) { [self] in
-      let door = device.door ?? Door()
-      // Most of the time no press is waiting for this, and the round trip can be saved.
-      guard var note = try? workspace.notes.read(door), var trial = trackers[device.name] else {
-        return
-      }
-      _ = monitor.leases.lease(of: device)?.update(&note, at: scheduler.now)
-      let (seen, asked) = (note, scheduler.uptime)
-      trial.settle(roundTripFrom: asked, note: &note, at: scheduler.now)
-      guard note != seen else { return }
-      check(device) { $0.settle(roundTripFrom: asked, note: &$1, at: $2) }
+    timers[device.name] = trackers[device.name]?.settlesAt.map { due in
+      scheduler.at(due) { [self] in settle(device) }
     }
   }
 
-  /// A close that was sent with `--no-wait` has nobody else to see it fail.
-  private func awaitClose(of device: Device, until deadline: Seconds?) {
-    closeTimers.removeValue(forKey: device.name)?.cancel()
-    closeTimers[device.name] = deadline.map { deadline in
-      scheduler.at(deadline) { [self] in check(device) { $0.judgeClose(note: &$1, at: $2) } }
+  /// Looks at a door that has held its state, or whose travel time is over.
+  private func settle(_ device: Device) {
+    guard var ledger = try? workspace.ledgers.read(device), var trial = trackers[device.name] else {
+      return
     }
-  }
-
-  private func check(
-    _ device: Device,
-    then change: @escaping (inout ExternalPressTracker, inout DoorNote, Instant) -> Void
-  ) {
+    _ = monitor.leases.lease(of: device)?.update(&ledger, at: scheduler.now)
+    let (seen, asked) = (ledger, scheduler.uptime)
+    trial.settle(roundTripFrom: asked, ledger: &ledger, at: scheduler.now)
+    // Most of the time nothing is waiting for this, and the round trip can be saved.
+    guard ledger != seen else { return }
     monitor.check([device.name], on: device.sensingLinks, timeout: DoorMachine.roundTripLimit) {
-      [self] _ in update(device) { change(&$0, &$1, scheduler.now) }
+      [self] _ in
+      update(device) { $0.settle(roundTripFrom: asked, ledger: &$1, at: scheduler.now) }
     }
   }
 
   private func update(
-    _ device: Device, _ change: (inout ExternalPressTracker, inout DoorNote) -> Void
+    _ device: Device, _ change: (inout ExternalPressTracker, inout DoorLedger) -> Void
   ) {
-    guard let door = device.door, let before = tracker(of: device) else { return }
+    let (before, lease) = (tracker(of: device), monitor.leases.lease(of: device))
     var after = before
-    var closeDeadline: Seconds?
-    let lease = monitor.leases.lease(of: device)
     var actions: [DoorLease.Action] = []
+    var belief: DoorBelief?
     do {
-      try workspace.notes.update(door) { note in
+      try workspace.ledgers.update(device) { ledger in
         after = before
-        actions = lease?.update(&note, at: scheduler.now) ?? []
-        if let press = note.last, lease?.hasMark(of: press) == true {
+        actions = lease?.update(&ledger, at: scheduler.now) ?? []
+        if let press = ledger.last, lease?.hasMark(of: press) == true {
           after.expectNoEcho(of: press)
         }
-        change(&after, &note)
-        actions += lease?.tidy(&note, at: scheduler.now) ?? []
-        closeDeadline = after.closeDeadline(in: note, at: scheduler.now)
+        change(&after, &ledger)
+        actions += lease?.tidy(&ledger, at: scheduler.now) ?? []
+        belief = ledger.belief
       }
     } catch {
       workspace.diagnostics.warn(of: error, in: workspace.paths)
     }
     trackers[device.name] = after
-    awaitClose(of: device, until: closeDeadline)
     monitor.leases.perform(actions, for: device)
+    guard let belief else { return }
+    travelTimers.removeValue(forKey: device.name)?.cancel()
+    if belief.mayMove(at: scheduler.now) {
+      travelTimers[device.name] = scheduler.at(belief.restsBy) { [self] in settle(device) }
+    }
+    if after.isCurrent(in: belief) { monitor.believe(belief, of: device.name) }
   }
 
-  private func tracker(of device: Device) -> ExternalPressTracker? {
+  private func tracker(of device: Device) -> ExternalPressTracker {
     if let known = trackers[device.name], known.device == device { return known }
     var tracker = ExternalPressTracker(device, id: workspace.system.crypto.randomID())
     // A door that a reload has changed has been listened to only since then.
     let since =
       trackers[device.name] == nil
       ? device.commandTopic.flatMap { upSince[$0.link] } : scheduler.now
-    if let since { tracker?.startListening(at: since) }
+    if let since { tracker.startListening(at: since) }
     return tracker
   }
 }

@@ -17,7 +17,7 @@ package struct Paths: Equatable, Sendable {
   package var readings: String { "\(state)/state.json" }
   package var log: String { "\(state)/garagectl.log" }
   package var history: String { "\(state)/history.sqlite" }
-  package var notes: String { "\(shared)/doors" }
+  package var doors: String { "\(shared)/doors" }
 
   /// Why a file of ours cannot be written and, if the folder itself is at fault, the way out.
   package static func explain(_ error: SystemError) -> String {

@@ -2,7 +2,7 @@ import GarageConfig
 import GarageCore
 import TextKit
 
-/// All that `watch` does besides showing: the log, the alerts, the doors' notes, the socket that
+/// All that `watch` does besides showing: the log, the alerts, the doors' ledgers, the socket that
 /// answers other processes, and following the config.
 package final class Watcher {
   package let runtime: Runtime

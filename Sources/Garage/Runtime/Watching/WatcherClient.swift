@@ -30,7 +30,7 @@ final class WatcherClient {
     let isAsked = ask(devices, deadline: deadline) { [self] answers in
       hasTimedOut = answers.contains { $0 == nil }
       let readings = devices.map { device in
-        answers.compactMap { $0?[device.name] }.filter(\.hasDetail)
+        answers.compactMap { $0?[device.name] }.filter { $0.definition == device.definition }
       }
       guard !readings.contains(where: \.isEmpty) else { return done(false) }
       var trial = House(devices)
@@ -88,7 +88,7 @@ final class WatcherClient {
     guard !streams.isEmpty else { return false }
     workspace.diagnostics.trace?(
       "asking the watcher about \(devices.map(\.name).joined(separator: ", "))")
-    let (scheduler, keys) = (workspace.system.scheduler, devices.map(workspace.watcherKeys))
+    let (scheduler, keys) = (workspace.system.scheduler, devices.map(workspace.key(of:)))
     // A watcher that gives nothing must leave the command time to go on without it.
     let timeout = min(Self.timeout, (deadline - scheduler.uptime) / 2)
     var answers: [[String: WatcherReading]?] = []
@@ -97,16 +97,16 @@ final class WatcherClient {
         stream.close()
         let members = Dictionary((answer?.members ?? []).map { ($0.key, $0.value) }) { $1 }
         var readings: [String: WatcherReading] = [:]
-        for (device, keys) in zip(devices, keys) {
-          readings[device.name] = (members[keys.exact] ?? members[keys.reading]).flatMap {
+        for (device, key) in zip(devices, keys) {
+          let all = (members[key]?.array ?? []).compactMap {
             WatcherReading(json: $0, coder: scheduler.coder)
           }
+          readings[device.name] = all.first { $0.definition == device.definition } ?? all.first
         }
         answers.append(answer == nil ? nil : readings)
         if answers.count == streams.count { done(answers) }
       }
-      let words =
-        keys.flatMap { [$0.exact, $0.reading] } + (withPast ? [WatcherSocket.pastKey] : [])
+      let words = keys + (withPast ? [WatcherSocket.pastKey] : [])
       stream.send(line: .array(words.map(JSONValue.string)))
     }
     return true

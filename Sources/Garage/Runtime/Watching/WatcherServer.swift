@@ -5,12 +5,6 @@ import TextKit
 
 /// A watcher's end of its socket. Of several watchers, one serves and the others stand by.
 final class WatcherServer: Observer {
-  private struct Question {
-    let key: String
-    let device: Device
-    let isExact: Bool
-  }
-
   private static let timeout: Seconds = 5
 
   private let monitor: Monitor
@@ -70,34 +64,31 @@ final class WatcherServer: Observer {
     stream.readJSON(timeout: Self.timeout, on: scheduler) { [self] question in
       guard let keys = question?.array?.compactMap(\.string) else { return stream.close() }
       let wanted = Set(keys)
-      let asked = monitor.house.devices.compactMap { device -> Question? in
-        let keys = workspace.watcherKeys(of: device)
-        guard let key = [keys.exact, keys.reading].first(where: wanted.contains),
-          device.sensingLinks.allSatisfy({ monitor[$0]?.state == .up })
-        else { return nil }
-        return Question(key: key, device: device, isExact: key == keys.exact)
+      let asked = monitor.house.devices.filter { device in
+        wanted.contains(workspace.key(of: device))
+          && device.sensingLinks.allSatisfy { monitor[$0]?.state == .up }
       }
-      let links = Set(asked.flatMap(\.device.sensingLinks))
+      let links = Set(asked.flatMap(\.sensingLinks))
       let limit = scheduler.after(Self.timeout) { stream.close() }
       // A slow answer is the asker's to give up on: it must not cost the watcher its link.
-      monitor.check(asked.map(\.device.name), on: links, timeout: nil) { [self] _ in
+      monitor.check(asked.map(\.name), on: links, timeout: nil) { [self] _ in
         limit.cancel()
         monitor.advance()
-        stream.send(
-          line: .object(
-            asked.compactMap { answer(to: $0, withPast: wanted.contains(WatcherSocket.pastKey)) }))
+        let withPast = wanted.contains(WatcherSocket.pastKey)
+        let answers = Dictionary(grouping: asked, by: workspace.key(of:)).map { key, devices in
+          JSONMember(key, .array(devices.compactMap { reading(of: $0, withPast: withPast) }))
+        }
+        stream.send(line: .object(answers))
         stream.closeWhenSent()
       }
     }
   }
 
-  private func answer(to question: Question, withPast: Bool) -> JSONMember? {
-    let device = question.device
+  private func reading(of device: Device, withPast: Bool) -> JSONValue? {
     guard monitor.house.status(of: device.name)?.device == device,
-      let whole = monitor.house.sharedReading(of: device.name, at: scheduler.now),
-      var reading = question.isExact ? whole : whole.withoutDetail
+      var reading = monitor.house.sharedReading(of: device.name, at: scheduler.now)
     else { return nil }
     if withPast { reading.past = monitor.house.past(of: device.name) }
-    return JSONMember(question.key, reading.json(coder: scheduler.coder))
+    return reading.json(coder: scheduler.coder)
   }
 }

@@ -4,8 +4,8 @@ import SystemKit
 import TextKit
 
 /// Where a watcher hands out its readings. The asker sends a line with a JSON list of keys. After
-/// checking those devices with the broker, the watcher answers with a line that maps keys to
-/// readings.
+/// checking those devices with the broker, the watcher answers with a line that maps each key to
+/// the readings of the devices that have it.
 package enum WatcherSocket: String, CaseIterable {
   /// A watcher of every device.
   case all
@@ -47,15 +47,6 @@ package enum WatcherSocket: String, CaseIterable {
 
   private func path(in workspace: Workspace, digest: String) -> String {
     "\(workspace.paths.shared)/watchers/\(digest)-\(rawValue).sock"
-  }
-}
-
-extension Workspace {
-  /// What a device goes by between processes. Its `reading` key names only its state, and is all
-  /// that release 1.0 knows.
-  func watcherKeys(of device: Device) -> (exact: String, reading: String) {
-    let reading = key(of: device)
-    return ("\(reading)\n\(device.indicatorKey(linkName: config.name(of:)))", reading)
   }
 }
 

@@ -6,10 +6,11 @@ import TextKit
 
 /// Listens to all the topics of some devices, and says what is wrong with them.
 package final class DeviceExamination: Observer {
-  package private(set) var retainedCommands: [RetainedCommand] = []
+  package private(set) var retainedFaults: [RetainedFault] = []
   package private(set) var diagnoses: [Diagnosis] = []
   private let monitor: Monitor
   private var heard: Set<Topic> = []
+  private var retained: [Topic: Message] = [:]
   private var warnings: [String] = []
 
   /// Returns when the examination is over.
@@ -22,15 +23,19 @@ package final class DeviceExamination: Observer {
       runtime.reader.read(devices, .init(isCautious: true), deadline: deadline) { done(()) }
     }
     awaitCommandTopics(until: deadline, on: session.loop)
+    findStaleMessages(of: devices, in: session.workspace)
     diagnoses = monitor.house.statuses.flatMap(diagnose)
     diagnoses += warnings.map { Diagnosis(.fault, "devices", $0) }
     session.shutDown(runtime)
   }
 
   package func handle(_ event: Event, at now: Instant) {
-    if let command = RetainedCommand(event) { retainedCommands.append(command) }
+    if let command = RetainedFault(event) { retainedFaults.append(command) }
     if case .warning(let text, _) = event { warnings.append(text) }
-    if case .received(let message) = event { heard.insert(message.topic) }
+    if case .received(let message) = event {
+      heard.insert(message.topic)
+      if message.isRetained { retained[message.topic] = message }
+    }
   }
 
   /// A read ends with the last state, but what is retained on a command topic comes after that.
@@ -44,6 +49,19 @@ package final class DeviceExamination: Observer {
       return warnings.append("the broker did not send all that it retains in time; raise --timeout")
     }
     loop.wait { done in loop.at(min(deadline, caughtUp + 0.3)) { done(()) } }
+  }
+
+  private func findStaleMessages(of devices: [Device], in workspace: Workspace) {
+    // Removing a message sends an empty one, which no door's command topic may get this way.
+    let commandTopics = Set(workspace.config.doors.flatMap { $0.door?.actuator?.topics ?? [] })
+    for door in devices where door.kind == .door {
+      for topic in monitor.house.topics(of: door.name) where !commandTopics.contains(topic) {
+        guard let message = retained[topic], topic.link == .broker,
+          monitor.house.isOverruled(message, for: door.name, at: .now)
+        else { continue }
+        retainedFaults.append(RetainedFault(.stale, message, of: door))
+      }
+    }
   }
 
   private func diagnose(_ status: DeviceStatus) -> [Diagnosis] {
@@ -63,10 +81,16 @@ package final class DeviceExamination: Observer {
       found.append((.ok, "it reports no state, so there is none to check"))
     } else if let absence = status.absence {
       // A sensor on a battery may sleep until it has news.
-      if found.isEmpty { found.append((device.kind == .door ? .fault : .note, absence)) }
+      if found.isEmpty, !retainedFaults.contains(where: { $0.door == device && $0.kind == .stale })
+      {
+        found.append((device.kind == .door ? .fault : .note, absence))
+      }
     } else {
       let mark = status.isAssumed ? " (assumed)" : ""
       found.append((.ok, status.state.text.clipped(to: 80).escaped + mark))
+    }
+    if status.isOnlyAssumedClosed {
+      found.append((.note, "no sensor shows that it is down; set assume_closed to accept that"))
     }
     if status.isObstructed {
       found.append((.note, "it is obstructed; clear its way"))
@@ -79,7 +103,7 @@ package final class DeviceExamination: Observer {
       found.append(
         (.note, "it cannot be moved, as it has one topic for states and commands; give it two"))
     }
-    found += retainedCommands.filter { $0.door == device }.map { (.fault, $0.warning) }
+    found += retainedFaults.filter { $0.door == device }.map { (.fault, $0.warning) }
     return found.map { Diagnosis($0.level, device.name, $0.text) }
   }
 }

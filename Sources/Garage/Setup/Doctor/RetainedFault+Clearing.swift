@@ -5,10 +5,10 @@ import Platform
 import SystemKit
 import TextKit
 
-extension RetainedCommand {
-  /// Clears it with an empty retained message, which the door gets too and may take as a press. So
-  /// it goes out as a command does: once, just after a round trip, not to a door that counts
-  /// as moving, and with a note that keeps other commands off for the travel time.
+extension RetainedFault {
+  /// Clears it with an empty retained message, which on a command topic the door may take as a press.
+  /// So it goes out as a command does: once, just after a round trip, not to a door that counts
+  /// as moving, and with an entry that keeps other commands off for the travel time.
   package func clear(in session: Session, deadline: Seconds) throws(Failure) {
     let workspace = session.workspace
     guard let broker = workspace.config.broker, broker.service == nil else {
@@ -22,7 +22,9 @@ extension RetainedCommand {
     link.open(topics: [topic], deadline: deadline) { event in
       switch event {
       case .up: isUp = true
-      case .message(let message): isRetained = isRetained || message.isRetained
+      case .message(let message):
+        // A report that has replaced the stale one must stay.
+        isRetained = kind == .command ? isRetained || message.isRetained : message == self.message
       case .down(let cause): failure = cause
       default: break
       }
@@ -38,8 +40,10 @@ extension RetainedCommand {
     loop.wait { done in loop.after(0.3) { done(()) } }
     try roundTrip()
     guard isRetained else { return }
-    try noteAsPress(in: workspace)
-    try roundTrip()
+    if kind == .command {
+      try noteAsPress(in: workspace)
+      try roundTrip()
+    }
     let delivery = loop.wait { link.clearRetained(on: message.topic, done: $0) }
     if case .notSent(let reason) = delivery { throw Failure(.unreachable, reason) }
     workspace.log.add("doctor: sent an empty retained message to \(topic), for \(door.name)")
@@ -58,21 +62,20 @@ extension RetainedCommand {
   }
 
   private func noteAsPress(in workspace: Workspace) throws(Failure) {
-    guard let settings = door.door else { return }
-    var movement: Press?
+    let press = Press.unseen(
+      id: "doctor-\(ThisProcess.id)", time: .now, travelTime: door.door?.travelTime ?? 0)
+    let end: Seconds?
     do {
-      try workspace.notes.update(settings) { note in
-        movement = note.movement(at: .now)
-        let press = Press(
-          id: "doctor-\(ThisProcess.id)", verb: .trigger, time: .now,
-          travelTime: settings.travelTime, origin: .unknown)
-        if movement == nil { note.record(press, at: .now) }
+      end = try workspace.ledgers.update(door) { ledger in
+        let end = ledger.movementEnd(at: .now)
+        if end == nil { ledger.begin(press, .push) }
+        return end
       }
     } catch {
-      throw Failure(.refused, "cannot use the door's lock and note: \(error)")
+      throw Failure(.refused, "cannot use the door's ledger: \(error)")
     }
-    guard let movement else { return }
-    let left = (movement.end - Clock.uptime).rounded(.up).durationText
+    guard let end else { return }
+    let left = (end - Clock.uptime).rounded(.up).durationText
     throw Failure(.refused, "the door counts as moving; try again in \(left)")
   }
 }

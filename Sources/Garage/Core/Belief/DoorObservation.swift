@@ -14,18 +14,22 @@ package struct DoorMarks: OptionSet, Sendable {
   /// Nothing has measured it: the controller goes by its last command, or one switch only tells
   /// that the door is not at the top.
   package static let assumed: DoorMarks = DoorMarks(rawValue: 8)
-  /// A switch at that end says so, so it is at rest there.
-  package static let atSwitch: DoorMarks = DoorMarks(rawValue: 16)
+  /// Its obstruction sensor has said something that is neither of its words.
+  package static let unclear: DoorMarks = DoorMarks(rawValue: 16)
+  /// It was asked for its state, and has not answered.
+  package static let unanswered: DoorMarks = DoorMarks(rawValue: 32)
 }
 
-/// All that the door rules see of a door.
-package struct DoorSight: Equatable, Sendable {
+/// What one process has heard of a door.
+package struct DoorObservation: Equatable, Sendable {
   package var state: DoorState
   package var marks: DoorMarks
   /// From 0 to 100.
   package var position: Double?
   /// The uptime at which the door last said so; nil if that has no known age.
   package var heard: Seconds?
+  /// An uptime at which nothing newer had reached the broker.
+  package var asOf: Seconds
 
   package init(
     _ state: DoorState, _ marks: DoorMarks = [], position: Double? = nil, heard: Seconds? = nil
@@ -34,10 +38,11 @@ package struct DoorSight: Equatable, Sendable {
     self.marks = marks
     self.position = position
     self.heard = heard
+    asOf = heard ?? 0
   }
 
-  /// Takes the next sight of the door. Returns whether the door has moved.
-  mutating func update(to next: DoorSight, at now: Instant) -> Bool {
+  /// Takes the next one. Returns whether the door has moved.
+  mutating func update(to next: DoorObservation, at now: Instant) -> Bool {
     let old = self
     self = next
     guard state == old.state else { return true }
@@ -47,7 +52,12 @@ package struct DoorSight: Equatable, Sendable {
     return position != before
   }
 
-  /// Whether it is closed for certain, which alone lifts door rule 5.
+  /// Whether it is only retained, and the door's answer is still to come.
+  package var mayBeCorrected: Bool { heard == nil && marks.contains(.unanswered) }
+
+  /// Stuck is not moving.
+  var standing: DoorState { marks.contains(.stuck) ? .stopped : state }
+
   package var isSurelyClosed: Bool { state == .closed && !marks.contains(.assumed) }
 
   /// It is between the ends, and may or may not be moving.

@@ -1,0 +1,106 @@
+import TextKit
+
+/// Every pose that fits the evidence, under three assumptions: a report was true when it was made,
+/// a travel ends in time unless something shows that it has not, and nobody has just pressed unseen
+/// unless the evidence needs that.
+package struct DoorBelief: Equatable, Sendable {
+  package enum Evidence: Sendable {
+    /// The door is in one of these poses.
+    case report(Set<DoorPose>)
+    /// It was in one of the first until just now.
+    case change(from: Set<DoorPose>, to: Set<DoorPose>)
+    case press(OpenerOrder)
+    /// Its state is not known, so it may stand anywhere.
+    case gap
+    /// It may set off only now, as when a relay is slow.
+    case delay
+    /// It has held a position for long enough to be at rest.
+    case rest
+  }
+
+  /// Empty until there is evidence.
+  package private(set) var poses: Set<DoorPose>
+  /// When the movement began. At rest, when the door was last seen.
+  private(set) var since: Instant
+  /// How long the movement may take.
+  private(set) var duration: Seconds
+
+  package init(
+    _ poses: Set<DoorPose> = [], since: Instant = Instant(uptime: 0, wall: 0), for time: Seconds = 0
+  ) {
+    self.poses = poses
+    self.since = since
+    duration = time
+  }
+
+  /// The uptime by which the door is at rest.
+  package var restsBy: Seconds { since.uptime + duration }
+
+  package func poses(at now: Instant) -> Set<DoorPose> {
+    Set(poses.flatMap { $0.path.suffix(now.uptime < restsBy ? 3 : 1) })
+  }
+
+  package func mayMove(at now: Instant) -> Bool {
+    now.uptime < restsBy && poses.contains(where: \.isMoving)
+  }
+
+  /// `opening` or `closing`, if the door is under way and can only be going there.
+  func heading(at now: Instant) -> DoorState? {
+    guard mayMove(at: now) else { return nil }
+    return poses.isSubset(of: [.rising, .open])
+      ? .opening : poses.isSubset(of: [.falling, .closed]) ? .closing : nil
+  }
+
+  /// Whether `order` gets the door to `end` from every pose.
+  package func isSure(toReach end: DoorPose, by order: OpenerOrder, at now: Instant) -> Bool {
+    let now = poses(at: now)
+    return !now.isEmpty && now.flatMap(order.poses(from:)).allSatisfy { $0.path.last == end }
+  }
+
+  package mutating func learn(_ evidence: Evidence, travelTime: Seconds, at now: Instant) {
+    let expected = poses(at: now)
+    switch evidence {
+    case .report(let fitting):
+      let kept = expected.intersection(fitting)
+      guard !kept.isEmpty else {
+        return become(explanation(fitting, travelTime, now), travelTime, now)
+      }
+      if kept.contains(where: \.isMoving) { poses = kept } else { become(kept, 0, now) }
+    case .change(let before, let after):
+      learn(.report(before), travelTime: travelTime, at: now)
+      let wasAtAnEnd = poses.isSubset(of: [.leavingBottom, .leavingTop])
+      learn(.report(after), travelTime: travelTime, at: now)
+      if wasAtAnEnd { learn(.delay, travelTime: travelTime, at: now) }
+    case .press(let order):
+      // Until the opener has acted, and if it never does, a movement goes on.
+      let start = expected.isEmpty ? DoorPose.resting : expected
+      let going = order == .push || order == .halt ? Array(start).filter(\.isMoving) : []
+      let time = order == .halt ? restsBy - now.uptime : travelTime
+      become(Set(going + start.flatMap(order.poses(from:))), time, now)
+    case .gap: poses = expected.union(DoorPose.resting)
+    case .delay: if mayMove(at: now) { become(poses, max(travelTime, restsBy - now.uptime), now) }
+    case .rest: if mayMove(at: now) { become([.midway], 0, now) }
+    }
+  }
+
+  /// The poses that fit a report which nothing that was believed leads to.
+  private func explanation(_ fitting: Set<DoorPose>, _ travelTime: Seconds, _ now: Instant)
+    -> Set<DoorPose>
+  {
+    let resting = fitting.intersection(DoorPose.resting)
+    guard !resting.isEmpty else { return fitting }
+    if !poses.isEmpty, now.uptime - restsBy < travelTime {
+      // The travel has not ended where it should, so the door may stand anywhere.
+      if poses.contains(where: \.isMoving), now.uptime >= restsBy { return resting }
+      let pressed = poses(at: now).flatMap(OpenerOrder.push.poses(from:)).flatMap(\.path)
+      let unseen = fitting.intersection(pressed)
+      if !unseen.isEmpty { return unseen }
+    }
+    // There was time for any press to have run its course.
+    return resting == [.midway] ? resting : resting.subtracting([.midway])
+  }
+
+  private mutating func become(_ next: Set<DoorPose>, _ time: Seconds, _ now: Instant) {
+    self = DoorBelief(next, since: now, for: next.contains(where: \.isMoving) ? time : 0)
+  }
+}

@@ -1,0 +1,91 @@
+import JSON
+
+/// What a door has said that the broker's store does not show. A later process starts from it, and
+/// so is in the place of one that has reconnected.
+package struct StoredDoubt: Equatable, Sendable {
+  fileprivate var knowledge = SharedKnowledge()
+  /// A digest of what the broker retained on each of the door's topics, where it had something.
+  fileprivate var retained: [String: UInt64] = [:]
+
+  fileprivate init() {}
+
+  package init?(json: JSONValue) {
+    guard json["version"] == 1, let digests = json["retained"]?.members else { return nil }
+    knowledge = SharedKnowledge(json: json["knowledge"])
+    for member in digests { retained[member.key] = member.value.string.flatMap { UInt64($0) } }
+  }
+
+  package var json: JSONValue {
+    let digests = retained.sorted { $0.key < $1.key }.map { JSONMember($0, .string("\($1)")) }
+    return ["version": 1, "knowledge": knowledge.json, "retained": .object(digests)]
+  }
+}
+
+extension House {
+  /// Call as a connection to the broker comes up, with what is on disk for one of its doors.
+  package mutating func recall(_ doubt: StoredDoubt, for name: String, at now: Instant) -> [Event] {
+    guard let index = positions[name], trackers[index].doubt != doubt else { return [] }
+    trackers[index].doubt = doubt
+    for place in places[index] {
+      store.recall(doubt.retained[store.records[place].topic.name], at: place)
+    }
+    return trackers[index].recall(doubt.knowledge, at: now)
+  }
+
+  /// The doubts that must now be stored, or removed. One is stored as soon as a live message may
+  /// have overruled a retained one, since we may not live to read that back.
+  package mutating func takeDoubts() -> [(device: Device, doubt: StoredDoubt?)] {
+    defer { doorsTouched.removeAll() }
+    return doorsTouched.sorted().compactMap { index in
+      let tracker = trackers[index]
+      let parts = tracker.purposes.filter { $0.topic.link == .broker }.compactMap {
+        topic, purpose in
+        store.places[topic].map {
+          (record: store.records[$0], known: tracker.knowledge(of: purpose))
+        }
+      }
+      // A watcher stores its own, and an earlier one stands until we have looked for ourselves.
+      guard !parts.contains(where: { $0.known.evidence == .watcher }),
+        parts.contains(where: { !$0.record.isFirstLookOpen })
+      else { return nil }
+      let isInStore = parts.allSatisfy { record, known in
+        known == .nothing || (known.evidence != nil && record.isLastWordKept)
+      }
+      var doubt: StoredDoubt? = StoredDoubt()
+      for (record, _) in parts { doubt?.retained[record.topic.name] = record.storedDigest }
+      if parts.contains(where: { $0.known.fears(true) || $0.known.value == true })
+        && tracker.isObstructed
+        || (!isInStore && doubt?.retained.isEmpty == false)
+      {
+        doubt?.knowledge.parts = tracker.sharedKnowledge.parts.mapValues(\.asLapsed)
+      } else {
+        doubt = nil
+      }
+      guard doubt != tracker.doubt else { return nil }
+      trackers[index].doubt = doubt
+      return (tracker.device, doubt)
+    }
+  }
+
+  /// The doors whose stored doubt may be needless, as their last live message was not read back.
+  package var doorsToReadBack: [String] {
+    trackers.indices.filter { index in
+      trackers[index].doubt != nil && places[index].contains { store.records[$0].mayBeOverruled }
+    }.map { trackers[$0].device.name }
+  }
+
+  /// Whether a retained message says something of a door that its later reports, its death or its
+  /// silence have overruled.
+  package func isOverruled(_ message: Message, for name: String, at now: Instant) -> Bool {
+    guard let tracker = positions[name].map({ trackers[$0] }) else { return false }
+    let purposes = tracker.purposes.filter { $0.topic == message.topic }.map(\.purpose)
+    var alone = Tracker(tracker.device, saved: nil)
+    _ = alone.hear(PayloadReader(message), as: purposes, .live, at: now) { _ in false }
+    return purposes.contains { purpose in
+      let known = tracker.knowledge(of: purpose)
+      guard let said = alone.knowledge(of: purpose).value else { return false }
+      if case .doubted = known { return true }
+      return known.value ?? said != said
+    }
+  }
+}

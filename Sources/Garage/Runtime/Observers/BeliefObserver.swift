@@ -1,0 +1,57 @@
+import GarageCore
+import SystemKit
+import TextKit
+
+/// Enters what this process hears of each door in its ledger, so that the next one knows it too.
+/// While a watcher runs, its `DoorObserver` does that.
+final class BeliefObserver: Observer {
+  /// How long the exit waits to learn whether a live state was retained.
+  private static let readBackTime: Seconds = 1
+
+  private let monitor: Monitor
+  private let workspace: Workspace
+
+  init(of monitor: Monitor, in workspace: Workspace) {
+    self.monitor = monitor
+    self.workspace = workspace
+  }
+
+  func handle(_ event: Event, at now: Instant) {
+    guard case .state(let report) = event, report.status.device.kind == .door, !report.isRepeat,
+      monitor.purpose != .watch
+    else { return }
+    enter(report.status, after: report.changedFrom?.door)
+  }
+
+  func stop(done: @escaping () -> Void) {
+    // It matters for how long ago a door was last seen at an end.
+    if monitor.purpose != .read {
+      for status in monitor.house.statuses where status.device.kind == .door { enter(status) }
+    }
+    let names = monitor.house.doorsToReadBack
+    guard !names.isEmpty, monitor[.broker]?.state == .up else { return done() }
+    var done: (() -> Void)? = done
+    let limit = workspace.system.scheduler.after(Self.readBackTime) { done.take()?() }
+    monitor.check(names, on: [.broker], timeout: nil) { _ in
+      limit.cancel()
+      done.take()?()
+    }
+  }
+
+  private func enter(_ status: DeviceStatus, after previous: DoorState? = nil) {
+    let (seen, scheduler) = (monitor.observation(of: status), workspace.system.scheduler)
+    guard let door = status.device.door, seen.state.isKnown, !seen.mayBeCorrected else { return }
+    do throws(SystemError) {
+      let belief = try workspace.ledgers.update(status.device) { ledger in
+        ledger.observe(seen, after: previous, of: door, at: scheduler.now)
+        if ![.command, .watch].contains(monitor.purpose) {
+          ledger.glimpse(seen, of: door, at: scheduler.now)
+        }
+        return ledger.isNewer(than: seen) ? nil : ledger.belief
+      }
+      if let belief { monitor.believe(belief, of: status.name) }
+    } catch {
+      workspace.diagnostics.warn(of: error, in: workspace.paths)
+    }
+  }
+}
