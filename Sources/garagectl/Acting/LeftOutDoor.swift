@@ -27,9 +27,9 @@ struct LeftOutDoor {
   func result(for status: DeviceStatus?, in workspace: Workspace) -> CommandResult {
     let status = status ?? DeviceStatus(request.device, .unknown)
     let postscript = hasCalledOff ? ". The close that was giving its warning is called off" : ""
-    // One switch does not show a door on its way, but our own press does.
-    let press = request.device.door.flatMap { try? workspace.notes.read($0) }?.movement(at: .now)
-    let isMoving = command.verb == .stop && press != nil && !status.sight.isSurelyClosed
+    // One switch does not show a door on its way, but its ledger does.
+    let end = try? workspace.ledgers.read(request.device).movementEnd(at: .now)
+    let isMoving = command.verb == .stop && end != nil && !status.observation.isSurelyClosed
     guard command.isNeedless(for: status), !isMoving else {
       let state = isMoving ? "may be moving" : "is \(status.word)"
       let standing = "\(status.name) \(state)" + (status.hint.map { " (\($0))" } ?? "")

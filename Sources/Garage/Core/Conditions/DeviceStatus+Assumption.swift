@@ -17,7 +17,8 @@ extension DeviceStatus {
 
   /// The saved state of a device that has no current one, in the same form as `word`.
   package var savedWord: String? {
-    last?.value == DoorState.closed.rawValue && cannotMeasureClosed
+    let isGuess = last?.isAssumed == true && device.door?.assumesClosed == false
+    return last?.value == DoorState.closed.rawValue && (cannotMeasureClosed || isGuess)
       ? StateWord.assumedClosed : last?.value
   }
 

@@ -54,9 +54,9 @@ package struct DoorCommand: Equatable, Sendable {
 
   /// Whether a door that cannot take this command has no need of it.
   package func isNeedless(for status: DeviceStatus) -> Bool {
-    if let position { return status.caveat == nil && status.sight.isNear(position) }
+    if let position { return status.caveat == nil && status.observation.isNear(position) }
     guard verb == .stop else { return status.caveat == nil && status.doorState == verb.target }
-    return status.device.door?.needsNoStop(status.sight) == true
+    return status.device.door?.needsNoStop(status.observation) == true
   }
 
   /// The message that carries this command out, or why `device` cannot take it as it is configured.

@@ -13,6 +13,8 @@ package struct SavedReading: Equatable, Sendable {
   package var seen: Instant
   /// When the last live message came.
   package var updated: Instant?
+  /// Whether its controller said that it had measured nothing.
+  package var isAssumed: Bool = false
 
   package init(_ value: String, since: Instant, isSinceExact: Bool = false) {
     self.value = value
@@ -48,13 +50,16 @@ extension SavedReading {
     self.init(value, since: since, isSinceExact: json["exact"]?.bool ?? false)
     self.seen = seen
     updated = coder.decode(json["updated"])
+    isAssumed = json["assumed"] == true
   }
 
   package func json(coder: InstantCoder) -> JSONValue {
-    [
+    var json: JSONValue = [
       "state": .string(value), "since": coder.encode(since), "exact": .bool(isSinceExact),
       "seen": coder.encode(seen), "updated": coder.encode(updated),
     ]
+    if isAssumed { json["assumed"] = true }
+    return json
   }
 }
 

@@ -249,6 +249,7 @@ struct Tracker {
   mutating func look(at now: Instant) {
     guard let last, state.value != nil else { return }
     record = .following(record, value: last.value.text, origin: last.origin, at: now)
+    if decoded?.marks.contains(.assumed) == true { record?.isAssumed = true }
   }
 
   /// Makes one step, whole, and then says what came of it.
