@@ -122,6 +122,7 @@ struct Wording {
     }
     notice.condition = rule.condition
     notice.previous = previous
+    notice.isAssumed = status?.isAssumed == true
     notice.notifiers = rule.notifiers
     return notice
   }

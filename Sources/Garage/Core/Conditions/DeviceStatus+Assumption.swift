@@ -17,8 +17,7 @@ extension DeviceStatus {
 
   /// The saved state of a device that has no current one, in the same form as `word`.
   package var savedWord: String? {
-    let isGuess = last?.isAssumed == true && device.door?.assumesClosed == false
-    return last?.value == DoorState.closed.rawValue && (cannotMeasureClosed || isGuess)
+    last?.value == DoorState.closed.rawValue && cannotMeasureClosed
       ? StateWord.assumedClosed : last?.value
   }
 

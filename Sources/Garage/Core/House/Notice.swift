@@ -33,6 +33,8 @@ package struct Notice: Equatable, Sendable {
   /// The device's name, or `broker`.
   package var name: String
   package var state: String
+  /// Whether nothing has measured that state.
+  package var isAssumed: Bool = false
   package var previous: String?
   /// One line for people, with control characters escaped.
   package var message: String
@@ -93,7 +95,7 @@ package struct Notice: Equatable, Sendable {
       "state": .string(state), "previous": JSONValue(previous),
       "since": JSONValue(since.map { Timestamp($0.wall).iso }), "alert": .string(alert),
       "message": .string(message), "test": .bool(isTest), "priority": .string(priority.rawValue),
-      "names": .array(names.map(JSONValue.string)),
+      "names": .array(names.map(JSONValue.string)), "assumed": .bool(isAssumed),
     ]
   }
 }
@@ -106,6 +108,7 @@ extension Notice {
     else { return nil }
     self.init(kind, alert: alert, name: name, state: state, message: message, time: time)
     previous = json["previous"]?.string
+    isAssumed = json["assumed"] == true
     since = coder.decode(json["since"])
     priority = json["priority"]?.string.flatMap(Priority.init) ?? priority
     condition = json["condition"]?.string ?? ""
@@ -121,7 +124,7 @@ extension Notice {
       "time": coder.encode(time), "since": coder.encode(since),
       "priority": .string(priority.rawValue), "condition": .string(condition),
       "names": members.map { .array($0.names.map(JSONValue.string)) } ?? .null,
-      "count": JSONValue(count),
+      "count": JSONValue(count), "assumed": .bool(isAssumed),
     ]
   }
 }

@@ -112,6 +112,7 @@ struct Tracker {
       status.ownMarks = decoded?.marks ?? []
     } else {
       status.last = record
+      if record?.isAssumed == true { status.ownMarks = .assumed }
     }
     if isUnclear { status.ownMarks.insert(.unclear) }
     return status
