@@ -21,11 +21,10 @@ package final class Runtime {
     monitor = Monitor(devices, for: purpose, events: events, links: links, in: workspace)
     reader = Reader(monitor, in: workspace)
     saver = ReadingSaver(of: monitor, in: workspace)
+    // It stops last, so that no state comes in after it has read the others back.
+    if purpose != .probe { add(BeliefObserver(of: monitor, in: workspace)) }
     if purpose == .command || purpose == .watch { add(monitor.leases) }
-    if purpose != .probe {
-      add(saver)
-      add(BeliefObserver(of: monitor, in: workspace))
-    }
+    if purpose != .probe { add(saver) }
     add(ActionLogger(in: workspace))
     if purpose == .command, let store = workspace.history {
       add(HistoryRecorder(store, monitor, nil, in: workspace))

@@ -12,6 +12,7 @@ import TextKit
     var visited = Set(queue.map(\.key))
     var sent: Set<DoorVerb> = []
     while let situation = queue.popLast() {
+      try #require(visited.count < 20_000, "the model is not finite")
       for next in try situation.successors() {
         try #require(next.fault == nil, "\(next.story)")
         if let verb = next.ledger.last?.verb { sent.insert(verb) }
@@ -103,7 +104,7 @@ private struct Situation {
     }
     return [
       "\(door) \(isJamUnseen) \(ledger.belief.poses.map(\.rawValue).sorted())",
-      "\(ledger.belief.restsBy - now.uptime) \(ledger.learnedSensing?.rawValue ?? "")",
+      "\(max(-Self.travelTime, ledger.belief.restsBy - now.uptime)) \(ledger.learnedSensing?.rawValue ?? "")",
       "\(press ?? "") \(min(2, ledger.failedCloses.count)) \(ledger.last?.time == now)",
     ].joined()
   }

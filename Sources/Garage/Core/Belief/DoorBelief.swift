@@ -47,8 +47,8 @@ package struct DoorBelief: Equatable, Sendable {
   /// `opening` or `closing`, if the door is under way and can only be going there.
   func heading(at now: Instant) -> DoorState? {
     guard mayMove(at: now) else { return nil }
-    return poses.isSubset(of: [.rising, .open])
-      ? .opening : poses.isSubset(of: [.falling, .closed]) ? .closing : nil
+    return poses.isSubset(of: DoorPose.leavingBottom.path)
+      ? .opening : poses.isSubset(of: DoorPose.leavingTop.path) ? .closing : nil
   }
 
   /// Whether `order` gets the door to `end` from every pose.

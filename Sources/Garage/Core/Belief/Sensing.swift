@@ -41,7 +41,7 @@ package enum Sensing: String, CaseIterable, Sendable {
     switch (self, state) {
     case (.bottomSwitch, .opening), (.wordsButOpening, .opening): .words
     case (.bottomSwitch, .closing), (.bottomSwitch, .stopped): .wordsButOpening
-    case (.words, .open) where previous == .closed: .wordsButOpening
+    case (.words, .open) where previous == .closed: .bottomSwitch
     default: self
     }
   }

@@ -6,7 +6,7 @@ extension DoorLedger {
     guard let failures = json["failed_closes"]?.array, let press = json["last"] else { return nil }
     last = Press(json: press, coder: coder)
     guard last != nil || press == .null else { return nil }
-    if let since = coder.decode(json["since"]), let poses = json["poses"]?.array {
+    if let since = coder.decodeLatest(json["since"]), let poses = json["poses"]?.array {
       let poses = Set(poses.compactMap { $0.string.flatMap(DoorPose.init) })
       belief = DoorBelief(poses, since: since, for: json["for"]?.double ?? 0)
     }
@@ -69,12 +69,12 @@ extension DoorLedger {
 extension Press {
   fileprivate init?(json: JSONValue, coder: InstantCoder) {
     guard let id = json["id"]?.string, let verb = json["verb"]?.string.flatMap(DoorVerb.init),
-      let time = coder.decode(json["time"]), let travelTime = json["travel_time"]?.double,
+      let time = coder.decodeLatest(json["time"]), let travelTime = json["travel_time"]?.double,
       let state = json["from"]?.string.flatMap(DoorState.init)
     else { return nil }
-    // With a clock that is behind it may be long over, so no command can share its outcome.
+    // One from before the boot may be long over, so no command can share its outcome.
     self = .unseen(id: id, time: time, travelTime: travelTime)
-    if !coder.isAhead(time) { self.verb = verb }
+    if time.uptime > 0 { self.verb = verb }
     origin = Origin(
       state: state, age: json["from_age"]?.double, position: json["from_position"]?.double)
     position = json["position"]?.double

@@ -99,7 +99,8 @@ extension DoorMachine {
     }
     let isInferred = observation.marks.contains(.inferred)
     if door.isDirectional {
-      let isBlind = isInferred || (state == .open && movement == nil)
+      let showsMovement = movement != nil && ledger.sensing(of: door, observation) == .words
+      let isBlind = isInferred || (state == .open && !showsMovement)
       return isBlind ? .sendBlindStop : .send(publication, .halt)
     }
     if isInferred || observation.marks.contains(.stuck) {

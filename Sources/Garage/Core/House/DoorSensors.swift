@@ -39,7 +39,7 @@ struct EndSwitches {
   /// The state to show, given what they say.
   func refine(_ said: DoorState, at now: Instant) -> DoorState {
     guard !levels(in: said).contains(true), belief.mayMove(at: now) else { return said }
-    return belief.heading(at: now) ?? (belief.poses.contains(.falling) ? .stopped : said)
+    return belief.heading(at: now) ?? .stopped
   }
 
   mutating func update(_ edit: (inout Knowledge<Bool?>) -> Void) {

@@ -68,7 +68,10 @@ package struct DoorLease: Sendable {
     for sighting in ledger.sightings.all where !topics.contains(sighting.topic) {
       if board.deleted.contains(sighting.topic) {
         ledger.release(sighting.topic, as: .done, at: now)
-      } else if board.completeAt > sighting.firstSeen.uptime || isOverdue(sighting, at: now) {
+      } else if isOverdue(sighting, at: now) {
+        ledger.release(sighting.topic, as: .done, at: now)
+      } else if board.completeAt > sighting.firstSeen.uptime, sighting.status == .seen {
+        // One whose press is entered stays so, or a process that still has it would enter it again.
         ledger.release(sighting.topic, as: .missing, at: now)
       }
     }

@@ -195,16 +195,12 @@ final class DoorRunner: Runner {
     if status == nil { machine.interrupt() }
     checkConditions()
     if let lease = monitor.leases.lease(of: device) { machine.lease?.door = lease }
-    let wasPending = machine.isDeliveryPending
+    let (wasPending, stamp) = (machine.isDeliveryPending, workspace.ledgers.stamp(of: device))
     let action = nextAction()
     // Nothing may come between the last check and the press.
     if case .send = action {} else { performLeaseActions() }
     switch action {
-    case .wait(let time):
-      timer = scheduler.at(min(time, scheduler.uptime + Self.ledgerPollInterval)) { [self] in
-        stepSoon()
-      }
-      return
+    case .wait(let time): return wait(until: time, stamp: stamp)
     case .roundTrip:
       roundTripCount += 1
       monitor.check(
@@ -244,6 +240,14 @@ final class DoorRunner: Runner {
     case .claim: break
     }
     stepSoon()
+  }
+
+  /// While a door travels, only a change of its ledger is worth a step.
+  private func wait(until time: Seconds, stamp: [UInt8]?) {
+    timer = scheduler.at(min(time, scheduler.uptime + Self.ledgerPollInterval)) { [self] in
+      let isIdle = machine.travelEnd != nil && scheduler.uptime < time
+      isIdle && workspace.ledgers.stamp(of: device) == stamp ? wait(until: time, stamp: stamp) : stepSoon()
+    }
   }
 
   private func nextAction() -> DoorMachine.Action {

@@ -28,14 +28,18 @@ final class BeliefObserver: Observer {
     if monitor.purpose != .read {
       for status in monitor.house.statuses where status.device.kind == .door { enter(status) }
     }
-    let names = monitor.house.doorsToReadBack
-    guard !names.isEmpty, monitor[.broker]?.state == .up else { return done() }
     var done: (() -> Void)? = done
     let limit = workspace.system.scheduler.after(Self.readBackTime) { done.take()?() }
-    monitor.check(names, on: [.broker], timeout: nil) { _ in
+    func readBack(attempts: Int) {
+      let names = monitor.house.doorsToReadBack
+      guard names.isEmpty || attempts == 0 || monitor[.broker]?.state != .up else {
+        return monitor.check(names, on: [.broker], timeout: nil) { _ in readBack(attempts: attempts - 1) }
+      }
       limit.cancel()
       done.take()?()
     }
+    // The door may speak again meanwhile.
+    readBack(attempts: 3)
   }
 
   private func enter(_ status: DeviceStatus, after previous: DoorState? = nil) {

@@ -25,6 +25,11 @@ package struct LedgerStore {
     return try ledger(of: device, id, in: load(path(of: device, id), device, id))
   }
 
+  /// Changes whenever the ledger does, and costs less to get.
+  func stamp(of device: Device) -> [UInt8]? {
+    try? files.read(path(of: device, DoorID(of: device, broker: broker)), limit: 1 << 20)
+  }
+
   /// Lets `edit` see a door's ledger, and saves what it changes under the lock. It runs twice if it
   /// changes anything, and only the second run counts.
   @discardableResult
