@@ -88,7 +88,7 @@ private final class Controller: Timeline {
     home.pass(30)
     #expect(try home.status()?.doorState == .open)
     #expect(try home.status()?.isAssumed == (model == .optimistic))
-    #expect(try home.run(.close, "left") == .done)
+    #expect(try home.run(.close, "left") == (model == .optimistic ? .unconfirmed : .done))
     #expect(controller.words == ["open", "close"] && controller.device.motor.isShut)
   }
 

@@ -52,12 +52,14 @@ import TextKit
       watcher.states(of: "left") == ["closed", "opening", "open", "closing", "stopped", "closed"])
   }
 
-  @Test func aMovementThatBeganDuringAnOutageWasNotSeen() throws {
+  @Test func aDoorThatLeftAnEndDuringAShortOutageIsOnItsWay() throws {
     build(bottom: "ON", top: "OFF")
     let watcher = try home.watch()
     home.broker.restart(with: ["bottom": "OFF", "top": "OFF"])
     home.pass(3)
-    #expect(watcher.states(of: "left") == ["closed", "unknown", "stopped"])
+    #expect(watcher.states(of: "left") == ["closed", "unknown", "opening"])
+    home.pass(10)
+    #expect(watcher.states(of: "left").last == "stopped")
   }
 
   @Test func twoSwitchesInOneMessageChangeTogether() throws {
@@ -125,7 +127,7 @@ import TextKit
 
   @Test(arguments: [(false, ExitCode.done), (true, .unconfirmed)])
   func notComingBackToTheTopConfirmsAClose(comesBack: Bool, code: ExitCode) throws {
-    build(bottom: nil, top: "ON")
+    build(bottom: nil, top: "ON", ["assume_closed": true])
     let close = try home.begin(.door(DoorCommand(.close)), ["left"])
     home.pass(1)
     home.say("top", "OFF")
@@ -138,13 +140,27 @@ import TextKit
     #expect(close.results.first?.message.contains("assumed") == !comesBack)
   }
 
+  @Test func aCloseThatEndsAssumedClosedIsNeitherASuccessNorAFailedClose() throws {
+    build(bottom: nil, top: "ON")
+    for _ in 1...3 {
+      home.say("top", "ON")
+      let close = try home.begin(.door(DoorCommand(.close)), ["left"])
+      home.pass(1)
+      home.say("top", "OFF")
+      home.pass(10)
+      #expect(close.results.first?.outcome == .unconfirmed(.unmeasured, .closed))
+    }
+    #expect(try home.run(.close, "left", force: true) == .noState)
+    #expect(try home.outcome(.open, waits: false) == .sent && presses().count == 4)
+  }
+
   @Test func anAssumedClosedNeverLiftsTheBlockOnClosing() throws {
     build(bottom: nil, top: "ON")
     try home.watch()
     for _ in 1...2 { #expect(try home.run(.close, "left") == .unconfirmed) }
     home.say("top", "OFF")
     home.pass(20)
-    #expect(try home.outcome(.close) == .already(.closed))
+    #expect(try home.outcome(.close) == .unmeasured)
     home.say("top", "ON")
     #expect(try home.outcome(.close) == .refused(.failedTwice))
   }

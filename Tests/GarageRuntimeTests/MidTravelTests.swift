@@ -31,7 +31,7 @@ import TextKit
   }
 
   @Test func aDoorThatTurnedRoundIsNotOnItsWay() throws {
-    home.configure(["doors": [home.door("left", "open")]])
+    home.configure(["doors": [home.door("left", "open", ["state_opening": "opening"])]])
     #expect(try home.outcome(.close, waits: false) == .sent)
     home.say("left/state", "closing")
     #expect(try home.outcome(.close, waits: false) == .underWay)
@@ -118,7 +118,7 @@ import TextKit
   }
 
   @Test func aPressFromBeforeABootInThePastIsNotOnItsWay() throws {
-    home.configure(["doors": [home.door("left", "open")]])
+    home.configure(["doors": [home.door("left", "open", ["state_opening": "opening"])]])
     #expect(try home.outcome(.close, waits: false) == .sent)
     home.pass(600)
     home.machine.reboot()
@@ -231,20 +231,26 @@ import TextKit
       close.program.process.kill()
       home.pass(60)
     }
-    #expect(door.presses == 2)
+    #expect(door.presses == 1)
   }
 
-  @Test(arguments: [(true, 2), (false, 4)])
-  func aCloseWithoutWaitingCountsOnlyIfItIsSeenToFail(isWatched: Bool, presses: Int) throws {
-    let door = ReedDoor(isOpen: true, in: home)
-    door.hasObstacle = true
-    home.configure(["doors": [door.entry()]])
+  @Test(arguments: [true, false], [(true, 2), (false, 1)])
+  func aCloseWithoutWaitingCountsUntilTheDoorIsSeenClosed(
+    isWatched: Bool, door: (isDirectional: Bool, tries: Int)
+  ) throws {
+    let presses = home.listen(to: "left/set")
+    home.configure(["doors": [home.door("left", "open", ["directional": .bool(door.isDirectional)])]])
     if isWatched { try home.watch() }
     for _ in 1...4 {
       try home.run(.close, "left", waits: false)
       home.pass(60)
     }
-    #expect(door.presses == presses)
+    #expect(presses().count == door.tries)
+    home.say("left/state", "closed")
+    #expect(try home.status()?.doorState == .closed)
+    home.say("left/state", "open")
+    home.pass(60)
+    #expect(try home.outcome(.close, waits: false) == .sent)
   }
 
   @Test func aClosedThatIsReadLateForgivesNoLaterFailure() throws {
@@ -254,22 +260,21 @@ import TextKit
     let sleeper = try home.wait("left", "stopped").program.process
     sleeper.suspend()
     for state in ["closed", "open"] { home.say("left/state", state) }
-    for _ in 1...2 { #expect(try home.run(.close, "left") == .unconfirmed) }
+    #expect(try home.run(.close, "left") == .unconfirmed)
     home.pass(1)
     sleeper.resume()
     home.pass(30)
-    #expect(try home.outcome(.close) == .refused(.failedTwice))
+    #expect(try home.outcome(.close) == .refused(.mayStandAnywhere))
   }
 
   @Test func oneFailureCountsOnceHoweverManySeeIt() throws {
-    let door = ReedDoor(isOpen: true, in: home)
-    door.hasObstacle = true
-    home.configure(["doors": [door.entry()]])
+    let presses = home.listen(to: "left/set")
+    home.configure(["doors": [home.door("left", "open", ["directional": true])]])
     try home.watch()
     let closes = try (1...3).map { _ in try home.begin(.door(DoorCommand(.close)), ["left"]) }
     home.pass(60)
     #expect(closes.flatMap(\.codes) == [.unconfirmed, .unconfirmed, .unconfirmed])
-    door.hasObstacle = false
-    #expect(try home.run(.close, "left") == .done && door.presses == 2)
+    #expect(try home.run(.close, "left") == .unconfirmed && presses().count == 2)
+    #expect(try home.outcome(.close) == .refused(.failedTwice))
   }
 }

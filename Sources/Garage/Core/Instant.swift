@@ -43,6 +43,9 @@ package struct InstantCoder: Sendable {
     ]
   }
 
+  /// Whether a decoded moment shows that the clock is behind, so that its age cannot be known.
+  package func isAhead(_ moment: Instant) -> Bool { moment.uptime <= 0 && moment.wall > now.wall }
+
   /// The latest that a moment can have been, whatever has happened to the wall clock.
   func decodeLatest(_ value: JSONValue?) -> Instant? {
     decode(value).map { Instant(uptime: max(0, $0.uptime), wall: $0.wall) }

@@ -131,7 +131,7 @@ import Testing
   }
 
   @Test func thoseWhoShareAFailedCloseCountOnce() throws {
-    let garage = Garage(.open)
+    let garage = Garage(.open, .door { $0.reportsMovement = true })
     let racers = [try garage.ask(.close), try garage.ask(.close)]
     garage.pass(20)
     #expect(racers.map(\.outcome?.code) == [.unconfirmed, .unconfirmed])

@@ -67,6 +67,35 @@ import Testing
     #expect(garage.ledger.movement(at: .at(garage.now)) == nil)
   }
 
+  @Test(arguments: [DoorState.opening, .open]) func aStopThatTurnsTheDoorRoundFails(state: DoorState)
+    throws
+  {
+    let garage = Garage(.closing)
+    let stop = try garage.ask(.stop)
+    garage.report(state)
+    garage.pass(2)
+    #expect(stop.outcome == .unconfirmed(.reversed, state))
+  }
+
+  @Test func aStopThatWasLostIsNotConfirmedByADoorThatStands() throws {
+    let garage = Garage(.closing, .directionalDoor)
+    garage.delivery = .uncertain
+    let stop = try garage.ask(.stop)
+    garage.report(.stopped)
+    garage.pass(2)
+    #expect(stop.outcome == .unconfirmed(.undelivered, .closing))
+  }
+
+  @Test(arguments: [(DoorState.open, true), (.stopped, true), (.unknown, true), (.closed, false)])
+  func aTriggerThatMayLowerTheDoorWarns(state: DoorState, warns: Bool) throws {
+    let signal = Publication("BEEP", to: Topic("buzzer"))
+    let garage = Garage(state, .door { $0.closeWarnings = [.init(signal: signal, delay: 6)] })
+    try garage.ask(.trigger)
+    #expect(garage.sent == [warns ? "BEEP" : "PRESS"])
+    garage.pass(6.1)
+    #expect(garage.sent.last == "PRESS")
+  }
+
   @Test func aDirectionalDoorGetsAStopUnlessItIsKnownToStand() throws {
     let garage = Garage(.unknown, .directionalDoor)
     try garage.ask(.stop)

@@ -15,6 +15,7 @@ final class Garage {
   let device: Device
   var ledger = DoorLedger()
   var isLinkSilent = false
+  var delivery = Delivery.delivered
   private(set) var now: Seconds = 0
   /// The payloads that went out, warnings included.
   private(set) var sent: [String] = []
@@ -88,7 +89,7 @@ final class Garage {
       case .warn(let signals): sent += signals.map(\.payload.text)
       case .send(let publication):
         sent.append(publication.payload.text)
-        command.machine.commandEnded(.delivered)
+        command.machine.commandEnded(delivery)
       }
       action = command.machine.advance(ledger: &ledger, at: .at(now))
     }

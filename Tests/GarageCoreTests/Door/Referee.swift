@@ -74,8 +74,9 @@ struct Referee {
     sender.sentAt = now
     sends.append((verb, now))
     // A real stop, sent in case one reed switch hides a movement, starts none.
-    let isPrecaution = verb == .stop && isDirectional && state == .open && movement == nil
-    if !isPrecaution { lastStart = (verb, now) }
+    let hidesMovement = movement == nil || !reports.contains { $0.state == .opening }
+    let isPrecaution = verb == .stop && isDirectional && state == .open && hidesMovement
+    lastStart = isPrecaution ? nil : (verb, now)
   }
 
   mutating func judge(_ outcome: DoorOutcome, of sender: Sender, at now: Seconds) {
@@ -111,7 +112,12 @@ struct Referee {
   private func hasRested(after send: (verb: DoorVerb, time: Seconds), at now: Seconds) -> Bool {
     settledStates(after: send.time, at: now).contains { settled in
       if send.verb == .stop { return settled.state.isKnown && !settled.state.isMoving }
-      if send.verb == .close, settled.state == .closed { return true }
+      // `closed` is always the bottom, and `open` is the top for a door that says `opening`.
+      let isNew = send.verb == .close || settled.time > send.time
+      if isNew, settled.state == .closed { return true }
+      if isNew, settled.state == .open, reports.contains(where: { $0.state == .opening }) {
+        return true
+      }
       let moved = zip(reports, reports.dropFirst()).contains {
         $0.state.isMoving && $1.time > send.time && $1.time <= settled.time
       }
