@@ -79,7 +79,7 @@ import Testing
     try listener.settle()
     #expect(listener.received.map(\.text) == ["go"])
     try home.retain("barn/low", "0")
-    #expect(try home.run("status", "side").output == "stopped\n")
+    #expect(try home.run("status", "side").output == "opening\n")
   }
 
   @Test func asksWhetherASwitchAtTheTopMayStandForClosed() throws {

@@ -64,9 +64,24 @@ import Testing
     #expect(try door.presses == ["CLOSE"])
   }
 
+  @Test func doctorNamesAndRemovesAStaleRetainedState() throws {
+    let door = try home.door(state: "closed", .manual)
+    try home.configure(["doors": [door.entry()]])
+    let wait = try home.watch()
+    try wait.expect("left", "closed")
+    try home.publish("left/state", "open")
+    try wait.expect("left", "open")
+    #expect(try home.run("doctor", exits: 1).output.contains(#""closed" is retained on left/state"#))
+    #expect(try home.run("doctor", "--fix").output.contains(#"cleared the retained "closed""#))
+    let late = try home.broker.client()
+    try late.subscribe("left/state")
+    try late.settle()
+    #expect(try late.received.isEmpty && door.presses.isEmpty)
+  }
+
   @Test func aThirdCloseIsRefusedUntilTheDoorHasBeenClosed() throws {
     let door = try home.door(state: "open", .manual)
-    try home.configure(["doors": [door.entry(["travel_time": 1])]])
+    try home.configure(["doors": [door.entry(["travel_time": 1, "state_opening": "opening"])]])
     for _ in 1...2 { try home.run("close", "left", exits: 6) }
     try home.run("close", "left", exits: 5)
     #expect(try door.presses == ["CLOSE", "CLOSE"])

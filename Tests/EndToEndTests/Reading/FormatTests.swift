@@ -57,6 +57,10 @@ import Testing
     try home.retain("beam", "obstructed")
     #expect(try column("obstructed") == [true, .null, nil])
     try home.retain("beam", "unknown")
+    #expect(try column("obstructed") == [true, .null, nil])
+    try home.retain("beam", "clear")
+    #expect(try column("obstructed") == [false, .null, nil])
+    try home.retain("beam", "unknown")
     #expect(try column("obstructed") == [.null, .null, nil])
   }
 

@@ -2,9 +2,9 @@ import TextKit
 
 /// What qualifies a door's state.
 package struct DoorMarks: OptionSet, Sendable {
-  package let rawValue: UInt8
+  package let rawValue: UInt16
 
-  package init(rawValue: UInt8) { self.rawValue = rawValue }
+  package init(rawValue: UInt16) { self.rawValue = rawValue }
 
   package static let obstructed: DoorMarks = DoorMarks(rawValue: 1)
   /// It has reported movement for longer than it takes.
@@ -18,6 +18,8 @@ package struct DoorMarks: OptionSet, Sendable {
   package static let unclear: DoorMarks = DoorMarks(rawValue: 16)
   /// It was asked for its state, and has not answered.
   package static let unanswered: DoorMarks = DoorMarks(rawValue: 32)
+  /// Its state is unknown, but what the broker retains is a movement.
+  package static let mayMove: DoorMarks = DoorMarks(rawValue: 64)
 }
 
 /// What one process has heard of a door.

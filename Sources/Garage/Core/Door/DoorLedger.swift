@@ -70,6 +70,12 @@ package struct DoorLedger: Equatable, Sendable {
     seen.asOf < changed?.uptime ?? -.infinity
   }
 
+  /// Whether another process has heard something else since the door said this.
+  package func overrules(_ seen: DoorObservation, of door: Door) -> Bool {
+    seen.state.isKnown && isNewer(than: seen) && !belief.poses.isEmpty
+      && belief.poses.isDisjoint(with: sensing(of: door, seen).poses(reading: seen.standing))
+  }
+
   /// Takes in a door's state, unless another process has had a newer one. `previous` is what the
   /// door said until just now.
   package mutating func observe(

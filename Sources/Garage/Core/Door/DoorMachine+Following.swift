@@ -90,6 +90,7 @@ extension DoorMachine {
       later != attempt?.before.last
     else {
       if press.id == id { return nil }
+      guard attempt == nil else { return fail(.superseded) }
       // Its sender withdrew it unsent, so the command is ours to decide again.
       phase = .deciding
       return decide(&ledger, at: now)

@@ -121,7 +121,9 @@ extension DoorMachine {
     if !observation.isSurelyClosed, let obstruction { return obstruction }
     if command.pressesAgain { return .send(publication, .push) }
     if let movement { return .end(Self.busy(with: movement, at: now)) }
-    if observation.standing.isMoving { return .end(.refused(.moving(state))) }
+    if observation.standing.isMoving || observation.marks.contains(.mayMove) {
+      return .end(.refused(.moving(state)))
+    }
     return hiddenMovement(ledger, at: now) ?? .send(publication, .push)
   }
 

@@ -11,7 +11,7 @@ package enum Expectation: Comparable, Sendable {
   /// With `needsAnswer`, not even a watcher's word stands in for the answer to a request.
   init(for tracker: Tracker, needsAnswer: Bool) {
     let device = tracker.device
-    let isUnheard = tracker.word.evidence == nil || tracker.availability.standing == .inDoubt
+    let isUnheard = tracker.isUnheard || tracker.availability.standing == .inDoubt
     if tracker.state == .offline || device.sources.isEmpty {
       self = .none
     } else if isUnheard, device.request != nil || device.reportInterval != nil {

@@ -30,7 +30,7 @@ extension House {
   /// Whether a device that reports has said nothing that holds on this connection.
   package func isUnheard(_ name: String) -> Bool {
     guard let tracker = positions[name].map({ trackers[$0] }) else { return false }
-    return !tracker.device.sources.isEmpty && tracker.word.evidence == nil
+    return !tracker.device.sources.isEmpty && tracker.isUnheard
       && tracker.state != .offline
   }
 

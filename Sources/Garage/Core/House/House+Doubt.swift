@@ -74,6 +74,16 @@ extension House {
     }.map { trackers[$0].device.name }
   }
 
+  /// Whether the broker may have dropped a report of a door that no look can bring back.
+  package func mayHaveMissedReport(of name: String) -> Bool {
+    positions[name].flatMap { trackers[$0].wordTopic }.map(store.mayHaveLostWord) ?? false
+  }
+
+  /// Another process has had a report that we missed.
+  package mutating func giveUpState(of name: String, at now: Instant) -> [Event] {
+    positions[name].map { trackers[$0].missState(at: now) } ?? []
+  }
+
   /// Whether a retained message says something of a door that its later reports, its death or its
   /// silence have overruled.
   package func isOverruled(_ message: Message, for name: String, at now: Instant) -> Bool {

@@ -7,7 +7,7 @@ extension House {
   package mutating func awaitRetained() {
     store.reconnect()
     for index in trackers.indices where places[index].count > 1 {
-      trackers[index].isGathering = trackers[index].state.value == nil
+      if trackers[index].state.value == nil { trackers[index].holds.insert(.otherTopics) }
     }
   }
 

@@ -68,7 +68,7 @@ package struct House {
       if let old, old.device == device { return old }
       changed.append(index)
       guard var kept = old, kept.device.isRead(like: device) else {
-        return Tracker(device, saved: saved(device))
+        return Tracker(device, saved: saved(device), isWitness: isWitness)
       }
       kept.follow(device)
       return kept
@@ -102,10 +102,7 @@ package struct House {
         arrival = .first
       }
       for route in routes[place] {
-        let purposes =
-          needsWitness(route.tracker, arrival)
-          ? route.purposes.filter { !$0.isState } : route.purposes
-        events += trackers[route.tracker].hear(payload, as: purposes, arrival, at: now) {
+        events += trackers[route.tracker].hear(payload, as: route.purposes, arrival, at: now) {
           [store] in store.mayHaveLostWord(on: $0)
         }
         events += settle(route.tracker, at: now)
@@ -126,14 +123,6 @@ package struct House {
       events.append(.commandHeard(trackers[index].device, message))
     }
     return events
-  }
-
-  /// Whether a door's state would be a stored one, which may have expired long ago for all we know.
-  private func needsWitness(_ index: Int, _ arrival: Arrival) -> Bool {
-    guard !isWitness, trackers[index].last == nil, case let device = trackers[index].device,
-      device.kind == .door, device.expireAfter != nil
-    else { return false }
-    return !arrival.isChange || (device.isReplyStored && trackers[index].asked != nil)
   }
 
   /// Retained messages of several topics cannot be put in order, so the first that fits stands.

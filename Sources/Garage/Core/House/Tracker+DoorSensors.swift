@@ -37,7 +37,7 @@ extension Tracker {
     word = next
     let oldest = all.map(\.heard).min() ?? now.uptime
     if word.evidence == .live, asked.map({ oldest >= $0 }) ?? true {
-      (asked, isGathering) = (nil, false)
+      (asked, holds) = (nil, [])
     }
     guard let said = word.value?.state else {
       if word.evidence != nil { last = nil }
@@ -56,7 +56,7 @@ extension Tracker {
     // Each switch must keep reporting, or the state expires.
     last?.heard = oldest
     if now.uptime >= expiry { giveUpState() }
-    news.isWorthReporting = !isGathering
+    news.isWorthReporting = holds.isEmpty
   }
 
   /// Takes what all processes believe of a door with end switches.

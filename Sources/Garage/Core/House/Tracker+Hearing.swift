@@ -96,7 +96,9 @@ extension Tracker {
     }
     let arrival = dated(delivered)
     let isCorrection = word.evidence == .retained && isAnswerDue(at: now)
-    if delivered == .live { (asked, isGathering, retained) = (nil, false, RetainedWords()) }
+    if delivered == .live { (asked, retained) = (nil, RetainedWords()) }
+    if arrival == .live { holds = [] } else if delivered == .live { holds.remove(.otherTopics) }
+    if arrival.isChange { holds.remove(.witness) }
     guard let value else { return hearNonsense(message, arrival, &news) }
     if disputesAnotherTopic(value, on: message.topic, arrival, &news) { return }
 
@@ -127,7 +129,7 @@ extension Tracker {
       return
     }
     take(value, origin: arrival == .live ? .live(now) : .retained, at: now)
-    news.isWorthReporting = !isGathering || news.isWorthReporting
+    news.isWorthReporting = holds.isEmpty || news.isWorthReporting
   }
 
   func isAnswerDue(at now: Instant) -> Bool {

@@ -107,6 +107,7 @@ extension Tracker {
       guard case .endSwitch(let index) = purpose else { break }
       switches?.all[index].heard = updated?.uptime ?? now.uptime
     }
+    if heard.record != nil { holds.remove(.witness) }
     guard isTaken else { return }
     word = switches?.word ?? word
     guard let said = word.value?.state else {

@@ -25,6 +25,14 @@ struct Tracker {
     var isStuck = false
   }
 
+  /// What a retained state waits for before it is shown.
+  enum Hold {
+    /// The broker still owes us the device's other topics.
+    case otherTopics
+    /// It may have expired long ago, unless a watcher or a live message says otherwise.
+    case witness
+  }
+
   /// What one step has to tell, beyond a change of the state.
   struct News {
     /// What a message had in it that was taken.
@@ -59,13 +67,13 @@ struct Tracker {
   var decoded: Decoded?
   /// The uptime of a request for its state that has no answer yet.
   var asked: Seconds?
-  /// A retained state is not shown while the broker still owes us the device's other topics.
-  var isGathering = false
+  var holds: Set<Hold> = []
   var hasWarned = false
 
-  init(_ device: Device, saved: SavedReading?) {
+  init(_ device: Device, saved: SavedReading?, isWitness: Bool = true) {
     self.device = device
     record = saved
+    if !isWitness, device.kind == .door, device.expireAfter != nil { holds.insert(.witness) }
     availability = Availability(of: device)
     switches = EndSwitches(of: device.door)
     otherSensors = (device.door?.otherSensors ?? []).map { _ in .nothing }
@@ -73,12 +81,18 @@ struct Tracker {
   }
 
   var reading: Reading? {
-    word.value?.state == nil || isGathering || isContradicted ? nil : last
+    word.value?.state == nil || !holds.isEmpty || isContradicted ? nil : last
   }
 
-  /// Whether the sensors of two names of one door disagree.
+  var isGathering: Bool { holds.contains(.otherTopics) }
+
+  /// Whether it has said nothing that we may go by.
+  var isUnheard: Bool { word.evidence == nil || holds.contains(.witness) }
+
+  /// Whether a door's position, or the sensor of another of its names, leaves its state in doubt.
   private var isContradicted: Bool {
-    guard !otherSensors.isEmpty, let state = last?.value.door, !state.isMoving else { return false }
+    guard let state = last?.value.door, !state.isMoving else { return false }
+    if case .doubted = gauge.position, state != .closed, last?.origin == .retained { return true }
     return otherSensors.contains { $0.value == .some(state != .closed) }
   }
 
@@ -114,6 +128,7 @@ struct Tracker {
       status.last = record
       if record?.isAssumed == true { status.ownMarks = .assumed }
     }
+    if holds == [.witness], last?.value.door?.isMoving == true { status.ownMarks.insert(.mayMove) }
     if isUnclear { status.ownMarks.insert(.unclear) }
     return status
   }
@@ -205,7 +220,7 @@ struct Tracker {
 
   /// Shows what was gathered.
   mutating func release(at now: Instant) -> [Event] {
-    isGathering ? change(at: now) { tracker, _ in tracker.isGathering = false } : []
+    isGathering ? change(at: now) { tracker, _ in tracker.holds.remove(.otherTopics) } : []
   }
 
   mutating func advance(to now: Instant) -> [Event] {

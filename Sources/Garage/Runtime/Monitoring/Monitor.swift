@@ -184,6 +184,7 @@ package final class Monitor {
           return check(names, on: wanted, timeout: timeout, attempt: attempt + 1, done: done)
         }
         release(names)
+        names.filter(house.mayHaveMissedReport).forEach(compareWithLedger)
         done(answered)
       }
       lateChecks.append((look, finish))
@@ -230,6 +231,14 @@ package final class Monitor {
     }
     perform(machine.handle(event, from: id, at: scheduler.now))
     if !lateChecks.isEmpty { scheduler.soon(schedule) }
+  }
+
+  private func compareWithLedger(_ name: String) {
+    guard let status = house.status(of: name), let door = status.device.door,
+      (try? workspace.ledgers.read(status.device))?.overrules(status.observation, of: door) == true
+    else { return }
+    events.post(machine.house.giveUpState(of: name, at: scheduler.now))
+    ask(name)
   }
 
   private func recallBeliefs() {

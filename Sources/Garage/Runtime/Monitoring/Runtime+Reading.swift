@@ -7,7 +7,7 @@ package struct Snapshot {
   package let house: House
   package let statuses: [DeviceStatus]
   /// Why a device could not be asked, by its name.
-  package fileprivate(set) var failures: [String: Failure] = [:]
+  package let failures: [String: Failure]
 
   /// Why a device has no current state, with the exit code for that.
   package func failure(of status: DeviceStatus) -> Failure? {
@@ -24,12 +24,15 @@ extension Runtime {
   ) {
     let report = { [self] in
       monitor.advance()
-      var snapshot = Snapshot(house: monitor.house, statuses: monitor.house.statuses)
-      for status in snapshot.statuses where status.state.value == nil {
-        snapshot.failures[status.name] = monitor.failure(of: status.device)
+      var failures: [String: Failure] = [:]
+      for status in monitor.house.statuses where status.state.value == nil {
+        failures[status.name] = monitor.failure(of: status.device)
       }
-      events.post(Set(snapshot.failures.values.map(\.message)).sorted().map(Event.readFailed))
-      shutDown { done(snapshot) }
+      events.post(Set(failures.values.map(\.message)).sorted().map(Event.readFailed))
+      // A door may speak again while its last report is read back.
+      shutDown { [self] in
+        done(Snapshot(house: monitor.house, statuses: monitor.house.statuses, failures: failures))
+      }
     }
     let finish = { [self] in
       reader.watchers.askForPast(
