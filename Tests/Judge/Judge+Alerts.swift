@@ -2,6 +2,10 @@
 extension Judge {
   /// A watcher checks what the broker retains once a minute. The rest is for its notifier.
   package static let longestLook: Time = 70
+  /// How long watchers take to start, or to agree on which of them answers.
+  static let handOver: Time = 3
+  /// How long the other watchers take to notice that one has stopped making progress.
+  package static let takeOver: Time = 10
 
   mutating func judgeAlerts(of door: Int) {
     guard let delay = record.doors[door].alertDelay else { return }
@@ -45,12 +49,12 @@ extension Judge {
     for word in words[door] where [.state, .availability].contains(word.meaning.aspect) {
       let isRepeat = latest[word.meaning.aspect]?.meaning.allows == word.meaning.allows
       latest[word.meaning.aspect] = word
-      guard !isRepeat else { continue }
+      guard !isRepeat || word.isRevived else { continue }
       if isRunning { spells[spells.count - 1].end = word.time }
       isRunning = false
       // After an absence, only a state that the device has said again counts.
       guard word.meaning.aspect == .state, !word.meaning.allows.isDisjoint(with: .resting),
-        latest[.availability]?.meaning.allows != .clear
+        latest[.availability]?.meaning.allows != .clear, !word.isRevived
       else { continue }
       spells.append(Spell(word: word, start: word.time, end: record.end))
       isRunning = true
@@ -69,10 +73,9 @@ extension Judge {
     }
     for start in isLive ? [spell.start] : [spell.start] + starts.filter({ $0 > spell.start }) {
       let due = start + delay + (isLive ? 12 : Self.longestLook)
-      let isStored = word.storedUntil > due && !word.repeatsStore
+      let isStored = word.storedUntil > due
       let isOnline = lastWord(.availability, of: word.door, at: start).map { online in
-        (online.storedUntil > due && !online.repeatsStore)
-          || watchersHeard(online, from: start + 0.01, to: due) != nil
+        online.storedUntil > due || watchersHeard(online, from: start + 0.01, to: due) != nil
       }
       guard due < spell.end, isLive || isStored, isOnline ?? true,
         due < spell.start + record.doors[word.door].expiry,
@@ -81,5 +84,27 @@ extension Judge {
       return due
     }
     return nil
+  }
+
+  /// When the last of the watchers read the word, if there were any, and all were working.
+  private func watchersHeard(_ word: Word, from start: Time, to end: Time) -> Time? {
+    let times = workingWatchers(of: word.door, from: start - Self.handOver, to: end).map {
+      watcher in
+      word.hearings.first { $0.process == watcher && $0.time <= end }?.time ?? .infinity
+    }
+    return times.max().flatMap { $0 < .infinity ? $0 : nil }
+  }
+
+  /// The watchers that ran in this time; none if any of them had trouble, came or went. One that
+  /// has long stood still is no excuse for the others.
+  private func workingWatchers(of door: Int, from start: Time, to end: Time) -> [Int] {
+    let running = watchers[door].filter { watcher in
+      let process = record.processes[watcher]
+      return process.start <= end && process.end >= start
+        && !process.troubles.contains {
+          $0.kind == .suspended && $0.start <= start - Self.takeOver && $0.end >= end
+        }
+    }
+    return running.allSatisfy { record.processes[$0].wasWell(from: start, to: end) } ? running : []
   }
 }

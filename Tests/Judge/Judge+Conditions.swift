@@ -4,7 +4,7 @@ extension Judge {
     let answer = Answer(
       proviso.states, door: proviso.door, by: press.process, asked: command.start,
       horizon: press.horizon, time: press.sent)
-    hold(answer, as: .unmetCondition, "pressed, as if it were \(proviso.states)")
+    hold(backing(of: answer), as: .unmetCondition, answer, "pressed, as if it were \(answer.state)")
     guard proviso.duration > 0 else { return }
     let since = press.sent - proviso.duration
     let witnesses = watchers[proviso.door].filter { watcher in
@@ -19,8 +19,10 @@ extension Judge {
       return find(.unmetCondition, answer, "pressed, though no watcher had heard it throughout")
     }
     let isBroken = words[proviso.door].contains { word in
-      word.time > since && word.meaning.allows.isDisjoint(with: proviso.states)
-        && witnesses.allSatisfy { heard(word, by: $0, until: command.start) != nil }
+      word.time > since && !word.isRevived && word.meaning.allows.isDisjoint(with: proviso.states)
+        && witnesses.allSatisfy { witness in
+          word.hearings.contains { $0.process == witness && $0.time <= command.start }
+        }
     }
     if isBroken { find(.unmetCondition, answer, "pressed, though that had not held long enough") }
   }

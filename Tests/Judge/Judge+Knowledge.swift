@@ -1,154 +1,135 @@
-/// What a process could have known.
+/// What could have been known: all that any garagectl on the machine had read before the question,
+/// all that the process read itself, and all that the broker held.
 extension Judge {
-  enum Standing {
-    /// The device's latest words at the broker agreed with it.
-    case upheld
-    case excused(Excuse)
-    case refuted(String)
+  /// A claim is refuted if, at every moment that it may speak of, a word within reach contradicted
+  /// it, and nobody had heard a later word take that back.
+  func standing(
+    of answer: Answer, in aspects: [Meaning.Aspect] = [.state, .position, .availability],
+    countingOthers: Bool = true
+  ) -> Standing {
+    let isTrue = answer.state == .clear || wasTrue(answer)
+    let changes = aspects.flatMap { aspect in
+      words(aspect, of: answer.door, until: answer.time).reversed().lazy.map(\.time)
+        .prefix { $0 > answer.horizon }
+    }
+    var excuse: Excuse?
+    var refutation = ""
+    for moment in changes.sorted(by: >) + [answer.horizon] {
+      var standing = Standing.upheld
+      for aspect in aspects {
+        let said = words(aspect, of: answer.door, until: moment)
+        standing = standing.or(self.standing(of: answer, isTrue, by: said, countingOthers))
+      }
+      switch standing {
+      case .upheld: return .upheld
+      case .excused(let reason): excuse = excuse ?? reason
+      case .refuted(let reason): refutation = reason
+      }
+    }
+    return excuse.map(Standing.excused) ?? .refuted(refutation)
   }
 
-  /// How long watchers take to start, or to agree on which of them answers.
-  static let handOver: Time = 3
-  /// How long the other watchers take to notice that one has stopped making progress.
-  package static let takeOver: Time = 10
-  /// A process cannot place a drop in time more exactly than this.
-  private static let backlogTime: Time = 4
-
-  /// An answer is refuted if, at every moment that it may speak of, the device had corrected it in
-  /// a word that was within the reach of the process.
-  func standing(of answer: Answer) -> Standing {
-    var corrections: [Word] = []
-    var excuse: Excuse?
-    var reason = ""
-    var rest = words[answer.door][...]
-    var moment = answer.horizon
-    while moment <= answer.time {
-      while let word = rest.first, word.time <= moment {
-        rest.removeFirst()
-        if word.meaning.allows.isDisjoint(with: answer.state) {
-          corrections.append(word)
-        } else {
-          corrections.removeAll { $0.meaning.aspect == word.meaning.aspect }
-        }
+  private func standing(
+    of answer: Answer, _ isTrue: Bool, by said: ArraySlice<Word>, _ countingOthers: Bool
+  ) -> Standing {
+    var standing = Standing.upheld
+    for word in said.reversed() {
+      guard word.meaning.allows.isDisjoint(with: answer.state) else {
+        if case .upheld = standing, isTrue { break }
+        guard word.wasHeard(until: answer.time) else { continue }
+        if word.isRevived { standing = Standing.excused(.storeLost).or(standing) }
+        break
       }
-      guard let latest = corrections.last else { return .upheld }
-      if let proof = corrections.reversed().lazy.compactMap({ reach($0, for: answer) }).first {
-        reason = proof
-      } else {
-        excuse = excuse ?? self.excuse(for: latest, answer)
+      guard !word.isRevived else { continue }
+      if let proof = reach(word, for: answer, countingOthers: countingOthers),
+        !hasSpoken(after: word, until: answer.time)
+      {
+        return .refuted(proof)
       }
-      moment = rest.first?.time ?? .infinity
+      let isLost = word.storedUntil == word.time && word.time < min(answer.asked, answer.horizon)
+      standing = standing.or(.excused(isLost ? .unheard : .held))
     }
-    return excuse.map(Standing.excused) ?? .refuted(reason)
+    return standing
   }
 
   /// How the process could have had the word; nil if it could not.
-  private func reach(_ word: Word, for answer: Answer) -> String? {
+  func reach(_ word: Word, for answer: Answer, countingOthers: Bool = true) -> String? {
     var name: String { "the \(word.meaning.aspect) of \(word.time.clock)" }
-    // What looks newer than a later word looks newer than this one too.
-    let isOverruled = words[word.door].contains {
-      $0.meaning.aspect == word.meaning.aspect && $0.time >= word.time && $0.time <= answer.time
-        && looksOverruled($0)
+    if word.hearings.contains(where: { $0.process == answer.process && $0.time <= answer.time }) {
+      return "it had read \(name)"
     }
-    guard !isOverruled else { return nil }
-    if heard(word, by: answer.process, until: answer.time) != nil { return "it had read \(name)" }
-    guard word.time < answer.asked, answer.asked < answer.time, !wasHeldUp(answer) else {
-      return nil
+    if countingOthers, let hearing = word.hearings.first(where: { counts($0, for: answer) }) {
+      return "#\(hearing.process) had read \(name)"
     }
-    if word.storedUntil > answer.time, !word.repeatsStore { return "the broker retained \(name)" }
-    guard !record.processes[answer.process].isWatcher, !wasHurried(answer),
-      let known = watchersHeard(word, from: answer.asked, to: answer.time), known < answer.asked
+    guard word.time < answer.asked, answer.asked < answer.time, word.storedUntil > answer.time,
+      !wasKeptFromStore(answer)
     else { return nil }
-    return "every watcher had read \(name)"
+    return "the broker retained \(name)"
   }
 
-  /// Whether a word was not retained, although the device had retained the like before, and reached
-  /// a process that was behind. To that one, the older word in the store looks like a dropped one.
-  private func looksOverruled(_ word: Word) -> Bool {
-    guard word.storedUntil == word.time,
-      word.hearings.contains(where: {
-        record.processes[$0.process].had(
-          [.suspended, .lagging], from: $0.time - Self.backlogTime, to: $0.time + Self.backlogTime)
-      })
-    else { return false }
-    let retained = words[word.door].filter {
-      $0.meaning.aspect == word.meaning.aspect && $0.time < word.time && $0.storedUntil > $0.time
-    }
-    return retained.last?.meaning.allows != word.meaning.allows
-      && retained.contains { $0.meaning.allows == word.meaning.allows }
+  func counts(_ hearing: Hearing, for answer: Answer) -> Bool {
+    hearing.process == answer.process ? hearing.time <= answer.time : hearing.time < answer.asked
   }
 
-  private func excuse(for word: Word, _ answer: Answer) -> Excuse {
-    if looksOverruled(word) { return .fickleStore }
-    if record.storeLosses.contains(where: { $0 >= word.time && $0 <= answer.time }) {
-      return .storeLost
-    }
-    if wasHurried(answer), watchersHeard(word, from: answer.asked, to: answer.time) != nil {
-      return .hurried
-    }
-    return wasHeldUp(answer) || word.time >= min(answer.asked, answer.horizon) ? .held : .unheard
+  /// Any message that was heard from a device ends its death.
+  private func hasSpoken(after word: Word, until time: Time) -> Bool {
+    word.meaning.aspect == .availability
+      && [.state, .position, .obstruction].contains { aspect in
+        words(aspect, of: word.door, until: time).reversed().prefix { $0.time > word.time }
+          .contains { $0.wasHeard(until: time) }
+      }
   }
 
-  private func wasHurried(_ answer: Answer) -> Bool {
-    record.commands.contains { $0.process == answer.process && $0.timeout < 1 }
-  }
-
-  private func wasHeldUp(_ answer: Answer) -> Bool {
+  /// Whether the broker dropped what it retains, or had not got it through when the wait was over.
+  /// Nothing tells a process that a retained message is missing.
+  private func wasKeptFromStore(_ answer: Answer) -> Bool {
     let process = record.processes[answer.process]
-    return process.isWatcher
-      ? !process.wasWell(from: answer.asked, to: answer.time)
-      : process.had([.suspended, .lagging, .frozen], from: answer.asked, to: answer.time)
+    let mayBeLate = record.isBrokerLate || process.isWatcher
+    return process.had(
+      mayBeLate ? [.lagging, .frozen, .suspended] : [.lagging], from: answer.asked, to: answer.time)
   }
 
-  /// When the process first read the word. What was sent before the broker lost its store does not
-  /// count: the old message that came back looks just like a newer one.
-  func heard(_ word: Word, by process: Int, until time: Time) -> Time? {
-    let loss = record.storeLosses.last { $0 <= time } ?? -.infinity
-    return word.hearings.first {
-      $0.process == process && $0.time <= time && $0.sent > loss
-        && ($0.isLive || !word.repeatsStore)
-    }?.time
-  }
-
-  /// When the last of the watchers read the word, if there were any, and all were working.
-  func watchersHeard(_ word: Word, from start: Time, to end: Time) -> Time? {
-    let times = workingWatchers(of: word.door, from: start - Self.handOver, to: end).map {
-      heard(word, by: $0, until: end) ?? .infinity
-    }
-    return times.max().flatMap { $0 < .infinity ? $0 : nil }
-  }
-
-  /// The watchers that ran in this time; none if any of them had trouble, came or went. One that
-  /// has long stood still is no excuse for the others.
-  func workingWatchers(of door: Int, from start: Time, to end: Time) -> [Int] {
-    let running = watchers[door].filter { watcher in
-      let process = record.processes[watcher]
-      return process.start <= end && process.end >= start
-        && !process.troubles.contains {
-          $0.kind == .suspended && $0.start <= start - Self.takeOver && $0.end >= end
+  /// Under `expire_after`, a state needs a witness: a live message, or a watcher that found it
+  /// retained, within that time.
+  func freshness(of answer: Answer) -> Standing {
+    let (expiry, process) = (record.doors[answer.door].expiry, record.processes[answer.process])
+    guard expiry < .infinity else { return .upheld }
+    let isAwake =
+      process.isWatcher && !process.had([.suspended], from: answer.horizon, to: answer.time)
+    let since = (isAwake ? answer.time : answer.horizon) - expiry - 1
+    let hasWitness = words[answer.door].reversed().contains { word in
+      word.meaning.aspect != .press
+        && word.hearings.contains {
+          $0.time >= since && $0.time <= answer.time && ($0.isLive || isFirstLook($0, at: word))
         }
     }
-    return running.allSatisfy { record.processes[$0].wasWell(from: start, to: end) } ? running : []
+    return hasWitness ? .upheld : .refuted("nobody had heard from it within its expire_after")
   }
 
-  func lastWord(_ aspect: Meaning.Aspect, of door: Int, at time: Time) -> Word? {
-    words[door].last { $0.time <= time && $0.meaning.aspect == aspect }
+  /// Whether a watcher found a retained word that was new to it, and that none had seen expire.
+  private func isFirstLook(_ hearing: Hearing, at word: Word) -> Bool {
+    guard watchers[word.door].contains(hearing.process) else { return false }
+    let span = record.doors[word.door].expiry + 1
+    let lastSaid = words[word.door].last { $0.time < hearing.time }?.time ?? 0
+    return !word.hearings.contains { earlier in
+      guard earlier.time < hearing.time else { return false }
+      let (process, expired) = (
+        record.processes[earlier.process], max(earlier.time, lastSaid) + span
+      )
+      return earlier.process == hearing.process
+        || (process.isWatcher && expired < hearing.time
+          && process.wasWell(from: earlier.time + 1, to: expired))
+    }
   }
 
-  /// Whether the process, or its watchers, had seen the door report one movement for longer than
-  /// it takes.
+  /// Whether the door had been heard to report one movement for longer than it takes.
   func knewStuck(_ answer: Answer) -> Bool {
     let since = answer.horizon - record.doors[answer.door].travelTime - 0.5
-    guard let word = lastWord(.state, of: answer.door, at: since),
-      word.meaning.allowsOnly(.moving),
-      words[answer.door].allSatisfy({
-        $0.time <= since || $0.time > answer.time || $0.meaning.allows.contains(word.meaning.allows)
-      }), !wasHeldUp(answer)
+    guard let word = lastWord(.state, of: answer.door, at: since), word.meaning.allowsOnly(.moving)
     else { return false }
-    let known =
-      record.processes[answer.process].isWatcher
-      ? heard(word, by: answer.process, until: answer.time)
-      : watchersHeard(word, from: since, to: answer.time)
-    return known ?? .infinity < since
+    return word.hearings.contains { $0.time < since && counts($0, for: answer) }
+      && words[answer.door].allSatisfy {
+        $0.time <= since || $0.time > answer.time || $0.meaning.allows.contains(word.meaning.allows)
+      }
   }
 }

@@ -1,5 +1,8 @@
 /// Whether each exit code was true.
 extension Judge {
+  /// How long a door may take to act on a press that is on its way, as after its own alarm.
+  private static let reactionTime: Time = 6
+
   mutating func judgeOutcome(_ index: Int) {
     let command = record.commands[index]
     let door = record.doors[command.door]
@@ -16,56 +19,80 @@ extension Judge {
     if end > longest, !process.had([.suspended], from: command.start, to: end) {
       find(.overrun, claim([]), "was still at its \(command.verb)")
     }
-    if command.mustSucceed, command.exit != 0 {
-      find(.lastingRefusal, claim([]), "could not \(command.verb)")
-    }
+    if command.exit != 0 { judgeRefusal(of: command, press, claim([])) }
     guard let exit = command.exit, exit != 6 else { return }
     guard exit == 0 else {
       if press != nil { find(.falseSuccess, claim([]), "exited \(exit), yet had pressed") }
       return
     }
     guard !command.flags.contains(.dryRun) else { return }
-    var text: String { "exited 0 from \(command.verb)" }
-    if command.verb == .trigger || press.map({ claimsOnlySending(command, $0) }) == true {
-      // A stop that was lost may still be confirmed by a door that stands still.
-      let isMoot =
-        command.verb == .stop && !command.flags.contains(.noWait)
-        && States.resting.contains(door.truth(at: end).state)
-      if press?.arrived ?? .infinity > end, !isMoot {
-        find(.falseSuccess, claim([]), "\(text), and the broker had no press")
-      }
-    } else if command.flags.contains(.noWait) {
-      judgeUnderWay(command, claim)
-    } else if command.verb == .stop, press == nil, door.isDirectional, door.hasOneSwitch,
-      !record.presses.contains(where: { isLike(command, $0, until: end) })
-    {
-      hold(claim(.closed), as: .falseSuccess, "\(text), and sent nothing to a door that may move")
-    } else if command.verb != .stop || !knewStuck(claim(.moving)) {
-      let target = command.flags.contains(.halfWay) ? .stopped : command.verb.target
-      hold(claim(target), as: .falseSuccess, text)
+    let (isTrue, standing) = success(of: command, press, claim)
+    if case .refuted(let reason) = standing {
+      find(.falseSuccess, claim([]), "exited 0 from \(command.verb), though \(reason)")
     }
+    let isAssumed = door.assumesClosed && command.verb == .close
+    verdict.count(isAssumed ? .assumed : .exits, isWrong: !isTrue, standing)
   }
 
-  /// No state can confirm a stop to a directional door that had said `open`, as one with a single
-  /// reed switch does all the way.
+  private func success(of command: Command, _ press: Press?, _ claim: (States) -> Answer)
+    -> (isTrue: Bool, Standing)
+  {
+    let (door, end) = (record.doors[command.door], claim([]).time)
+    if command.verb == .trigger || press != nil, press?.arrived ?? .infinity > end {
+      // Somebody else may have brought the door there, but a stop is its own whole job.
+      if command.flags.contains(.noWait) || [.trigger, .stop].contains(command.verb) {
+        return (false, .refuted("the broker had no press"))
+      }
+    }
+    if command.verb == .trigger || press.map({ claimsOnlySending(command, $0) }) == true {
+      return (true, .upheld)
+    }
+    let target = command.flags.contains(.halfWay) ? .stopped : command.verb.target
+    if command.flags.contains(.noWait) {
+      let isMidway = command.flags.contains(.halfWay)
+      let aim = claim(isMidway ? [.moving, .stopped] : [command.verb.movement, target])
+      let isTrue = wasTrue(aim) || door.was(aim.state, from: end, to: end + Self.reactionTime)
+      let standing = command.verb == .stop || isMidway ? .upheld : underWay(command, claim)
+      guard !isTrue else { return (true, standing) }
+      return (false, standing.or(.excused(silence(behind: aim))))
+    }
+    guard command.verb == .stop else { return (wasTrue(claim(target)), backing(of: claim(target))) }
+    if let press, let (time, way) = press.effect, States.moving.contains(way), time < end {
+      let standing = standing(
+        of: Answer(
+          .known.subtracting(way), door: press.door, by: press.process, asked: command.start,
+          horizon: min(end, time + door.settleTime), time: min(end, time + door.settleTime)),
+        in: [.state], countingOthers: false)
+      return (false, standing.or(.excused(.untold)))
+    }
+    let isTrue = wasTrue(claim(.resting))
+    if isTrue, knewStuck(claim(.moving)) { return (true, .upheld) }
+    guard press == nil, door.isDirectional, door.hasOneSwitch,
+      !record.presses.contains(where: { isLike(command, $0, until: end) })
+    else { return (isTrue, backing(of: claim(.resting))) }
+    // A stop costs such a door nothing, so only `closed` is a reason not to send it.
+    return (isTrue, backing(of: claim(.closed)))
+  }
+
+  /// No state can confirm a stop to a directional door that does not report its movement, or that
+  /// had said `open`.
   private func claimsOnlySending(_ command: Command, _ press: Press) -> Bool {
     guard !command.flags.contains(.noWait) else { return true }
-    guard command.verb == .stop, record.doors[command.door].isDirectional else { return false }
-    let hasReadOpen = words[command.door].contains { word in
-      word.meaning.aspect == .state && word.meaning.allows.contains(.open)
+    let door = record.doors[command.door]
+    guard command.verb == .stop, door.isDirectional else { return false }
+    guard press.effect.map({ States.resting.contains($0.state) }) != false else { return false }
+    let hasReadOpen = words(.state, of: command.door, until: press.sent).contains { word in
+      word.meaning.allows.contains(.open)
         && word.hearings.contains {
           $0.process == press.process && (command.start...press.sent).contains($0.time)
         }
     }
-    if hasReadOpen { return true }
-    if case .refuted = standing(of: claim(.open, behind: press)) { return false }
-    return true
+    return door.sensing != .words || hasReadOpen
+      || !standing(of: claim(.open, behind: press), countingOthers: false).isRefuted
   }
 
   /// A `--no-wait` that sent nothing says that the door is there, or on its way.
-  private mutating func judgeUnderWay(_ command: Command, _ claim: (States) -> Answer) {
-    let text = "called its \(command.verb) done or under way"
-    guard command.verb != .stop, !command.flags.contains(.halfWay) else { return }
+  private func underWay(_ command: Command, _ claim: (States) -> Answer) -> Standing {
     let (way, since) = (command.verb.movement, command.start - recent(for: command.door))
     let isSent =
       record.presses.contains { isLike(command, $0, until: command.end) }
@@ -73,34 +100,32 @@ extension Judge {
         (word.meaning.aspect == .press || command.verb == .open)
           && word.hearings.contains { $0.isLive && $0.time > since && $0.time <= command.end }
       }
-    if isSent {
-      // The door may not have shown the earlier press yet. It must not be going the other way.
-      let other = States.moving.subtracting(way)
-      let states = words[command.door].filter {
-        $0.meaning.aspect == .state && $0.time <= command.end
-      }
-      let run = states.reversed().prefix { $0.meaning.allows == Meaning.state(other).allows }
-      guard let began = run.last?.time else { return }
-      let lastPress = max(
-        record.presses.last { isLike(command, $0, until: command.end) }?.sent ?? -.infinity,
-        lastWord(.press, of: command.door, at: command.end)?.time ?? -.infinity)
-      // That press is to turn it round.
-      guard lastPress < began - Self.roundTrip || !record.doors[command.door].isDirectional else {
-        return
-      }
-      hold(claim(States.known.subtracting(other)), as: .falseSuccess, text)
-    } else if knewStuck(claim(way)) {
-      find(.falseSuccess, claim(way), "\(text), though the door was known to be stuck")
-    } else {
-      hold(claim([way, command.verb.target]), as: .falseSuccess, text)
+    guard isSent else {
+      if knewStuck(claim(way)) { return .refuted("the door was known to be stuck") }
+      let standing = standing(of: claim([way, command.verb.target]))
+      return standing.or(freshness(of: claim([way, command.verb.target])))
     }
+    // The door may not have shown the earlier press yet. It must not be going the other way.
+    let other = States.moving.subtracting(way)
+    let run = words(.state, of: command.door, until: command.end).reversed().prefix {
+      $0.meaning.allows == Meaning.state(other).allows
+    }
+    guard let began = run.last?.time else { return .upheld }
+    let lastPress = max(
+      record.presses.last { isLike(command, $0, until: command.end) }?.sent ?? -.infinity,
+      lastWord(.press, of: command.door, at: command.end)?.time ?? -.infinity)
+    // That press is to turn it round.
+    guard lastPress < began - Self.roundTrip || !record.doors[command.door].isDirectional else {
+      return .upheld
+    }
+    return standing(of: claim(States.known.subtracting(other)))
   }
 
   /// Whether the press is a recent one of the same command, whose outcome `command` may share.
   private func isLike(_ command: Command, _ press: Press, until end: Time) -> Bool {
-    press.door == command.door && press.command.map { record.commands[$0].verb } == command.verb
+    press.door == command.door && self.command(behind: press)?.verb == command.verb
       && press.sent > command.start - recent(for: press.door) && press.sent <= end
   }
 
-  private func recent(for door: Int) -> Time { record.doors[door].travelTime + 0.01 }
+  private func recent(for door: Int) -> Time { record.doors[door].travelTime + 0.1 }
 }

@@ -1,9 +1,11 @@
-/// Holds a record against the promises of the manual. This target depends on nothing, so the judge
-/// cannot inherit a mistake from the product.
+/// Holds a record against the true doors, and then against what could have been known of them. This
+/// target depends on nothing, so the judge cannot inherit a mistake from the product.
 package struct Judge {
   let record: Record
   /// Each door's words, the oldest first.
   let words: [[Word]]
+  /// The same, by aspect.
+  private let aspects: [[Meaning.Aspect: [Word]]]
   /// Each door's watchers.
   let watchers: [[Int]]
   var verdict = Verdict()
@@ -13,6 +15,7 @@ package struct Judge {
     for index in record.presses.indices { judge.judgePress(index) }
     for index in record.commands.indices { judge.judgeOutcome(index) }
     for answer in record.answers { judge.judge(answer) }
+    for blank in record.blanks { judge.judgeBlank(blank) }
     for door in record.doors.indices { judge.judgeAlerts(of: door) }
     return judge.verdict
   }
@@ -20,52 +23,43 @@ package struct Judge {
   private init(_ record: Record) {
     self.record = record
     words = record.doors.indices.map { door in record.words.filter { $0.door == door } }
+    aspects = words.map { Dictionary(grouping: $0, by: \.meaning.aspect) }
     watchers = record.doors.indices.map { door in
       record.processes.indices.filter { record.processes[$0].watched.contains(door) }
     }
   }
 
-  private mutating func judge(_ answer: Answer) {
-    if hasExpired(answer) {
-      return find(.staleAnswer, answer, "says \(answer.state) of a door that has long been silent")
+  /// The words of one aspect that had reached the broker by `time`.
+  func words(_ aspect: Meaning.Aspect, of door: Int, until time: Time) -> ArraySlice<Word> {
+    let all = aspects[door][aspect] ?? []
+    var (low, high) = (0, all.count)
+    while low < high {
+      let middle = (low + high) / 2
+      if all[middle].time <= time { low = middle + 1 } else { high = middle }
     }
-    hold(answer, as: .staleAnswer, "says \(answer.state)")
+    return all[..<low]
   }
 
-  /// Finds `fault` if the process could have known that the answer was wrong.
-  mutating func hold(_ answer: Answer, as fault: Fault, _ text: @autoclosure () -> String) {
-    switch standing(of: answer) {
+  func lastWord(_ aspect: Meaning.Aspect, of door: Int, at time: Time) -> Word? {
+    words(aspect, of: door, until: time).last
+  }
+
+  func command(behind press: Press) -> Command? { press.command.map { record.commands[$0] } }
+
+  /// Finds `fault` if the evidence refutes what was done, and counts an excuse.
+  mutating func hold(
+    _ standing: Standing, as fault: Fault, _ answer: Answer, _ text: @autoclosure () -> String
+  ) {
+    switch standing {
     case .refuted(let reason): find(fault, answer, "\(text()), though \(reason)")
     case .excused(let excuse): verdict.excuse(excuse)
-    case .upheld: if !wasTrue(answer) { verdict.excuse(.untold) }
+    case .upheld: break
     }
   }
 
   mutating func find(_ fault: Fault, _ answer: Answer, _ text: String) {
     let name = record.doors[answer.door].name
     verdict.find(fault, at: answer.time, "\(name): #\(answer.process) \(text)")
-  }
-
-  private func wasTrue(_ answer: Answer) -> Bool {
-    let door = record.doors[answer.door]
-    var claim = answer.state
-    if door.hasOneSwitch, claim.contains(.open) { claim.formUnion([.moving, .stopped]) }
-    return claim.contains(door.truth(at: answer.horizon).state)
-      || door.truth.contains {
-        $0.time > answer.horizon && $0.time <= answer.time && claim.contains($0.state)
-      }
-  }
-
-  /// Whether a watcher shows a state that it has had for longer than `expire_after`.
-  private func hasExpired(_ answer: Answer) -> Bool {
-    let (expiry, process) = (record.doors[answer.door].expiry, record.processes[answer.process])
-    guard expiry < .infinity, process.isWatcher,
-      let word = lastWord(.state, of: answer.door, at: answer.time),
-      let heard = word.hearings.first(where: { $0.process == answer.process })
-    else { return false }
-    return answer.time > heard.time + expiry + 1
-      && !process.had([.suspended], from: heard.time, to: answer.time)
-      && !record.storeLosses.contains { $0 > word.time }
   }
 }
 

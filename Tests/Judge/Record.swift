@@ -10,8 +10,12 @@ package struct Record {
   package var presses: [Press] = []
   package var answers: [Answer] = []
   package var notices: [Notice] = []
-  /// When the broker came back with an old store, or none.
-  package var storeLosses: [Time] = []
+  /// Each `status` that could not tell a door's state. They claim nothing.
+  package var blanks: [Answer] = []
+  /// Whether nothing went wrong all day, and each command found its door at an end or stopped it.
+  package var isHealthy: Bool = false
+  /// Whether the broker sends retained messages after the answer to a round trip.
+  package var isBrokerLate: Bool = false
   package var reboots: [Time] = []
   /// When the wall clock was set forward.
   package var clockAdvances: [Time] = []
@@ -75,14 +79,24 @@ package struct DoorRecord {
   package var settleTime: Time = 0
   package var isDirectional: Bool = false
   package var sensing: Sensing = .words
+  /// Whether its owner has set `assume_closed`.
+  package var assumesClosed: Bool = false
+  /// Whether its config or preset has a word for `opening`.
+  package var namesMovement: Bool = false
   /// Whether its controller answers a request for its state.
   package var canBeAsked: Bool = false
+  /// Whether the service answers in its place, with the last state that it has.
+  package var isReplyStored: Bool = false
   package var expiry: Time = .infinity
   package var warningDelay: Time?
   /// How long it may be open before an alert is due.
   package var alertDelay: Time?
   /// Each change of what the door really does.
   package var truth: [(time: Time, state: States)] = []
+  /// When it halted and its opener did not notice.
+  package var jams: [Time] = []
+  /// When a contact reported a change that it took back at once.
+  package var bounces: [Time] = []
   /// When its buzzer was told to sound.
   package var warnings: [Time] = []
 
@@ -96,12 +110,24 @@ package struct DoorRecord {
   func truth(at time: Time) -> (time: Time, state: States) {
     truth.last { $0.time <= time } ?? (0, [])
   }
+
+  /// Whether it really was in one of these states at any moment from `start` to `end`.
+  func was(_ states: States, from start: Time, to end: Time) -> Bool {
+    states.contains(truth(at: start).state)
+      || truth.contains { $0.time > start && $0.time <= end && states.contains($0.state) }
+  }
+
+  /// When it last stood still, if it is moving.
+  func departure(before time: Time) -> Time? {
+    truth.prefix { $0.time <= time }.reversed().prefix { States.moving.contains($0.state) }.last?
+      .time
+  }
 }
 
 /// What one part of a message says about a door.
 package struct Meaning: Sendable {
   /// A word replaces the last one of its aspect.
-  package enum Aspect: Hashable, Sendable {
+  package enum Aspect: CaseIterable, Sendable {
     case state, position, obstruction, availability
     /// Somebody has pressed the button, or the relay has pulsed.
     case press
@@ -143,8 +169,11 @@ package struct Word {
   package let time: Time
   /// When the broker stopped retaining it. That is `time` for one that was never retained.
   package var storedUntil: Time
-  /// Whether the broker already retained just this message, so that its store shows no change.
+  /// Whether the broker already retained just this message. Its store then shows no change, so the
+  /// first such word stays the retained one.
   package var repeatsStore: Bool = false
+  /// Whether the broker brought it back with an old store. It looks new, and may be long untrue.
+  package var isRevived: Bool = false
   package var hearings: [Hearing] = []
 
   package init(door: Int, _ meaning: Meaning, at time: Time, isRetained: Bool) {
@@ -153,24 +182,20 @@ package struct Word {
     self.time = time
     storedUntil = isRetained ? .infinity : time
   }
+
+  func wasHeard(until end: Time) -> Bool { hearings.contains { $0.time <= end } }
 }
 
 /// A process has read a word from its socket.
 package struct Hearing {
   package let process: Int
-  /// When the broker sent it.
-  package let sent: Time
   package let time: Time
   package let isLive: Bool
-  /// Counts the process's connections.
-  package let connection: Int
 
-  package init(by process: Int, sent: Time, read time: Time, isLive: Bool, connection: Int) {
+  package init(by process: Int, at time: Time, isLive: Bool) {
     self.process = process
-    self.sent = sent
     self.time = time
     self.isLive = isLive
-    self.connection = connection
   }
 }
 

@@ -36,6 +36,7 @@ package struct Tally: Equatable, Sendable {
   }
 
   private static let refusedConfigs = "configs that were refused"
+  private static let healthyCommands = "commands on healthy days"
   private static let forcedAfterBounce = "presses forced on a bouncing door, after its travel time"
 
   private var faultRows: [String] {
@@ -58,6 +59,18 @@ package struct Tally: Equatable, Sendable {
     counts["commands after the faults", default: 0] += record.commands.count(where: \.mustSucceed)
     for (kind, count) in episode.invocations { counts[kind.rawValue, default: 0] += count }
     for (excuse, count) in verdict.excuses { counts[excuse.rawValue, default: 0] += count }
+    for (measure, count) in verdict.counts {
+      counts[measure.rawValue, default: 0] += count.total
+      counts[measure.row("wrong"), default: 0] += count.wrong
+      counts[measure.row("preventable"), default: 0] += count.preventable
+      for (excuse, count) in count.excuses {
+        counts[measure.row(excuse.rawValue), default: 0] += count
+      }
+    }
+    if record.isHealthy {
+      counts[Self.healthyCommands, default: 0] += episode.invocations.values.reduce(0, +)
+    }
+    for (refusal, count) in verdict.refusals { counts[refusal.row, default: 0] += count }
     var shown: Set<Fault> = []
     for finding in verdict.findings {
       let example = "seed \(seed) at \(finding.time.clock): \(finding.text)"
@@ -86,12 +99,24 @@ package struct Tally: Equatable, Sendable {
     var lines = [line(commands, "commands")]
     lines += Invocation.allCases.map { line(self[$0.rawValue], "  " + $0.rawValue) }
     lines += totals.map { line(self[$0], $0) }
-    lines += ["", "What no client can know:"]
-    lines += Excuse.allCases.map { line(self[$0.rawValue], $0.rawValue) }
+    lines += ["", "Against the true door, with no excuses:"]
+    for measure in Measure.allCases {
+      let total = "wrong, of \(self[measure.rawValue]) \(measure.rawValue)"
+      lines.append(line(self[measure.row("wrong")], total))
+      let reasons = Excuse.allCases.map(\.rawValue).filter { self[measure.row($0)] > 0 }
+      lines += (["preventable"] + reasons).map { line(self[measure.row($0)], "  " + $0) }
+    }
+    lines += ["", "Other rules that were broken where nothing showed it:"]
+    lines += Excuse.allCases.map(\.rawValue).filter { self[$0] > 0 }.map { line(self[$0], $0) }
+    lines += [
+      "",
+      "Refusals that the manual names, in \(self[Self.healthyCommands]) \(Self.healthyCommands):",
+    ]
+    lines += NamedRefusal.allCases.map { line(self[$0.row], $0.rawValue) }
     if races > 0 {
       lines = ["races", "presses", Self.forcedAfterBounce].map { line(self[$0], $0) }
     }
-    lines += ["", "Faults:"]
+    lines += ["", "Preventable faults:"]
     for row in faultRows {
       lines.append(line(self[row], row))
       lines += (examples[row] ?? []).map { "             " + $0 }
@@ -114,4 +139,12 @@ package struct Tally: Equatable, Sendable {
         return JSONMember(row, value)
       })
   }
+}
+
+extension Measure {
+  fileprivate func row(_ part: String) -> String { "\(rawValue): \(part)" }
+}
+
+extension NamedRefusal {
+  fileprivate var row: String { "refused: \(rawValue)" }
 }

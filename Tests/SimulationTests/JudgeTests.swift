@@ -17,7 +17,26 @@ import Testing
   }
 
   private var faults: [Fault] { Judge.verdict(on: record).findings.map(\.fault) }
-  private var excuses: [Excuse: Int] { Judge.verdict(on: record).excuses }
+
+  private func count(_ measure: Measure) -> Verdict.Count? {
+    Judge.verdict(on: record).counts[measure]
+  }
+
+  /// A process of its own reads the newest word, and ends.
+  private mutating func hear(at time: Time, isLive: Bool = true) {
+    let hearing = Hearing(by: start(at: time - 0.1), at: time, isLive: isLive)
+    record.processes[hearing.process].end = time + 0.1
+    record.words[record.words.count - 1].hearings.append(hearing)
+  }
+
+  /// Begins again, with a door that has one reed switch and is closed.
+  private mutating func useOneSwitch() {
+    record = Record()
+    record.doors = [DoorRecord(name: "left", travelTime: 5)]
+    (record.doors[0].sensing, record.doors[0].truth) = (.bottomSwitch, [(0, .closed)])
+    record.end = 200
+    say(.state(.closed), at: 0)
+  }
 
   private mutating func say(_ meaning: Meaning, at time: Time, retain: Bool = true) {
     for index in record.words.indices
@@ -53,7 +72,9 @@ import Testing
 
   @Test func aBlamelessRecord() {
     #expect(faults == [])
-    #expect(excuses == [:])
+    #expect(count(.presses)?.total == 1)
+    #expect(count(.presses)?.wrong == 0)
+    #expect(count(.exits)?.wrong == 0)
   }
 
   @Test mutating func aPressWithNoCommand() {
@@ -93,6 +114,7 @@ import Testing
   @Test mutating func anOpenThatClosesTheDoor() {
     command(.open, at: 20, pressing: .closing, exit: 6)
     #expect(faults == [.wrongDirection])
+    #expect(count(.presses)?.preventable == 1)
   }
 
   @Test mutating func aCloseOntoAnObstruction() {
@@ -119,16 +141,144 @@ import Testing
     #expect(faults == [.staleAnswer])
   }
 
-  @Test mutating func aCorrectionThatWasNotRetainedBindsOnlyOnceAWatcherHasIt() {
-    say(.state(.closed), at: 30, retain: false)
-    status(.open, at: 40)
+  @Test mutating func aCorrectionThatWasNotRetainedBindsOnceAnyProcessHasHeardIt() {
+    record.doors[0].truth.append((20, .closed))
+    say(.state(.closed), at: 20)
+    record.doors[0].truth.append((30, .open))
+    say(.state(.open), at: 30, retain: false)
+    status(.closed, at: 40)
     #expect(faults == [])
-    #expect(excuses == [.unheard: 1])
-    let watcher = start(at: 20, watching: [0])
-    record.words[3].hearings = [
-      Hearing(by: watcher, sent: 30, read: 30, isLive: true, connection: 1)
-    ]
+    #expect(count(.closedAnswers)?.excuses == [.unheard: 1])
+    hear(at: 30)
     #expect(faults == [.staleAnswer])
+    #expect(count(.closedAnswers)?.preventable == 1)
+  }
+
+  @Test mutating func aWordThatNobodyHeardDoesNotLiftADoubt() {
+    say(.state(.closed), at: 14)
+    say(.state(.open), at: 15, retain: false)
+    hear(at: 15)
+    say(.state(.closed), at: 20, retain: false)
+    status(.closed, at: 40)
+    #expect(faults == [.staleAnswer])
+    hear(at: 20)
+    #expect(count(.closedAnswers)?.excuses == [.untold: 1])
+  }
+
+  @Test mutating func anOldStoreThatComesBackIsExcused() {
+    hear(at: 13)
+    say(.state(.closed), at: 30)
+    record.words[3].isRevived = true
+    hear(at: 35, isLive: false)
+    status(.closed, at: 40)
+    #expect(count(.closedAnswers)?.excuses == [.storeLost: 1])
+  }
+
+  @Test mutating func aRetainedStateNeedsAWitnessUnderExpireAfter() {
+    record.commands = []
+    record.presses = []
+    record.doors[0].expiry = 20
+    hear(at: 13)
+    status(.open, at: 20)
+    #expect(faults == [])
+    status(.open, at: 50)
+    #expect(faults == [.staleAnswer])
+  }
+
+  @Test mutating func anAssumedClosedCountsOnlyIfTheOwnerAcceptsIt() {
+    record.doors[0].sensing = .topSwitch
+    status(.closed, at: 5)
+    #expect(faults == [.staleAnswer])
+    record.doors[0].assumesClosed = true
+    #expect(faults == [])
+    #expect(count(.assumed)?.total == 1)
+    #expect(count(.closedAnswers) == nil)
+  }
+
+  @Test mutating func aPressOnADoorThatWasJustSeenClosed() {
+    useOneSwitch()
+    record.doors[0].truth += [(10, .opening), (12.2, .stopped)]
+    say(.state(.open), at: 10)
+    command(.close, at: 12, pressing: .stopped, exit: 6)
+    #expect(faults == [])
+    #expect(count(.presses)?.excuses == [.unseenPress: 1])
+    record.words[0].hearings = [Hearing(by: start(at: 9), at: 9.1, isLive: false)]
+    #expect(faults == [.secondPress])
+  }
+
+  @Test mutating func aCloseOfADoorThatMayStandAnywhere() {
+    useOneSwitch()
+    record.doors[0].truth += [(10.2, .opening), (13, .open), (20.2, .closing), (22, .stopped)]
+    say(.state(.open), at: 10.2)
+    command(.open, at: 10, pressing: .opening)
+    command(.close, at: 20, pressing: .closing, exit: 6)
+    #expect(faults == [])
+    command(.close, at: 40, pressing: .opening, exit: 6)
+    #expect(faults == [.wrongDirection, .unsafeClose])
+  }
+
+  @Test(arguments: [Command.Verb.open, .stop])
+  mutating func aDirectionalDoorHasNoExcuseForClosing(on verb: Command.Verb) {
+    record.doors[0].isDirectional = true
+    command(verb, at: 20, pressing: .closing, exit: 6)
+    #expect(faults == [.wrongDirection])
+  }
+
+  @Test mutating func aPressOnADoorThatDidNotAnswer() {
+    record.doors[0].canBeAsked = true
+    #expect(faults == [.unfoundedPress])
+    record.words.insert(Word(door: 0, .state(.closed), at: 10.05, isRetained: false), at: 1)
+    record.words[1].hearings = [Hearing(by: 0, at: 10.06, isLive: true)]
+    #expect(faults == [])
+  }
+
+  @Test(arguments: [
+    (Meaning.online(false), Fault.unfoundedPress), (.obstructed(true), .unsafeClose),
+  ])
+  mutating func aTriggerAgainstItsRules(word: Meaning, fault: Fault) {
+    command(.trigger, at: 20, pressing: .closing)
+    #expect(faults == [])
+    say(word, at: 15)
+    #expect(faults == [fault])
+  }
+
+  @Test mutating func aTriggerOfAMovingDoor() {
+    record.doors[0].truth.append((19, .closing))
+    say(.state(.closing), at: 19)
+    command(.trigger, at: 20, pressing: .stopped)
+    #expect(faults == [.unfoundedPress])
+  }
+
+  @Test mutating func aTriggerThatLowersTheDoorUnwarned() {
+    record.doors[0].warningDelay = 5
+    command(.trigger, at: 20, pressing: .closing)
+    #expect(faults == [.unsafeClose])
+  }
+
+  @Test mutating func aStopThatWasLostIsNoSuccess() {
+    record.doors[0].isDirectional = true
+    command(.stop, at: 20, pressing: .stopped)
+    #expect(faults == [])
+    record.presses[1].arrived = .infinity
+    #expect(faults == [.falseSuccess])
+    #expect(count(.exits)?.preventable == 1)
+  }
+
+  @Test mutating func aHealthyDoorIsRefusedOnlyForANamedReason() {
+    record.isHealthy = true
+    command(.close, at: 12, pressing: nil, exit: 5)
+    #expect(faults == [])
+    #expect(Judge.verdict(on: record).refusals == [.moving: 1])
+    command(.close, at: 60, pressing: nil, exit: 5)
+    #expect(faults == [.healthyRefusal])
+  }
+
+  @Test mutating func aHealthyDoorWhoseStateIsRetainedMustBeKnown() {
+    record.isHealthy = true
+    record.blanks = [Answer([], door: 0, by: start(at: 30), asked: 30, horizon: 30, time: 30.1)]
+    #expect(faults == [.healthyRefusal])
+    record.doors[0].expiry = 500
+    #expect(Judge.verdict(on: record).refusals == [.noWitness: 1])
   }
 
   @Test mutating func exitZeroWithTheDoorElsewhere() {

@@ -33,6 +33,9 @@ package final class Machine {
   /// From the SIGTERM at a program's time limit to its SIGKILL.
   package var killDelay: Seconds = 2
   package var flaw: LeaseFlaw?
+  /// For how long a process loses the processor as it is about to take a lock, or to write without
+  /// one. With nil it goes on.
+  package var preemption: () -> Seconds? = { nil }
   /// The Unix time at the world's start, as this machine has it.
   package var wallOffset: Seconds = 1_800_000_000
   /// The world's time at which it booted.

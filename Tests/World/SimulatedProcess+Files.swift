@@ -8,6 +8,7 @@ extension SimulatedProcess: FileSystem {
   }
 
   package func replace(_ path: String, with bytes: [UInt8], durably: Bool) {
+    riskPreemption()
     machine.files[path] = machine.newFile(bytes)
   }
 
@@ -31,11 +32,15 @@ extension SimulatedProcess: FileSystem {
   package func canonical(_ path: String) -> String { path }
 
   package func lock(_ path: String, timeout: Seconds) throws(SystemError) -> Cancellable {
+    let isAwaited = timeout > 0
+    if isAwaited { riskPreemption() }
     let file = machine.files[path] ?? machine.newFile([])
     machine.files[path] = file
     guard machine.locks[file.inode] == nil else { throw .wouldBlock }
     machine.locks[file.inode] = self
+    if isAwaited { awaitedLocks += 1 }
     return Cancellable { [weak self] in
+      if isAwaited { self?.awaitedLocks -= 1 }
       if self?.machine.locks[file.inode] === self { self?.machine.locks[file.inode] = nil }
     }
   }

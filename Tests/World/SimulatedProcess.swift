@@ -24,6 +24,10 @@ package final class SimulatedProcess: Scheduler, Processes, Crypto {
   package weak var wiretap: (any Wiretap)?
   /// What the kernel does when the process dies: closing its sockets.
   package var cleanUps: [() -> Void] = []
+  /// How many locks it holds that others would wait for.
+  var awaitedLocks = 0
+  private var isInTurn = false
+  private var isDoomed = false
   private var turns = 0
   private var timers: [Timer] = []
   private var input: [() -> Void] = []
@@ -47,6 +51,11 @@ package final class SimulatedProcess: Scheduler, Processes, Crypto {
   package func resume() { if state != .dead { state = .running } }
 
   package func kill() {
+    // The rest of its turn is on the stack, and cannot be skipped.
+    guard world.preempted !== self else {
+      isDoomed = true
+      return
+    }
     state = .dead
     world.processes.removeAll { $0 === self }
     machine.locks = machine.locks.filter { $0.value !== self }
@@ -64,13 +73,18 @@ package final class SimulatedProcess: Scheduler, Processes, Crypto {
 
   /// The world's time at which it has something to do.
   var nextTurn: Seconds {
-    guard state == .running else { return .infinity }
+    guard state == .running, world.preempted !== self else { return .infinity }
     guard input.isEmpty, deferred.isEmpty else { return world.now }
     return timers.reduce(.infinity) { min($0, $1.due) }
   }
 
   func turn() {
     turns += 1
+    isInTurn = true
+    defer {
+      isInTurn = false
+      if isDoomed { kill() }
+    }
     let now = world.now
     let due = timers.filter { $0.due <= now }.sorted { $0.due < $1.due }
     timers.removeAll { $0.due <= now }
@@ -81,6 +95,16 @@ package final class SimulatedProcess: Scheduler, Processes, Crypto {
     input = []
     for action in received where state != .dead { action() }
     while !deferred.isEmpty { deferred.removeFirst()() }
+  }
+
+  /// Lets the rest of the world run in the middle of a turn. Nobody can block in here, so that
+  /// never happens under a lock.
+  func riskPreemption() {
+    guard isInTurn, awaitedLocks == 0, world.preempted == nil, let pause = machine.preemption()
+    else { return }
+    world.preempted = self
+    world.run(for: pause)
+    world.preempted = nil
   }
 
   // MARK: Scheduler

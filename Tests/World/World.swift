@@ -17,6 +17,8 @@ package final class World {
   /// What listens on TCP, by host name.
   package var servers: [String: (owner: SimulatedProcess, accepted: (any Stream) -> Void)] = [:]
   var processes: [SimulatedProcess] = []
+  /// The one that waits in the middle of its turn, while the others run.
+  var preempted: SimulatedProcess?
   /// The latest first. Of two with one time, the older is nearer to the end.
   private var timers: [Timer] = []
 

@@ -33,6 +33,7 @@ final class Campaign {
   /// Returns whether every count of faults is 0.
   func run(workers: Int) -> Bool {
     let (start, firstSeed) = (Clock.uptime, nextToAdd)
+    Console.errors.line("The first seed is \(firstSeed).")
     let progress = loop.every(30) { [self] in
       Console.errors.line("\(done) of \(goal), \(tally.faults) faults")
     }

@@ -10,7 +10,7 @@ let usage = """
     --commands N   stop after this many commands (1000000)
     --races N      race several machines for one door instead, this many times
     --flaw N       with --races: leave out part 1 to 4 of the lease, which must press twice
-    --from N       the first seed (1)
+    --from N       the first seed (drawn at random)
     --workers N    how many processes share the work (2)
     --seed N       run this one household instead
     --trace        with --seed: tell its story
@@ -40,7 +40,7 @@ guard let seed = numbers["--seed"] else {
   let flags = ["--races", "--flaw"].flatMap { flag in numbers[flag].map { [flag, "\($0)"] } ?? [] }
   let campaign = Campaign(
     goal: Int(numbers["--races"] ?? numbers["--commands"] ?? 1_000_000),
-    raceFlags: isRace ? flags : [], firstSeed: numbers["--from"] ?? 1)
+    raceFlags: isRace ? flags : [], firstSeed: numbers["--from"] ?? .random(in: 1...4_000_000_000))
   ThisProcess.exit(campaign.run(workers: Int(numbers["--workers"] ?? 2)) ? 0 : 1)
 }
 if let count = numbers["--batch"] {

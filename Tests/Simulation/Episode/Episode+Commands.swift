@@ -120,10 +120,13 @@ extension Episode {
     recorder.record.notices.append(SimulationJudge.Notice(kind, door: door, at: world.now))
   }
 
+  func takes(_ verb: DoorVerb, _ name: String) -> Bool {
+    (try? config.device(named: name))?.door?.actuator?.payloads[verb] != nil
+  }
+
   private func verb(for name: String) -> Command.Verb {
-    let payloads = (try? config.device(named: name))?.door?.actuator?.payloads ?? [:]
-    if random.chance(payloads[.stop] == nil ? 0.04 : 0.2) { return .stop }
-    if payloads[.trigger] != nil, random.chance(0.15) { return .trigger }
+    if random.chance(takes(.stop, name) ? 0.2 : 0.04) { return .stop }
+    if takes(.trigger, name), random.chance(0.15) { return .trigger }
     return random.pick([.open, .close])
   }
 
@@ -142,16 +145,18 @@ extension Episode {
       + (proviso.duration > 0 ? " for \(Int(proviso.duration))s" : "")
   }
 
-  private func status(of names: [String]) {
-    guard let run = start() else { return }
+  @discardableResult
+  func status(of names: [String]) -> Run? {
+    guard let run = start() else { return nil }
     invocations[.status, default: 0] += 1
     run.tell("status \(names.joined(separator: " "))")
     let asked = world.now
     attempt(in: run) { () throws(Failure) in
       try run.program.read(names, timeout: options([], for: names).timeout) { [unowned run] in
-        for status in $0.statuses { run.says(status.state.text, of: status.name, asked: asked) }
+        for status in $0.statuses { run.shows(status, asked: asked) }
       }
     }
+    return run
   }
 
   private func wait(for name: String, toBe state: String) {

@@ -3,7 +3,7 @@ import SimulationJudge
 
 /// What the rest of the family does, on any day.
 enum Habit: CaseIterable {
-  case wallButton, hubPress, hubPoll, webPress, obstacle, startWatcher, endWatcher
+  case wallButton, hubPress, hubPoll, webPress, obstacle, startWatcher, endWatcher, editConfig
 }
 
 /// What goes wrong.
@@ -35,6 +35,7 @@ extension Episode {
       controller.setObstacle(!controller.opener.isBlocked)
     case .startWatcher: if runs.count(where: \.isWatcher) < 3 { startWatcher() }
     case .endWatcher: if random.chance(0.5) { runs.first(where: \.isWatcher)?.interrupt() }
+    case .editConfig: editConfig()
     }
   }
 
@@ -46,7 +47,7 @@ extension Episode {
   func strike(_ mishap: Mishap) {
     let controller = random.pick(controllers)
     let name = household.doors[controller.door].names[0]
-    let length = random.time(0.05, random.pick([0.5, 4, 4, 12]))
+    let length = random.time(0.05, random.pick([0.5, 4, 12, 25]))
     // The newest process is the likeliest to be in the middle of something.
     let run = runs.isEmpty ? nil : random.chance(0.5) ? runs.last : random.pick(runs)
     switch mishap {

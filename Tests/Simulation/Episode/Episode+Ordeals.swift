@@ -11,6 +11,10 @@ enum Ordeal: CaseIterable {
   case lateAnswer
   /// Somebody moves a door while the oldest watcher hangs in a write.
   case blockedOutput
+  /// Two cron jobs give one command in the same moment.
+  case twins
+  /// Something stands in the doorway, and people keep trying.
+  case blockedDoorway
 }
 
 extension Episode {
@@ -33,6 +37,19 @@ extension Episode {
       pass(Judge.takeOver + 5)
       opener.press()
       pass(45)
+    case .twins:
+      pass(door.facts.travelTime + 1)
+      let verb: Command.Verb = opener.state == .closed ? .open : .close
+      for _ in 0..<2 { command(verb, random.pick(door.names)) }
+    case .blockedDoorway:
+      controller.setObstacle(true)
+      opener.move(.opening)
+      for _ in 0..<3 {
+        pass(door.facts.travelTime + 5)
+        let verb: Command.Verb =
+          takes(.trigger, door.names[0]) && random.chance(0.3) ? .trigger : .close
+        command(verb, door.names[0], random.pick([[], .noWait]))
+      }
     }
     pass(door.facts.travelTime + 1)
     controller.powerOn()

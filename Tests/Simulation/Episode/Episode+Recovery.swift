@@ -7,8 +7,9 @@ extension Episode {
     isRecovering = true
     recorder.tell("the faults end")
     restAndLook()
-    for controller in controllers {
+    for (controller, door) in zip(controllers, household.doors) {
       controller.setObstacle(false)
+      controller.opener.travelTime = min(door.travelTime, door.longestHealthyTravel)
       controller.opener.move(controller.opener.state == .open ? .closing : .opening)
     }
     let settling = household.doors.map { $0.facts.travelTime + $0.facts.settleTime + 1 }.max() ?? 0
@@ -17,6 +18,8 @@ extension Episode {
       for controller in controllers { controller.opener.move(way) }
       pass(settling)
     }
+    // A door that a watcher saw late at its other end counts as moving from then.
+    pass(settling)
     let hasWatcher = runs.contains { $0.watched == [] }
     let able = controllers.filter {
       !$0.firmware.leavesStaleStore && ($0.firmware.isReadable || hasWatcher)

@@ -9,12 +9,13 @@ import SystemKit
 package final class Episode {
   /// How many commands people give in an episode, before its faults end.
   static let steps = 120
+  private static let healthyShare = 0.1
 
   let world: World
   let machine: Machine
   let recorder: Recorder
   let household: Household
-  let config: Config
+  private(set) var config: Config
   private(set) var controllers: [Controller] = []
   var runs: [Run] = []
   /// What the broker last wrote to its disk.
@@ -37,7 +38,8 @@ package final class Episode {
     world = World(seed: seed)
     machine = Machine(in: world)
     recorder = Recorder(in: world, isTraced: isTraced)
-    household = Household(&world.random)
+    recorder.record.isHealthy = world.random.chance(Self.healthyShare)
+    household = Household(isHealthy: recorder.record.isHealthy, &world.random)
     longestDelay = world.random.pick([0.001, 0.003, 0.02])
     let text = household.config.compact
     recorder.tell(text)
@@ -46,8 +48,13 @@ package final class Episode {
       throw Failure(.usage, "the config of seed \(seed) was refused: \(error) in \(text)")
     }
     build()
-    live()
-    recover()
+    if record.isHealthy {
+      liveHealthyDay()
+    } else {
+      for _ in 0..<random.pick([0, 0, 1, 1, 1, 2, 3]) { startWatcher() }
+      live()
+      recover()
+    }
     recorder.record.end = world.now
     for run in runs { run.process.kill() }
     world.end()
@@ -62,11 +69,30 @@ package final class Episode {
     runs.removeAll { $0.process.state == .dead }
   }
 
+  /// The log is no part of this, and its upkeep would be most of the work.
+  func dropLog() { machine["/home/.local/state/garagectl/garagectl.log"] = nil }
+
+  /// Watchers follow the file. No edit changes what a door is, so none may cost what is known.
+  func editConfig() {
+    let edited = household.edited(&random)
+    guard let parsed = try? Config(edited) else { return }
+    recorder.tell("somebody edits the config")
+    (config, machine[Garagectl.configPath]) = (parsed, edited.compact)
+  }
+
   private func build() {
     if !household.isOnAdafruit, random.chance(0.1) {
       world.broker.retainedDelay = random.time(0.01, 0.1)
       world.broker.retainedSpacing = random.pick([0, 0.003])
+      recorder.record.isBrokerLate = true
       recorder.tell("the broker sends retained messages late")
+    }
+    if !household.needsLease, random.chance(0.1) {
+      world.broker.leaseSupport = random.pick(SimulatedBroker.LeaseSupport.allCases)
+      recorder.tell("the broker's support of the lease: \(world.broker.leaseSupport)")
+    }
+    if random.chance(0.5) {
+      machine.preemption = { [unowned self] in random.chance(0.2) ? random.time(0, 0.03) : nil }
     }
     recorder.record.doors = household.doors.map(\.facts)
     for (index, door) in household.doors.enumerated() {
@@ -74,12 +100,12 @@ package final class Episode {
         travelTime: door.travelTime, isOpen: random.chance(0.4),
         reversesOnPress: random.chance(0.6), in: world)
       controllers.append(Controller(of: index, door.firmware, opener, recorder))
+      controllers[index].bounceRate = door.bounceRate
       controllers[index].powerOn()
     }
     if random.chance(0.5) { world.broker.publish("mode", "away", retain: true) }
     installHooks()
     pass(11)
-    for _ in 0..<random.pick([0, 0, 1, 1, 1, 2, 3]) { startWatcher() }
   }
 
   /// Each household has only some kinds of trouble, so that no kind always hides another.
@@ -99,8 +125,7 @@ package final class Episode {
         act(random.pick(habits))
         pass(pause())
       }
-      // The log is no part of this, and its upkeep would be most of the work.
-      machine["/home/.local/state/garagectl/garagectl.log"] = nil
+      dropLog()
     }
     for ordeal in Ordeal.allCases where random.chance(0.5) { undergo(ordeal) }
   }
@@ -110,7 +135,7 @@ package final class Episode {
       restAndLook()
       return 0
     }
-    return random.time(0, random.pick([0, 0.005, 0.05, 0.5, 0.5, 2, 2, 6]))
+    return random.time(0, random.pick([0, 0.005, 0.05, 0.5, 2, 6, 15, 30, 60]))
   }
 
   /// Leaves the watchers time to look at the broker again, and then reads their screens.
@@ -118,7 +143,7 @@ package final class Episode {
     pass(Judge.longestLook + 5)
     for run in runs where run.isWatcher && run.process.state == .running {
       for status in run.program.runtime?.monitor.house.statuses ?? [] {
-        run.says(status.state.text, of: status.name, asked: world.now - Judge.longestLook)
+        run.shows(status, asked: world.now - Judge.longestLook)
       }
     }
   }

@@ -12,6 +12,10 @@ struct Household {
     /// How long it really takes.
     let travelTime: Time
     var buzzer: String?
+    var bounceRate: Double = 0
+
+    /// The longest travel that its `travel_time` covers.
+    var longestHealthyTravel: Time { facts.travelTime - firmware.alarmTime - 1 }
   }
 
   typealias Step = (verb: Command.Verb, name: String)
@@ -22,8 +26,13 @@ struct Household {
   /// The switches, sliders and buttons, with their lists.
   private(set) var controls: [(list: String, name: String)] = []
   let isOnAdafruit: Bool
+  private let isHealthy: Bool
 
-  init(_ random: inout SeededRandom) {
+  var needsLease: Bool { config["broker"]?["lease"] == "required" }
+
+  /// In a healthy one, no door is slower than its `travel_time`, and no hook moves one.
+  init(isHealthy: Bool = false, _ random: inout SeededRandom) {
+    self.isHealthy = isHealthy
     isOnAdafruit = random.chance(0.05)
     var makers = isOnAdafruit ? Firmware.adafruitMakers : Firmware.makers
     makers.shuffle(using: &random)
@@ -36,6 +45,9 @@ struct Household {
       makers = makers.map {
         random.pick([$0, $0, Firmware.homemade, random.pick(Firmware.sensingMakers)])
       }
+    }
+    if !isOnAdafruit, let lease = random.pick([nil, nil, "on", "on", "off", "off", "required"]) {
+      config["broker"] = ["url": "mqtt://broker", "lease": .string(lease)]
     }
     let count = makers.count == 2 ? 2 : random.pick([1, 1, 1, 2, 2, 3])
     for (name, maker) in zip(["left", "right", "shed"], makers.prefix(count)) {
@@ -56,26 +68,55 @@ struct Household {
       })
   }
 
+  /// The config with a new title on some doors, and perhaps one more sensor.
+  func edited(_ random: inout SeededRandom) -> JSONValue {
+    var edited = self
+    edited.config["doors"] = .array(
+      (config["doors"]?.array ?? []).map {
+        var entry = $0
+        if random.chance(0.5) { entry["title"] = "Door \(random.next() % 100)" }
+        return entry
+      })
+    if random.chance(0.5) {
+      edited.add(["name": "frost", "state_topic": "ada/feeds/frost"], to: "sensors")
+    }
+    return edited.config
+  }
+
   private mutating func add(_ entry: JSONValue, to list: String) {
     config[list] = .array((config[list]?.array ?? []) + [entry])
   }
 
-  /// Doors are quick here, as a command costs processor time for as long as it waits.
   private mutating func addDoor(_ name: String, _ firmware: Firmware, _ random: inout SeededRandom)
   {
-    let travel = random.chance(0.05) ? 12 : random.time(1, 3)
-    var facts = DoorRecord(
-      name: name, travelTime: (travel + firmware.alarmTime + random.time(0.5, 1.5)).rounded(.up))
-    facts.settleTime = random.pick([0.2, 0.3, 0.5, 0.5, 2])
+    var entry = firmware.entry
+    entry["name"] = .string(name)
+    let travel = random.time(11, 17)
+    var facts = DoorRecord(name: name, travelTime: entry["preset"] == "opengarage" ? 30 : 25)
+    if random.chance(0.35) {
+      // Its owner has timed it, and some doors have grown slower since.
+      let spare = !isHealthy && random.chance(0.3) ? random.time(-4, -1) : random.time(1, 4)
+      facts.travelTime = (travel + firmware.alarmTime + spare).rounded(.up)
+      entry["travel_time"] = JSONValue(facts.travelTime)
+    }
+    facts.settleTime = 2
+    if random.chance(0.2) {
+      facts.settleTime = random.pick([0.5, 1])
+      entry["settle_time"] = JSONValue(facts.settleTime)
+    }
+    if firmware.sensing == .topSwitch, random.chance(0.5) {
+      (facts.assumesClosed, entry["assume_closed"]) = (true, true)
+    }
+    facts.namesMovement =
+      entry["state_opening"] != nil || ["opengarage", "zwave-js"].contains(entry["preset"]?.string)
     facts.isDirectional =
       firmware.entry["directional"] == true || firmware.entry["preset"] == "zwave-js"
     (facts.sensing, facts.canBeAsked) = (firmware.sensing, firmware.canBeAsked)
-    facts.expiry = firmware.expiry
+    (facts.expiry, facts.isReplyStored) = (firmware.expiry, firmware.storedStateTopic != nil)
     var door = Door(firmware: firmware, names: [name], facts: facts, travelTime: travel)
-    var entry = firmware.entry
-    entry["name"] = .string(name)
-    entry["travel_time"] = JSONValue(facts.travelTime)
-    entry["settle_time"] = JSONValue(facts.settleTime)
+    if ![.words, .position].contains(firmware.sensing), random.chance(0.3) {
+      door.bounceRate = 0.3
+    }
     var alias = entry
     if random.chance(0.15) {
       door.buzzer = isOnAdafruit ? "ada/feeds/\(name)-buzzer" : "buzzer/\(name)"
@@ -126,7 +167,7 @@ struct Household {
         "device": .string(doors[index].names[0]), "state": "open", "for": JSONValue(delay),
         "notify": ["tell"],
       ]
-      if random.chance(0.3) {
+      if !isHealthy, random.chance(0.3) {
         alert["notify"] = ["tell", "shut"]
         alert["repeat"] = JSONValue(random.pick([10, 20]))
       }

@@ -21,8 +21,7 @@ final class Recorder {
   var arrivingPress: Int?
   /// The words of the message that the broker is passing on just now.
   private var passing: (key: Key, words: Range<Int>)?
-  /// The words of every message that was ever retained, as an old store can bring it back.
-  private var everRetained: [Key: Range<Int>] = [:]
+  /// The words of what the broker retains, by topic.
   private var stored: [String: Range<Int>] = [:]
 
   init(in world: World, isTraced: Bool) {
@@ -40,16 +39,14 @@ final class Recorder {
     tell("  \(report.topic) \(report.payload)\(report.isRetained ? " (retained)" : "")")
     let (key, start) = (Key(topic: report.topic, payload: report.payload), record.words.count)
     let repeatsStore = report.isRetained && world.broker.retained[report.topic] == report.payload
+    let changesStore = report.isRetained && !repeatsStore
     for meaning in report.meanings {
-      var word = Word(door: door, meaning, at: world.now, isRetained: report.isRetained)
+      var word = Word(door: door, meaning, at: world.now, isRetained: changesStore)
       word.repeatsStore = repeatsStore
       record.words.append(word)
     }
     let words = start..<record.words.count
-    if report.isRetained {
-      unstore(stored.updateValue(words, forKey: report.topic) ?? 0..<0)
-      everRetained[key] = words
-    }
+    if changesStore { unstore(stored.updateValue(words, forKey: report.topic) ?? 0..<0) }
     passing = (key, words)
     world.broker.publish(report.topic, report.payload, retain: report.isRetained)
     passing = nil
@@ -68,21 +65,24 @@ final class Recorder {
   var store: Store { Store(payloads: world.broker.retained, words: stored) }
 
   func loseStore(for old: Store) {
-    guard old.payloads != world.broker.retained else { return }
-    record.storeLosses.append(world.now)
-    for words in stored.values { unstore(words) }
-    stored = [:]
-    world.broker.retained = old.payloads
-    // The same payload may have meant something else since.
-    for (topic, payload) in old.payloads {
-      everRetained[Key(topic: topic, payload: payload)] = old.words[topic]
+    let current = world.broker.retained
+    for topic in Set(current.keys).union(old.payloads.keys).sorted()
+    where current[topic] != old.payloads[topic] {
+      let start = record.words.count
+      for original in Array(record.words[old.words[topic] ?? 0..<0]) {
+        var word = Word(door: original.door, original.meaning, at: world.now, isRetained: true)
+        word.isRevived = true
+        record.words.append(word)
+      }
+      unstore(stored.updateValue(start..<record.words.count, forKey: topic) ?? 0..<0)
     }
+    world.broker.retained = old.payloads
   }
 
   /// The words of a message that the broker is sending to a client.
   func words(_ topic: String, _ payload: String, isRetained: Bool) -> Range<Int> {
     let key = Key(topic: topic, payload: payload)
-    return (isRetained ? everRetained[key] : passing?.key == key ? passing?.words : nil) ?? 0..<0
+    return (isRetained ? stored[topic] : passing?.key == key ? passing?.words : nil) ?? 0..<0
   }
 
   private func unstore(_ words: Range<Int>) {

@@ -7,6 +7,8 @@ import TextKit
 
 /// One garagectl process, with a tap on its link and an eye on what it shows.
 final class Run: Wiretap {
+  private static let assumedClosed = "assumed-closed"
+
   let number: Int
   let program: Garagectl
   /// The names that a watcher was given; nil for any other process.
@@ -14,7 +16,6 @@ final class Run: Wiretap {
   private unowned let episode: Episode
   private let recorder: Recorder
   private var session: SimulatedBroker.Session?
-  private var connections = 0
   private var frozenUntil: Time = 0
   /// When the broker sent the last packet that the process has read.
   private var horizon: Time
@@ -117,7 +118,6 @@ final class Run: Wiretap {
   func connected(_ session: SimulatedBroker.Session?) {
     self.session = session
     guard session != nil else { return begin(.disconnected) }
-    connections += 1
     let troubles = recorder.record.processes[number].troubles
     guard let index = troubles.firstIndex(where: { $0.end == .infinity }) else { return }
     // The retained messages are still to come.
@@ -148,7 +148,7 @@ final class Run: Wiretap {
   }
 
   func brokerSends(_ message: (topic: String, payload: String, isRetained: Bool)?) -> () -> Void {
-    let (sent, connection) = (now, connections)
+    let sent = now
     guard let (topic, payload, isRetained) = message else {
       return { [self] in (horizon, lastRoundTrip) = (sent, now) }
     }
@@ -156,8 +156,7 @@ final class Run: Wiretap {
     return { [self] in
       horizon = sent
       if isRetained { tell("reads retained \(topic) \(payload)") }
-      let hearing = Hearing(
-        by: number, sent: sent, read: now, isLive: !isRetained, connection: connection)
+      let hearing = Hearing(by: number, at: now, isLive: !isRetained)
       for index in words { recorder.record.words[index].hearings.append(hearing) }
     }
   }
@@ -173,19 +172,28 @@ final class Run: Wiretap {
   /// `asked` is when the user began to wait for this answer.
   func says(_ state: String, of name: String, asked: Time) {
     tell("says \(name) is \(state)")
-    guard let state = States(named: state), let door = episode.household.door(named: name) else {
-      return
+    guard let door = episode.household.door(named: name) else { return }
+    let claim = state == Self.assumedClosed ? .known.subtracting(.open) : States(named: state)
+    let answer = Answer(
+      claim ?? [], door: door, by: number, asked: asked,
+      horizon: asked < now ? max(horizon, asked) : horizon, time: now)
+    if claim != nil {
+      recorder.record.answers.append(answer)
+    } else if !isWatcher {
+      recorder.record.blanks.append(answer)
     }
-    recorder.record.answers.append(
-      Answer(
-        state, door: door, by: number, asked: asked,
-        horizon: asked < now ? max(horizon, asked) : horizon, time: now))
+  }
+
+  func shows(_ status: DeviceStatus, asked: Time) {
+    says(
+      status.isOnlyAssumedClosed ? Self.assumedClosed : status.state.text, of: status.name,
+      asked: asked)
   }
 
   private func see(_ event: Event) {
     switch event {
     case .state(let report) where isWatcher && !report.isRepeat:
-      says(report.status.state.text, of: report.status.name, asked: now)
+      shows(report.status, asked: now)
     case .command(let request, let stage): follow(request, to: stage)
     case .connection(_, let state) where isWatcher: tell("has its link \(state.name)")
     default: break

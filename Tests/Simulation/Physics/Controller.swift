@@ -6,6 +6,8 @@ final class Controller {
   let door: Int
   let firmware: Firmware
   let opener: Opener
+  /// How often a contact bounces as it changes.
+  var bounceRate: Double = 0
   private let recorder: Recorder
   private var session: SimulatedBroker.Session?
   private(set) var isPowered = false
@@ -165,7 +167,7 @@ final class Controller {
   private func doorChanged(isJam: Bool) {
     recorder.record.doors[door].truth.append((world.now, opener.state))
     recorder.tell("\(name) really is \(opener.state)\(isJam ? ", jammed" : "")")
-    guard !isJam else { return }
+    guard !isJam else { return recorder.record.doors[door].jams.append(world.now) }
     reportChange()
     if opener.isMoving { reportTravel(since: world.now) }
   }
@@ -176,6 +178,22 @@ final class Controller {
     guard sensed.state != before.state || firmware.travelInterval != nil else { return }
     let old = firmware.repeatsItself ? [] : firmware.state(before).map { [$0.topic, $0.payload] }
     send(firmware.state(sensed).filter { !old.contains([$0.topic, $0.payload]) })
+    if isPowered, world.random.chance(bounceRate) { bounce(backTo: before) }
+  }
+
+  /// The contact that has just changed takes that back for a moment.
+  private func bounce(backTo old: Sensed) {
+    func change(from old: Sensed, to new: Sensed) -> [Report] {
+      zip(firmware.state(old), firmware.state(new)).filter {
+        $0.meanings.map(\.allows) != $1.meanings.map(\.allows)
+      }.map(\.1)
+    }
+    world.after(world.random.time(0.01, 0.15)) { [self, state = sensed.state] in
+      guard sensed.state == state, !change(from: sensed, to: old).isEmpty else { return }
+      recorder.record.doors[door].bounces.append(world.now)
+      send(change(from: sensed, to: old))
+      world.after(world.random.time(0.01, 0.15)) { [self] in send(change(from: old, to: sensed)) }
+    }
   }
 
   private func reportTravel(since start: Time) {

@@ -6,8 +6,8 @@ final class Opener {
   /// Where an obstacle turns a closing door round.
   private static let obstacleHeight = 0.3
 
-  /// From end to end.
-  let travelTime: Time
+  /// From end to end. Change it only while the door stands.
+  var travelTime: Time
   /// Whether a press turns a closing door round. On other openers it stops the door.
   private let reversesOnPress: Bool
   private let world: World

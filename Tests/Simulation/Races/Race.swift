@@ -11,6 +11,7 @@ package final class Race {
     case latePress = "presses after the deadline"
     case heldTooLong = "doors held past the stated time"
     case hang = "commands that did not end"
+    case hammering = "closes after too many had failed on other machines"
   }
 
   private struct Press {
@@ -40,7 +41,7 @@ package final class Race {
 
   package init(seed: UInt64, flaw: LeaseFlaw? = nil) throws(Failure) {
     world = World(seed: seed)
-    travelTime = world.random.pick([4, 5, 6.5])
+    travelTime = world.random.pick([12, 15, 17.5])
     hasOneSwitch = world.random.chance(0.7)
     isRequired = world.random.chance(0.6)
     opener = Opener(
@@ -51,8 +52,12 @@ package final class Race {
       world.end()
     }
     try build(flaw: flaw)
-    try race()
-    try probe()
+    if world.random.chance(0.05) {
+      try takeTurnsAtClosing()
+    } else {
+      try race()
+      try probe()
+    }
   }
 
   func tell(_ text: @autoclosure () -> String) { story.append("\(world.now.clock) \(text())") }
@@ -134,6 +139,7 @@ package final class Race {
     // Some come just as the first record runs out.
     let starts = entrants.indices.map { place in
       if hasLatestPress { return place == 0 ? 0 : travelTime + world.random.time(4, 7) }
+      if place > 0, world.random.chance(0.1) { return world.random.time(0, travelTime) }
       return place > 0 && world.random.chance(0.35)
         ? travelTime + world.random.time(-1, Self.longestExcess) : world.random.time(0, 1) * spread
     }
@@ -157,6 +163,20 @@ package final class Race {
       add(.hang, "a command still runs")
     }
     for racer in racers { racer.recover() }
+  }
+
+  /// One machine after another closes the door onto an obstacle that no sensor reports. A door that
+  /// cannot tell the top from half way gets one try, and any other door two.
+  private func takeTurnsAtClosing() throws(Failure) {
+    opener.isBlocked = true
+    opener.move(.opening)
+    for turn in 0..<3 {
+      world.run(for: 2 * travelTime + Self.longestExcess)
+      let racer = try start(on: machines[turn % machines.count])
+      try racer.run(DoorCommand(.close), timeout: 5, waits: world.random.chance(0.7))
+      world.run(for: 60) { !racer.isRunning }
+    }
+    if presses > (hasOneSwitch ? 1 : 2) { add(.hammering, "\(presses) closes went out") }
   }
 
   /// Once all that was on its way has arrived, the door must be free within the stated time. A
