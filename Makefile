@@ -14,7 +14,7 @@ PROGRAM := .build/package/garagectl
 RELEASE_1_0 := 15e6b385aee4
 
 .PHONY: build install uninstall deb test-install test-fresh test-api
-.PHONY: demo test test-all bench simulation races chaos kills fuzz soak docs lint clean swift
+.PHONY: demo test test-all bench simulation mutants races chaos kills fuzz soak docs lint clean swift
 
 build: swift
 	@scripts/install-packages $(LIBRARIES)
@@ -72,6 +72,10 @@ simulation: swift
 	@scripts/install-packages $(LIBRARIES)
 	swift build -c release --product simulate-households --disable-local-rpath
 	.build/release/simulate-households $(ARGS)
+
+mutants: swift
+	@scripts/install-packages $(LIBRARIES) patch python3
+	python3 -m campaigns.mutants $(ARGS)
 
 races: build
 	@scripts/install-packages $(MOSQUITTO)

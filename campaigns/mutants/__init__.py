@@ -1,0 +1,1 @@
+"""Planted faults, which show that the judges of the simulation can fail."""
