@@ -107,6 +107,8 @@ extension Judge {
     guard let first = times.first, let second = times.first(where: { $0 > first + 1 }) else {
       return .upheld
     }
+    // If it has got to the top since, something else has made this press go wrong.
+    guard !door.was(.open, from: second + 1, to: answer.time) else { return .upheld }
     return falseArrival(of: answer.door, from: second, to: answer.time).map(Standing.excused)
       ?? .refuted("it may stand anywhere after the presses of \(first.clock) and \(second.clock)")
   }

@@ -17,7 +17,11 @@ extension Judge {
     guard !record.doors[press.door].isDirectional || command.verb == .trigger else {
       return .upheld
     }
-    return travel(behind: claim(.resting, behind: press))
+    // Off a switch at the top, the state tells of the movement, and `--force` waives the state.
+    let isWaived =
+      record.doors[press.door].sensing == .topSwitch && command.flags.contains(.force)
+      && command.verb != .trigger
+    return isWaived ? .upheld : travel(behind: claim(.resting, behind: press))
   }
 
   /// Whether the movement that `last` began goes on, or is still to come. A directional door may be

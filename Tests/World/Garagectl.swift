@@ -50,7 +50,7 @@ package final class Garagectl {
     done: @escaping (Result<Bool, Failure>) -> Void
   ) throws(Failure) {
     let device = try workspace.config.device(named: name)
-    let isThere: (DeviceStatus) -> Bool = { $0.state.text == state && !$0.isOnlyAssumedClosed }
+    let isThere: (DeviceStatus) -> Bool = { $0.word == state }
     adopt(Runtime([device], for: .wait, in: workspace, links: process))
       .wait(until: isThere, deadline: process.uptime + timeout) {
         done($0)

@@ -17,6 +17,11 @@ extension Episode {
     for way in [States.opening, .closing] {
       for controller in controllers { controller.opener.move(way) }
       pass(settling)
+      // As a refusal advises. A switch at the top cannot show in any other way where the door is.
+      for door in household.doors where door.facts.sensing == .topSwitch && way == .opening {
+        status(of: door.names)
+        pass(1)
+      }
     }
     // A door that a watcher saw late at its other end counts as moving from then.
     pass(settling)

@@ -7,8 +7,6 @@ import TextKit
 
 /// One garagectl process, with a tap on its link and an eye on what it shows.
 final class Run: Wiretap {
-  private static let assumedClosed = "assumed-closed"
-
   let number: Int
   let program: Garagectl
   /// The names that a watcher was given; nil for any other process.
@@ -173,7 +171,7 @@ final class Run: Wiretap {
   func says(_ state: String, of name: String, asked: Time) {
     tell("says \(name) is \(state)")
     guard let door = episode.household.door(named: name) else { return }
-    let claim = state == Self.assumedClosed ? .known.subtracting(.open) : States(named: state)
+    let claim = state == "assumed-closed" ? .known.subtracting(.open) : States(named: state)
     let answer = Answer(
       claim ?? [], door: door, by: number, asked: asked,
       horizon: asked < now ? max(horizon, asked) : horizon, time: now)
@@ -185,9 +183,7 @@ final class Run: Wiretap {
   }
 
   func shows(_ status: DeviceStatus, asked: Time) {
-    says(
-      status.isOnlyAssumedClosed ? Self.assumedClosed : status.state.text, of: status.name,
-      asked: asked)
+    says(status.word, of: status.name, asked: asked)
   }
 
   private func see(_ event: Event) {
