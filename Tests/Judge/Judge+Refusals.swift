@@ -9,9 +9,17 @@ extension Judge {
     let text = "exited \(command.exit.map(String.init) ?? "nothing") from \(command.verb)"
     if record.isHealthy {
       if let reason { verdict.allow(reason) } else { find(.healthyRefusal, answer, text) }
-    } else if ![.assumed, .overruled, .noWitness].contains(reason) {
+    } else if ![.assumed, .overruled, .noWitness].contains(reason), !isLeftObstructed(answer) {
       find(.lastingRefusal, answer, text)
     }
+  }
+
+  /// An obstruction stands until somebody hears that it has gone.
+  private func isLeftObstructed(_ answer: Answer) -> Bool {
+    let last = words(.obstruction, of: answer.door, until: answer.time).last {
+      $0.wasHeard(until: answer.time)
+    }
+    return last?.meaning.allows.contains(.clear) == false
   }
 
   mutating func judgeBlank(_ blank: Answer) {

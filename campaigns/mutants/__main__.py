@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -31,17 +32,26 @@ def findings(program: Path, batch: Batch, fault: str) -> dict[str, str]:
     return {kind: row["examples"][0] for kind, row in rows.items() if row.get("examples")}
 
 
+def expectation(patch: Path) -> tuple[str, str]:
+    """The judge, and the start of the row in which it must count the fault. No other row will do."""
+    match = re.search(r"(?m)^Caught in (households|races) as: (.+)$", patch.read_text())
+    if not match:
+        sys.exit(f"{patch.name} needs a line such as 'Caught in households as: second presses'.")
+    return match[1], match[2]
+
+
 def hunt(program: Path, patch: Path, seeds: dict[str, range]) -> tuple[bool, list[Batch]]:
     """Whether the fault was caught, and the batches that it took."""
-    judge = "races" if "\nJudge: races\n" in patch.read_text() else "households"
+    judge, sign = expectation(patch)
     tried = []
     for seed in seeds[judge][:: BATCH[judge]]:
         tried.append(Batch(judge, seed))
         found = findings(program, tried[-1], patch.stem)
         # What the same seeds show without the fault is not its doing.
-        for kind in (kind for kind in found if kind not in findings(program, tried[-1], "")):
-            print(f"caught  {patch.stem}: {found[kind]} ({kind})", flush=True)
-            return True, tried
+        for kind in found:
+            if kind.startswith(sign) and kind not in findings(program, tried[-1], ""):
+                print(f"caught  {patch.stem}: {found[kind]}", flush=True)
+                return True, tried
     print(f"MISSED  {patch.stem}, in {len(seeds[judge])} {judge}", flush=True)
     return False, tried
 

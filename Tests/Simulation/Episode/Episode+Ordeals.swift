@@ -15,6 +15,12 @@ enum Ordeal: CaseIterable {
   case twins
   /// Something stands in the doorway, and people keep trying.
   case blockedDoorway
+  /// Somebody presses the remote, and somebody else gives a command just after.
+  case impatience
+  /// A controller dies, and the broker is slow to notice.
+  case longSilence
+  /// The link is lost just as a stop sets off.
+  case lostStop
 }
 
 extension Episode {
@@ -41,6 +47,19 @@ extension Episode {
       pass(door.facts.travelTime + 1)
       let verb: Command.Verb = opener.state == .closed ? .open : .close
       for _ in 0..<2 { command(verb, random.pick(door.names)) }
+    case .impatience:
+      pass(door.facts.travelTime + 1)
+      opener.press()
+      pass(random.time(0.1, 8))
+      command(takes(.trigger, door.names[0]) ? .trigger : .close, door.names[0])
+    case .longSilence:
+      controller.powerOff(noticedAfter: 200)
+      restAndLook()
+      command(opener.state == .closed ? .open : .close, door.names[0])
+    case .lostStop:
+      opener.press()
+      pass(random.time(1, 5))
+      command(.stop, door.names[0])?.losesLinkAtPress = true
     case .blockedDoorway:
       controller.setObstacle(true)
       opener.move(.opening)

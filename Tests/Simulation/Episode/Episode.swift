@@ -127,7 +127,7 @@ package final class Episode {
       }
       dropLog()
     }
-    for ordeal in Ordeal.allCases where random.chance(0.5) { undergo(ordeal) }
+    for ordeal in Ordeal.allCases where random.chance(0.35) { undergo(ordeal) }
   }
 
   private func pause() -> Time {

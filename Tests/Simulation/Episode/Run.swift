@@ -11,6 +11,8 @@ final class Run: Wiretap {
   let program: Garagectl
   /// The names that a watcher was given; nil for any other process.
   let watched: [String]?
+  /// Whether the link goes as its press sets off, so that the broker never has that.
+  var losesLinkAtPress = false
   private unowned let episode: Episode
   private let recorder: Recorder
   private var session: SimulatedBroker.Session?
@@ -132,6 +134,7 @@ final class Run: Wiretap {
       let door = episode.controllers.first(where: { $0.firmware.order(topic, payload) != nil })?
         .door
     else { return {} }
+    if losesLinkAtPress { recorder.world.after(0, cutLink) }
     var press = SimulationJudge.Press(door: door, by: number, at: now)
     (press.horizon, press.lastRoundTrip) = (horizon, lastRoundTrip)
     if case .goTo = episode.controllers[door].firmware.order(topic, payload) {
