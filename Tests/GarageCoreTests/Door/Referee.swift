@@ -74,8 +74,7 @@ struct Referee {
     sender.sentAt = now
     sends.append((verb, now))
     // A real stop, sent in case one reed switch hides a movement, starts none.
-    let hidesMovement = movement == nil || !reports.contains { $0.state == .opening }
-    let isPrecaution = verb == .stop && isDirectional && state == .open && hidesMovement
+    let isPrecaution = verb == .stop && isDirectional && state == .open
     lastStart = isPrecaution ? nil : (verb, now)
   }
 

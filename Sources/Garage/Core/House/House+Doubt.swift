@@ -23,13 +23,13 @@ package struct StoredDoubt: Equatable, Sendable {
 
 extension House {
   /// Call as a connection to the broker comes up, with what is on disk for one of its doors.
-  package mutating func recall(_ doubt: StoredDoubt, for name: String, at now: Instant) -> [Event] {
-    guard let index = positions[name], trackers[index].doubt != doubt else { return [] }
+  package mutating func recall(_ doubt: StoredDoubt, for name: String) {
+    guard let index = positions[name], trackers[index].doubt != doubt else { return }
     trackers[index].doubt = doubt
     for place in places[index] {
       store.recall(doubt.retained[store.records[place].topic.name], at: place)
     }
-    return trackers[index].recall(doubt.knowledge, at: now)
+    trackers[index].recall(doubt.knowledge)
   }
 
   /// The doubts that must now be stored, or removed. One is stored as soon as a live message may

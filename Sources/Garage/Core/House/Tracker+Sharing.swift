@@ -53,12 +53,10 @@ extension Tracker {
   }
 
   /// Takes what an earlier process had heard, as if our own link had been down since.
-  mutating func recall(_ stored: SharedKnowledge, at now: Instant) -> [Event] {
-    change(at: now) { tracker, _ in
-      for (_, purpose) in tracker.purposes { tracker.adopt(stored, for: purpose) }
-      tracker.word = tracker.switches?.word ?? tracker.word
-      if tracker.word.evidence == nil { tracker.last = nil }
-    }
+  mutating func recall(_ stored: SharedKnowledge) {
+    for (_, purpose) in purposes { adopt(stored, for: purpose) }
+    word = switches?.word ?? word
+    if word.evidence == nil { last = nil }
   }
 
   func shared(isRetained: Bool, at now: Instant) -> WatcherReading {

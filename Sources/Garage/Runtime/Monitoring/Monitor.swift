@@ -253,7 +253,7 @@ package final class Monitor {
   private func recallDoubts(of devices: [Device]) {
     for device in devices where device.kind == .door && purpose != .probe {
       guard let doubt = workspace.doubts[device] else { continue }
-      events.post(machine.house.recall(doubt, for: device.name, at: scheduler.now))
+      machine.house.recall(doubt, for: device.name)
     }
   }
 
