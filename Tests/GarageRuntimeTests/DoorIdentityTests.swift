@@ -57,7 +57,8 @@ import Testing
     home.configure(["doors": [home.door("left", "open")]])
     let failure: JSONValue = ["id": "x", "time": ["wall": 5, "uptime": 5, "boot": "earlier"]]
     let note: JSONValue = ["version": 1, "last": .null, "failed_closes": [failure]]
-    home.machine["/home/.local/state/garagectl/doors/\(Path.digest(of: "left/set")).json"] = note.compact
+    home.machine["/home/.local/state/garagectl/doors/\(Path.digest(of: "left/set")).json"] =
+      note.compact
     #expect(try home.outcome(.close) == .refused(.mayStandAnywhere))
     home.say("left/state", "closed")
     _ = try home.status()

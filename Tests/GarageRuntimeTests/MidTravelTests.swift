@@ -239,7 +239,9 @@ import TextKit
     isWatched: Bool, door: (isDirectional: Bool, tries: Int)
   ) throws {
     let presses = home.listen(to: "left/set")
-    home.configure(["doors": [home.door("left", "open", ["directional": .bool(door.isDirectional)])]])
+    home.configure([
+      "doors": [home.door("left", "open", ["directional": .bool(door.isDirectional)])]
+    ])
     if isWatched { try home.watch() }
     for _ in 1...4 {
       try home.run(.close, "left", waits: false)

@@ -35,7 +35,9 @@ import Testing
 
   @Test(arguments: [true, false]) func aCommandLearnsWhetherItsDoorRetains(retains: Bool) throws {
     let home = home
-    _ = home.listen(to: "left/set") { _ in home.broker.publish("left/state", "closed", retain: retains) }
+    _ = home.listen(to: "left/set") { _ in
+      home.broker.publish("left/state", "closed", retain: retains)
+    }
     home.configure(["doors": [home.door("left", "open")]])
     #expect(try home.run(.close, "left") == .done)
     home.broker.retained["left/state"] = "open"

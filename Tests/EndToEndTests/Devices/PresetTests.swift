@@ -93,7 +93,8 @@ import Testing
 
   @Test func openGarageIsReadFromItsJSON() throws {
     let home = try Home()
-    try configure(home, "doors", ["preset": "opengarage", "id": "My OpenGarage", "expire_after": 0])
+    try configure(
+      home, "doors", ["preset": "opengarage", "id": "My OpenGarage", "expire_after": 0])
     try home.retain("My OpenGarage/OUT/JSON", #"{"door":1,"obstruct":1}"#)
     #expect(try home.run("close", exits: 5).errors.contains("obstructed"))
     try home.retain("My OpenGarage/OUT/JSON", #"{"door":5,"obstruct":0}"#)

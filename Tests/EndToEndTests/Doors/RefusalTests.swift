@@ -71,7 +71,8 @@ import Testing
     try wait.expect("left", "closed")
     try home.publish("left/state", "open")
     try wait.expect("left", "open")
-    #expect(try home.run("doctor", exits: 1).output.contains(#""closed" is retained on left/state"#))
+    #expect(
+      try home.run("doctor", exits: 1).output.contains(#""closed" is retained on left/state"#))
     #expect(try home.run("doctor", "--fix").output.contains(#"cleared the retained "closed""#))
     let late = try home.broker.client()
     try late.subscribe("left/state")

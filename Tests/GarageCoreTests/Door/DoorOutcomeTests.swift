@@ -67,7 +67,9 @@ import Testing
     #expect(garage.ledger.movement(at: .at(garage.now)) == nil)
   }
 
-  @Test(arguments: [DoorState.opening, .open]) func aStopThatTurnsTheDoorRoundFails(state: DoorState)
+  @Test(arguments: [DoorState.opening, .open]) func aStopThatTurnsTheDoorRoundFails(
+    state: DoorState
+  )
     throws
   {
     let garage = Garage(.closing)

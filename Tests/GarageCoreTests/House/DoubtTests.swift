@@ -10,7 +10,9 @@ import TextKit
     let words = PayloadMap([("online", true), ("offline", false)])
     device.availability = [Indicator(Source(Topic("a")), words: words)]
     var door = Door()
-    door.obstructions = [Indicator(Source(Topic("o")), words: PayloadMap([("obstructed", true), ("clear", false)]))]
+    door.obstructions = [
+      Indicator(Source(Topic("o")), words: PayloadMap([("obstructed", true), ("clear", false)]))
+    ]
     device.role = .door(door)
   }
 

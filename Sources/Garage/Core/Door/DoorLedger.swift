@@ -93,7 +93,12 @@ package struct DoorLedger: Equatable, Sendable {
       // It will say when it sets off, so when it was last seen is not worth a write.
       belief = old
     }
-    if seen.isSurelyClosed, movement(at: now) == nil { forgetFailedCloses() }
+    guard seen.state == .closed, movement(at: now) == nil else { return }
+    if seen.isSurelyClosed { return forgetFailedCloses() }
+    // A close that ends where no sensor can follow it has not failed, and lifts nothing.
+    if let last, last.failure == nil, last.origin.state == .open, !belief.mayMove(at: now) {
+      forgetFailedCloses(only: last.commandID)
+    }
   }
 
   /// A read has found the door closed, and does not stay to see it settle. If it bounces, whoever

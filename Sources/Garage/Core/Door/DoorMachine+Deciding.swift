@@ -39,6 +39,10 @@ extension DoorMachine {
     case .follow(let earlier): return join(earlier, &ledger, at: now)
     case .awaitArrival:
       (press.author, press.progress) = (.stranger, .left)
+      if door.sensing == .topSwitch {
+        // Its switch will say no more, so only the time can show that it has arrived.
+        (press.origin.state, press.travelTime) = (.open, ledger.belief.restsBy - now.uptime)
+      }
       return join(press, &ledger, at: now)
     case .send(let publication, let order):
       return claim(press, publication, order, &ledger, at: now)

@@ -68,7 +68,8 @@ extension Refusal {
       return "is held by a damaged record in its lease; try again in"
         + " \(left.rounded(.up).durationText)"
     case .noLease(let reason): return "has no lease, and the config requires one: \(reason)"
-    case .moving(let state): return state.isKnown ? "is \(state.rawValue)" : "last said that it moves"
+    case .moving(let state):
+      return state.isKnown ? "is \(state.rawValue)" : "last said that it moves"
     case .mayBeMoving(let left):
       return
         "counts as moving for another \(left.rounded(.up).durationText), as it has just set off"

@@ -34,7 +34,7 @@ extension House {
 
   /// The doubts that must now be stored, or removed. One is stored as soon as a live message may
   /// have overruled a retained one, since we may not live to read that back.
-  package mutating func takeDoubts() -> [(device: Device, doubt: StoredDoubt?)] {
+  package mutating func takeDoubts() -> [(device: Device, old: StoredDoubt?, new: StoredDoubt?)] {
     defer { doorsTouched.removeAll() }
     return doorsTouched.sorted().compactMap { index in
       let tracker = trackers[index]
@@ -63,7 +63,7 @@ extension House {
       }
       guard doubt != tracker.doubt else { return nil }
       trackers[index].doubt = doubt
-      return (tracker.device, doubt)
+      return (tracker.device, tracker.doubt, doubt)
     }
   }
 

@@ -246,7 +246,8 @@ final class DoorRunner: Runner {
   private func wait(until time: Seconds, stamp: [UInt8]?) {
     timer = scheduler.at(min(time, scheduler.uptime + Self.ledgerPollInterval)) { [self] in
       let isIdle = machine.travelEnd != nil && scheduler.uptime < time
-      isIdle && workspace.ledgers.stamp(of: device) == stamp ? wait(until: time, stamp: stamp) : stepSoon()
+      isIdle && workspace.ledgers.stamp(of: device) == stamp
+        ? wait(until: time, stamp: stamp) : stepSoon()
     }
   }
 

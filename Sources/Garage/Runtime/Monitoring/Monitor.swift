@@ -258,8 +258,8 @@ package final class Monitor {
   }
 
   private func perform(_ actions: [MonitorMachine.Action]) {
-    for (device, doubt) in machine.house.takeDoubts() where purpose != .probe {
-      do { try workspace.doubts.store(doubt, of: device) } catch {
+    for (device, old, new) in machine.house.takeDoubts() where purpose != .probe {
+      do { try workspace.doubts.store(new, over: old, of: device) } catch {
         workspace.diagnostics.warn(of: error, in: workspace.paths)
       }
     }

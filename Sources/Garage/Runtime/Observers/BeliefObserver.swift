@@ -17,8 +17,8 @@ final class BeliefObserver: Observer {
   }
 
   func handle(_ event: Event, at now: Instant) {
-    guard case .state(let report) = event, report.status.device.kind == .door, !report.isRepeat,
-      monitor.purpose != .watch
+    guard case .state(let report) = event, report.status.device.kind == .door,
+      !report.isRepeat || monitor.purpose == .read, monitor.purpose != .watch
     else { return }
     enter(report.status, after: report.changedFrom?.door)
   }
@@ -33,7 +33,9 @@ final class BeliefObserver: Observer {
     func readBack(attempts: Int) {
       let names = monitor.house.doorsToReadBack
       guard names.isEmpty || attempts == 0 || monitor[.broker]?.state != .up else {
-        return monitor.check(names, on: [.broker], timeout: nil) { _ in readBack(attempts: attempts - 1) }
+        return monitor.check(names, on: [.broker], timeout: nil) { _ in
+          readBack(attempts: attempts - 1)
+        }
       }
       limit.cancel()
       done.take()?()

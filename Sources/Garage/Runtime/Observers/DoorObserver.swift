@@ -83,7 +83,7 @@ final class DoorObserver: Observer {
     let (seen, asked) = (ledger, scheduler.uptime)
     trial.settle(roundTripFrom: asked, ledger: &ledger, at: scheduler.now)
     // Most of the time nothing is waiting for this, and the round trip can be saved.
-    guard ledger != seen else { return }
+    guard ledger != seen else { return update(device) { _, _ in } }
     monitor.check([device.name], on: device.sensingLinks, timeout: DoorMachine.roundTripLimit) {
       [self] _ in
       update(device) { $0.settle(roundTripFrom: asked, ledger: &$1, at: scheduler.now) }

@@ -13,12 +13,15 @@ struct DoubtStore {
     files.json(at: path(of: device), limit: 1 << 20).flatMap(StoredDoubt.init)
   }
 
-  func store(_ doubt: StoredDoubt?, of device: Device) throws(SystemError) {
+  /// A doubt is removed only if it is still the `earlier` one: another process may have heard more.
+  func store(_ doubt: StoredDoubt?, over earlier: StoredDoubt?, of device: Device)
+    throws(SystemError)
+  {
     let path = path(of: device)
-    guard let doubt else { return files.remove(path) }
     let lock = try files.lock(for: path, timeout: 1)
     defer { lock.cancel() }
-    try files.save(doubt.json, to: path)
+    if let doubt { return try files.save(doubt.json, to: path) }
+    if self[device] == earlier { files.remove(path) }
   }
 
   private func path(of device: Device) -> String {

@@ -80,7 +80,9 @@ package final class ReadingStore {
   }
 
   private func isNews(_ reading: SavedReading, to stored: SavedReading?) -> Bool {
-    guard let stored, stored.value == reading.value, stored.isAssumed == reading.isAssumed else { return true }
+    guard let stored, stored.value == reading.value, stored.isAssumed == reading.isAssumed else {
+      return true
+    }
     return reading.since.uptime > stored.seen.uptime
       || reading.seen.uptime - stored.seen.uptime >= Self.refreshInterval
       || reading.time.uptime - stored.time.uptime >= 1
