@@ -239,3 +239,12 @@ struct LearningTests {
     #expect(!lesson.proposals.contains { $0.summary.contains("\u{1B}") })
   }
 }
+
+@Test(arguments: [String(repeating: "1,", count: 300), String(repeating: " ", count: 9000)])
+func aPayloadThatIsTooLargeToSearchIsNamed(filler: String) {
+  let report = { (state: String) in #"{"other":[\#(filler)1],"door":"\#(state)"}"# }
+  let lesson = Lesson(
+    opening: [(2, "big", report("open")), (3, "small", "x")], closing: [(14, "big", report("shut"))]
+  )
+  #expect(lesson.proposals.isEmpty && lesson.recording.cutTopics == ["big"])
+}

@@ -1,3 +1,4 @@
+import GarageCore
 import GarageHistory
 import JSON
 import TerminalKit
@@ -35,6 +36,26 @@ extension HistoryEntry {
 
   private func text(_ lines: [Line]) -> [String] {
     lines.map { $0.text(isStyled: false, isASCII: false) }
+  }
+
+  /// The second has the blips of mqtt-ratgdo#14.
+  @Test(
+    arguments: [
+      (
+        [(0, "open"), (60, "closed"), (60.2, "open"), (60.4, "closed")], "1 opening, open for 1 min"
+      ),
+      ([(0, "stopped"), (0.1, "closed"), (60, "stopped"), (61, "closed")], "stayed closed"),
+      ([(0, "open"), (0.1, "closed"), (0.2, "open"), (9.5, "closed")], "1 opening, open for 9 s"),
+      ([(0, "open"), (3, "closed"), (6, "open"), (9.5, "closed")], "2 openings, open for 6 s"),
+    ] as [([(Double, String)], String)])
+  func aChangeThatIsUndoneWithinTheSettleTimeIsNoOpening(changes: [(Double, String)], sum: String) {
+    var entries = [HistoryEntry.change(-1, "unknown", "closed")]
+    for (second, state) in changes {
+      entries.append(.change(1 + second / 3600, entries.last?.state ?? "", state))
+    }
+    var history = history("door", entries)
+    history.device = HistoryDevice(Device("it", .door(Door())))
+    #expect(list(history)[0] == "it: " + sum)
   }
 
   /// The heading and the list, with single spaces.

@@ -79,20 +79,21 @@ private final class Controller: Timeline {
   func eachFirmwareIsRecognisedAndItsDoorOpensAndCloses(model: SimulatedESPHome.Model) throws {
     let controller = Controller(model, in: home)
     var entry = try #require(survey().get().first)
-    let isDirectional = model == .ratgdo || model == .blaQ
-    #expect((entry["directional"] == true) == isDirectional)
-    #expect((entry["esphome"]?["stop"] == true) == isDirectional)
+    #expect((entry["directional"] == true) == (model == .blaQ))
+    #expect((entry["esphome"]?["stop"] == true) == [.ratgdo, .ratgdoDisco, .blaQ].contains(model))
+    let isMeasured = model != .optimistic && model != .white
+    #expect(entry["assume_closed"] == (isMeasured ? nil : false))
     entry["name"] = "left"
     home.configure(["doors": [entry]])
     #expect(try home.run(.open, "left") == .done)
     home.pass(30)
     #expect(try home.status()?.doorState == .open)
     #expect(try home.status()?.isAssumed == (model == .optimistic))
-    #expect(try home.run(.close, "left") == (model == .optimistic ? .unconfirmed : .done))
+    #expect(try home.run(.close, "left") == (isMeasured ? .done : .unconfirmed))
     #expect(controller.words == ["open", "close"] && controller.device.motor.isShut)
   }
 
-  @Test(arguments: [SimulatedESPHome.Model.white, .athom, .optimistic, .ratgdoDryContact])
+  @Test(arguments: [SimulatedESPHome.Model.whiteWired, .athom, .optimistic, .ratgdoDryContact])
   func aPushButtonIsNeverPressedOnItsWayUp(model: SimulatedESPHome.Model) throws {
     let controller = Controller(model, in: home)
     home.configure(["doors": [door()]])
@@ -102,6 +103,118 @@ private final class Controller: Timeline {
     #expect(try home.run(.close, "left") == .refused)
     #expect(throws: Failure.self) { try home.run(.stop, "left") }
     #expect(controller.words == ["open"])
+  }
+
+  @Test(arguments: [false, true])
+  func aWhiteThatHasLeftTheTopIsClosingAndGetsNoSecondPress(isWatched: Bool) throws {
+    let controller = Controller(.white, in: home)
+    var entry = door()
+    (entry["travel_time"], entry["assume_closed"]) = (20, true)
+    home.configure(["doors": [entry]])
+    if isWatched { try home.watch() }
+    #expect(try home.run(.open, "left") == .done)
+    let close = try home.begin(.door(DoorCommand(.close)), ["left"])
+    home.pass(9)
+    #expect(try home.status()?.doorState == .closing)
+    #expect(try home.run(.open, "left") == .refused)
+    home.pass(20)
+    #expect(close.codes == [.done] && controller.device.motor.isShut)
+    #expect(try home.status()?.isAssumed == true && controller.words == ["open", "close"])
+  }
+
+  /// konnected-esphome#26: the sensor misses the open door, and says closed all day.
+  @Test func aWhitesClosedIsNoYesUnlessItsSensorIsAtTheBottom() throws {
+    let controller = Controller(.white, in: home)
+    home.configure(["doors": [door()]])
+    #expect(try home.outcome(.close) == .unmeasured && controller.words == [])
+    var entry = door()
+    entry["sensor_at"] = "bottom"
+    home.configure(["doors": [entry]])
+    #expect(try home.outcome(.close) == .already(.closed))
+  }
+
+  @Test func aDryContactRatgdoIsConfirmedOnlyByItsLimitSwitches() throws {
+    let controller = Controller(.ratgdoDryContact, in: home)
+    var entry = door()
+    entry["travel_time"] = 20
+    home.configure(["doors": [entry]])
+    #expect(try home.run(.open, "left") == .done)
+    home.world.after(4) { controller.device.motor.stop() }
+    #expect(try home.run(.close, "left") == .unconfirmed)
+    #expect(try home.status()?.doorState == .stopped)
+  }
+
+  @Test(arguments: [SimulatedESPHome.Model.ratgdo, .blaQ])
+  func closeNeverRaisesADoorThatToggles(model: SimulatedESPHome.Model) throws {
+    let controller = Controller(model, in: home)
+    var entry = try #require(survey().get().first)
+    entry["name"] = "left"
+    home.configure(["doors": [entry]])
+    (controller.device.hasPhotoEye, controller.device.togglesOnly) = (false, true)
+    for wait in [9.0, 4, 30] {
+      controller.device.motor.press()
+      home.pass(wait)
+    }
+    #expect(try home.outcome(.close) == .refused(.unsafeFrom(.stopped)) && controller.words == [])
+    controller.device.togglesOnly = false
+    #expect(try home.run(.close, "left") == (model == .blaQ ? .done : .refused))
+  }
+
+  @Test(arguments: [false, true])
+  func aClosingDelayIsWaitedForAndCannotBeCancelled(isDirectional: Bool) throws {
+    let controller = Controller(.ratgdoDisco, in: home)
+    home.configure(["doors": [door("left", ["stop": true], directional: isDirectional)]])
+    #expect(try home.run(.open, "left") == .done)
+    controller.device.closingDelay = 15
+    let close = try home.begin(.door(DoorCommand(.close)), ["left"])
+    home.pass(5)
+    for verb in [DoorVerb.stop, .open] {
+      let run = try home.begin(.door(DoorCommand(verb)), ["left"])
+      home.pass(2)
+      #expect(run.codes == [.refused] && run.results[0].message.contains("Closing Delay"))
+    }
+    home.pass(20)
+    #expect(close.codes == [.done] && controller.words == ["open", "close"])
+  }
+
+  @Test func aContactAndAButtonOnEitherLinkAreADoor() throws {
+    let controller = Controller(.athom, in: home)
+    let presses = home.listen(to: "relay") { _ in controller.device.motor.press() }
+    var entry = door("left", ["entity": "Contact"])
+    (entry["command_topic"], entry["payload_toggle"]) = ("relay", "1")
+    home.configure(["doors": [entry]])
+    #expect(try home.run(.open, "left") == .done && presses() == ["1"] && controller.words == [])
+    home.pass(15)
+    let part = { (name: JSONValue) -> JSONValue in
+      ["name": name, "esphome": ["host": "garage", "entity": name]]
+    }
+    var sensor = part("Contact")
+    sensor["payload_on"] = "on"
+    sensor["payload_off"] = "off"
+    home.configure([
+      "doors": [
+        ["name": "left", "sensor": "Contact", "state_closed": "off", "button": "Toggle door"]
+      ],
+      "sensors": [sensor], "buttons": [part("Toggle door")],
+    ])
+    #expect(try home.run(.close, "left") == .done && controller.words == ["toggle"])
+  }
+
+  @Test func anEndSwitchOutlivesTheLossOfTheOthersLink() throws {
+    let controller = Controller(.athom, in: home)
+    home.broker.retained["top"] = "OFF"
+    let contact: JSONValue = [
+      "name": "low", "esphome": ["host": "garage", "entity": "Contact"],
+      "map": ["on": "open", "off": "closed"],
+    ]
+    home.configure([
+      "doors": [["name": "left", "sensor": "low", "top_sensor": "top"]],
+      "sensors": [contact, ["name": "top"]],
+    ])
+    let watcher = try home.watch()
+    controller.restart()
+    home.pass(15)
+    #expect(watcher.states(of: "left") == ["closed", "unknown", "closed"])
   }
 
   @Test func athomsStopIsNotSentEvenIfTheConfigAllowsIt() throws {
@@ -214,8 +327,10 @@ private final class Controller: Timeline {
   @Test(arguments: 1...12 as ClosedRange<UInt64>)
   func underFaultsNoPressIsRepeatedLateOrUntold(seed: UInt64) throws {
     var dice = SeededRandom(state: seed)
-    let controller = Controller(dice.pick([.ratgdoDryContact, .athom, .white]), in: home)
-    home.configure(["doors": [door()]])
+    let controller = Controller(dice.pick([.ratgdoDryContact, .athom, .whiteWired]), in: home)
+    var entry = door()
+    entry["travel_time"] = 16
+    home.configure(["doors": [entry]])
     if dice.chance(0.5) { try home.watch() }
     for _ in 0..<20 {
       let (start, before) = (home.world.now, controller.commands.count)

@@ -47,6 +47,17 @@ struct ControllerTests {
     #expect(wire.take("g/OUT/JSON").isEmpty && wire.take("g/OUT/STATE") == ["CLOSED"])
   }
 
+  @Test func openGarageOnTheCeilingSaysClosedUntilTheDoorIsOverhead() throws {
+    let make = try #require(SimulatedController.all.first { $0.name == "opengarage" })
+    let door = make.device(id: "g", travelTime: 8, mode: .ceiling)
+    let wire = Workbench(door)
+    door.receive("open", on: "g/IN/STATE")
+    wire.advance(by: 12.9)
+    #expect(wire.take("g/OUT/JSON").map { $0.contains(#""secv":0,"door":0"#) } == [true])
+    wire.advance(by: 0.2)
+    #expect(wire.take("g/OUT/JSON").map { $0.contains(#""door":1"#) } == [true])
+  }
+
   @Test func theTS0603IgnoresTrigger() throws {
     let (door, wire) = try bench("zigbee2mqtt-ts0603")
     door.receive(#"{"trigger":true}"#, on: "zigbee2mqtt/g/set")

@@ -53,7 +53,7 @@ package struct Config: Equatable, Sendable {
         warnings.append(entry.problem("lease", "is ignored, as Adafruit IO retains nothing"))
       }
     }
-    var list = DeviceList(account: account, broker: broker)
+    var list = DeviceList(account: account, broker: broker, in: root)
     for section in sections {
       guard let kind = section.kind else { continue }
       for entry in root.entries(section.name) { try list.add(entry, as: kind) }

@@ -111,7 +111,7 @@ private struct BatchWriter {
     }
     guard entry.kind == .state else { return false }
     // Numbers are no events, so a sensor may have had one since it was last offline.
-    if Double(decimal: entry.previous ?? "") != nil { return true }
+    if Double(reading: entry.previous ?? "") != nil { return true }
     return try database.first(
       "SELECT 1 FROM minutes WHERE device = ? AND minute > ? LIMIT 1", .integer(device),
       .whole((last?.time ?? 0) / 60)

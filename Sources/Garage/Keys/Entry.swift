@@ -8,8 +8,11 @@ package struct Entry {
 
   package let path: [JSONStep]
   package let members: [JSONMember]
+  /// The link that its topics are on.
+  private let link: LinkID
 
-  package init(path: [JSONStep], members: [JSONMember]) {
+  package init(path: [JSONStep], members: [JSONMember], on link: LinkID = .broker) {
+    self.link = link
     self.path = path
     self.members = members
   }
@@ -22,7 +25,7 @@ package struct Entry {
   package func text(_ key: String) -> String? { self[key]?.scalarText }
   package func texts(_ key: String) -> [String] { items(key).compactMap(\.value.scalarText) }
   package func choice(_ key: String) -> String? { text(key)?.trimmed().lowercased() }
-  package func topic(_ key: String) -> Topic? { text(key).map { Topic($0) } }
+  package func topic(_ key: String) -> Topic? { text(key).map { Topic($0, on: link) } }
   package func duration(_ key: String) -> Seconds? { text(key).flatMap(Seconds.init(duration:)) }
   package func number(_ key: String) -> Double? {
     text(key).flatMap { Double(decimal: $0.trimmed()) }

@@ -29,7 +29,7 @@ package final class Runtime {
     if purpose == .command, let store = workspace.history {
       add(HistoryRecorder(store, monitor, nil, in: workspace))
     }
-    if let trace = workspace.diagnostics.trace { add(Tracer(trace)) }
+    if let trace = workspace.diagnostics.trace { add(Tracer(of: monitor, trace)) }
   }
 
   /// Observers get each event in the order in which they were added, and stop in the opposite one.

@@ -14,10 +14,11 @@ package final class BrokerTap {
   /// Returns once the retained messages are in. `hear` gets a message's size too, since one that is
   /// too large comes without its payload.
   package init(
-    _ filter: String, in session: Session, timeout: Seconds,
+    _ filters: [String], in session: Session, timeout: Seconds,
     hear: @escaping (Message, _ size: Int) -> Void
   ) throws(Failure) {
-    if let fault = Topic.filterFault(in: filter) {
+    for filter in filters {
+      guard let fault = Topic.filterFault(in: filter) else { continue }
       throw Failure(.usage, "the filter \(filter.quoted) \(fault)")
     }
     let workspace = session.workspace
@@ -30,7 +31,7 @@ package final class BrokerTap {
     loop = session.loop
     link = try session.connector.makeLink(.broker, config: workspace.config)
     var isUp = false
-    link.open(topics: [filter], deadline: Clock.uptime + timeout) { [unowned self] event in
+    link.open(topics: filters, deadline: Clock.uptime + timeout) { [unowned self] event in
       switch event {
       case .up: isUp = true
       case .down(let reason): failure = failure ?? reason

@@ -7,7 +7,7 @@ package final class DoorMotor {
   }
 
   package private(set) var motion: Motion = .closed
-  private let travelTime: Seconds
+  let travelTime: Seconds
   private var timeline: (any Timeline)?
   private var changed: () -> Void = {}
   /// Where and when the present motion began.

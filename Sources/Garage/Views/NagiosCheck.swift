@@ -14,10 +14,11 @@ package struct NagiosCheck: Equatable, Sendable {
   package struct Thresholds: Equatable, Sendable {
     package var warning: Seconds?
     package var critical: Seconds?
+    fileprivate let isGiven: Bool
 
     /// With neither, a door may be open for 10 minutes, and is critical after 30.
     package init(warning: Seconds?, critical: Seconds?) {
-      let isGiven = warning != nil || critical != nil
+      isGiven = warning != nil || critical != nil
       (self.warning, self.critical) = isGiven ? (warning, critical) : (600, 1800)
     }
   }
@@ -56,16 +57,22 @@ package struct NagiosCheck: Equatable, Sendable {
     guard let value = status.state.value?.text else {
       return Finding(level: .unknown, text: "\(name) is \(status.state.text)")
     }
-    guard status.device.kind == .door else {
+    guard status.opensAndCloses else {
+      if thresholds.isGiven, status.device.kind == .sensor, status.state.value?.number == nil {
+        return Finding(
+          level: .unknown,
+          text:
+            "\(name) is \(value.clipped(to: 80)); to time that, map its words to open and closed")
+      }
       let unit = status.device.unit
       return Finding(
         level: .ok, text: "\(name) is \(value.clipped(to: 80))" + (unit.map { " \($0)" } ?? ""),
-        figure: Double(decimal: value).flatMap(number).map {
+        figure: Double(reading: value).flatMap(number).map {
           "\(label(name))=\($0)\(unit == "%" ? "%" : "")"
         })
     }
     if let caveat = status.caveat { return Finding(level: .unknown, text: caveat) }
-    let isClosed = status.doorState == .closed
+    let isClosed = ["closed", "close"].contains(value.lowercased())
     let age = isClosed ? 0 : status.since?.age(at: now) ?? 0
     let limits = [thresholds.warning, thresholds.critical].map { $0.flatMap(number) ?? "" }
     let figure = "\(label(name))=\(Int(age))s;\(limits[0]);\(limits[1]);0"
@@ -98,5 +105,12 @@ package struct NagiosCheck: Equatable, Sendable {
   private static func number(_ value: Double) -> String? {
     let text = ((value * 1000).rounded() / 1000).plainText
     return text.utf8.allSatisfy("-.0123456789".utf8.contains) ? text : nil
+  }
+}
+
+extension DeviceStatus {
+  /// Whether it is a door, or a contact that says so in words.
+  package var opensAndCloses: Bool {
+    device.kind == .door || ["open", "closed", "close"].contains(state.text.lowercased())
   }
 }

@@ -61,7 +61,7 @@ package struct PrometheusText {
   }
 
   private static func number(_ value: String) -> Double? {
-    Double(decimal: value)
+    Double(reading: value)
       ?? ["on": 1, "open": 1, "true": 1, "off": 0, "closed": 0, "false": 0][value.lowercased()]
   }
 

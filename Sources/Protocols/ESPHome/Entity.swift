@@ -1,7 +1,7 @@
 /// One cover, sensor or control of a device.
 package struct Entity: Equatable, Sendable {
   package enum Kind: String, CaseIterable, Sendable {
-    case cover, sensor, `switch`, light, button
+    case cover, sensor, `switch`, light, button, number
     case binarySensor = "binary sensor"
     case textSensor = "text sensor"
   }
@@ -77,6 +77,7 @@ extension Entity.Kind {
     case .sensor: Layout(list: (16, 9, 12, 14), state: (25, 4))
     case .switch: Layout(list: (17, 9, 7, 10), state: (26, 3))
     case .textSensor: Layout(list: (18, 8, 6, 9), state: (27, 4))
+    case .number: Layout(list: (49, 13, 9, 14), state: (50, 4))
     case .button: Layout(list: (61, 8, 6, 9), state: nil)
     }
   }

@@ -11,7 +11,7 @@ package enum Report: Equatable, Sendable {
   case disconnect
 
   private static let otherKinds: [UInt64: String] = [
-    14: "fan", 43: "camera", 46: "climate", 49: "number", 52: "select", 55: "siren", 58: "lock",
+    14: "fan", 43: "camera", 46: "climate", 52: "select", 55: "siren", 58: "lock",
     63: "media player", 94: "alarm panel", 97: "text", 107: "event", 109: "valve", 116: "update",
   ]
 
@@ -82,7 +82,7 @@ extension EntityState {
       case .binarySensor: fields.flag(3) ? .missing : .isOn(fields.flag(2))
       case .switch: fields.flag(4) ? .missing : .isOn(fields.flag(2))
       case .light: .isOn(fields.flag(2))
-      case .sensor: fields.flag(3) ? .missing : .number(fields.float(2))
+      case .sensor, .number: fields.flag(3) ? .missing : .number(fields.float(2))
       case .textSensor: fields.flag(3) ? .missing : .text(fields.text(2))
       case .button: .missing
       }

@@ -8,7 +8,10 @@ enum AssumedClosed {
 
   /// Whether the entry is such a door, and nobody has accepted that. Discovery sets the key to false.
   static func isOpenQuestion(for entry: JSONValue) -> Bool {
-    entry[key].map { $0 == false } ?? (entry["open_sensor"] != nil && entry["closed_sensor"] == nil)
+    let has = { (keys: [String]) in keys.contains { entry[$0] != nil } }
+    let isAtTop = has(["open_sensor", "top_sensor"]) && !has(["closed_sensor", "sensor"])
+    return entry[key].map { $0 == false }
+      ?? (isAtTop || ["top", "none"].contains(entry["sensor_at"]?.string))
   }
 
   static func question(about name: String) -> String {

@@ -21,7 +21,7 @@ struct Discovered {
   private let isComplete: Bool
   private var added: [Finding] = []
   /// The flags that make `discover` look in the same place again.
-  private var isOneDevice = false
+  private var place = ""
 
   init(_ context: CommandContext, for blank: Discovery = Discovery(), listening: Seconds = 0)
     throws(Failure)
@@ -57,13 +57,13 @@ struct Discovered {
     let results = try Explorer(in: context.session(workspace), deadline: deadline)
       .explore(device, for: blank, beside: context.file.documentOrBlank().root)
     (survey, statuses, isComplete) = (results.survey, results.statuses, true)
-    isOneDevice = true
+    place = " --esphome \(given.address)"
   }
 
   /// What `--add` saves when no name is given.
   var offered: [Finding] { survey.findings.filter { !$0.isConfigured && $0.caution == nil } }
 
-  /// The new doors that cannot measure `closed`. They are added only by name.
+  /// The new doors that cannot measure `closed`.
   var assuming: [Finding] {
     survey.findings.filter { !$0.isConfigured && AssumedClosed.isOpenQuestion(for: $0.keys) }
   }
@@ -109,7 +109,10 @@ struct Discovered {
     let skipped = survey.skipped.map { skip -> JSONValue in
       ["topic": .string(skip.topic), "reason": .string(skip.reason)]
     }
-    return ["devices": .array(devices), "skipped": .array(skipped), "complete": .bool(isComplete)]
+    return [
+      "devices": .array(devices), "skipped": .array(skipped), "complete": .bool(isComplete),
+      "suggestions": .array(doorSuggestions.map(JSONValue.string)),
+    ]
   }
 
   func showTable() {
@@ -156,7 +159,8 @@ struct Discovered {
         }
       }
     }
-    if survey.findings.isEmpty, isOneDevice {
+    notes += doorSuggestions.prefix(Self.mostSkipsShown).map { "For a door, run `\($0)`." }
+    if survey.findings.isEmpty, !place.isEmpty {
       notes.append("This device has nothing that garagectl can use.")
     } else if survey.findings.isEmpty {
       notes.append("No device announces itself here. `garagectl presets` lists others to add.")
@@ -172,6 +176,19 @@ struct Discovered {
         "There is nothing new to add" + (isHeldBack ? ", unless you name it after --add." : "."))
     }
     if !notes.isEmpty { Console.errors.line(notes.joined(separator: "\n")) }
+  }
+
+  /// The commands that make doors of the contacts and buttons that were found.
+  private var doorSuggestions: [String] {
+    let read = Set(workspace.config.doors.flatMap(\.sourcePlaces))
+    let used = statuses.values.filter { !read.isDisjoint(with: $0.device.sourcePlaces) }
+    let pressing = workspace.config.devices.filter { $0.pressedDoor != nil }
+    let saved = Set(added.map(\.name))
+    return survey.doorSuggestions(besides: Set(used.map(\.name) + pressing.map(\.name))).map {
+      let new = $0.parts.filter { !$0.isConfigured && !saved.contains($0.name) }.map(\.name)
+      let saving = "garagectl discover\(place) --add \(new.joined(separator: " ")) && "
+      return (new.isEmpty ? "" : saving) + "garagectl add door NAME \($0.flags)"
+    }
   }
 
   private static func withoutKey(_ entry: JSONValue) -> JSONValue {

@@ -34,9 +34,10 @@ final class DoorLesson {
     let workspace = try context.workspace()
     let known = Set(workspace.config.devices.flatMap(\.sources).map(\.topic.name))
     let tap = try BrokerTap(
-      context.invocation.value(of: Self.filter) ?? "#", in: context.session(workspace),
+      [context.invocation.value(of: Self.filter) ?? "#"], in: context.session(workspace),
       timeout: try context.timeout(for: [])
-    ) { [unowned self] message, _ in
+    ) { [unowned self] message, size in
+      if size > message.payload.count { return recording.miss(topic: message.topic.name) }
       recording.hear(
         topic: message.topic.name, payload: message.payload, isRetained: message.isRetained,
         at: Clock.uptime)
@@ -61,19 +62,27 @@ final class DoorLesson {
         return try finish(chosen, on: tap)
       }
     }
-    throw Self.nothingFound
+    throw nothingFound
   }
 
-  private static let nothingFound = Failure(
-    .noState,
-    "not saved: nothing on the broker followed the door. `garagectl topics` shows what does come;"
-      + " check that the controller uses this broker, and the broker's ACLs")
+  private var nothingFound: Failure {
+    let cut = recording.cutTopics.sorted().map(\.escaped).listedBriefly()
+    let advice =
+      !cut.isEmpty
+      ? "The messages on \(cut) were too large to search whole; if the door's state is there, give"
+        + " --state-topic and --json-path in place of --learn"
+      : recording.isIncomplete
+        ? "There was more than could be kept; listen to less with --filter"
+        : "`garagectl topics` shows what does come; check that the controller uses this broker,"
+          + " and the broker's ACLs"
+    return Failure(.noState, "not saved: nothing on the broker followed the door. \(advice)")
+  }
 
   /// Finds a mistake in the command line before the door has been moved for nothing.
   private func checkGiven() throws(Failure) {
     let learnt = [
       "preset", "state_topic", "json_path", "value_template", "position_topic", "closed_sensor",
-      "open_sensor", "contact",
+      "open_sensor", "contact", "sensor", "top_sensor",
     ]
     if let key = learnt.first(where: { given[$0] != nil }) {
       throw Failure(.usage, "--learn finds out how to read the door, so leave \(key) out")
@@ -131,7 +140,9 @@ final class DoorLesson {
 
   private func finish(_ proposal: Proposal, on tap: BrokerTap) throws(Failure) -> JSONValue {
     var command: CommandProposal?
-    let hasCommand = ["command_topic", "open_command_topic", "relay"].contains { given[$0] != nil }
+    let hasCommand = ["command_topic", "open_command_topic", "relay", "button"].contains {
+      given[$0] != nil
+    }
     for candidate in hasCommand ? [] : recording.commands(for: proposal) where command == nil {
       say("\n\(candidate.summary).")
       do {

@@ -59,6 +59,10 @@ struct KeyFlags {
       case .file: texts = texts.map(Self.anchored)
       default: break
       }
+      if flag.path == ["open_sensor"], texts[0].trimmed().first != "{" {
+        changes.append(KeyChange(["top_sensor"], .string(texts[0])))
+        continue
+      }
       var value = flag.key.value(typed: texts)
       if case .arguments = flag.key.shape, let words = value.arguments, let program = words.first,
         program.contains("/"), Self.anchored(program) != program
@@ -108,6 +112,7 @@ struct KeyFlags {
       option.completion = .words(["true", "false"])
     default: break
     }
+    if key.name == "open_sensor" { option.valueName = "SENSOR|JSON" }
     if key.name == "preset" { option.completion = .words(Preset.all.map(\.name)) }
     return option
   }

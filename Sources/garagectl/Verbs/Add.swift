@@ -100,6 +100,7 @@ enum Add: Verb {
   private static let examples: [String: [Example]] = [
     "door": [
       Example("garagectl add door left --preset ratgdo --id home/Garage", "A known controller"),
+      Example("garagectl add door gate --sensor reed --button relay", "From two devices"),
       Example("garagectl add door side --learn", "Any other, by moving it"),
       Example(
         "garagectl add door right --state-topic garage/state --command-topic garage/set",

@@ -18,7 +18,7 @@ enum Check: Verb {
     discussion: """
       Prints one line with performance data, and exits 0 for OK, 1 for WARNING, 2 for CRITICAL and \
       3 for UNKNOWN: no current state, no broker, or bad usage. With neither -w nor -c, they are \
-      10m and 30m. Any state but closed counts as open. The limits have no effect on other devices.
+      10m and 30m. Any state but closed counts as open. A contact that says open or closed counts as a door.
 
       To know since when, somebody must look at least every 15 minutes: this check, or a watcher.
       """,
@@ -46,31 +46,34 @@ enum Check: Verb {
     guard !devices.isEmpty else {
       throw Failure(.usage, "the config has no door that reports its state; name a device")
     }
-    let limits = try limits(for: devices, context, in: workspace)
+    let limits = try limits(for: devices, context)
     let snapshot = try context.snapshot(of: devices, in: workspace)
+    if context.has(warning) || context.has(critical),
+      let other = snapshot.statuses.first(where: { !$0.opensAndCloses && $0.state.value != nil })
+    {
+      workspace.diagnostics.warn(needlessLimits(for: other.name))
+    }
     if snapshot.failures.count == devices.count, let failure = snapshot.failures[devices[0].name] {
       throw failure
     }
     return NagiosCheck(snapshot.statuses, limits, at: .now)
   }
 
-  private static func limits(
-    for devices: [Device], _ context: CommandContext, in workspace: Workspace
-  )
-    throws(Failure) -> NagiosCheck.Thresholds
+  private static func needlessLimits(for name: String) -> String {
+    "-w and -c say how long a door may be open, and have no effect on \(name);"
+      + " to test its value, use `garagectl is \(name) --above N` or an alert"
+  }
+
+  private static func limits(for devices: [Device], _ context: CommandContext) throws(Failure)
+    -> NagiosCheck.Thresholds
   {
     let given = [warning, critical].compactMap(context.invocation.value(of:))
-    if !given.isEmpty, let other = devices.first(where: { $0.kind != .door }) {
-      let fault =
-        "-w and -c say how long a door may be open, and have no effect on \(other.name);"
-        + " to test its value, use `garagectl is \(other.name) --above N` or an alert"
-      // A number without a unit of time was surely meant as the sensor's value.
-      let areTimes = given.allSatisfy { Double(decimal: $0) == nil && Seconds(duration: $0) != nil }
-      guard areTimes || devices.contains(where: { $0.kind == .door }) else {
-        throw Failure(.usage, fault)
-      }
-      workspace.diagnostics.warn(fault)
+    // A number without a unit of time was surely meant as the sensor's value.
+    let areTimes = given.allSatisfy { Double(decimal: $0) == nil && Seconds(duration: $0) != nil }
+    let mayOpen = devices.contains {
+      $0.kind == .door || $0.sensor?.words.entries.contains { $0.meaning == "open" } == true
     }
+    guard areTimes || mayOpen else { throw Failure(.usage, needlessLimits(for: devices[0].name)) }
     let limits = NagiosCheck.Thresholds(
       warning: try context.duration(warning), critical: try context.duration(critical))
     if let warning = limits.warning, let critical = limits.critical, warning > critical {

@@ -83,6 +83,7 @@ enum Doctor: Verb {
     countdown.finish()
     let fixable = context.has(fix) ? examination.retainedFaults : []
     report(examination.diagnoses.filter { !fixable.map(\.warning).contains($0.text) })
+    report(context.session(workspace).checkLastWills(of: devices, timeout: timeout))
     for fault in fixable {
       report([clear(fault, in: context.session(workspace), timeout: timeout)])
     }
@@ -91,8 +92,7 @@ enum Doctor: Verb {
   private static func clear(_ fault: RetainedFault, in session: Session, timeout: Seconds)
     -> Diagnosis
   {
-    let name = fault.door.name
-    let subject = "\(fault.message.quotedPayload) on \(fault.message.topic.name.escaped)"
+    let (name, subject) = (fault.door.name, fault.subject)
     if fault.kind == .command {
       Console.errors.line(
         "Clearing the retained \(subject) sends an empty message to \(name). Some controllers take"

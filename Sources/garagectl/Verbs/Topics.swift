@@ -27,7 +27,7 @@ enum Topics: Verb {
     let (filter, time) = (context.operands.first ?? "#", try context.duration(listen))
     let session = context.session(try context.workspace())
     var table = TopicTable(at: Clock.uptime)
-    let tap = try BrokerTap(filter, in: session, timeout: try context.timeout(for: [])) {
+    let tap = try BrokerTap([filter], in: session, timeout: try context.timeout(for: [])) {
       table.hear($0, size: $1, at: Clock.uptime)
     }
     if time == nil, !context.has(.json),

@@ -29,8 +29,9 @@ import Testing
     SimulatedController.all.flatMap { make in
       ([[]] + make.modes.map { ["--mode", $0.rawValue] }).map { (make.name, $0) }
     }
-    // Without its JSON, OpenGarage takes 15 s for each report, so it has a quicker test below.
-    .filter { $0 != ("opengarage", ["--mode", "bare"]) }
+    // Without its JSON, OpenGarage takes 15 s for each report, and from the ceiling it confirms no
+    // close, so those have tests of their own.
+    .filter { $0.0 != "opengarage" || $0.1.isEmpty }
     + [("zwave-js", ["--id", "zwave/G/barrier_operator"])]
 
   @Test(arguments: setUps)
@@ -108,6 +109,7 @@ import Testing
     ])
     let watcher = try home.watch()
     try home.publish("og/OUT/STATE", "CLOSED")
+    try watcher.expect("main", "closed")
     try home.publish("og/OUT/JSON", #"{"door":1,"vehicle":1}"#)
     try home.publish("og/OUT/JSON", #"{"door":1,"vehicle":3}"#)
     try home.publish("og/OUT/STATE", "STOPPED")

@@ -157,7 +157,7 @@ import Testing
     try door.report("closing", "closed")
     try waitUntil("the door to be at rest") { try home.start("open", "--dry-run").wait() == 0 }
     #expect(try door.presses == ["PRESS"])
-    #expect(home.log.contains("left: another client sent \"PRESS\" to left/set"))
+    #expect(home.log.contains("left: another client sent a command to left/set"))
   }
 
   @Test func theLogNamesARetainedFault() throws {

@@ -117,7 +117,7 @@ private final class Firmware {
       devices.filter { $0["added"] == true }.map { $0["name"] } == [
         "shed-door", "shed-obstruction", "shed-temperature",
       ])
-    #expect(devices[0]["state"] == "closed" && devices[0]["config"]?["directional"] == true)
+    #expect(devices[0]["state"] == "closed" && devices[0]["config"]?["directional"] == nil)
     runs.append(try home.run(discover + ["--add"]))
     #expect(runs[1].errors.contains("nothing new"))
     runs += try [["open", "shed-door", "-v"], ["list", "--json"], ["doctor"]].map {

@@ -78,7 +78,7 @@ struct Wording {
       (.state(StateWord.stuck), _) where status?.isStuck == true:
       return "\(title) \(has(rule.condition)), and is \(state)"
     case (.limits(let limits), let value?):
-      let breach = Double(decimal: value).flatMap(limits.breach)
+      let breach = Double(reading: value).flatMap(limits.breach)
       return "\(title) \(has(breach ?? rule.condition)): \(shown(value))"
     case (.state(DoorState.open.rawValue), let value?)
     where value != rule.condition && status?.device.kind == .door:

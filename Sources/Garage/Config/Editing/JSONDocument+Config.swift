@@ -81,9 +81,10 @@ extension JSONDocument {
 
   /// Each text that names `item`, with what it has on either side of the name.
   private func mentions(of item: ListItem) -> [(path: [JSONStep], before: String, after: String)] {
-    let paths =
+    let paths: [(String, String)] =
       item.section.kind != nil
       ? [("alerts", "device"), ("screens", "tiles"), ("scenes", "steps")]
+        + ["sensor", "top_sensor", "button"].map { ("doors", $0) }
       : item.section.name == "notifiers" ? [("alerts", "notify")] : []
     let top = Entry(path: [], members: root.members ?? [])
     return paths.flatMap { list, key in

@@ -47,6 +47,13 @@ extension ConfigKey {
       ConfigKey(
         "closed_sensor", .object(endSwitch), "A switch at the bottom, in place of state_topic"),
       ConfigKey("open_sensor", .object(endSwitch), "A switch at the top, in place of state_topic"),
+      ConfigKey("sensor", .text, "A sensor of this config that tells whether it is closed"),
+      ConfigKey("top_sensor", .text, "A sensor of this config that is on or closed at the top"),
+      ConfigKey("button", .text, "A button or switch of this config that presses it"),
+      ConfigKey(
+        "sensor_at", .choice(["bottom", "top", "none"]),
+        "Where the one sensor behind its states is",
+        default: "as its controller shows"),
       ConfigKey("position_topic", .topic, "Where it reports how far open it is"),
       ConfigKey("position_template", .template, "A template that picks the position out"),
       ConfigKey("position_open", .number, "Its position at the top", default: "100"),

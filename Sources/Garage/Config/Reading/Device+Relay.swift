@@ -30,8 +30,8 @@ extension Config {
       throw Failure(
         .usage,
         "not saved: \(door.name) sends the press of the door \(other.name), but reads another"
-          + " sensor. If they are two doors, give \(door.name) its own relay with --command-topic,"
-          + " or its own payloads. If they are one, keep \(other.name), and give it both sensors"
+          + " sensor. If they are two doors, give \(door.name) its own relay with --command-topic"
+          + " or in its preset's --id, or its own payloads. If they are one, keep \(other.name), and give it both sensors"
           + " with --closed-sensor-topic and --open-sensor-topic")
     }
   }

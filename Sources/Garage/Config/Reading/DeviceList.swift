@@ -20,7 +20,10 @@ struct DeviceList {
   private let username: String?
   private let isAdafruit: Bool
 
-  init(account: Account, broker: Broker?) {
+  private let root: Entry
+
+  init(account: Account, broker: Broker?, in root: Entry) {
+    self.root = root
     username = account.username
     isAdafruit = broker?.service == .adafruit
   }
@@ -31,15 +34,43 @@ struct DeviceList {
     let isMessage = kind == .scene && entry["command_topic"] != nil
     var device = try entry.device(of: isMessage ? .button : kind)
     try entry.applyAdafruitRules(to: &device, account: isAdafruit ? username ?? "" : nil)
+    if kind == .door, entry.hasParts { try entry.addParts(to: &device, find: part) }
     guard names.insert(device.name.lowercased()).inserted else {
       throw entry.problem("name", "\(device.name.quoted) is taken; names must differ in all lists")
     }
     let isFromPreset = ["request_topic", "request_payload"].allSatisfy {
       written[$0] == nil && entry[$0] != nil
     }
+    // A part's request is checked with that part.
+    let isFromPart = entry["request_topic"] == nil && entry.hasParts
     let miss = kind == .door ? written.nearMiss(among: ConfigKey.door) : nil
     items.append(
-      Item(device: device, entry: entry, isRequestFromPreset: isFromPreset, nearMiss: miss))
+      Item(
+        device: device, entry: entry, isRequestFromPreset: isFromPreset || isFromPart,
+        nearMiss: miss))
+  }
+
+  /// Reads a device ahead of its turn, for a door that is made of it.
+  private func part(_ name: String, among kinds: [DeviceKind]) throws(ConfigProblem) -> Device? {
+    for kind in kinds {
+      let list = root.entries(kind.list?.rawValue ?? "")
+      guard let written = list.first(where: { $0.choice("name") == name.lowercased() }) else {
+        continue
+      }
+      let entry = try written.withPreset(for: kind, username: username)
+      var device = try entry.device(of: kind)
+      try entry.applyAdafruitRules(to: &device, account: isAdafruit ? username ?? "" : nil)
+      return device
+    }
+    return nil
+  }
+
+  /// For each control that a door has for its button, that door.
+  private var buttons: [String: String] {
+    items.reduce(into: [:]) { buttons, item in
+      guard item.device.kind == .door, let name = item.entry.choice("button") else { return }
+      buttons[name] = item.device.name
+    }
   }
 
   /// The devices, once it is sure that only the door machine can reach a door.
@@ -50,12 +81,14 @@ struct DeviceList {
         doors[canonical(topic)] = item.device
       }
     }
+    let buttons = buttons
     for item in items {
       let device = item.device
       var aims = [
         (key: "request_topic", topic: item.isRequestFromPreset ? nil : device.request?.topic)
       ]
-      aims.append(("command_topic", device.kind == .door ? nil : device.commandTopic))
+      let isDoors = device.kind == .door || buttons[device.name.lowercased()] != nil
+      aims.append(("command_topic", isDoors ? nil : device.commandTopic))
       aims.append(("close_warning", device.door?.closeWarnings.first?.signal.topic))
       for (key, topic) in aims {
         guard let door = topic.flatMap({ doors[canonical($0)] }) else { continue }
@@ -105,17 +138,20 @@ struct DeviceList {
         }
       }.first?.name
     }
+    let buttons = buttons
     for (index, item) in items.enumerated() {
+      devices[index].pressedDoor = buttons[item.device.name.lowercased()]
+      let controlMessages = devices[index].pressedDoor == nil ? item.device.controlMessages : []
       func warn(_ key: String, _ door: String, _ result: String) {
         warnings.append(
           item.entry.problem(
             key, "can pulse the relay of the door \(door), so \(result); remove it"))
       }
-      if let door = door(pressedBy: item.device.controlMessages) {
+      if let door = door(pressedBy: controlMessages) {
         devices[index].pressedDoor = door
         warn("command_topic", door, "\(item.device.name) is never used")
       }
-      if let topic = item.device.controlMessages.first?.topic, topic.isNamedLikeDoorButton,
+      if let topic = controlMessages.first?.topic, topic.isNamedLikeDoorButton,
         let door = controllers[topic.link]
       {
         devices[index].pressedDoor = door

@@ -51,8 +51,9 @@ extension Entry {
       throw problem(
         "request_topic", "is also the state topic, so our request would pose as a state")
     }
-    if kind == .door, device.sources.isEmpty, device.commandTopic == nil {
-      throw problem(nil, "needs a state_topic, a command_topic, a relay, esphome or a preset")
+    if kind == .door, device.sources.isEmpty, device.commandTopic == nil, !hasParts {
+      throw problem(
+        nil, "needs a state_topic, a command_topic, a sensor, a relay, esphome or a preset")
     }
     return device
   }

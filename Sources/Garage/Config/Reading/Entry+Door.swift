@@ -55,7 +55,7 @@ extension Entry {
     return PayloadMap([(obstructed, true), (clear, false)])
   }
 
-  private func actuator() -> Door.Actuator? {
+  func actuator() -> Door.Actuator? {
     let (shared, toggle) = (topic("command_topic"), text("payload_toggle"))
     let own = { (verb: DoorVerb) in topic("\(verb.rawValue)_command_topic") }
     let positionTopic = topic("set_position_topic")
@@ -79,7 +79,7 @@ extension Entry {
     return actuator
   }
 
-  private func doorStates() throws(ConfigProblem) -> PayloadMap<DoorState> {
+  func doorStates() throws(ConfigProblem) -> PayloadMap<DoorState> {
     var words: [(payload: String, meaning: DoorState)] = []
     var unnamed: [DoorState] = []
     for state in DoorState.allCases where state != .offline {

@@ -1,6 +1,7 @@
 import GarageCore
 import GarageKeys
 import GarageLinks
+import JSON
 import Template
 
 /// Reads what a door can sense: its words, its end switches and its position.
@@ -24,6 +25,24 @@ extension Entry {
     } else if own == nil, door.position != nil {
       door.sense = .position
     }
+    let places: [String?: Sensing] = ["bottom": .bottomSwitch, "top": .topSwitch, "none": .guess]
+    door.ownSensing = places[choice("sensor_at")]
+    guard door.ownSensing == nil || (door.sense == .words && self["top_sensor"] == nil) else {
+      throw problem("sensor_at", "is for a door with one sensor and no open_sensor; remove it")
+    }
+    door.openerLink = openGarageLink
+  }
+
+  /// An OpenGarage shows by its topics. Its `secv` is the Security+ version, and `sn2` its switch.
+  private var openGarageLink: Indicator? {
+    guard
+      let own = texts("state_topic").first(where: {
+        $0.hasSuffix("/OUT/JSON") || $0.hasSuffix("/OUT/STATE")
+      }),
+      texts("json_path") != ["sn2"], let path = JSONPath("secv")
+    else { return nil }
+    let topic = Topic(own.hasSuffix("JSON") ? own : String(own.dropLast(5)) + "JSON")
+    return Indicator(Source(topic, .paths([path])), words: PayloadMap([("1", true), ("2", true)]))
   }
 
   /// A door's state sources, if they are not its `state_topic`.
@@ -31,7 +50,9 @@ extension Entry {
     if let contact = try contactSource() { return [contact] }
     if door.sense == .position { return door.position.map { [$0.source] } }
     let switches = [try endSwitch("open_sensor"), try endSwitch("closed_sensor")]
-    return switches == [nil, nil] ? nil : switches.compactMap { $0?.source }
+    var sources = switches.compactMap { $0?.source }
+    if sources.count == 2 { sources[1].endSwitch = 1 }
+    return sources.isEmpty ? nil : sources
   }
 
   private func endSwitch(_ key: String) throws(ConfigProblem) -> Indicator? {

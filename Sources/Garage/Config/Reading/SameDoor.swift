@@ -95,7 +95,8 @@ extension Device {
   /// For each of a door's sources, the payloads that say whether it is closed.
   fileprivate var closedSensors: [Indicator] {
     guard let door else { return [] }
-    return sources.enumerated().map { index, source in
+    return sources.map { source in
+      let index = source.endSwitch
       let words: [(String, Bool)] =
         switch door.sense {
         case .words:

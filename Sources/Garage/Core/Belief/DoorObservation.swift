@@ -32,6 +32,7 @@ package struct DoorObservation: Equatable, Sendable {
   package var heard: Seconds?
   /// An uptime at which nothing newer had reached the broker.
   package var asOf: Seconds
+  package var settings: ControllerSettings = ControllerSettings()
 
   package init(
     _ state: DoorState, _ marks: DoorMarks = [], position: Double? = nil, heard: Seconds? = nil

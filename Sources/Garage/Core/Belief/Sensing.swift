@@ -30,6 +30,9 @@ package enum Sensing: String, CaseIterable, Sendable {
     }
   }
 
+  /// Whether only a belief tells that the door moves between its ends.
+  var infersMovement: Bool { self == .topSwitch || self == .bothEnds }
+
   /// `previous` is what the door said until just now. A word for movement may be long out of date.
   func evidence(of state: DoorState, after previous: DoorState?) -> DoorBelief.Evidence {
     guard let previous, previous.isAtAnEnd else { return .report(poses(reading: state)) }
@@ -51,9 +54,18 @@ extension Door {
   /// As far as its config tells. A door with words may turn out to use more of them, or fewer.
   package var sensing: Sensing {
     switch sense {
-    case .words: reportsMovement ? .words : .bottomSwitch
+    case .words: ownSensing ?? (reportsMovement ? .words : .bottomSwitch)
     case .endSwitches(let all): all.count == 1 ? .topSwitch : .bothEnds
     case .position: .bothEnds
     }
+  }
+}
+
+extension Device {
+  /// Whether it is a door whose state may depend on what is believed of it.
+  package var mayInferMovement: Bool {
+    guard let door, door.sense != .position else { return false }
+    return door.sensing.infersMovement || door.openerLink != nil
+      || sources.contains { $0.topic.link.has(.identifiesDoors) }
   }
 }

@@ -12,7 +12,7 @@ package struct StatePast: Equatable, Sendable {
 
     init(_ text: String, until: Seconds) {
       self.text = text
-      number = Double(decimal: text)
+      number = Double(reading: text)
       self.until = until
     }
   }

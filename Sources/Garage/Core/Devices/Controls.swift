@@ -32,7 +32,7 @@ package struct Slider: Equatable, Sendable {
   }
 
   func value(of text: String) -> Double? {
-    Double(decimal: text.withoutWrapping).flatMap { range.contains($0) ? $0 : nil }
+    Double(reading: text.withoutWrapping).flatMap { range.contains($0) ? $0 : nil }
   }
 }
 

@@ -29,7 +29,7 @@ extension Device {
     let rest = [
       availabilityMode.rawValue,
       door?.position.map { $0.source.key { _ in "" } + $0.rangeKey } ?? "",
-      expireAfter?.plainText ?? "",
+      (expireAfter?.plainText ?? "") + (door?.ownSensing?.rawValue ?? ""),
     ]
     return (indicators.map { $0.map(\.key) } + [rest]).map { $0.joined(separator: " ") }
       .joined(separator: "\n")

@@ -29,6 +29,10 @@ package struct Door: Equatable, Sendable {
     DoorState.allCases.filter(\.isKnown).map { ($0.rawValue, $0) })
   /// Whether its config names words for movement, so that `open` means at rest.
   package var reportsMovement: Bool = false
+  /// Where its one sensor is, if its config says so. That wins over what its controller says.
+  package var ownSensing: Sensing?
+  /// Says whether its controller has the state from the opener. If not, it looks at the top.
+  package var openerLink: Indicator?
   /// Its own, and those of its other names. So are the warnings.
   package var obstructions: [Indicator] = []
   /// For each of its other names that has other sensors, whether those say that it is closed.

@@ -36,7 +36,7 @@ package struct PositionGauge: Equatable, Sendable {
 
   /// From 0 (closed) to 100. Nil for a number outside the range, as some say -1 for "no reading".
   func percent(of text: String) -> Double? {
-    guard let number = Double(decimal: text.withoutWrapping) else { return nil }
+    guard let number = Double(reading: text.withoutWrapping) else { return nil }
     let percent = (number - closed) / (open - closed) * 100
     return (0...100 + Self.tolerance).contains(percent) ? min(abs(percent), 100) : nil
   }

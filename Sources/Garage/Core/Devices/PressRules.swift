@@ -13,6 +13,8 @@ package struct PressRules: Equatable, Sendable {
   /// The topics that matter, as MQTT filters. No two match one topic, and one matches the command
   /// topic.
   package let filters: [String]
+  /// Whether the topic is a hub's, on which most messages are for other devices.
+  package var isHubs: Bool = false
   let meaning: @Sendable (_ topic: String, _ payload: String) -> Meaning
 
   package init(

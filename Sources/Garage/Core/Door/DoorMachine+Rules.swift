@@ -17,6 +17,11 @@ extension DoorMachine {
       // It may be another door's, so no command can share it or take it over.
       movement = .unseen(id: other.id, time: other.time, travelTime: other.travelTime)
     }
+    if let movement, movement.verb == .close, command.verb != .close, !state.isMoving,
+      case let left = observation.settings.closingDelay - movement.time.age(at: now), left > 0
+    {
+      return .end(.refused(.willClose(in: left)))
+    }
     switch command.verb {
     case .open, .close: return travelDecision(ledger, movement: movement, at: now)
     case .stop: return stopDecision(ledger, movement: movement, at: now)
@@ -150,7 +155,9 @@ extension Door {
   package func needsNoStop(_ seen: DoorObservation) -> Bool {
     let state = seen.state
     guard state.isKnown, !state.isMoving, !seen.isSomewhereBetween else { return false }
-    let mayMove = seen.marks.contains(.inferred) || (state == .open && !reportsMovement)
+    let mayMove =
+      seen.marks.contains(.inferred)
+      || (state == .open && (!reportsMovement || seen.settings.sensing == .bottomSwitch))
     return !(isDirectional && mayMove)
   }
 }

@@ -1,15 +1,14 @@
 import TextKit
 
 extension DoorOutcome {
-  /// One line for the user and the log. `marks` are those that the controller gives its own state.
-  package func message(for device: Device, verb: DoorVerb, marks: DoorMarks = []) -> String {
-    let name = device.name
+  /// One line for the user and the log. `status` is the door's as the command ends.
+  package func message(for device: Device, verb: DoorVerb, status: DeviceStatus? = nil) -> String {
+    let (name, sensing) = (device.name, status?.settings.sensing ?? device.door?.sensing)
     func shown(_ state: DoorState) -> String {
-      if marks.contains(.assumed) {
+      if sensing == .guess {
         return "\(state.rawValue) (assumed: its controller has no sensor for that)"
       }
-      let isAssumed =
-        state == .closed && device.door?.sense.marks(of: state).contains(.assumed) == true
+      let isAssumed = state == .closed && sensing == .topSwitch
       return state.rawValue
         + (isAssumed ? " (assumed: its one switch only tells that it is not at the top)" : "")
     }
@@ -35,11 +34,12 @@ extension DoorOutcome {
         + " accept that with `garagectl edit \(name) --assume-closed true`; nothing was sent"
     case .wouldSend(let publication): return "\(name): would send \(publication.summary)"
     case .noState(let state):
-      return "\(DeviceStatus.absence(of: device, in: state.rawValue)); nothing was sent"
+      return DeviceStatus.absence(of: device, in: state.rawValue, fault: status?.fault)
+        + "; nothing was sent"
     case .unreachable(let reason): return "\(name): \(reason); nothing was sent"
     case .vetoed(let failure): return "\(name): \(failure.message); nothing was sent"
     case .refused(let refusal):
-      return "\(name) \(refusal.reason(for: verb, of: device)); nothing was sent"
+      return "\(name) \(refusal.reason(for: verb, sensing: sensing)); nothing was sent"
     case .unconfirmed(let failure, let state):
       return "\(name) \(failure.reason(for: verb, in: state, of: device))"
     }
@@ -48,9 +48,9 @@ extension DoorOutcome {
 
 extension Refusal {
   /// It suggests `--force` only where nothing else can work: whoever reads it cannot see the door.
-  fileprivate func reason(for verb: DoorVerb, of device: Device) -> String {
+  fileprivate func reason(for verb: DoorVerb, sensing: Sensing?) -> String {
     func byHand(_ end: DoorVerb) -> String {
-      guard end == .open || device.door?.sensing != .topSwitch else {
+      guard end == .open || (sensing != .topSwitch && sensing != .guess) else {
         return "go and look, then use --force, since no sensor can show it closed"
       }
       return "go and look, \(end.rawValue) it with its own button, and let `garagectl status`"
@@ -85,6 +85,9 @@ extension Refusal {
         + " go and look, then move it with its own button"
     case .alreadyToldToStop:
       return "was already told to stop in this movement, and a second press could restart it"
+    case .willClose(let left):
+      return "will start to close in \(left.rounded(.up).durationText), and its controller cannot"
+        + " cancel its Closing Delay: keep clear, and stop it once it moves"
     case .mayStandStill(let state):
       return "is \(state.rawValue) as far as can be told, but may stand still, and then a press"
         + " would start it"

@@ -34,6 +34,8 @@ package enum Refusal: Equatable, Sendable {
   /// A push button may go either way from this state.
   case unsafeFrom(DoorState)
   case alreadyToldToStop
+  /// Its controller is waiting to close it, and nothing can cancel that.
+  case willClose(in: Seconds)
   /// It is not certain that the door moves, and to a push button a stop would then be a start.
   case mayStandStill(DoorState)
   /// The same command is under way, but the door is not on its way there.

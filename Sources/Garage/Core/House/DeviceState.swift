@@ -28,14 +28,14 @@ package enum StateValue: Equatable, Sendable {
   package var number: Double? {
     switch self {
     case .number(let number): number
-    case .text(let text): Double(decimal: text)
+    case .text(let text): Double(reading: text)
     default: nil
     }
   }
 
   /// Whether it is the word or number that somebody typed.
   package func matches(_ typed: String) -> Bool {
-    text.lowercased() == typed.lowercased() || number.map { $0 == Double(decimal: typed) } == true
+    text.lowercased() == typed.lowercased() || number.map { $0 == Double(reading: typed) } == true
   }
 }
 

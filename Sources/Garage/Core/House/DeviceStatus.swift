@@ -36,8 +36,11 @@ package struct DeviceStatus: Equatable, Sendable {
   package var isStuck: Bool = false
   /// How far open a door is, from 0 to 100, if it has said so since it last moved.
   package var position: Double?
-  /// What a door's controller and sensors say of their own reports, such as that one is assumed.
+  /// What a door's sensors say of their own reports, such as that one was not understood.
   package var ownMarks: DoorMarks = []
+  package var settings: ControllerSettings = ControllerSettings()
+  /// Why a device that has reported has no state all the same.
+  var fault: String?
   /// The values of an online agent's controls, by name.
   package var controls: [String: String] = [:]
 
@@ -57,16 +60,19 @@ package struct DeviceStatus: Equatable, Sendable {
   package var marks: DoorMarks {
     (isObstructed ? DoorMarks.obstructed : []).union(isStuck ? .stuck : [])
       .union(device.door?.sense.marks(of: doorState) ?? []).union(ownMarks)
+      .union(settings.marks(of: doorState))
   }
 
   package var observation: DoorObservation {
-    DoorObservation(doorState, marks, position: position, heard: origin?.updated?.uptime)
+    var seen = DoorObservation(doorState, marks, position: position, heard: origin?.updated?.uptime)
+    seen.settings = settings
+    return seen
   }
 
   /// Whether a door's controller measures nothing, or it is taken for closed only because it is not
   /// at the top.
   package var isAssumed: Bool {
-    ownMarks.contains(.assumed) || (doorState == .closed && marks.contains(.assumed))
+    marks.contains(.assumed) && (doorState == .closed || !marks.contains(.inferred))
   }
 
   /// Whether it reads `closed` on an assumption that its owner has not accepted.

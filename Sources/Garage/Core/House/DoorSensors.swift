@@ -12,8 +12,6 @@ struct EndSwitches {
 
   /// The one at the top comes first.
   var all: [Switch]
-  /// Tells which way the door goes between the ends. The door's ledger corrects it.
-  var belief = DoorBelief()
 
   init?(of door: Door?) {
     guard case .endSwitches(let words)? = door?.sense else { return nil }
@@ -34,12 +32,6 @@ struct EndSwitches {
 
   private func levels(in state: DoorState) -> [Bool?] {
     Array([state == .open, state == .closed].prefix(all.count))
-  }
-
-  /// The state to show, given what they say.
-  func refine(_ said: DoorState, at now: Instant) -> DoorState {
-    guard !levels(in: said).contains(true), belief.mayMove(at: now) else { return said }
-    return belief.heading(at: now) ?? .stopped
   }
 
   mutating func update(_ edit: (inout Knowledge<Bool?>) -> Void) {

@@ -57,6 +57,14 @@ package struct House {
     positions[name].map { trackers[$0].status }
   }
 
+  /// Whether devices report on a topic, and no door takes its commands there.
+  package func hasOnlyReports(on topic: Topic) -> Bool {
+    let own = store.places[topic].map { routes[$0] } ?? []
+    let doors = own.map(\.tracker) + pressRoutes.values(matching: topic.name)
+    return !(own.isEmpty && wildcards.values(matching: topic.name).isEmpty)
+      && !doors.contains { trackers[$0].device.door?.actuator?.topics.contains(topic) == true }
+  }
+
   /// Keeps the states that are read as before. Returns the devices that are new or edited.
   @discardableResult
   package mutating func replaceDevices(with devices: [Device], saved: (Device) -> SavedReading?)

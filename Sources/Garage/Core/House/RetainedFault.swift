@@ -29,6 +29,11 @@ package struct RetainedFault: Equatable, Sendable {
     self.message = message
   }
 
+  /// A command is another client's, and may hold a PIN, so it is not quoted.
+  package var subject: String {
+    "\(kind == .command ? "message" : message.quotedPayload) on \(message.topic.name.escaped)"
+  }
+
   /// In words that follow the door's name.
   package var warning: String {
     guard kind == .command else {
@@ -36,7 +41,7 @@ package struct RetainedFault: Equatable, Sendable {
         + " date; run `garagectl doctor --fix`, and have the controller retain all of its reports"
     }
     return
-      "\(message.quotedPayload) is retained on its command topic \(message.topic.name.escaped), so it"
+      "a message is retained on its command topic \(message.topic.name.escaped), so it"
       + " may move whenever it reconnects; run `garagectl doctor --fix`, and turn retain off in"
       + " whatever sent that"
   }

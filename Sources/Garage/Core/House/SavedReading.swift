@@ -15,6 +15,8 @@ package struct SavedReading: Equatable, Sendable {
   package var updated: Instant?
   /// Whether its controller said that it had measured nothing.
   package var isAssumed: Bool = false
+  /// What a door's controller last said that its states rest on.
+  var sensing: Sensing?
 
   package init(_ value: String, since: Instant, isSinceExact: Bool = false) {
     self.value = value
@@ -36,7 +38,7 @@ package struct SavedReading: Equatable, Sendable {
       if isUnbroken { next = earlier }
       next.updated = earlier.time
     }
-    next.seen = now
+    (next.seen, next.sensing) = (now, earlier?.sensing)
     next.updated = origin.updated ?? next.updated
     return next
   }
@@ -51,6 +53,7 @@ extension SavedReading {
     self.seen = seen
     updated = coder.decode(json["updated"])
     isAssumed = json["assumed"] == true
+    sensing = json["sensing"]?.string.flatMap(Sensing.init)
   }
 
   package func json(coder: InstantCoder) -> JSONValue {
@@ -59,6 +62,7 @@ extension SavedReading {
       "seen": coder.encode(seen), "updated": coder.encode(updated),
     ]
     if isAssumed { json["assumed"] = true }
+    json["sensing"] = sensing.map { .string($0.rawValue) }
     return json
   }
 }

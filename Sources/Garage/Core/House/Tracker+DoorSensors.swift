@@ -5,14 +5,17 @@ extension Tracker {
   mutating func hearSwitch(
     _ payload: PayloadReader, at index: Int, _ arrival: Arrival, _ news: inout News, at now: Instant
   ) {
-    guard case .endSwitches(let words)? = device.door?.sense, var all = switches?.all else {
-      return
-    }
-    let (before, source) = (all[index].isOn, device.sources[index])
+    guard case .endSwitches(let words)? = device.door?.sense, var all = switches?.all,
+      let source = device.sources.first(where: {
+        $0.endSwitch == index && $0.topic == payload.message.topic
+      })
+    else { return }
+    let before = all[index].isOn
     let selection = before.ignores(arrival) ? .nothing : source.select(from: payload)
     if selection == .nothing { return }
     var isOn: Bool?
     if case .text(let text) = selection { isOn = words[index].meaning(of: text) }
+    if isOn == nil, source.isForAnother(selection) { return }
     guard all[index].isOn.hear(isOn, arrival) else { return }
     if arrival == .live || before != .lapsed(isOn) { all[index].heard = now.uptime }
     all[index].origin = arrival == .live ? .live(now) : .retained
@@ -31,7 +34,7 @@ extension Tracker {
 
   /// Once every switch in a message has been heard.
   mutating func readSwitches(_ arrival: Arrival, _ news: inout News, at now: Instant) {
-    guard let door = device.door, let all = switches?.all, let next = switches?.word else { return }
+    guard let all = switches?.all, let next = switches?.word else { return }
     let isCorrection = word.evidence == .retained && isAnswerDue(at: now)
     let before = arrival.isChange && !isCorrection ? word.value?.state : nil
     word = next
@@ -48,10 +51,7 @@ extension Tracker {
     }
     hasWarned = false
     news.changedFrom = before
-    if arrival.isChange || !isAnswerDue(at: now), let state = said.door {
-      let evidence = door.sensing.evidence(of: state, after: before?.door)
-      switches?.belief.learn(evidence, travelTime: door.travelTime, at: now)
-    }
+    if arrival.isChange || !isAnswerDue(at: now) { learn(said, after: before, at: now) }
     take(said, origin: arrival == .live ? .live(now) : .retained, at: now)
     // Each switch must keep reporting, or the state expires.
     last?.heard = oldest
@@ -59,13 +59,11 @@ extension Tracker {
     news.isWorthReporting = holds.isEmpty
   }
 
-  /// Takes what all processes believe of a door with end switches.
+  /// Takes what all processes believe of the door.
   mutating func believe(_ belief: DoorBelief, at now: Instant) -> [Event] {
-    guard switches != nil, switches?.belief != belief else { return [] }
-    return change(at: now) { tracker, _ in
-      tracker.switches?.belief = belief
-      tracker.reshow(at: now)
-    }
+    guard self.belief != belief else { return [] }
+    self.belief = belief
+    return endSensing == nil ? [] : change(at: now) { tracker, _ in tracker.reshow(at: now) }
   }
 
   mutating func hearPosition(_ payload: PayloadReader, _ arrival: Arrival, _ news: inout News) {
@@ -85,7 +83,7 @@ extension Tracker {
 
   /// Once the state in the same message has been heard too.
   mutating func applyPosition(_ arrival: Arrival, _ news: inout News, at now: Instant) {
-    guard switches == nil, let said = word.value?.state, let state = said.door, let last else {
+    guard endSensing == nil, let said = word.value?.state, let state = said.door, let last else {
       return gauge.notePosition(while: nil)
     }
     guard gauge.position.evidence != nil else {

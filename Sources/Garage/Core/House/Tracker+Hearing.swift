@@ -21,6 +21,8 @@ extension Tracker {
 
   /// A live state that comes this soon after our request is taken as its answer.
   private static let answerTime: Seconds = 10
+  /// A radio sends one press many times over, each sooner than this after the last.
+  private static let repeatTime: Seconds = 0.5
 
   /// The topics of a device, in the order in which a message takes effect. Availability comes
   /// first, so that a dead device's retained state is never shown as current.
@@ -33,7 +35,7 @@ extension Tracker {
     if let position = device.door?.position { all.append((position.source.topic, .position)) }
     return all
       + device.sources.enumerated().map {
-        ($1.topic, switches == nil ? .state($0) : .endSwitch($0))
+        ($1.topic, switches == nil ? .state($0) : .endSwitch($1.endSwitch))
       }
   }
 
@@ -82,17 +84,33 @@ extension Tracker {
     _ payload: PayloadReader, from index: Int, _ delivered: Arrival, _ news: inout News,
     at now: Instant
   ) {
-    guard !word.ignores(delivered) else { return }
+    guard !word.ignores(delivered), hearSettings(in: payload, from: index, delivered, at: now)
+    else { return }
     let message = payload.message
     var value = message.decoded?.value
+    // Its owner has said that the switch at the top is not wired.
+    if value == .door(.stopped), told?.sensing == .bothEnds, settings.sensing == .bottomSwitch {
+      value = .door(.open)
+    }
     if value == nil {
       let selection = device.sources[index].select(from: payload)
-      if selection == .nothing { return }
+      if selection == .nothing {
+        lackingTopic = message.topic
+        return
+      }
       if case .text(let text) = selection {
         value = device.value(of: text)
         // Radio sensors share a topic with the neighbours'.
         if value == nil, device.sensor?.binary != nil { return }
+        if value == nil, device.sources[index].isForAnother(selection) { return }
       }
+    }
+    if delivered == .live, device.sensor?.isEvent == true, let value,
+      word == .known(.state(value), .live),
+      let heard = last?.heard, now.uptime - heard < Self.repeatTime
+    {
+      last?.heard = now.uptime
+      return
     }
     let arrival = dated(delivered)
     let isCorrection = word.evidence == .retained && isAnswerDue(at: now)
@@ -115,6 +133,7 @@ extension Tracker {
       news.changedFrom = before.value?.state
     }
     if arrival == .live { news.parts.insert(.liveState) }
+    if value != before.value?.state { learn(value, after: news.changedFrom, at: now) }
     if value.door?.isMoving == true, before.value?.state != value, arrival.isChange {
       gauge.isOutdated = true
     }
@@ -231,7 +250,9 @@ extension Tracker {
   }
 
   mutating func warn(of message: Message, _ advice: String, _ news: inout News) {
-    let payload = message.payload.isEmpty ? "an empty payload" : message.quotedPayload
+    let isCommand = device.door?.actuator?.topics.contains(message.topic) == true
+    let payload =
+      message.payload.isEmpty ? "an empty payload" : isCommand ? "a message" : message.quotedPayload
     warnOnce("cannot use \(payload) on \(message.topic.name.escaped); \(advice)", &news)
   }
 

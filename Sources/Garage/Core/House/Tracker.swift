@@ -59,12 +59,20 @@ struct Tracker {
   /// Whether the sensors of the door's other names say that it is closed.
   var otherSensors: [Knowledge<Bool?>]
   var switches: EndSwitches?
+  /// Tells which way a door goes between its ends. The door's ledger corrects it.
+  var belief = DoorBelief()
   var gauge = Gauge()
   /// What we last stored or recalled.
   var doubt: StoredDoubt?
   var retained = RetainedWords()
   /// What its link knew of the last state, beyond the state itself.
   var decoded: Decoded?
+  /// What a door's controller last said of itself.
+  var told: ControllerSettings?
+  /// A state that waits a moment for the report which tells what it rests on.
+  var held: (message: Message, source: Int, until: Seconds)?
+  /// The last topic whose message lacked the state.
+  var lackingTopic: Topic?
   /// The uptime of a request for its state that has no answer yet.
   var asked: Seconds?
   var holds: Set<Hold> = []
@@ -123,18 +131,18 @@ struct Tracker {
       status.isStuck = last.isStuck
       status.position = gauge.current
       status.controls = decoded?.controls ?? [:]
-      status.ownMarks = decoded?.marks ?? []
     } else {
-      status.last = record
+      (status.last, status.fault) = (record, fault)
       if record?.isAssumed == true { status.ownMarks = .assumed }
     }
     if holds == [.witness], last?.value.door?.isMoving == true { status.ownMarks.insert(.mayMove) }
+    status.settings = settings
     if isUnclear { status.ownMarks.insert(.unclear) }
     return status
   }
 
   /// The uptime at which time alone changes something.
-  var deadline: Seconds { min(expiry, stuckTime, fadeTime) }
+  var deadline: Seconds { min(expiry, stuckTime, fadeTime, held?.until ?? .infinity) }
 
   var expiry: Seconds {
     guard let last, let limit = device.expireAfter else { return .infinity }
@@ -144,7 +152,7 @@ struct Tracker {
   /// The uptime at which an inferred movement, or an `on` with an `off_delay`, is over.
   private var fadeTime: Seconds {
     guard let last, word.value?.state != nil else { return .infinity }
-    if let switches { return word.value?.state == last.value ? .infinity : switches.belief.restsBy }
+    if endSensing != nil { return word.value?.state == last.value ? .infinity : belief.restsBy }
     return offTime(of: last.value, heard: last.heard)
   }
 
@@ -158,7 +166,7 @@ struct Tracker {
   /// What a word that came at the uptime `heard` stands for by now.
   func shown(_ said: StateValue, heard: Seconds, at now: Instant) -> StateValue {
     if case .door(let state) = said {
-      return .door(switches?.refine(state, at: now) ?? gauge.refine(state))
+      return .door(refine(state, at: now))
     }
     guard now.uptime >= offTime(of: said, heard: heard) else { return said }
     return device.sensor?.levels.map { .text($0.off) } ?? said
@@ -167,7 +175,9 @@ struct Tracker {
   private var stuckTime: Seconds {
     guard case .door(let door) = device.role, door.sense == .words, last?.isStuck == false,
       let record,
-      case .known(.door(let state)) = state, state.isMoving
+      case .known(.door(let state)) = state, state.isMoving,
+      word.value?.state == .door(state)
+        || endSensing == nil
     else { return .infinity }
     return record.since.uptime + door.travelTime
   }
@@ -201,7 +211,10 @@ struct Tracker {
       // What we no longer hear may be "offline", so the state goes with its availability.
       let sources = device.sources + device.availability.map(\.source)
       if sources.contains(where: { $0.topic.link == link }) {
-        tracker.lapseState()
+        // An end switch on another link would not say its word again.
+        let isWhole = device.availability.contains { $0.source.topic.link == link }
+        tracker.lapseState(on: isWhole ? nil : link)
+        tracker.held = nil
         tracker.asked = nil
         tracker.retained = RetainedWords()
       }
@@ -224,6 +237,7 @@ struct Tracker {
   }
 
   mutating func advance(to now: Instant) -> [Event] {
+    if now.uptime >= held?.until ?? .infinity { return hearHeldState(at: now) }
     if now.uptime >= expiry { return change(at: now) { tracker, _ in tracker.giveUpState() } }
     if now.uptime >= fadeTime { return change(at: now) { tracker, _ in tracker.reshow(at: now) } }
     guard now.uptime >= stuckTime else { return [] }
@@ -244,9 +258,11 @@ struct Tracker {
     switches?.update { $0 = .doubted(nil) }
   }
 
-  mutating func lapseState() {
+  mutating func lapseState(on link: LinkID? = nil) {
     word.lapse()
-    switches?.update { $0.lapse() }
+    for source in device.sources where source.topic.link == link ?? source.topic.link {
+      switches?.all[source.endSwitch].isOn.lapse()
+    }
   }
 
   private mutating func notePast(_ value: StateValue?, at now: Instant) {
@@ -265,7 +281,11 @@ struct Tracker {
   mutating func look(at now: Instant) {
     guard let last, state.value != nil else { return }
     record = .following(record, value: last.value.text, origin: last.origin, at: now)
-    if decoded?.marks.contains(.assumed) == true { record?.isAssumed = true }
+    guard let state = last.value.door else { return }
+    if let sensing = told?.sensing { record?.sensing = sensing }
+    let isAssumed =
+      settings.sensing == .guess || (settings.sensing == .topSwitch && state == .closed)
+    record?.isAssumed = isAssumed
   }
 
   /// Makes one step, whole, and then says what came of it.
@@ -273,7 +293,7 @@ struct Tracker {
     // After a long sleep, what we hold did not hold until now for all we know.
     if (record?.seen.age(at: now) ?? 0) <= SavedReading.longestGap { look(at: now) }
     let (previous, previousValue, wasObstructed) = (state, record?.value, isObstructed)
-    let (position, wasUnclear) = (gauge.current, isUnclear)
+    let (position, wasUnclear, wasTold) = (gauge.current, isUnclear, told)
     var news = News()
     edit(&self, &news)
     let current = state
@@ -285,7 +305,7 @@ struct Tracker {
     var events: [Event] = []
     let hasMoved = current.value != nil && gauge.current != position
     if news.isWorthReporting || current != previous || isObstructed != wasObstructed || hasMoved
-      || isUnclear != wasUnclear
+      || isUnclear != wasUnclear || (told != wasTold && wasTold != nil)
     {
       let report = Report(
         status, previous: previous, previousValue: previousValue, changedFrom: news.changedFrom,

@@ -37,8 +37,7 @@ package struct LogFilter {
       let warning = Event.warning("\(command.door.name): \(command.warning)")
       return lines(for: warning, at: now, linkName: linkName)
     case .foreignPress(let door, let message):
-      let line =
-        "\(door.name): another client sent \(message.quotedPayload) to \(message.topic.name)"
+      let line = "\(door.name): another client sent a command to \(message.topic.name)"
       return admit(line, about: "presses of \(door.name)", within: Self.sensorWindow, at: now)
     case .connection(_, .connecting): return []
     case .connection(let link, let state):

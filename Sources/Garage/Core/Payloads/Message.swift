@@ -55,16 +55,16 @@ package struct Message: Equatable, Sendable {
 package struct Decoded: Equatable, Sendable {
   let value: StateValue
   var controls: [String: String] = [:]
-  var marks: DoorMarks = []
+  var settings: ControllerSettings?
 
   init(value: StateValue, controls: [String: String]) {
     self.value = value
     self.controls = controls
   }
 
-  package init(_ value: StateValue, marks: DoorMarks) {
+  package init(_ value: StateValue, settings: ControllerSettings) {
     self.value = value
-    self.marks = marks
+    self.settings = settings
   }
 }
 

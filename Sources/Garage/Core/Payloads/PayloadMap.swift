@@ -14,14 +14,17 @@ package struct PayloadMap<Meaning: Equatable & Sendable>: Equatable, Sendable {
   }
 
   /// An exact match comes first, as some devices use `O` and `o` for different states. A loose one
-  /// counts only if it has a single meaning.
+  /// counts only if it has a single meaning. Last, a number matches by its value.
   package func meaning(of payload: String) -> Meaning? {
     if entries.isEmpty { return nil }
     if let exact = entries.first(where: { $0.payload == payload }) { return exact.meaning }
     let bare = payload.withoutWrapping
     if let exact = entries.first(where: { $0.payload == bare }) { return exact.meaning }
     let folded = bare.lowercased()
-    let loose = entries.filter { $0.payload.withoutWrapping.lowercased() == folded }
+    var loose = entries.filter { $0.payload.withoutWrapping.lowercased() == folded }
+    if loose.isEmpty, !bare.isCode, let number = Double(reading: bare) {
+      loose = entries.filter { !$0.payload.isCode && Double(decimal: $0.payload) == number }
+    }
     return loose.allSatisfy { $0.meaning == loose[0].meaning } ? loose.first?.meaning : nil
   }
 }
@@ -33,6 +36,11 @@ extension String {
       return self
     }
     return trimmed { $0.properties.isWhitespace || $0 == "\0" || $0 == "\u{FEFF}" }
+  }
+
+  /// Whether it is a code that only looks like a number, as `00E123` and a long ID do.
+  fileprivate var isCode: Bool {
+    utf8.count > 3 && allSatisfy(\.isHexDigit) && (utf8.count > 15 || !allSatisfy(\.isNumber))
   }
 
   /// The text without padding or quotes.

@@ -15,6 +15,10 @@ package struct Source: Equatable, Sendable {
   /// Whether a reading that failed passes, as `None` or as a template's default. Nothing that
   /// decides about a door is lenient.
   package var isLenient: Bool
+  /// Whether other devices' codes come here too, as from a radio bridge.
+  package var isShared: Bool = false
+  /// Which of a door's end switches it reports.
+  package var endSwitch: Int = 0
 
   package init(_ topic: Topic, _ selector: Selector = .whole, isLenient: Bool = false) {
     self.topic = topic
@@ -33,6 +37,12 @@ package struct Source: Equatable, Sendable {
     } catch {
       return .unfit
     }
+  }
+
+  /// Whether what is none of a device's words is another's, and no failed reading.
+  func isForAnother(_ selection: Template.Outcome) -> Bool {
+    guard isShared, case .text(let text) = selection else { return false }
+    return !text.isFailedReading
   }
 
   func read(_ payload: PayloadReader) throws(RenderError) -> String {

@@ -5,7 +5,7 @@ import TextKit
 extension TileView {
   func drawSensor(in area: Rect, on frame: inout Frame) {
     let value = (status.state.value?.text ?? "").clipped(to: 400)
-    guard Double(decimal: value) != nil else {
+    guard Double(reading: value) != nil else {
       let lines = Line.wrapping(device.display(value), to: area.width, .bold)
       frame.write(lines, in: area.middle(lines.count))
       if lines.count > area.height { frame.write(Line("…"), in: area.lastRow, .right) }

@@ -116,7 +116,7 @@ package struct ConfiguredDevices: Sendable {
   }
 
   /// Spells a template that is only a path as `json_path` would.
-  private static func plainPath(_ template: String) -> String {
+  static func plainPath(_ template: String) -> String {
     let bare = template.filter { !"{} \"']".contains($0) }.map { $0 == "[" ? "." : $0 }
     return String(bare).after(prefix: "value_json.") ?? template
   }

@@ -21,6 +21,8 @@ package enum DeviceClass {
     words[name].map { .object([JSONMember(on, .string($0.on)), JSONMember(off, .string($0.off))]) }
   }
 
+  package static func isContact(_ name: String) -> Bool { words[name]?.on == "open" }
+
   static func isGarage(_ name: String?) -> Bool { ["garage", "gate"].contains(name) }
 
   static func mayBeDoor(_ name: String?) -> Bool { isGarage(name) || [nil, "door"].contains(name) }

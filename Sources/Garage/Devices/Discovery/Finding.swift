@@ -2,6 +2,17 @@ import JSON
 
 /// A device that announced itself, as an entry for the config.
 package struct Finding: Equatable, Sendable {
+  /// What it is to the device that it belongs to.
+  package struct Part: Equatable, Sendable {
+    let deviceClass: String
+    let device: String
+
+    package init(_ deviceClass: String, of device: String) {
+      self.deviceClass = deviceClass
+      self.device = device
+    }
+  }
+
   /// Where it was announced.
   package let topic: String
   package let list: ConfigList
@@ -15,6 +26,7 @@ package struct Finding: Equatable, Sendable {
   package var isDisabled: Bool = false
   /// What a door was taken for, and what follows from that.
   package var assumption: String?
+  package var part: Part?
   /// Its name in the config, or the one that it would get.
   package var name: String = ""
   /// Whether the config has it already.

@@ -44,6 +44,8 @@ package struct Recording: Sendable {
   private(set) var channels: [String: Channel] = [:]
   /// Whether something was left out for want of room.
   package private(set) var isIncomplete: Bool = false
+  /// Some of the topics on which a message was too large to keep whole, while the door was moved.
+  package private(set) var cutTopics: Set<String> = []
   /// The bytes that this period may still take. Each has its own, so that a large store of retained
   /// messages cannot crowd out the door.
   private var room = 16 << 20
@@ -69,7 +71,12 @@ package struct Recording: Sendable {
     begin(.closed, at: now)
   }
 
+  package mutating func miss(topic: String) {
+    if periods.count > 1, cutTopics.count < 20 { cutTopics.insert(topic) }
+  }
+
   package mutating func hear(topic: String, payload: [UInt8], isRetained: Bool, at now: Seconds) {
+    if payload.count > Self.longestPayload || Self.isCut(payload) { miss(topic: topic) }
     guard (1...Self.longestPayload) ~= payload.count,
       channels[topic] != nil || reserve(topic.utf8.count + 128)
     else { return }
@@ -124,6 +131,11 @@ package struct Recording: Sendable {
     }
     room -= bytes
     return true
+  }
+
+  /// Whether it has more values than are searched.
+  private static func isCut(_ payload: [UInt8]) -> Bool {
+    payload.count { $0 == UInt8(ascii: ",") } >= valuesPerPayload
   }
 
   /// The plain values of a payload, by their paths. Readings that failed are left out.

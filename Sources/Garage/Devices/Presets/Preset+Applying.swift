@@ -12,7 +12,7 @@ extension Preset {
     "availability_topic": ["availability"],
     "availability": ["availability_topic"],
     "closed_sensor": ["state_topic", "json_path", "value_template"],
-    "open_sensor": ["state_topic", "json_path", "value_template"],
+    "open_sensor": ["state_topic", "json_path", "value_template", "sensor_at"],
     "obstruction_topic": ["obstruction_path"],
     "payload_obstructed": ["payload_clear"],
   ]

@@ -63,7 +63,9 @@ extension Preset {
     recipes: [
       .doors: Recipe(
         id: "base topic", example: "opengarage",
-        setUp: "It retains no state, so a command may wait 15 s for a report."
+        setUp: "It retains no state, so a command may wait 15 s for a report. Without Security+, "
+          + "its sensor on the ceiling only assumes closed: accept that with --assume-closed, or "
+          + "give --sensor-at bottom for a side mount or a switch at the bottom."
       ) {
         openGarageReports($0).adding([
           "state_topic": $0.hasOwnReader
@@ -106,14 +108,15 @@ extension Preset {
       }
     ])
 
-  // Garadget counts clicks from a state that it partly guesses, so it is not directional.
+  // Garadget counts clicks from a state that it partly guesses, so it is not directional. Its laser
+  // sees the door only at the bottom, and `open` comes by a timer.
   static let garadget = Preset(
     name: "garadget", title: "Garadget",
     whenSilent: "MQTT is off until it is turned on in Garadget's settings",
     recipes: [
       .doors: Recipe(id: "device name", example: "Garage") {
         garadgetReports($0).adding([
-          "json_path": ["status", "$"], "state_unknown": "initialized",
+          "json_path": ["status", "$"], "state_unknown": "initialized", "sensor_at": "bottom",
           "command_topic": "garadget/\($0.id)/command",
           "payload_open": "open", "payload_close": "close", "payload_stop": "stop",
         ])

@@ -15,6 +15,7 @@ extension PressRules {
         levels, calls)
         ?? Self.zigbee(levels, calls, preset: preset) ?? Self.espHome(levels)
         ?? Self.openGarage(levels, payloads) ?? Self.garadget(topic, preset: preset)
+        ?? Self.hub(topic, calls)
     else { return nil }
     self = rules
   }
@@ -156,6 +157,20 @@ extension PressRules {
     return PressRules(relay: own, filters: [own]) {
       $0 == own && !$1.hasPrefix("get-") ? .press : .harmless
     }
+  }
+
+  /// An inbox such as `domoticz/in`, where each message names its device by `idx`.
+  private static func hub(_ own: String, _ calls: [JSONValue]) -> PressRules? {
+    @Sendable func index(in call: JSONValue?) -> Double? {
+      call?["idx"]?.scalarText.flatMap { Double(decimal: $0.trimmed()) }
+    }
+    let indexes = Set(calls.compactMap(index))
+    guard let first = indexes.min() else { return nil }
+    var rules = PressRules(relay: "\(own) idx \(first.plainText)", filters: [own]) {
+      $0 == own && index(in: json($1)).map(indexes.contains) != false ? .press : .harmless
+    }
+    rules.isHubs = true
+    return rules
   }
 
   private static func json(_ text: String) -> JSONValue? {

@@ -9,23 +9,31 @@ extension Preset {
     whenSilent: "the id is Tasmota's Topic, and the reading must appear in its `Status 10`",
     recipes: [
       .doors: Recipe(
-        id: "topic", example: "garage", inputs: ["ON", "OFF"],
+        id: "topic[/POWERn]", example: "garage", inputs: ["ON", "OFF"],
         setUp: "In its console, set `PulseTime 7` so that the relay lets go, and `SwitchMode 1` "
           + "and `SetOption114 1` so that the reed switch reports and does not drive the relay.",
         placesPath: true
       ) {
-        tasmotaReports($0).adding(["command_topic": "cmnd/\($0.id)/POWER", "payload_toggle": "ON"])
+        let (id, relay) = tasmotaRelay($0)
+        return tasmotaReports(Address(id: id, path: $0.path ?? "Switch\(relay)")).adding([
+          "command_topic": "cmnd/\(id)/POWER\(relay == 1 ? "" : String(relay))",
+          "payload_toggle": "ON",
+        ])
       },
       .sensors: Recipe(id: "topic", example: "garage", placesPath: true) { tasmotaReports($0) },
       .switches: Recipe(id: "topic[/POWERn]", example: "porch", keys: tasmotaSwitch),
     ])
 
-  /// The first relay is `POWER` on a device that has one, and `POWER1` on the others.
-  private static func tasmotaSwitch(_ address: Address) -> JSONValue {
+  private static func tasmotaRelay(_ address: Address) -> (id: String, relay: Int) {
     let number = address.levels.dropFirst().last?.uppercased().after(prefix: "POWER")
       .flatMap { $0.isEmpty ? 1 : Int($0) }
-    let id = number == nil ? address.id : address.dropping(1)
-    let names = number ?? 1 == 1 ? ["POWER", "POWER1"] : ["POWER\(number ?? 1)"]
+    return (number == nil ? address.id : address.dropping(1), number ?? 1)
+  }
+
+  /// The first relay is `POWER` on a device that has one, and `POWER1` on the others.
+  private static func tasmotaSwitch(_ address: Address) -> JSONValue {
+    let (id, relay) = tasmotaRelay(address)
+    let names = relay == 1 ? ["POWER", "POWER1"] : ["POWER\(relay)"]
     return [
       "state_topic": .array(
         ["stat/\(id)/RESULT", "tele/\(id)/STATE"] + names.map { "stat/\(id)/\($0)" }),
@@ -48,20 +56,23 @@ extension Preset {
 
   static let shelly1 = Preset(
     name: "shelly1", title: "Shelly, first generation",
-    whenSilent: "the id is the Shelly's whole topic prefix, which starts with shellies/",
+    whenSilent: "the id is the Shelly's whole topic prefix, which starts with shellies/; for one"
+      + " on a battery, turn on its retain setting",
     recipes: [
       .doors: Recipe(
-        id: "topic prefix", example: "shellies/shelly1-A1B2C3", inputs: ["0", "1"],
+        id: "topic prefix[/relay/N]", example: "shellies/shelly1-A1B2C3", inputs: ["0", "1"],
         setUp: "Set its button type to Detached, and its auto-off timer to 1 s so that the relay "
           + "lets go."
       ) {
-        shelly1Reports(prefix: $0.id, topic: "\($0.id)/input/0").adding([
-          "command_topic": "\($0.id)/relay/0/command", "payload_toggle": "on",
+        let (prefix, relay) = shelly1Relay($0)
+        return shelly1Reports(prefix: prefix, topic: "\(prefix)/input/\(relay)").adding([
+          "command_topic": "\(prefix)/relay/\(relay)/command", "payload_toggle": "on",
         ])
       },
       .sensors: Recipe(
         id: "topic prefix[/reading/N]", example: "shellies/shelly1-A1B2C3/ext_temperature/0"
       ) {
+        if let sleeper = shelly1Sleeper($0) { return sleeper }
         guard $0.levels.count > 2, Int($0.levels.last ?? "") != nil else {
           return shelly1Reports(prefix: $0.id, topic: "\($0.id)/input/0")
         }
@@ -69,14 +80,32 @@ extension Preset {
           .adding(["map": ["999": "unknown"]])
       },
       .switches: Recipe(id: "topic prefix[/relay/N]", example: "shellies/shelly1-A1B2C3") {
-        let prefix = $0.levels.dropLast().last == "relay" ? $0.dropping(2) : $0.id
-        let relay = prefix == $0.id ? "\(prefix)/relay/0" : $0.id
+        let (prefix, number) = shelly1Relay($0)
+        let relay = "\(prefix)/relay/\(number)"
         return shelly1Reports(prefix: prefix, topic: relay).adding([
           "value_template": "{{ 'off' if value == 'overpower' else value }}",
           "command_topic": "\(relay)/command",
         ])
       },
     ])
+
+  private static func shelly1Relay(_ address: Address) -> (prefix: String, relay: String) {
+    let levels = address.levels
+    guard levels.dropLast().last == "relay", let relay = levels.last else {
+      return (address.id, "0")
+    }
+    return (address.dropping(2), relay)
+  }
+
+  /// A sensor on a battery reports under `sensor`, and then sleeps. Meanwhile it cannot be asked,
+  /// and its last will says that it is offline.
+  private static func shelly1Sleeper(_ address: Address) -> JSONValue? {
+    let isContact = address.levels.last?.hasPrefix("shellydw") == true
+    guard isContact || address.levels.dropLast().last == "sensor" else { return nil }
+    let topic = address.id + (isContact ? "/sensor/state" : "")
+    let words: JSONValue = ["map": ["open": "open", "close": "closed"]]
+    return (topic.hasSuffix("/state") ? words : [:]).adding(["state_topic": .string(topic)])
+  }
 
   private static func shelly1Reports(prefix: String, topic: String) -> JSONValue {
     [
@@ -92,12 +121,15 @@ extension Preset {
     whenSilent: "turn on RPC over MQTT and RPC status notifications in the Shelly's MQTT settings",
     recipes: [
       .doors: Recipe(
-        id: "topic prefix", example: "shellyplus1-a8032ab12345", inputs: ["true", "false"],
+        id: "topic prefix[/switch:N]", example: "shellyplus1-a8032ab12345",
+        inputs: ["true", "false"],
         setUp: "Set its input to Switch and its relay to Detached.", placesPath: true
       ) {
-        shelly2Reports($0).adding([
-          "command_topic": "\($0.id)/rpc",
-          "payload_toggle": shellyCall($0, "Switch.Set", ["id": 0, "on": true, "toggle_after": 1]),
+        let (id, relay) = shelly2Relay($0)
+        let device = Address(id: id, path: $0.path ?? (relay == 0 ? nil : "input:\(relay).state"))
+        let pulse: JSONValue = ["id": JSONValue(relay), "on": true, "toggle_after": 1]
+        return shelly2Reports(device).adding([
+          "command_topic": "\(id)/rpc", "payload_toggle": shellyCall(device, "Switch.Set", pulse),
         ])
       },
       .sensors: Recipe(id: "topic prefix", example: "shellyplus1-a8032ab12345", placesPath: true) {
@@ -107,10 +139,14 @@ extension Preset {
         id: "topic prefix[/switch:N]", example: "shellyplus1-a8032ab12345", keys: shelly2Switch),
     ])
 
+  private static func shelly2Relay(_ address: Address) -> (id: String, relay: Int) {
+    let named = address.levels.dropFirst().last?.after(prefix: "switch:").flatMap { Int($0) }
+    return (named == nil ? address.id : address.dropping(1), named ?? 0)
+  }
+
   /// Each relay has a reply topic of its own, since a reply does not name its component.
   private static func shelly2Switch(_ address: Address) -> JSONValue {
-    let named = address.levels.dropFirst().last?.after(prefix: "switch:").flatMap { Int($0) }
-    let (id, number) = (named == nil ? address.id : address.dropping(1), named ?? 0)
+    let (id, number) = shelly2Relay(address)
     let caller = Address(id: "\(id)/switch:\(number)", path: nil)
     return [
       "state_topic": [

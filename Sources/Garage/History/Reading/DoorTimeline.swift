@@ -81,7 +81,7 @@ struct DoorTimeline {
       if seen != [span] { current?.isExact = false }
     }
 
-    for entry in history.entries where entry.kind == .state {
+    for entry in history.settledStates {
       hold(until: entry.time)
       last = (entry.time, entry.state)
       if entry.previous == "offline" { lastReturn = entry.time }
@@ -117,5 +117,33 @@ struct DoorTimeline {
   /// For how long it was open in `time`. Whatever was not seen may add to that.
   func total(in time: Range<Seconds>) -> (duration: Seconds, isExact: Bool) {
     (open.length(in: time), known.holes(in: time).isEmpty)
+  }
+}
+
+extension DeviceHistory {
+  /// A door's states, without each opening or closing that was undone within its settle time.
+  fileprivate var settledStates: [HistoryEntry] {
+    var kept: [HistoryEntry] = []
+    /// The place of the last change to or from closed, while that may yet be undone.
+    var change: Int?
+    for entry in entries where entry.kind == .state {
+      guard let last = kept.last, entry.isChangeSeen, HistoryEntry.isKnown(entry.state),
+        HistoryEntry.isKnown(last.state)
+      else {
+        kept.append(entry)
+        change = nil
+        continue
+      }
+      if (entry.state == "closed") != (last.state == "closed") {
+        if let place = change, entry.time - kept[place].time < device.settleTime {
+          kept.removeSubrange(place...)
+          change = nil
+          continue
+        }
+        change = kept.count
+      }
+      kept.append(entry)
+    }
+    return kept
   }
 }

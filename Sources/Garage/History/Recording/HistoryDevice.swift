@@ -14,6 +14,7 @@ package struct HistoryDevice: Hashable, Sendable {
   package var source: String
   /// How long after a press a door may first report it.
   var travelTime: Seconds = Door().travelTime
+  var settleTime: Seconds = 0
 
   package init(name: String, kind: String, unit: String? = nil, source: String = "") {
     self.name = name
@@ -33,6 +34,7 @@ package struct HistoryDevice: Hashable, Sendable {
       name: device.name, kind: device.kind.rawValue, unit: device.unit,
       source: Path.digest(of: parts.joined(separator: "\n")))
     travelTime = device.door?.travelTime ?? travelTime
+    settleTime = device.door?.settleTime ?? 0
   }
 
   package var isDoor: Bool { kind == DeviceKind.door.rawValue }

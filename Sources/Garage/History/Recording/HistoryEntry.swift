@@ -8,7 +8,7 @@ package struct HistoryEntry: Equatable, Sendable {
 
   package var time: Seconds
   package var kind: Kind
-  /// The new state, the value that was set, or the payload of a press.
+  /// The new state, or the value that was set.
   package var state: String?
   package var previous: String?
   /// A command's verb, or whether an alert is a reminder or an all-clear.

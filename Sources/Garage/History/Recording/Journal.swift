@@ -73,9 +73,9 @@ package struct Journal {
     addChange(HistoryEntry(.stuck, at: stamp(time), state: status.state.text), of: status.device)
   }
 
-  package mutating func add(press message: Message, of door: Device, at time: Seconds) {
-    let payload = String(decoding: message.payload.prefix(Self.longestText), as: UTF8.self)
-    var entry = HistoryEntry(.press, at: stamp(time), state: payload)
+  /// Its payload is not kept, as it may hold a PIN or a token.
+  package mutating func add(foreignPressOf door: Device, at time: Seconds) {
+    var entry = HistoryEntry(.press, at: stamp(time))
     entry.by = .otherClient
     entry.isPress = true
     addChange(entry, of: door)

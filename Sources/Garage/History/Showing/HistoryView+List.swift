@@ -107,7 +107,7 @@ extension HistoryView {
       return ("\(command) \(outcome): \(entry.message ?? "exit \(exit)")", Style(.red))
     case .press:
       let sender = (entry.by ?? .otherClient).text
-      return isUsed ? nil : ("\(sender) sent \(entry.verb ?? state.quoted)", .plain)
+      return isUsed ? nil : ("\(sender) sent \(entry.verb ?? "a command")", .plain)
     case .alert:
       let isClear = entry.verb == Notice.Kind.clear.rawValue
       let lead = isClear ? "all clear" : entry.verb ?? "alert"

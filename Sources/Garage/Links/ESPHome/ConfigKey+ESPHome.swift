@@ -5,12 +5,12 @@ extension ConfigKey {
     "esphome",
     .object(
       place + [
-        ConfigKey("entity", .text, "The cover's name", default: "its only cover"),
+        ConfigKey("entity", .text, "The name of its cover or contact", default: "its only cover"),
         ConfigKey("stop", .flag, "Its stop can never start the door", default: "false"),
         ConfigKey(
           "obstruction", .text, "The binary sensor that reports an obstacle",
           default: "any with obstruct in its name"),
-      ]), "A cover of an ESPHome device, in place of the topics")
+      ]), "A cover or contact of an ESPHome device, in place of the topics")
 
   /// For a sensor, a switch or a button.
   package static let esphome: ConfigKey = ConfigKey(

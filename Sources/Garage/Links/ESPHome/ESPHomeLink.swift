@@ -161,7 +161,9 @@ final class ESPHomeLink: Link {
   private func sweep(done: @escaping () -> Void) {
     let (all, states) = (Set(listeners.keys), inventory.states)
     sweeper?.add(
-      requiring: all.filter { $0.kind == .cover },
+      requiring: all.filter {
+        $0.kind == .cover || ($0.kind == .binarySensor && states[$0] != nil)
+      },
       expecting: all.filter { reported == nil || states[$0] != nil }, done: done)
   }
 
@@ -191,6 +193,8 @@ final class ESPHomeLink: Link {
     }
     let (entity, word) = (try inventory.find(channel), publication.payload.text)
     switch (channel.role, word) {
+    case (.cover, _) where entity.id.kind != .cover:
+      throw Failure(.usage, "has only a contact for this door; give it a --button")
     case (.button, _): return .press(entity.id)
     case (.switch, _): return .turn(entity.id, on: word == "on")
     case (.cover, "open"), (.cover, "100"): return .move(entity.id, to: 1)

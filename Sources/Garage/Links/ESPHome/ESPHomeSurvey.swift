@@ -10,7 +10,6 @@ package final class ESPHomeSurvey {
   private let device: ESPHomeDevice
   private var done: ((Result<Survey, Failure>) -> Void)?
   private var connection: ESPHomeConnection?
-  private var sweeper: Sweeper?
   @AutoCancel private var limit: Cancellable?
 
   /// `done` runs by `deadline`, an uptime.
@@ -23,7 +22,6 @@ package final class ESPHomeSurvey {
     self.done = done
     let connection = ESPHomeConnection(to: device, on: system, handle: handle)
     self.connection = connection
-    sweeper = Sweeper(on: connection, system.scheduler)
     limit = system.scheduler.at(deadline) { [self] in finish(.failure(connection.silence)) }
   }
 
@@ -31,21 +29,15 @@ package final class ESPHomeSurvey {
     guard let connection else { return }
     switch update {
     case .listed:
-      // A switch can change what the firmware does with a command.
-      let switches = connection.inventory.entities.map(\.id).filter { $0.kind == .switch }
-      sweeper?.add(expecting: Set(switches)) { [self] in
-        connection.send(.disconnect)
-        finish(.success(survey(of: connection.inventory)))
-      }
-    case .pong: sweeper?.notePong()
-    case .state(let id): sweeper?.noteState(of: id)
+      connection.send(.disconnect)
+      finish(.success(survey(of: connection.inventory)))
+    case .pong, .state: break
     case .ended(let failure): finish(.failure(failure))
     }
   }
 
   private func finish(_ result: Result<Survey, Failure>) {
     limit = nil
-    sweeper.take()?.cancel()
     connection.take()?.close()
     done.take()?(result)
   }
@@ -69,8 +61,12 @@ package final class ESPHomeSurvey {
   }
 
   private func finding(for entity: Entity, in inventory: Inventory) throws(Skipped) -> Finding {
-    let role = Channel.Role.allCases.first { $0.kinds.contains(entity.id.kind) } ?? .sensor
     let name = inventory.name(of: entity)
+    guard let role = Channel.Role.allCases.first(where: { $0.kinds.contains(entity.id.kind) })
+    else {
+      throw Skipped(
+        topic: "\(entity.id.kind.rawValue) \(name.quoted)", reason: "garagectl has no such kind")
+    }
     let channel = Channel(role, entity: name)
     guard !name.isEmpty, (try? inventory.find(channel)) == entity else {
       throw Skipped(topic: channel.name, reason: "it has no name of its own")
@@ -84,6 +80,8 @@ package final class ESPHomeSurvey {
       topic: device.commandTopic(of: channel).name, list: lists[role] ?? .sensors,
       title: Title.joining([inventory.title, name]), keys: ["esphome": settings])
     finding.isDisabled = entity.traits.contains(.disabledByDefault)
+    finding.part = Finding.Part(
+      entity.id.kind == .light ? "light" : entity.deviceClass, of: device.address)
     switch entity.id.kind {
     case .cover: try describe(&finding, as: entity, in: inventory)
     case .sensor where !entity.unit.isEmpty:
@@ -106,14 +104,13 @@ package final class ESPHomeSurvey {
     finding.caution = try DeviceClass.caution(
       aboutCover: cover.deviceClass.isEmpty ? nil : cover.deviceClass,
       isAssumed: cover.traits.contains(.assumesState), at: finding.topic)
-    if cover.traits.contains(.assumesState) { finding.keys["assume_closed"] = false }
-    let (isDirectional, text) = firmware.assumption(
-      hasObstructionSensor: !inventory.obstructionSensors(of: cover).isEmpty)
-    finding.assumption = text
-    if isDirectional {
-      finding.keys["directional"] = true
-      if cover.traits.contains(.stop) { finding.keys["esphome"]?["stop"] = true }
+    if [.guess, .topSwitch].contains(inventory.settings(of: cover).sensing) {
+      finding.keys["assume_closed"] = false
     }
+    let (isDirectional, hasStop, text) = firmware.assumption
+    finding.assumption = text
+    if isDirectional { finding.keys["directional"] = true }
+    if hasStop, cover.traits.contains(.stop) { finding.keys["esphome"]?["stop"] = true }
     if firmware.warningTime > 0 {
       finding.keys["travel_time"] = JSONValue(Door().travelTime + firmware.warningTime)
     }

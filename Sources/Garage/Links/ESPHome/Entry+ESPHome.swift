@@ -29,9 +29,11 @@ extension Entry {
         words: PayloadMap([("on", true), ("off", false)])))
     var payloads: [DoorVerb: Payload] = [.open: "open", .close: "close"]
     if settings.flag("stop") == true { payloads[.stop] = "stop" }
-    door.actuator = Door.Actuator(topic: place.commandTopic(of: channel), payloads: payloads)
-    // Open and close are positions too, so on a push button a position has no direction either.
-    if door.isDirectional { door.actuator?.positionTopic = place.commandTopic(of: channel) }
+    if door.actuator == nil {
+      door.actuator = Door.Actuator(topic: place.commandTopic(of: channel), payloads: payloads)
+      // Open and close are positions too, so on a push button a position has no direction either.
+      if door.isDirectional { door.actuator?.positionTopic = place.commandTopic(of: channel) }
+    }
     device.role = .door(door)
   }
 
@@ -41,8 +43,11 @@ extension Entry {
     guard let settings = entries("esphome").first,
       let role = kind == .door ? .cover : Channel.Role(rawValue: kind.rawValue)
     else { return nil }
+    // A door that is pressed elsewhere is only read here.
+    let isRead = kind == .door && (self["command_topic"] != nil || self["relay"] != nil)
     if let rival = members.map(\.key).first(where: {
       self[$0] != nil && Self.competes($0, in: kind)
+        && !(isRead && ($0 == "relay" || $0.hasSuffix("command_topic") || $0.hasPrefix("payload_")))
     }) {
       throw problem(rival, "does not go with esphome; keep one, or set this to null")
     }

@@ -12,6 +12,9 @@ extension Inventory {
     case nil: return nil
     case .cover(let position, let operation):
       return message(about: entity, at: position, operation, on: topic)
+    case let state where Channel(name: topic.name)?.role == .cover:
+      let word = state == .isOn(true) ? "open" : state == .isOn(false) ? "closed" : "unknown"
+      text = (["state": .string(word)] as JSONValue).compact
     case .isOn(let isOn): text = isOn ? "on" : "off"
     case .number(let number) where number.isFinite:
       text = Double(number).fixed(places: entity.decimals)
@@ -25,14 +28,25 @@ extension Inventory {
   private func message(
     about cover: Entity, at position: Float, _ operation: EntityState.Operation?, on topic: Topic
   ) -> Message {
+    var (position, operation) = (position, operation)
+    if case let limits = limitSwitches.map({ states[$0.id] }), !limits.isEmpty {
+      let places: [(top: Bool, bottom: Bool, at: Float)] = [
+        (true, false, 1), (false, true, 0), (false, false, 0.5),
+      ]
+      position = places.first { limits == [.isOn($0.top), .isOn($0.bottom)] }?.at ?? -1
+      operation = .idle
+    } else if operation != nil, operation == Firmware(self).guessedMovement {
+      operation = .idle
+    }
+    let settings = settings(of: cover)
     let isSynced = syncSensors(of: cover).allSatisfy { states[$0.id] == .isOn(true) }
     let isValid = (0...1).contains(position)
     let state: DoorState =
       switch operation {
       case _ where !isSynced: .unknown
-      case .opening where !Firmware(self).guessesOpening: .opening
+      case .opening: .opening
       case .closing: .closing
-      case .idle where isValid, .opening where isValid:
+      case .idle where isValid:
         position == 0 ? .closed : position == 1 ? .open : .stopped
       default: .unknown
       }
@@ -41,7 +55,8 @@ extension Inventory {
       // Only the ends themselves may read as 0 and 100.
       let percent = Double(position * 1000).rounded() / 10
       let shown = position == 0 || position == 1 ? percent : min(max(percent, 0.1), 99.9)
-      json["position"] = isValid && isSynced ? JSONValue(shown) : .null
+      let isMeasured = isValid && isSynced && (settings.sensing != .bothEnds || state.isAtAnEnd)
+      json["position"] = isMeasured ? JSONValue(shown) : .null
     }
     let readings = obstructionSensors(of: cover).map { states[$0.id] }
     if readings.contains(.isOn(true)) {
@@ -49,10 +64,11 @@ extension Inventory {
     } else if !readings.isEmpty {
       json["obstruction"] = readings.allSatisfy { $0 == .isOn(false) } ? "off" : "unknown"
     }
+    // Only a message that differs from the last is reported.
+    if settings.togglesOnly { json["toggle_only"] = true }
+    if settings.closingDelay > 0 { json["closing_delay"] = JSONValue(settings.closingDelay) }
     var message = Message(topic: topic, payload: Array(json.compact.utf8))
-    if cover.traits.contains(.assumesState) {
-      message.decoded = Decoded(.door(state), marks: .assumed)
-    }
+    message.decoded = Decoded(.door(state), settings: settings)
     return message
   }
 }

@@ -1,5 +1,6 @@
 import ESPHome
 import GarageCore
+import GarageDevices
 import TextKit
 
 /// What one connection has learned of a device.
@@ -49,7 +50,22 @@ struct Inventory {
     return parts == ["", ""] ? title.trimmed() : parts.joined(separator: " ").trimmed()
   }
 
+  func entity(_ kind: Entity.Kind, _ name: String) -> Entity? {
+    names[name.lowercased()]?.lazy.map { entities[$0] }.first { $0.id.kind == kind }
+  }
+
   func find(_ channel: Channel) throws(Failure) -> Entity {
+    if channel.role == .cover, let name = channel.entity, entity(.cover, name) == nil,
+      let contact = entity(.binarySensor, name)
+    {
+      guard DeviceClass.isContact(contact.deviceClass) else {
+        throw Failure(
+          .usage,
+          "does not say which word of \(name.quoted) means closed; add it as a sensor, and the"
+            + " door with --sensor and --state-closed")
+      }
+      return contact
+    }
     let isOfRole = { (entity: Entity) in channel.role.kinds.contains(entity.id.kind) }
     let named = channel.entity.map { (names[$0.lowercased()] ?? []).map { entities[$0] } }
     let found = (named ?? entities).filter(isOfRole)
@@ -91,8 +107,8 @@ struct Inventory {
 
   /// The entities on whose states the message about this one depends, itself first.
   func parts(of entity: Entity) -> [Entity.ID] {
-    let helpers =
-      entity.id.kind == .cover ? obstructionSensors(of: entity) + syncSensors(of: entity) : []
-    return ([entity] + helpers).map(\.id)
+    guard entity.id.kind == .cover else { return [entity.id] }
+    let sensors = obstructionSensors(of: entity) + syncSensors(of: entity) + limitSwitches
+    return ([entity] + sensors + [toggleOnlySwitch, closingDelay].compactMap { $0 }).map(\.id)
   }
 }

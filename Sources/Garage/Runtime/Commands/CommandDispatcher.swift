@@ -74,7 +74,7 @@ package final class CommandDispatcher {
       throw Failure(
         .usage,
         "\(device.name) can pulse the relay of the door \(door), past every door rule;"
-          + " use open, close or trigger for the door, and remove \(device.name)")
+          + " use open, close or trigger for the door")
     }
     return switch request.command {
     case .door(let command): try DoorRunner(command, request, hasCalledOff: hasCalledOff, for: self)

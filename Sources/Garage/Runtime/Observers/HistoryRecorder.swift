@@ -62,7 +62,7 @@ final class HistoryRecorder: Observer {
     // Only one process gets each of these three, and it need not be the leader.
     case .leasedPress(let door, let verb, let machine):
       journal.add(verb, by: machine, of: door, at: now.wall)
-    case .foreignPress(let door, let message): journal.add(press: message, of: door, at: now.wall)
+    case .foreignPress(let door, _): journal.add(foreignPressOf: door, at: now.wall)
     case .delivering(let notice): journal.add(notice, at: now.wall)
     case .command(let request, let stage):
       journal.add(stage, of: request, caller: store.caller, at: now.wall)

@@ -89,6 +89,12 @@ final class ESPHomeCover: Firmware {
 /// a 5 s alarm before it moves the door.
 final class OpenGarage: Firmware {
   private var reportCount = 0
+  private var reported: DoorMotor.Motion?
+
+  /// From the ceiling, a door that is not overhead passes for closed.
+  private var sensed: DoorMotor.Motion {
+    mode == .ceiling && motor.motion != .open ? .closed : motor.motion
+  }
 
   override var reportTopics: [String] { ["STATUS", "STATE", "JSON"].map { "\(id)/OUT/\($0)" } }
   override var commandTopics: [String] { ["\(id)/IN/STATE"] }
@@ -98,25 +104,29 @@ final class OpenGarage: Firmware {
     motionChanged()
   }
 
-  override func motionChanged() {
+  override func motionChanged() { if sensed != reported { report() } }
+
+  private func report() {
     let codes: [DoorMotor.Motion] = [.closed, .open, .stopped, .closing, .opening]
-    reportCount += 1
-    let report: JSONValue = [
-      "dist": motor.isShut ? 180 : 42, "secv": 1,
-      "door": JSONValue(codes.firstIndex(of: motor.motion)), "vehicle": 1,
-      "rcnt": JSONValue(reportCount), "obstruct": 0,
+    (reportCount, reported) = (reportCount + 1, sensed)
+    var report: JSONValue = [
+      "dist": motor.motion == .open ? 42 : 180, "secv": mode == .ceiling ? 0 : 1,
+      "door": JSONValue(codes.firstIndex(of: sensed)), "vehicle": 1, "rcnt": JSONValue(reportCount),
     ]
+    if mode != .ceiling { report["obstruct"] = 0 }
     // The real one drops JSON that outgrows its 256 bytes.
     if mode != .bare { say(report.compact, on: "\(id)/OUT/JSON") }
     wire?.after(15) { [weak self, reportCount] in
       guard let self, reportCount == self.reportCount else { return }
-      if !motor.isMoving { say(motor.motion.rawValue.uppercased(), on: "\(id)/OUT/STATE") }
-      motionChanged()
+      if sensed != .opening, sensed != .closing {
+        say(sensed.rawValue.uppercased(), on: "\(id)/OUT/STATE")
+      }
+      self.report()
     }
   }
 
   override func receive(_ payload: String, on topic: String) {
-    switch (payload, motor.motion) {
+    switch (payload, sensed) {
     case ("click", _), ("Button", _), ("open", .closed), ("open", .closing), ("close", .open),
       ("close", .stopped):
       wire?.after(5) { [motor] in motor.press() }
@@ -143,28 +153,61 @@ final class GarHAge: Firmware {
   }
 }
 
-/// Garadget reports its state as JSON, and its availability as `Online`.
+/// Garadget's laser sees the door only at the bottom. Its other states follow from its own clicks
+/// and a timer.
 final class Garadget: Firmware {
+  private var status = DoorMotor.Motion.closed
+  private var changeCount = 0
+
   override var reportTopics: [String] { ["garadget/\(id)/status", "garadget/\(id)/LWT"] }
   override var commandTopics: [String] { ["garadget/\(id)/command"] }
 
   override func connected() {
     retain("Online", on: "garadget/\(id)/LWT")
-    motionChanged()
+    report()
   }
 
-  override func motionChanged() {
-    let report: JSONValue = [
-      "status": .string(motor.motion.rawValue), "time": "0s", "sensor": motor.isShut ? 87 : 0,
-      "bright": 12, "signal": -58,
-    ]
-    retain(mode == .bare ? motor.motion.rawValue : report.compact, on: "garadget/\(id)/status")
+  override func reedChanged() {
+    if motor.isShut || status == .closed { change(to: motor.isShut ? .closed : .opening) }
   }
 
   override func receive(_ payload: String, on topic: String) {
-    if payload == "open" { motor.open() }
-    if payload.hasPrefix("close") { motor.close() }
-    if payload == "stop" { motor.stop() }
-    if payload == "get-status" { motionChanged() }
+    switch (payload.hasPrefix("close") ? "close" : payload, status) {
+    case ("open", .closed), ("open", .closing): click(1, for: .opening)
+    case ("open", .stopped): click(2, for: .opening)
+    case ("close", .open), ("close", .stopped): click(1, for: .closing)
+    case ("close", .opening): click(2, for: .closing)
+    case ("stop", .opening): click(1, for: .stopped)
+    case ("stop", .closing): click(2, for: .stopped)
+    case ("get-status", _): report()
+    default: break
+    }
+  }
+
+  private func click(_ count: Int, for next: DoorMotor.Motion) {
+    change(to: next)
+    motor.press()
+    if count == 2 { wire?.after(1) { [motor] in motor.press() } }
+  }
+
+  private func change(to next: DoorMotor.Motion) {
+    (status, changeCount) = (next, changeCount + 1)
+    report()
+    guard next == .opening || next == .closing else { return }
+    wire?.after(motor.travelTime + 0.2) { [weak self, changeCount] in
+      guard let self, changeCount == self.changeCount else { return }
+      // It announces the arrival first, and only then looks.
+      for state in next == .opening ? [DoorMotor.Motion.open] : [.closed, .opening, .stopped] {
+        change(to: state)
+      }
+    }
+  }
+
+  private func report() {
+    let report: JSONValue = [
+      "status": .string(status.rawValue), "time": "0s", "sensor": motor.isShut ? 87 : 0,
+      "bright": 12, "signal": -58,
+    ]
+    retain(mode == .bare ? status.rawValue : report.compact, on: "garadget/\(id)/status")
   }
 }

@@ -12,6 +12,8 @@ package struct SimulatedController: Sendable {
     case object
     /// A topic for each value: Zigbee2MQTT's attribute output, and a Shelly's status topics.
     case topics
+    /// OpenGarage without Security+, which looks for the door from the ceiling.
+    case ceiling
   }
 
   package let name: String
@@ -25,7 +27,9 @@ package struct SimulatedController: Sendable {
     .init(name: "ratgdo", defaultID: "simulated/Garage", firmware: Ratgdo.self),
     .init(
       name: "esphome", defaultID: "simulated/door", modes: [.json], firmware: ESPHomeCover.self),
-    .init(name: "opengarage", defaultID: "simulated", modes: [.bare], firmware: OpenGarage.self),
+    .init(
+      name: "opengarage", defaultID: "simulated", modes: [.bare, .ceiling],
+      firmware: OpenGarage.self),
     .init(name: "garhage", defaultID: "9", firmware: GarHAge.self),
     .init(name: "garadget", defaultID: "simulated", modes: [.bare], firmware: Garadget.self),
     .init(name: "tasmota", defaultID: "simulated", closedInput: "ON", firmware: Tasmota.self),

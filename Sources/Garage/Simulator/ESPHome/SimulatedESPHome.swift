@@ -8,12 +8,16 @@ package final class SimulatedESPHome {
   package enum Model: String, CaseIterable, Sendable {
     /// Directional, with a position and an obstruction sensor.
     case ratgdo = "ratgdo.v32board_secplus2"
-    /// The same, but each command is a press.
+    /// The same, with a Closing Delay that nothing cancels.
+    case ratgdoDisco = "ratgdo.v32disco_secplus2"
+    /// Each command is a press. It has two limit switches, and arrives by a timer without them.
     case ratgdoDryContact = "ratgdo.v32board_drycontact"
     /// Directional. It says `open`, and drops commands, until it is synced.
     case blaQ = "konnected.garage-door-gdov2-q"
-    /// One reed switch. It says `opening` from its press until the door leaves the bottom.
+    /// It sees the door only overhead, and claims a movement from its press until that changes.
     case white = "konnected.garage-door-gdov2-s"
+    /// The same, built for a reed switch at the bottom.
+    case whiteWired = "konnected.garage-door-gdov1-s"
     /// One reed switch, and a stop that is a press.
     case athom = "China Athom Technology.Athom Garage Door Opener"
     /// No sensor: it reports what it was last told.
@@ -23,6 +27,7 @@ package final class SimulatedESPHome {
   private enum Part: UInt32, CaseIterable {
     case obstruction = 0x1000_0001
     case synced, cover, light, temperature, toggle
+    case openLimit, closeLimit, distance, toggleOnly, closingDelay, contact
   }
 
   private static let batchDelay: Seconds = 0.1
@@ -31,6 +36,10 @@ package final class SimulatedESPHome {
   package let motor: DoorMotor
   package var isObstructed: Bool = false { didSet { queue(.obstruction) } }
   package var isSynced: Bool = true { didSet { queue(.synced, .cover) } }
+  /// Without one, a ratgdo's close is a press.
+  package var hasPhotoEye: Bool = true
+  package var togglesOnly: Bool = false { didSet { queue(.toggleOnly) } }
+  package var closingDelay: Seconds = 0 { didSet { queue(.closingDelay) } }
   /// Hears each command: `open`, `close`, `stop`, a position, `light on`, `light off` or `toggle`.
   package var commandReceived: (String) -> Void = { _ in }
   private let model: Model
@@ -44,6 +53,7 @@ package final class SimulatedESPHome {
   private var isLightOn = false
   /// What a model that does not measure it believes of the door.
   private var belief: DoorMotor.Motion?
+  private var wasOpen = false
 
   /// `key` is in base64.
   package init(
@@ -56,7 +66,7 @@ package final class SimulatedESPHome {
     self.ciphers = ciphers
     self.timeline = timeline
     motor = DoorMotor(travelTime: travelTime)
-    motor.start(on: timeline) { [weak self] in self?.queue(.cover) }
+    motor.start(on: timeline) { [weak self] in self?.motionChanged() }
     timeline.every(0.5) { [weak self] in if self?.motor.isMoving == true { self?.queue(.cover) } }
   }
 
@@ -75,10 +85,28 @@ package final class SimulatedESPHome {
   package func dropClients() { for client in clients { client.close() } }
 
   private var parts: [Part] {
-    Part.allCases.filter { $0 != .synced || model == .blaQ }
+    let owners: [Part: Model] = [
+      .synced: .blaQ, .toggleOnly: .blaQ, .openLimit: .ratgdoDryContact,
+      .closeLimit: .ratgdoDryContact, .distance: .white, .closingDelay: .ratgdoDisco,
+      .contact: .athom,
+    ]
+    return Part.allCases.filter { owners[$0] ?? model == model }
   }
 
-  private var hasPosition: Bool { [.ratgdo, .ratgdoDryContact, .blaQ].contains(model) }
+  /// What the one sensor of a model without a position says.
+  private var isOpen: Bool { model == .white ? motor.motion == .open : !motor.isShut }
+
+  private func motionChanged() {
+    let hasSwitched =
+      model == .ratgdoDryContact ? motor.isShut || motor.motion == .open : isOpen != wasOpen
+    if hasSwitched, model != .optimistic { belief = nil }
+    wasOpen = isOpen
+    queue(.cover, .openLimit, .closeLimit, .contact)
+  }
+
+  private var hasPosition: Bool {
+    [.ratgdo, .ratgdoDisco, .ratgdoDryContact, .blaQ].contains(model)
+  }
 
   private func answer(_ type: Int, _ fields: [Int: UInt32], from client: SimulatedAPIClient) {
     let isFor = { (part: Part) in fields[1] == part.rawValue }
@@ -115,16 +143,26 @@ package final class SimulatedESPHome {
     commandReceived(word)
     switch (model, word) {
     case (.blaQ, _) where !isSynced: break
-    case (_, "toggle"), (.ratgdoDryContact, _), (.athom, "stop"): motor.press()
-    case (.athom, _): if motor.isShut == (word == "open") { motor.press() }
-    case (.white, "open") where motor.isShut:
-      belief = .opening
-      timeline.after(0.5) { [weak self] in
-        self?.belief = nil
-        self?.motor.press()
+    case (_, "toggle"), (.athom, "stop"): motor.press()
+    case (.blaQ, "open") where togglesOnly, (.blaQ, "close") where togglesOnly: motor.press()
+    case (.ratgdo, "close") where !hasPhotoEye: motor.press()
+    case (.ratgdoDisco, "close"): timeline.after(closingDelay) { [motor] in motor.close() }
+    case (.ratgdoDryContact, _):
+      motor.press()
+      timeline.after(motor.travelTime + 2) { [weak self] in
+        guard let self, motor.motion == .stopped else { return }
+        belief = word == "open" ? .open : .closed
+        queue(.cover)
       }
-    case (.white, "close") where !motor.isShut: motor.press()
-    case (.white, _): break
+    case (.athom, _): if motor.isShut == (word == "open") { motor.press() }
+    case (.white, _), (.whiteWired, _):
+      guard word == (isOpen ? "close" : "open") else { break }
+      // It beeps before a close, and the opener takes a moment.
+      timeline.after(isOpen ? 5 : 0) { [weak self] in
+        self?.belief = word == "open" ? .opening : .closing
+        self?.queue(.cover)
+        self?.timeline.after(0.5) { self?.motor.press() }
+      }
     case (.optimistic, _):
       belief = word == "open" ? .open : .closed
       motor.press()
@@ -148,6 +186,12 @@ package final class SimulatedESPHome {
     case .light: client.send(15, key, .text(3, "Light"))
     case .temperature: client.send(16, key, .text(3, "Temperature"), .text(6, "°C"), .number(7, 1))
     case .toggle: client.send(61, key, .text(3, "Toggle door"))
+    case .openLimit: client.send(12, key, .text(3, "Open limit switch"))
+    case .closeLimit: client.send(12, key, .text(3, "Close limit switch"))
+    case .contact: client.send(12, key, .text(3, "Contact"), .text(5, "garage_door"))
+    case .distance: client.send(16, key, .text(3, "Sensor distance"))
+    case .toggleOnly: client.send(17, key, .text(3, "Toggle Only"))
+    case .closingDelay: client.send(49, key, .text(3, "Closing Delay"))
     }
   }
 
@@ -172,14 +216,22 @@ package final class SimulatedESPHome {
         client.send(22, key, .fixed(3, Float(position).bitPattern), .number(5, operation))
       case .light: client.send(24, key, .number(2, isLightOn ? 1 : 0))
       case .temperature: client.send(25, key, .fixed(2, Float(18.3).bitPattern))
+      case .openLimit: client.send(21, key, .number(2, motor.motion == .open ? 1 : 0))
+      case .closeLimit: client.send(21, key, .number(2, motor.isShut ? 1 : 0))
+      case .contact: client.send(21, key, .number(2, isOpen ? 1 : 0))
+      case .distance: client.send(25, key, .fixed(2, Float(isOpen ? 0.4 : .nan).bitPattern))
+      case .toggleOnly: client.send(26, key, .number(2, togglesOnly ? 1 : 0))
+      case .closingDelay: client.send(50, key, .fixed(2, Float(closingDelay).bitPattern))
       case .toggle: break
       }
     }
   }
 
   private var cover: (position: Double, motion: DoorMotor.Motion?) {
-    if model == .optimistic { return (belief == .open ? 1 : 0, nil) }
-    if !hasPosition { return (motor.isShut ? 0 : 1, belief) }
+    if model == .optimistic || (hasPosition && belief != nil) {
+      return (belief == .open ? 1 : 0, nil)
+    }
+    if !hasPosition { return (isOpen ? 1 : 0, belief) }
     return isSynced ? (motor.height, motor.motion) : (1, nil)
   }
 }

@@ -21,12 +21,14 @@ extension Entity {
 
   func door() throws(Skipped) -> Finding {
     let optimism = keys["optimistic"]?.scalarText?.lowercased() ?? ""
-    let caution = try DeviceClass.caution(
-      aboutCover: deviceClass, isAssumed: Bool(setting: optimism) == true || optimism == "enable",
-      at: topic)
+    let isAssumed = Bool(setting: optimism) == true || optimism == "enable"
+    let caution = try DeviceClass.caution(aboutCover: deviceClass, isAssumed: isAssumed, at: topic)
     var finding = Finding(
       topic: topic, list: .doors, title: title, keys: try doorState().adding(doorCommands()))
     finding.caution = caution
+    if isAssumed, finding.keys["state_topic"] != nil {
+      finding.keys = finding.keys.adding(["sensor_at": "none", "assume_closed": false])
+    }
     return finding
   }
 

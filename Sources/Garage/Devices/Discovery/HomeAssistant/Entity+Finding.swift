@@ -21,6 +21,7 @@ extension Entity {
     case "": throw skip("it names no platform")
     default: throw skip("garagectl has no kind of device for \(platform.quoted)")
     }
+    if found.list == .switches { found.keys = found.keys.adding(zigbeeRequest(for: found.keys)) }
     if found.list != .scenes { found.keys = found.keys.adding(try availability()) }
     return found
   }
@@ -31,6 +32,19 @@ extension Entity {
     result["value_template"] = try template(templateKey)
     result["unit_of_measurement"] = keys["unit_of_measurement"]?.string.map(JSONValue.string)
     return result
+  }
+
+  /// Zigbee2MQTT retains nothing, and tells a switch's state when it is asked.
+  private func zigbeeRequest(for entry: JSONValue) -> JSONValue {
+    let key = ConfiguredDevices.plainPath(entry["value_template"]?.string ?? "state")
+    guard let base = entry["state_topic"]?.string, key.hasPrefix("state"),
+      key.allSatisfy({ $0.isLetter || $0.isNumber || $0 == "_" }),
+      entry["command_topic"]?.string?.hasPrefix(base + "/") == true,
+      ([base] + deviceIdentifiers).contains(where: { $0.hasPrefix("zigbee2mqtt") })
+    else { return [:] }
+    return [
+      "request_topic": .string(base + "/get"), "request_payload": .string(#"{"\#(key)":""}"#),
+    ]
   }
 
   private func toggle(reading templateKey: String) throws(Skipped) -> JSONValue {

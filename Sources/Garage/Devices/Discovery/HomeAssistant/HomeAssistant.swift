@@ -29,6 +29,9 @@ enum HomeAssistant {
       do {
         var finding = try entity.finding()
         finding.isDisabled = entity.isDisabled
+        finding.part = Finding.Part(
+          entity.platform == "light" ? "light" : entity.deviceClass ?? "",
+          of: entity.deviceIdentifiers.first ?? "")
         if entity.deviceIdentifiers.contains(where: garages.contains) {
           finding.cautionIfItMayMoveDoor()
         }
