@@ -63,6 +63,7 @@ package struct DoorLedger: Equatable, Sendable {
 
   func sensing(of door: Door, _ seen: DoorObservation) -> Sensing {
     guard door.sense == .words else { return door.sensing }
+    if let sensing = seen.settings.sensing { return sensing }
     return seen.marks.contains(.assumed) ? .guess : learnedSensing ?? door.sensing
   }
 

@@ -50,7 +50,7 @@ package struct DoorMachine: Sendable {
   /// The least time between two presses.
   package static let pressGap: Seconds = 2
 
-  let door: Door
+  private let configured: Door
   package let command: DoorCommand
   /// What the command usually sends.
   let publication: Publication
@@ -84,12 +84,14 @@ package struct DoorMachine: Sendable {
     throws(Failure)
   {
     publication = try command.publication(for: device)
-    door = device.door ?? Door()
+    configured = device.door ?? Door()
     self.command = command
     self.id = id
     self.deadline = deadline
     heldSince = now.uptime
   }
+
+  var door: Door { configured.adjusted(to: observed.settings, for: command) }
 
   /// The uptime by which the door must have arrived, while we wait for it.
   package var travelEnd: Seconds? {

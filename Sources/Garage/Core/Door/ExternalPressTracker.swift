@@ -109,7 +109,8 @@ package struct ExternalPressTracker: Sendable {
 
   /// Whether a belief has taken in the last report.
   package func isCurrent(in belief: DoorBelief) -> Bool {
-    belief.poses.isSubset(of: door.sensing.poses(reading: state))
+    belief.poses.isSubset(
+      of: (observation.settings.sensing ?? door.sensing).poses(reading: state))
   }
 
   /// Takes in a state. `previous` is what the door said until just now.

@@ -274,7 +274,7 @@ final class DoorRunner: Runner {
 
   private func finish(_ outcome: DoorOutcome, code: ExitCode? = nil) {
     var message = outcome.message(
-      for: device, verb: machine.command.verb, marks: status?.ownMarks ?? [])
+      for: device, verb: machine.command.verb, status: status)
     if outcome.code == .unconfirmed, !machine.hasSent {
       message += " (this run sent nothing, and followed an earlier command)"
     }

@@ -243,7 +243,7 @@ package final class Monitor {
 
   private func recallBeliefs() {
     for device in house.devices {
-      guard case .endSwitches? = device.door?.sense,
+      guard device.mayInferMovement,
         let ledger = try? workspace.ledgers.read(device)
       else { continue }
       believe(ledger.belief, of: device.name)
