@@ -125,6 +125,7 @@ struct LearningTests {
       closing: [(1, "cm", "40.5"), (4, "cm", "201"), (16, "cm", "200")])
     #expect(
       lesson.entry?["value_template"] == "{{ 'open' if value | float < 120 else 'closed' }}")
+    #expect(lesson.entry?["sensor_at"] == "top")
   }
 
   @Test func takesTwoNeighbouringCodes() {

@@ -39,6 +39,12 @@ extension Trace {
       && (isGradual || names.contains(where: Names.position.contains))
     guard isPosition || hasReturned else { return [] }
     var proposal = isPosition ? trace.position(low, high) : trace.threshold(low, high, isGradual)
+    // A distance from the ceiling jumps only near the top: late in an opening, early in a closing.
+    let leads = [true, false].map { isOpening in
+      trace.moves.filter { $0.isOpening == isOpening }.map { max(0, $0.end - $0.departure) }.min()
+        ?? 0
+    }
+    if !isPosition, !isGradual, leads[1] >= 2 * leads[0] + 1 { proposal.keys["sensor_at"] = "top" }
     proposal.travel = times.max().flatMap { $0 >= 2 ? $0 : nil }
     return [proposal]
   }
