@@ -125,6 +125,7 @@ struct LearningTests {
       closing: [(1, "cm", "40.5"), (4, "cm", "201"), (16, "cm", "200")])
     #expect(
       lesson.entry?["value_template"] == "{{ 'open' if value | float < 120 else 'closed' }}")
+    #expect(lesson.entry?["sensor_at"] == "top")
   }
 
   @Test func takesTwoNeighbouringCodes() {
@@ -238,4 +239,13 @@ struct LearningTests {
     #expect(lesson.proposals.map { $0.keys["state_topic"] } == ["door"])
     #expect(!lesson.proposals.contains { $0.summary.contains("\u{1B}") })
   }
+}
+
+@Test(arguments: [String(repeating: "1,", count: 300), String(repeating: " ", count: 9000)])
+func aPayloadThatIsTooLargeToSearchIsNamed(filler: String) {
+  let report = { (state: String) in #"{"other":[\#(filler)1],"door":"\#(state)"}"# }
+  let lesson = Lesson(
+    opening: [(2, "big", report("open")), (3, "small", "x")], closing: [(14, "big", report("shut"))]
+  )
+  #expect(lesson.proposals.isEmpty && lesson.recording.cutTopics == ["big"])
 }
