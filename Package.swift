@@ -48,6 +48,7 @@ let package = Package(
     module("Protocols/ImpAgent", ["JSON", "TextKit"]),
     module("Protocols/AdafruitIO", ["JSON", "TextKit"]),
     module("Garage/Core", ["JSON", "Template", "TextKit"]),
+    module("Garage/Lease", ["GarageCore", "JSON", "SystemKit", "TextKit"]),
     module("Garage/Devices", ["GarageCore", "JSON", "Template", "TextKit"]),
     module("Garage/Alerts", ["GarageCore", "JSON", "TextKit"]),
     module("Garage/Keys", ["GarageCore", "JSON", "SystemKit", "Template", "TextKit"]),
@@ -77,8 +78,8 @@ let package = Package(
     module(
       "Garage/Runtime",
       [
-        "GarageAlerts", "GarageConfig", "GarageCore", "GarageHistory", "GarageKeys", "GarageLinks",
-        "GarageNotifiers", "ImpAgent", "JSON", "Mail", "SystemKit", "TextKit",
+        "GarageAlerts", "GarageConfig", "GarageCore", "GarageHistory", "GarageKeys", "GarageLease",
+        "GarageLinks", "GarageNotifiers", "ImpAgent", "JSON", "Mail", "SystemKit", "TextKit",
       ]),
     module(
       "Garage/MQTT",
@@ -89,8 +90,8 @@ let package = Package(
     module(
       "Garage/Setup",
       [
-        "GarageConfig", "GarageCore", "GarageDevices", "GarageKeys", "GarageLinks", "GarageMQTT",
-        "GarageRuntime",
+        "GarageConfig", "GarageCore", "GarageDevices", "GarageKeys", "GarageLease", "GarageLinks",
+        "GarageMQTT", "GarageRuntime",
         "GarageViews", "JSON", "Platform", "SystemKit", "TextKit",
       ]),
     module("Garage/Simulator", ["JSON", "Mosquitto", "Platform", "SystemKit", "TextKit"]),
@@ -108,9 +109,8 @@ let package = Package(
     .target(
       name: "SimulatedWorld",
       dependencies: [
-        "GarageConfig", "GarageCore", "GarageHistory", "GarageKeys", "GarageLinks", "GarageRuntime",
-        "SystemKit",
-        "TextKit",
+        "GarageConfig", "GarageCore", "GarageHistory", "GarageKeys", "GarageLease", "GarageLinks",
+        "GarageRuntime", "SystemKit", "TextKit",
       ],
       path: "Tests/World"),
     .target(name: "SimulationJudge", path: "Tests/Judge"),

@@ -17,7 +17,7 @@ import TextKit
     laptop = Household("laptop", beside: server)
     laptop.machine.wallOffset -= 86400
     door = ReedDoor(isOpen: true, in: server)
-    configure("on")
+    configure(.null)
   }
 
   private var broker: SimulatedBroker { server.broker }
@@ -50,7 +50,7 @@ import TextKit
   }
 
   @Test func withoutItBothPress() throws {
-    configure(.null)
+    configure("off")
     let heard = server.listen(to: "garagectl/#")
     let first = try close(on: server)
     server.pass(3)
@@ -218,7 +218,7 @@ import TextKit
     #expect(broker.records == [])
   }
 
-  @Test func aWatcherGetsTheLeaseBackAfterAHangUp() throws {
+  @Test func aWatcherGetsTheLeaseBackAfterADay() throws {
     broker.leaseSupport = .hangsUp
     let watcher = try laptop.watch()
     let device = try watcher.program.workspace.config.device(named: "left")
@@ -229,10 +229,10 @@ import TextKit
       server.pass(1)
     }
     try trigger()
-    #expect(watcher.warnings.contains { $0.contains("this connection has no lease") })
+    #expect(watcher.warnings.contains { $0.contains("hung up twice") })
     #expect(door.presses == 1 && broker.records == [])
     broker.leaseSupport = .full
-    server.pass(620)
+    server.pass(86400 + 620)
     try trigger()
     #expect(door.presses == 2 && broker.records.count == 1)
   }
@@ -274,6 +274,81 @@ import TextKit
     finish(warned)
     #expect(warned.codes == [.done] && door.presses == 1)
     #expect(warned.warnings.count == 1 && warned.warnings[0].contains("left has no lease"))
+  }
+
+  @Test(arguments: SimulatedBroker.LeaseSupport.allCases.dropFirst())
+  func findingOutThatThereIsNoneCostsOnceADay(support: SimulatedBroker.LeaseSupport) throws {
+    broker.leaseSupport = support
+    var warnings: [Int] = []
+    for pause in [60, 86400, 0] as [Seconds] {
+      let run = try server.begin(.door(DoorCommand(.trigger)), ["left"])
+      finish(run)
+      #expect(run.codes == [.done])
+      warnings.append(run.warnings.count)
+      server.pass(pause)
+    }
+    #expect(warnings == [1, 0, 1])
+  }
+
+  @Test(arguments: [
+    (SimulatedBroker.LeaseSupport.dropsRecords, ExitCode.refused), (.hangsUp, .unreachable),
+  ])
+  func aLeaseThatWasGivenIsRequiredUnlessForced(
+    support: SimulatedBroker.LeaseSupport, code: ExitCode
+  )
+    throws
+  {
+    #expect(try server.run(.close, "left") == .done)
+    broker.leaseSupport = support
+    #expect(try server.run(.open, "left") == code && door.presses == 1)
+    #expect(try server.run(.open, "left", force: true) == .done && door.presses == 2)
+  }
+
+  @Test func oneCutIsNoDenial() throws {
+    broker.leaseSupport = .hangsUp
+    let run = try close(on: server)
+    server.world.run(for: 1) { broker.sessions.count == 3 }
+    server.world.run(for: 1) { broker.sessions.count == 2 }
+    broker.leaseSupport = .full
+    server.pass(1)
+    #expect(broker.records.count == 2 && run.warnings == [] && door.presses == 1)
+  }
+
+  @Test(arguments: [DoorVerb.stop, .open], [true, false])
+  func aWarnedCloseIsCalledOffFromAnotherMachine(verb: DoorVerb, hasStop: Bool) throws {
+    let buzzer = server.listen(to: "buzzer")
+    let warning: JSONValue = ["topic": "buzzer", "payload_off": "OFF"]
+    configure(.null, ["close_warning": warning, "payload_stop": hasStop ? "STOP" : .null])
+    let closing = try close(on: server)
+    server.pass(2)
+    let other = try? laptop.begin(.door(DoorCommand(verb)), ["left"])
+    finish(closing)
+    server.pass(1)
+    #expect(closing.results.first?.outcome == .refused(.calledOff))
+    #expect(other?.results.first?.message.hasSuffix("is called off") ?? (verb == .stop && !hasStop))
+    #expect(door.presses == 0 && buzzer().last == "OFF" && broker.records == [])
+  }
+
+  @Test(arguments: [0, 0.003, 0.5]) func twoStopsOfAPushButtonShareOnePress(gap: Seconds) throws {
+    let presses = server.listen(to: "right/set")
+    let entry = server.door("right", "opening", ["payload_stop": "STOP"])
+    for home in [server, laptop] { home.configure(["doors": [entry]]) }
+    let first = try server.begin(.door(DoorCommand(.stop)), ["right"])
+    server.pass(gap)
+    let second = try laptop.begin(.door(DoorCommand(.stop)), ["right"])
+    server.pass(0.5)
+    server.say("right/state", "stopped")
+    finish(first, second)
+    #expect(presses() == ["STOP"] && first.codes + second.codes == [.done, .done])
+  }
+
+  @Test(arguments: stride(from: 11.5, to: 14, by: 0.2).map { $0 })
+  func aCloseJustAsTheLastRecordExpiresIsConfirmed(delay: Seconds) throws {
+    try server.watch()
+    try server.run(.close, "left")
+    try server.run(.open, "left", waits: false)
+    server.pass(delay)
+    #expect(try server.run(.close, "left") == .done)
   }
 
   @Test func aDryRunWritesNothing() throws {

@@ -1,5 +1,6 @@
 import GarageConfig
 import GarageCore
+import GarageLease
 import GarageRuntime
 import SystemKit
 import TextKit

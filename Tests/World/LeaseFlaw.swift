@@ -1,4 +1,5 @@
 import GarageCore
+import GarageLease
 import TextKit
 
 /// A part of the lease that a machine leaves out, to show that the races would notice.

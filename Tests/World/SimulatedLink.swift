@@ -14,6 +14,13 @@ extension SimulatedProcess: LinkFactory {
     return try LinkContext(system, folder: ConfigFolder(home, home: home), trace: nil).makeLink(
       to: endpoint)
   }
+
+  package func makeClient(for role: BrokerClientRole, config: Config) throws(Failure)
+    -> any BrokerClient
+  {
+    guard config.broker?.service == nil else { throw Failure(.usage, "it takes no second client") }
+    return SimulatedLink(of: self, retains: true, role: role)
+  }
 }
 
 /// Follows a process's traffic with the broker, and decides how long each packet takes.
@@ -22,6 +29,8 @@ package protocol Wiretap: AnyObject {
   func delay() -> Seconds
   /// The broker has taken a connection, or lost it.
   func connected(_ session: SimulatedBroker.Session?)
+  /// The broker has taken a connection for the lease, or for a last will.
+  func connectedAside(_ session: SimulatedBroker.Session)
   /// Returns what to run when the broker has the message, before it passes that on.
   func processSends(_ topic: String, _ payload: String) -> () -> Void
   /// Returns what to run when the process reads the message. Nil is the answer to a round trip.
@@ -29,7 +38,7 @@ package protocol Wiretap: AnyObject {
 }
 
 /// One connection to the world's broker. Packets keep their order in each direction.
-final class SimulatedLink: Link {
+final class SimulatedLink: BrokerClient {
   private let process: SimulatedProcess
   private var session: SimulatedBroker.Session?
   private var report: ((LinkEvent) -> Void)?
@@ -40,24 +49,30 @@ final class SimulatedLink: Link {
   private var arrivals: (atBroker: Seconds, atClient: Seconds) = (0, 0)
   private var setUpLimit: Cancellable?
   private let serviceRetains: Bool
-  private var isLeased = false
+  private let role: BrokerClientRole?
+  private var will: Publication?
   /// The topic of our claim, until that is sent or withdrawn.
   private var claim: LeaseTopic?
 
   private var broker: SimulatedBroker { process.world.broker }
 
-  init(of process: SimulatedProcess, retains: Bool) {
+  init(of process: SimulatedProcess, retains: Bool, role: BrokerClientRole? = nil) {
     self.process = process
+    self.role = role
+    if case .will(let last)? = role { will = last }
     serviceRetains = retains
   }
 
   var retains: Bool { serviceRetains && !(isLeased && broker.leaseSupport == .noRetain) }
 
-  func askForLease() { isLeased = true }
+  private var isLeased: Bool { role == .records }
+  /// It follows what a process knows of its doors, which comes over their link alone.
+  private var doorTap: (any Wiretap)? { role == nil ? process.wiretap : nil }
 
-  func retain(_ payload: [UInt8], on topic: LeaseTopic, expiry: Int?) {
+  func retain(_ payload: [UInt8], on name: String, expiry: Int?) {
+    guard let topic = LeaseTopic(name: name) else { return }
     let text = String(decoding: payload, as: UTF8.self)
-    let isClaim = text.hasPrefix(#"{"sent":false"#)
+    let isClaim = topic.kind == .lease && text.hasPrefix(#"{"sent":false"#)
     let expiry = expiry.map {
       process.machine.flaw == .noWindow && isClaim ? $0 - LeaseFlaw.extraWindow : $0
     }
@@ -94,7 +109,7 @@ final class SimulatedLink: Link {
   private func connect() {
     guard report != nil else { return }
     session = broker.connect { [self] topic, payload, isRetained in
-      let read = process.wiretap?.brokerSends((topic, payload, isRetained))
+      let read = doorTap?.brokerSends((topic, payload, isRetained))
       var message = Message(
         topic: Topic(topic), payload: Array(payload.utf8), isRetained: isRetained)
       if isLeased { message.expiry = broker.expiry(of: topic) }
@@ -103,16 +118,18 @@ final class SimulatedLink: Link {
         if !self.isHidden(message) { self.report?(.message(message)) }
       }
     } hangUp: { [self] in
-      if report != nil { process.wiretap?.connected(nil) }
+      if let will = will.take() { broker.publish(will.topic.name, will.payload.text) }
+      if report != nil { doorTap?.connected(nil) }
       toClient { self.end("lost the broker") }
     }
     guard let session else { return toClient { self.end("cannot reach the broker") } }
-    process.wiretap?.connected(session)
+    doorTap?.connected(session)
+    if role != nil { process.wiretap?.connectedAside(session) }
     session.isLagging = { [process] in process.isLagging }
     let filters = topics.filter { LeaseTopic(name: $0) != nil }
     let refusals: [LinkEvent] =
       switch broker.leaseSupport {
-      case .noVersion5 where isLeased: [.noLease(LeaseObstacle.noVersion5)]
+      case .noVersion5 where isLeased: [.rejected(.version), .down(Failure(.unreachable, "3.1.1"))]
       case .refusesTopics: filters.map { .refused(Topic($0), cause: "not authorized") }
       default: []
       }
@@ -141,7 +158,7 @@ final class SimulatedLink: Link {
     if process.machine.flaw == .noSecondLook, claim != nil { return process.soon(done) }
     let limit = timeout.map { process.after($0) { self.end("no answer in time") } }
     toBroker { [self] _ in
-      let read = process.wiretap?.brokerSends(nil)
+      let read = doorTap?.brokerSends(nil)
       toClient {
         limit?.cancel()
         read?()
@@ -165,13 +182,18 @@ final class SimulatedLink: Link {
     roundTrip(timeout: DoorMachine.roundTripLimit) { self.deliveries.removeFirst()(.delivered) }
   }
 
-  func close() {
+  func abandon() { end(withGoodbye: false) }
+
+  func close() { end(withGoodbye: true) }
+
+  private func end(withGoodbye: Bool) {
+    if withGoodbye { toBroker { [self] _ in will = nil } }
     hangUp()
     while !deliveries.isEmpty { deliveries.removeFirst()(.uncertain) }
   }
 
   private func hangUp() {
-    if report != nil, session != nil { process.wiretap?.connected(nil) }
+    if report != nil, session != nil { doorTap?.connected(nil) }
     report = nil
     setUpLimit.take()?.cancel()
     toBroker(broker.disconnect)
@@ -180,7 +202,7 @@ final class SimulatedLink: Link {
 
   private func end(_ reason: String) {
     let report = report
-    close()
+    end(withGoodbye: false)
     report?(.down(Failure(.unreachable, reason)))
   }
 

@@ -25,11 +25,12 @@ package struct Broker: Equatable, Sendable {
   package var pipelines: Bool = true
   package var speaksVersion5: Bool = false
   package var service: Service?
-  package var lease: LeaseMode = .off
+  package var lease: LeaseMode
 
   package init(url: BrokerURL) {
     self.url = url
     service = url.host == "io.adafruit.com" ? .adafruit : nil
+    lease = service == nil ? .on : .off
   }
 
   init(_ entry: Entry) throws(ConfigProblem) {
@@ -46,7 +47,7 @@ package struct Broker: Equatable, Sendable {
     speaksVersion5 = entry.choice("protocol") == "5"
     service = entry.choice("service").flatMap(Service.init) ?? service
     // Adafruit IO keeps no retained messages, and bans those who use foreign topics.
-    if service != .adafruit { lease = entry.choice("lease").flatMap(LeaseMode.init) ?? lease }
+    lease = service == .adafruit ? .off : entry.choice("lease").flatMap(LeaseMode.init) ?? .on
     if let interval = entry.duration("keep_alive") {
       guard (5...65535).contains(interval) else {
         throw entry.problem("keep_alive", "must be from 5 to 65535 seconds")

@@ -13,25 +13,8 @@ final class BrokerConnection {
     let broker: Broker
     let barrierFilter: String
     let connector: Connector
-    var topics: [String]
-    var lease = LeasePlan.notAsked
-
-    /// The same, for a broker that gives no lease.
-    func withoutLease(because reason: String) -> Plan {
-      var plan = self
-      plan.lease = .givenUp(reason)
-      plan.topics = plan.allowed(topics)
-      return plan
-    }
-
-    func allowed(_ topics: [String]) -> [String] {
-      if case .givenUp = lease { topics.filter { LeaseTopic(name: $0) == nil } } else { topics }
-    }
-  }
-
-  enum LeasePlan: Equatable {
-    case notAsked, asked
-    case givenUp(String)
+    let topics: [String]
+    let role: BrokerClientRole?
   }
 
   enum Manner {
@@ -114,14 +97,13 @@ final class BrokerConnection {
   func start(report: @escaping (LinkEvent) -> Void) {
     self.report = report
     let isRefusal = { (event: LinkEvent) in if case .refused = event { true } else { false } }
-    var events = held.filter(isRefusal) + [.up] + held.filter { !isRefusal($0) }
-    if case .givenUp(let reason) = plan.lease { events.insert(.noLease(reason), at: 0) }
+    let events = held.filter(isRefusal) + [.up] + held.filter { !isRefusal($0) }
     held = []
     for event in events { self.report?(event) }
   }
 
   func listen(to topics: [String], renewing: Set<String>) {
-    for topic in subscriptions.replace(with: plan.allowed(topics), renewing: renewing) {
+    for topic in subscriptions.replace(with: topics, renewing: renewing) {
       // This fails for a topic that was too long to subscribe to. A broken socket shows by itself.
       _ = try? client?.unsubscribe(topic)
     }
@@ -152,8 +134,8 @@ final class BrokerConnection {
   func request(_ publication: Publication) { _ = publish(publication, isRetained: false) }
 
   /// A record that does not fit the broker's packets is missed when it should come back.
-  func retain(_ payload: [UInt8], on topic: LeaseTopic, expiry: Int?) {
-    var message = MosquittoMessage(topic: topic.name, payload: payload, isRetained: true)
+  func retain(_ payload: [UInt8], on topic: String, expiry: Int?) {
+    var message = MosquittoMessage(topic: topic, payload: payload, isRetained: true)
     message.expiry = expiry
     _ = publish(message)
   }
@@ -173,15 +155,15 @@ final class BrokerConnection {
     deliveries[id] = (limit(DoorMachine.roundTripLimit), done)
   }
 
-  /// No event follows.
-  func close() {
+  /// No event follows. Without a goodbye, the broker sends our will.
+  func close(withGoodbye: Bool = true) {
     (report, settled) = (nil, nil)
     for registration in registrations { registration.cancel() }
     registrations = []
     roundTrips.cancel()
     firstTrip = .answered(at: -.infinity)
     // A DISCONNECT packet would flush a command that is still waiting.
-    if deliveries.isEmpty { client?.disconnect() }
+    if deliveries.isEmpty, withGoodbye { client?.disconnect() }
     client = nil
     let undelivered = deliveries.values
     deliveries = [:]

@@ -9,18 +9,13 @@ import TextKit
 /// Gets from a broker's URL to a connection that is subscribed, under one deadline.
 ///
 /// It tries the host's addresses in turn. If a broker hangs up on pipelined subscriptions, or leaves
-/// them unanswered, it makes a cautious attempt at the same address. If the lease was asked for and
-/// that fails too, it makes a last one without the lease.
+/// them unanswered, it makes a cautious attempt at the same address.
 final class BrokerDialer {
   /// One way to the broker.
   private struct Route {
     var host: String
     /// Picks the address family when TLS must be given the name.
     var bindAddress: String?
-  }
-
-  private enum Fallback {
-    case cautious, withoutLease
   }
 
   typealias Outcome = Result<BrokerConnection, Failure>
@@ -32,8 +27,9 @@ final class BrokerDialer {
   private var options: MosquittoOptions
   private var routes: [Route] = []
   private var route: Route?
-  /// What is left to try on this route.
-  private var fallbacks: [Fallback] = []
+  /// Whether a cautious attempt is left to try on this route.
+  private var mayFallBack = false
+  private(set) var rejection: Rejection?
   private var attempts: [BrokerConnection] = []
   private var pending: [Cancellable] = []
   @AutoCancel private var connectCall: Cancellable?
@@ -58,11 +54,15 @@ final class BrokerDialer {
     allowed = ((deadline - Clock.uptime) * 10).rounded() / 10
     options = MosquittoOptions(for: plan.broker, in: plan.connector.context.folder)
     options.username = account.username
+    if case .will(let last)? = plan.role {
+      options.will = MosquittoMessage(
+        topic: last.topic.name, payload: Array(last.payload.text.utf8))
+    }
     options.pipelines = broker.pipelines && options.webSocketPath == nil && !plan.topics.isEmpty
     limit = loop.at(deadline) { [self] in timeOut() }
     loop.soon { [self] in
       guard self.done != nil else { return }
-      passwordCommand = account.fetchPassword(context) { [self] result in
+      passwordCommand = plan.connector.fetchPassword(of: account) { [self] result in
         switch result {
         case .failure(let failure): finish(.failure(failure))
         case .success(let password): lookUp(password: password)
@@ -116,17 +116,13 @@ final class BrokerDialer {
     let route = routes.removeFirst()
     stall = "\(broker.url) did not take the connection"
     self.route = route
-    fallbacks =
-      (options.pipelines ? [.cautious] : []) + (plan.lease == .asked ? [.withoutLease] : [])
-    connect(by: route, plan, options.pipelines ? .pipelined : .plain)
+    mayFallBack = options.pipelines
+    connect(by: route, options.pipelines ? .pipelined : .plain)
   }
 
-  private func connect(
-    by route: Route, _ plan: BrokerConnection.Plan, _ manner: BrokerConnection.Manner
-  ) {
+  private func connect(by route: Route, _ manner: BrokerConnection.Manner) {
     context.trace?("connecting to \(route.host.escaped), port \(broker.url.port)")
     options.bindAddress = route.bindAddress
-    options.version = broker.speaksVersion5 || plan.lease == .asked ? .v5 : .v311
     if manner == .cautious { options.clientID = broker.clientID.forNewConnection() }
     let client: MosquittoClient
     do { client = try MosquittoClient(options) } catch { return fail(error, in: nil) }
@@ -137,7 +133,7 @@ final class BrokerDialer {
       return nil
     }
     let proceed = { [self] (error: MosquittoError?) in
-      if let error { fail(error, in: nil) } else { follow(client, plan, manner) }
+      if let error { fail(error, in: nil) } else { follow(client, manner) }
     }
     // Given a name, the library looks it up again, and that can block.
     guard route.bindAddress != nil else { return proceed(connect()) }
@@ -148,15 +144,13 @@ final class BrokerDialer {
     }
   }
 
-  private func follow(
-    _ client: MosquittoClient, _ plan: BrokerConnection.Plan, _ manner: BrokerConnection.Manner
-  ) {
+  private func follow(_ client: MosquittoClient, _ manner: BrokerConnection.Manner) {
     let attempt = BrokerConnection(client, plan, manner) { [self] attempt, error in
       attempts.removeAll { $0 === attempt }
       if let error { fail(error, in: attempt) } else { finish(.success(attempt)) }
     }
     attempts.append(attempt)
-    if !fallbacks.isEmpty { awaitProgress(of: attempt) }
+    if mayFallBack { awaitProgress(of: attempt) }
     guard manner != .cautious, !routes.isEmpty else { return }
     // An address that swallows packets must leave time for the others.
     let share = min(2, (deadline - Clock.uptime) / Seconds(routes.count + 1))
@@ -186,37 +180,31 @@ final class BrokerDialer {
       })
   }
 
-  private func fallBack(because reason: String = LeaseObstacle.noAnswer) -> Bool {
-    guard let route, !fallbacks.isEmpty else { return false }
-    switch fallbacks.removeFirst() {
-    case .cautious:
-      context.trace?("trying again, with no subscription before the login is answered")
-      connect(by: route, plan, .cautious)
-    case .withoutLease:
-      context.trace?("trying again, without the lease")
-      connect(by: route, plan.withoutLease(because: reason), .cautious)
-    }
+  private func fallBack() -> Bool {
+    guard let route, mayFallBack else { return false }
+    mayFallBack = false
+    context.trace?("trying again, with no subscription before the login is answered")
+    connect(by: route, .cautious)
     return true
   }
 
   /// `attempt` is nil if there was no socket yet.
   private func fail(_ error: MosquittoError, in attempt: BrokerConnection?) {
     let failure = failure(for: error, in: attempt)
-    let isLeased = attempt?.plan.lease == .asked
-    // An attempt that has been followed by another has had its fallback.
-    let mayFallBack = attempt != nil && attempts.isEmpty
     switch error {
-    case .versionRefused where isLeased:
-      fallbacks.removeAll { $0 == .cautious }
-      if fallBack(because: LeaseObstacle.noVersion5) { return }
     // An MQTT 5 broker can end the session over a topic that the ACL denies.
-    case .loginRefused where isLeased && attempt?.stage == .subscribing, .closed, .malformed,
+    case .loginRefused where plan.role != nil && attempt?.stage == .subscribing, .closed,
+      .malformed,
       .refused:
-      if mayFallBack, fallBack() { return }
+      // An attempt that has been followed by another has had its fallback.
+      if attempt != nil, attempts.isEmpty, fallBack() { return }
       // Only a cautious attempt can tell at which topic it happened.
       if hangUp == nil || attempt?.manner != .pipelined { hangUp = failure }
+      rejection = .hangUp
     case .system, .lookUpFailed: break
-    default: return finish(.failure(failure))
+    default:
+      rejection = error == .versionRefused ? .version : nil
+      return finish(.failure(failure))
     }
     // The other attempt may still succeed.
     guard attempts.isEmpty, connectCall?.isActive != true else { return }
@@ -255,7 +243,7 @@ final class BrokerDialer {
     for registration in pending { registration.cancel() }
     for attempt in attempts { attempt.close() }
     (pending, attempts) = ([], [])
-    fallbacks = []
+    mayFallBack = false
     connectCall = nil
   }
 

@@ -4,12 +4,12 @@ import Platform
 import TextKit
 
 /// A link to an MQTT broker: first a dialer, and then the connection that it has made.
-package final class BrokerLink: Link {
+package final class BrokerLink: BrokerClient {
   private let barrierFilter: String
   private let broker: Broker
   private let account: Account
   private let connector: Connector
-  private var lease = BrokerConnection.LeasePlan.notAsked
+  private let role: BrokerClientRole?
   private var dialer: BrokerDialer?
   private var connection: BrokerConnection?
   /// Calls that came while it was dialing.
@@ -18,8 +18,9 @@ package final class BrokerLink: Link {
   /// Nobody should listen to `barrierFilter`: round trips unsubscribe from it.
   package init(
     to broker: Broker, as account: Account, barrierFilter: String = "garagectl/barrier",
-    by connector: Connector
+    role: BrokerClientRole? = nil, by connector: Connector
   ) {
+    self.role = role
     self.barrierFilter = barrierFilter
     self.broker = broker
     self.account = account
@@ -29,12 +30,14 @@ package final class BrokerLink: Link {
   package func open(topics: [String], deadline: Seconds, report: @escaping (LinkEvent) -> Void) {
     let plan = BrokerConnection.Plan(
       broker: broker, barrierFilter: barrierFilter, connector: connector, topics: topics,
-      lease: lease)
+      role: role)
     dialer = BrokerDialer(plan, as: account, deadline: deadline) { [self] outcome in
-      let calls = postponed
+      let (calls, rejection) = (postponed, dialer?.rejection)
       (dialer, postponed) = (nil, [])
       switch outcome {
-      case .failure(let failure): report(.down(failure))
+      case .failure(let failure):
+        if let rejection, role != nil { report(.rejected(rejection)) }
+        report(.down(failure))
       case .success(let made):
         connection = made
         for call in calls { call(made) }
@@ -43,9 +46,7 @@ package final class BrokerLink: Link {
     }
   }
 
-  package func askForLease() { lease = .asked }
-
-  package func retain(_ payload: [UInt8], on topic: LeaseTopic, expiry: Int?) {
+  package func retain(_ payload: [UInt8], on topic: String, expiry: Int?) {
     connection?.retain(payload, on: topic, expiry: expiry)
   }
 
@@ -72,6 +73,11 @@ package final class BrokerLink: Link {
   /// The only retained message that we ever send to a device. Those who listen get it as an empty one.
   package func clearRetained(on topic: Topic, done: @escaping (Delivery) -> Void) {
     sendOnce(Publication("", to: topic), isRetained: true, done: done)
+  }
+
+  package func abandon() {
+    connection.take()?.close(withGoodbye: false)
+    close()
   }
 
   package func close() {

@@ -40,7 +40,7 @@ package final class BrokerTap {
       case .refused(let topic, let cause):
         failure = Failure(.unreachable, "\(topic.refusal(cause: cause)), or give a narrower filter")
       case .warning(let text): workspace.diagnostics.warn(text)
-      case .noLease, .identified: break
+      case .rejected, .identified: break
       }
     }
     try listen { isUp }

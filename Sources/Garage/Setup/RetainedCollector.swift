@@ -147,7 +147,7 @@ final class RetainedCollector {
     case .oversize(let topic, _): tooLarge(topic)
     case .refused(let topic, let cause): diagnostics.warn(topic.refusal(cause: cause))
     case .warning(let text): diagnostics.warn(text)
-    case .noLease, .identified: break
+    case .rejected, .identified: break
     }
   }
 }

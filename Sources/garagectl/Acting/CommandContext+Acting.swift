@@ -55,7 +55,12 @@ extension CommandContext {
     let requests = all.filter { request in
       !leftOut.contains { $0.request.device.name == request.device.name }
     }
-    try runtime.commands.submit(requests) { results.append($0) }
+    for door in leftOut { runtime.commands.callOffElsewhere(for: door.request) { _ in } }
+    do throws(Failure) { try runtime.commands.submit(requests) { results.append($0) } } catch {
+      // A stop that the door cannot take still calls off the closes of other machines.
+      session.shutDown(runtime)
+      throw error
+    }
     runtime.monitor.start(deadline: deadline)
     if !leftOut.isEmpty {
       isReading = true

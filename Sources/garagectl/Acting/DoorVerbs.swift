@@ -25,7 +25,7 @@ enum DoorVerbs {
     throws(Failure) -> [CommandResult]
   {
     var command = command
-    command.isForced = context.has(.force) && command.verb.target != nil
+    command.isForced = context.has(.force) && command.verb != .stop
     while true {
       let results = try context.perform(.door(command), on: doors, in: workspace)
       guard doors.count == 1, doors[0].links != [.broker], results[0].code == .unreachable,
@@ -62,7 +62,7 @@ extension Option {
   ).risky()
   static let force = Option(
     "force",
-    help: "Send open or close even without a known state, past an obstruction, after failed closes"
-      + " or from midway. Use it only when you can see the door"
+    help: "Send open or close even without a known state, past an obstruction, after failed closes,"
+      + " from midway or without the lease. Use it only when you can see the door"
   ).risky()
 }

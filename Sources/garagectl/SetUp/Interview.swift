@@ -60,12 +60,11 @@ struct Interview {
     while true {
       let place =
         if let answer = answer.take() { answer } else { try askForBroker(after: previous) }
-      var settings = try askForSettings(of: place, after: previous)
+      let settings = try askForSettings(of: place, after: previous)
       do throws(Failure) {
         let config = try context.file.preview(settings.apply).config
         previous = config
         if let failure = try Init.tryLogin(config, context) { throw failure }
-        try Init.offerLease(in: &settings, context)
       } catch {
         complain(error.message)
         if Prompt.confirm("Try again?", default: true) { continue }

@@ -15,7 +15,7 @@ enum Init: Verb {
     "init", summary: "Set up your broker or ESPHome device, and your doors",
     discussion: """
       On a terminal it asks; given a broker by flag, it does not. It tries the login before it \
-      saves, turns the lease on if the broker gives one, and keeps whatever else the config holds. \
+      saves, and keeps whatever else the config holds. \
       No door moves.
       """,
     options: ConnectionSettings.brokerFlags.options + [broker]
@@ -56,7 +56,6 @@ enum Init: Verb {
     if let failure = try tryLogin(config, context) {
       throw Failure(failure.code, "\(failure.message). Nothing was saved")
     }
-    if document.root != old { try offerLease(in: &settings, context) }
     try context.file.edit(settings.apply)
     config.broker?.clientIDWarning.map(complain)
     Console.output.line("saved \(context.file.path.escaped)")
@@ -76,23 +75,6 @@ enum Init: Verb {
       deadline: Clock.uptime + (try context.timeout(for: [])))
     if failure == nil { Console.errors.line("Logged in at \(workspace.config.name(of: .broker)).") }
     return failure
-  }
-
-  /// Turns the lease on if the config does not mention it, and the broker gives one.
-  static func offerLease(in settings: inout ConnectionSettings, _ context: CommandContext)
-    throws(Failure)
-  {
-    let (document, config) = try context.file.preview(settings.apply)
-    guard !context.has(noCheck), config.broker?.service == nil,
-      document.root["broker"]?["lease"] == nil
-    else { return }
-    let deadline = Clock.uptime + (try context.timeout(for: []))
-    if let obstacle = context.session(context.workspace(for: config)).tryLease(deadline: deadline) {
-      Console.errors.line("The lease, for commands from several machines, stays off: \(obstacle).")
-    } else {
-      settings.broker.append(KeyChange(["lease"], "on"))
-      Console.errors.line("The lease is on, so two machines will not both press a door.")
-    }
   }
 
   /// With no config and somebody at the terminal, offers to make one.

@@ -42,7 +42,7 @@ import Testing
     let door = try home.door()
     try home.configure(["broker": ["lease": "on"], "doors": [door.entry()]])
     try home.run("status", "--timeout", "50")
-    try home.configure(["doors": [door.entry()]])
+    try home.configure(["broker": ["lease": "off"], "doors": [door.entry()]])
     try home.run("open", "left", "--timeout", "50")
     #expect(try home.run("doctor", "--timeout", "50").output.contains("broker --lease on"))
     let log = try home.broker.log
@@ -85,9 +85,13 @@ import Testing
     let report = try home.run("doctor", "--timeout", "50", exits: 1).output
     #expect(report.contains("FAULT  lease: ") && report.contains(Self.acl))
     #expect(try door.presses == [])
-    try home.configure(["broker": ["lease": "on"], "doors": [door.entry()]], url: proxy.url)
-    #expect(try home.run("open", "left", "--timeout", "50").errors.contains("left has no lease"))
-    #expect(try door.presses == ["OPEN"])
+    let other = try Home()
+    try other.configure(["doors": [door.entry()]], url: proxy.url)
+    #expect(try other.run("open", "left", "--timeout", "50").errors.contains("left has no lease"))
+    #expect(try other.run("close", "left", "--timeout", "50").errors == "")
+    #expect(try door.presses == ["OPEN", "CLOSE"])
+    #expect(
+      try other.run("doctor", "--timeout", "50").output.contains("note   lease: there is none"))
   }
 
   @Test func aBrokerThatRetainsNothingGivesNoLease() throws {
@@ -95,21 +99,41 @@ import Testing
     let presses = try home.broker.client()
     try presses.subscribe("gate")
     let gate: JSONValue = ["name": "gate", "command_topic": "gate", "payload_toggle": "go"]
-    for (lease, code) in [("required", 5), ("on", 0)] as [(JSONValue, Int32)] {
+    for (lease, code) in [("on", 0), ("required", 5)] as [(JSONValue, Int32)] {
       try home.configure(["broker": ["lease": lease], "doors": [gate]])
-      let run = try home.run("trigger", "gate", "--timeout", "50", exits: code)
+      let run = try home.run("trigger", "gate", "--again", "--timeout", "50", exits: code)
       #expect(run.errors.contains("keeps no retained messages"))
     }
     try presses.settle()
     #expect(presses.texts(on: "gate") == ["go"])
   }
 
-  @Test(arguments: [true, false]) func initTurnsItOnWhereItWorks(isAllowed: Bool) throws {
-    let home = try Home(broker: .init(acl: isAllowed ? Self.acl : "topic readwrite left/#"))
-    let errors = try home.run("init", "--url", home.broker.url, "--timeout", "50").errors
-    let lease = try JSONValue(parsing: Array(read(home.configFile).utf8))["broker"]?["lease"]
-    #expect(lease == (isAllowed ? "on" : nil))
-    #expect(errors.contains(isAllowed ? "The lease is on" : Self.acl))
-    #expect(try home.run("doctor", "--timeout", "50").output.contains("ok     lease") == isAllowed)
+  @Test(.outside, arguments: OtherBroker.Kind.allCases)
+  func anyBrokerWorksWithNothingSet(kind: OtherBroker.Kind) throws {
+    let (home, broker) = (try Home(), try OtherBroker(kind))
+    let gate: JSONValue = ["name": "gate", "command_topic": "gate", "payload_toggle": "go"]
+    try home.configure(broker.config(["doors": [gate]]))
+    let runs = try (1...2).map { _ in try home.run("trigger", "gate", "--again", "--timeout", "50")
+    }
+    #expect(runs.map { $0.errors.contains("gate has no lease") } == [kind != .ejabberd, false])
+    let report = try home.run("doctor", "--timeout", "50").output
+    #expect(report.contains(kind == .ejabberd ? "ok     lease" : "note   lease: there is none"))
+  }
+
+  @Test func aBuzzerAndARelayAreSwitchedOffAfterAKill() throws {
+    let home = try Home()
+    let listener = try home.broker.client()
+    for topic in ["buzzer", "relay"] { try listener.subscribe(topic) }
+    let gate: JSONValue = [
+      "name": "gate", "command_topic": "relay", "payload_toggle": "ON", "payload_release": "OFF",
+      "pulse_time": 5, "close_warning": ["topic": "buzzer", "payload_off": "OFF"],
+    ]
+    try home.configure(["doors": [gate]])
+    let run = try home.start("trigger", "gate", "--timeout", "50")
+    try waitUntil("the press") { listener.texts(on: "relay") == ["ON"] }
+    run.signal(SIGKILL)
+    for topic in ["buzzer", "relay"] {
+      try waitUntil("the will") { listener.texts(on: topic) == ["ON", "OFF"] }
+    }
   }
 }

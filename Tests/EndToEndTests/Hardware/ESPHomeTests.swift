@@ -85,6 +85,25 @@ private final class Firmware {
     try watcher.expect("garage-door", "closed")
     #expect(firmware.commands == ["open", "bell", "close"])
 
+    // Two homes that share a broker, and know the device by different names, press it once.
+    let broker: JSONValue = ["url": .string(try home.broker.url)]
+    let homes = try ["127.0.0.1", "localhost"].map { host in
+      let (other, place) = (
+        try Home(), ["host": .string(host), "port": JSONValue(firmware.port)] as JSONValue
+      )
+      let door: JSONValue = [
+        "name": "door", "esphome": place, "settle_time": 0.2, "travel_time": 50,
+      ]
+      try other.configure(["broker": broker, "doors": [door]])
+      return other
+    }
+    let verbs = ["open", "close", "open", "close"]
+    for verb in verbs {
+      let racers = try homes.map { try $0.start(verb, "door", "--timeout", "50") }
+      for racer in racers { try racer.expect(exit: 0) }
+    }
+    #expect(firmware.commands == ["open", "bell", "close"] + verbs)
+
     let unneeded = try home.run("discover", "--esphome", address, "--key", Self.key, exits: 4)
     #expect(unneeded.errors.contains("remove the key"))
   }

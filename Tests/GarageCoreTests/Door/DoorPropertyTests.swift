@@ -140,7 +140,7 @@ private struct World {
       referee.judge(outcome, of: process.witness, at: now)
       codes.insert(outcome.code)
       return
-    case .wait, .warn, .claim: break
+    case .wait, .warn, .claim, .ask: break
     }
     processes.append(process)
   }

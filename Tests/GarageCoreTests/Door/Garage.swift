@@ -82,6 +82,7 @@ final class Garage {
       case .finish(let outcome):
         (command.outcome, command.endedAt) = (outcome, now)
         return
+      case .ask: preconditionFailure("there is no lease")
       case .claim:
         action = command.machine.ledgerSaved(at: .at(now))
         continue

@@ -16,6 +16,7 @@ final class Run: Wiretap {
   private unowned let episode: Episode
   private let recorder: Recorder
   private var session: SimulatedBroker.Session?
+  private var others: [SimulatedBroker.Session] = []
   private var frozenUntil: Time = 0
   /// When the broker sent the last packet that the process has read.
   private var horizon: Time
@@ -77,7 +78,7 @@ final class Run: Wiretap {
 
   func cutLink() {
     tell("loses its link")
-    if let session { recorder.world.broker.disconnect(session) }
+    (others + [session].compactMap { $0 }).forEach(recorder.world.broker.disconnect)
   }
 
   /// Ctrl-C, or SIGTERM.
@@ -114,6 +115,8 @@ final class Run: Wiretap {
   // MARK: Wiretap
 
   func delay() -> Seconds { max(0, frozenUntil - now) + episode.packetDelay() }
+
+  func connectedAside(_ session: SimulatedBroker.Session) { others.append(session) }
 
   func connected(_ session: SimulatedBroker.Session?) {
     self.session = session

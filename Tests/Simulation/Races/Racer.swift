@@ -23,6 +23,7 @@ final class Racer: Wiretap {
   private var latency: Time = 0.002
   private var partitionEnd: Time = 0
   private var session: SimulatedBroker.Session?
+  private var others: [SimulatedBroker.Session] = []
   /// By the number of the packet that sets each off, in either direction.
   private var mishaps: [Int: Mishap] = [:]
   private var packets = 0
@@ -87,7 +88,7 @@ final class Racer: Wiretap {
     race.tell("\(name): \(mishap)")
     switch mishap {
     case .crash: program.process.kill()
-    case .reset: session.map(world.broker.disconnect)
+    case .reset: (others + [session].compactMap { $0 }).forEach(world.broker.disconnect)
     case .partition(let time): partitionEnd = max(partitionEnd, world.now + time)
     case .freeze(let time):
       program.process.suspend()
@@ -104,6 +105,8 @@ final class Racer: Wiretap {
     quietAt = max(quietAt, world.now + delay)
     return delay
   }
+
+  func connectedAside(_ session: SimulatedBroker.Session) { others.append(session) }
 
   func connected(_ session: SimulatedBroker.Session?) { self.session = session }
 

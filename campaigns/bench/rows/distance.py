@@ -22,7 +22,7 @@ DOORS = [
         "command_topic": f"door{n}/set",
         "availability_topic": f"door{n}/online",
     }
-    for n in range(2 * RUNS)
+    for n in range(3 * RUNS)
 ]
 
 
@@ -37,6 +37,8 @@ class Site:
             broker["ca_file"] = certificate
             self.options += ["--cafile", certificate]
         self.command = stage.garagectl(folder, f"far{port}", {"broker": broker, "doors": DOORS})
+        config = {"broker": {**broker, "lease": "off"}, "doors": DOORS}
+        self.without_lease = stage.garagectl(folder, f"far{port}-off", config)
 
     def garagectl(self, *words: str) -> list[str]:
         return [*self.command, *words]
@@ -115,14 +117,18 @@ def time_to_press(command: list[str], topic: str, port: int) -> float:
 def press(folder: Path) -> Iterator[Result]:
     with site(folder, tls=False) as (far, port):
 
-        def opening(door: dict[str, str]) -> float:
-            command = far.garagectl("open", door["name"], "--no-wait")
-            return time_to_press(command, door["command_topic"], port)
+        def opening(program: list[str], doors: list[dict[str, str]]) -> float:
+            return statistics.median(
+                time_to_press([*program, "open", d["name"], "--no-wait"], d["command_topic"], port)
+                for d in doors
+            )
 
         publisher = ["mosquitto_pub", *far.options, "-t", "other/set", "-m", "OPEN"]
         theirs = statistics.median(time_to_press(publisher, "other/set", port) for _ in range(RUNS))
-        alone = statistics.median(map(opening, DOORS[:RUNS]))
+        alone = opening(far.command, DOORS[:RUNS])
+        unleased = opening(far.without_lease, DOORS[RUNS : 2 * RUNS])
         with far.watched():
-            helped = statistics.median(map(opening, DOORS[RUNS:]))
-    yield in_trips("far away: from `open` to the press", alone, "`mosquitto_pub`", theirs, 2.9)
-    yield in_trips("the same with a watcher", helped, "`mosquitto_pub`", theirs, 3.9)
+            helped = opening(far.command, DOORS[2 * RUNS :])
+    yield in_trips("far away: from `open` to the press", alone, "`mosquitto_pub`", theirs, 4.6)
+    yield in_trips("the same with the lease off", unleased, "`mosquitto_pub`", theirs, 2.6)
+    yield in_trips("the same with the lease and a watcher", helped, "`mosquitto_pub`", theirs, 5.9)

@@ -39,7 +39,7 @@ extension ConfigKey {
     ConfigKey("protocol", .choice(["3.1.1", "5"]), "The version of MQTT", default: "3.1.1"),
     ConfigKey(
       "lease", .choice(["off", "on", "required"]),
-      "Keep garagectl on other machines from pressing a door at the same time", default: "off"),
+      "Keep garagectl on other machines from pressing a door at the same time", default: "on"),
     ConfigKey(
       "service", .choice(["adafruit"]), "A hosted broker whose rules must be kept",
       default: "adafruit for Adafruit IO's host"),

@@ -35,6 +35,14 @@ extension Entry {
           "directional", "needs a different payload for each command; a toggle has no direction")
       }
     }
+    if let actuator = door.actuator, let release = actuator.release {
+      guard !actuator.payloads.values.contains(release) else {
+        throw problem("payload_release", "is also a press; it must be what lets the relay go")
+      }
+      guard (0.1...5).contains(actuator.pulseTime) else {
+        throw problem("pulse_time", "must be from 0.1 to 5 seconds")
+      }
+    }
     if let stop = door.actuator?.commands[.stop], stop.payload == "253",
       stop.topic.name.hasSuffix("/102/0/targetState/set")
     {
@@ -69,6 +77,8 @@ extension Entry {
     ]
     var actuator = Door.Actuator(topic: key, payloads: [:])
     actuator.positionTopic = positionTopic
+    actuator.release = text("payload_release").map(Payload.text)
+    actuator.pulseTime = duration("pulse_time") ?? actuator.pulseTime
     for case (let verb, let payload?) in payloads {
       actuator.commands[verb] = (own(verb) ?? shared).map { Publication(payload, to: $0) }
     }

@@ -12,6 +12,9 @@ extension Door {
     package var relay: String
     /// One for each of its topics whose make is known.
     package var rules: [Topic: PressRules] = [:]
+    /// What lets go a relay that stays on, `pulseTime` after each press.
+    package var release: Payload?
+    package var pulseTime: Seconds = 0.5
     /// Set if other doors take their commands on the same topic.
     package var board: Board?
 
@@ -33,7 +36,11 @@ extension Door {
 
     /// How long a press holds the button down, where that is known.
     var pressTime: Seconds {
-      if case .pulse(let time) = commands[.trigger]?.payload { time } else { 0 }
+      if case .pulse(let time) = commands[.trigger]?.payload {
+        time
+      } else {
+        release == nil ? 0 : pulseTime
+      }
     }
   }
 
@@ -78,6 +85,7 @@ extension Door.Actuator {
     guard heard.link == topic.link else { return .harmless }
     let message = Publication(payload, to: heard)
     if commands.values.contains(message) { return .press }
+    if message.payload == release, topics.contains(heard) { return .harmless }
     if board?.isForAnotherDoor(message) == true { return .harmless }
     return topics.map { own in
       rules[own]?.meaning(heard.name, payload) ?? (heard == own ? .press : .harmless)

@@ -3,9 +3,9 @@ import TextKit
 /// All that a user's processes know of one door. Commands, watchers and the lease change it, under
 /// the door's lock.
 package struct DoorLedger: Equatable, Sendable {
-  struct FailedClose: Equatable {
-    let id: String
-    let time: Instant
+  package struct FailedClose: Equatable, Sendable {
+    package let id: String
+    package let time: Instant
   }
 
   struct Warning: Equatable {
@@ -24,7 +24,7 @@ package struct DoorLedger: Equatable, Sendable {
     let hasLease: Bool
   }
 
-  static let failureMemory: Seconds = 12 * 3600
+  package static let failureMemory: Seconds = 12 * 3600
   static let mostFailures = 2
 
   package internal(set) var belief: DoorBelief = DoorBelief()
@@ -36,11 +36,11 @@ package struct DoorLedger: Equatable, Sendable {
   /// Lets a slow sender learn of its success after the next press has replaced its own.
   var confirmedID: String?
   /// Closes that were sent and not confirmed.
-  var failedCloses: [FailedClose] = []
+  package internal(set) var failedCloses: [FailedClose] = []
   /// The closes that are giving their warning.
   var warnings: [Warning] = []
   /// The lease's records, from this machine and others.
-  var sightings = Sightings()
+  package var sightings: Sightings = Sightings()
   /// These are not saved here.
   var neighbours: [Neighbour] = []
 
@@ -193,10 +193,13 @@ package struct DoorLedger: Equatable, Sendable {
   /// A close that finds its warning gone sends nothing. Returns whether one was still warning.
   package mutating func callOffWarnings(at now: Instant) -> Bool {
     defer { warnings = [] }
-    return isWarning(at: now)
+    return !warningStarts(at: now).isEmpty
   }
 
-  func isWarning(at now: Instant) -> Bool { warnings.contains { $0.lasts(at: now) } }
+  /// The uptimes at which the closes that are giving their warning began it.
+  package func warningStarts(beside id: String? = nil, at now: Instant) -> [Seconds] {
+    warnings.filter { $0.id != id && $0.lasts(at: now) }.map(\.time.uptime)
+  }
 }
 
 extension Press {

@@ -9,7 +9,8 @@ extension DoorMachine {
     if pauses[.warning] != nil, !isInterrupted, !ledger.warnings.contains(where: { $0.id == id }) {
       return finish(.refused(.calledOff))
     }
-    if let outcome = obstacle ?? lease?.review(ledger, at: now) { return finish(outcome) }
+    if let obstacle { return finish(obstacle) }
+    if case .refused(let outcome) = clearance { return finish(outcome) }
     if let action = awaitRest(&ledger, at: now) { return action }
 
     let decision = decision(ledger, at: now)
@@ -22,7 +23,8 @@ extension DoorMachine {
     if case .send = decision, let action = awaitPressGap(ledger, at: now) { return action }
     guard now.uptime <= deadline else {
       let rival = rival(in: ledger).map { Self.busy(with: $0, at: now) }
-      return finish(lease?.refusal(beside: ledger, at: now) ?? rival ?? Self.outOfTime)
+      if case .pending(_, _, let refusal?) = clearance { return finish(refusal) }
+      return finish(rival ?? Self.outOfTime)
     }
     let earliest = pauses[.warning] ?? -.infinity
     if let action = catchUp(to: earliest, ledger, until: deadline + 0.001, at: now) {
@@ -57,53 +59,52 @@ extension DoorMachine {
     _ press: Press, _ publication: Publication, _ order: OpenerOrder, _ ledger: inout DoorLedger,
     at now: Instant
   ) -> Action {
-    if command.verb != .stop, let refusal = lease?.refusal { return finish(refusal) }
     if command.isDryRun { return finish(.wouldSend(publication)) }
     if let ledgerFault, order != .halt { return finish(.refused(.noLedger(ledgerFault))) }
     if let rival = rival(in: ledger) {
-      lease?.withdraw()
+      if clearance.intent != nil { return .ask(nil, for: press) }
       // What we hear of the door may be that press's doing.
       lastRoundTrip = nil
       return .wait(until: min(rival.end, deadline + 0.001))
     }
     if mayLower(ledger, at: now), let delay = door.warningTime, pauses[.warning] == nil {
+      if let action = awaitClearance(to: .warn, press, ledger, at: now) { return action }
       pause(for: .warning, until: now.uptime + delay, at: now)
       ledger.beginWarning(id: id, length: delay + Self.roundTripLimit + Self.freshness, at: now)
       return .warn(door.closeWarnings.map(\.signal))
     }
-    if command.verb != .stop, let action = awaitLease(for: press, ledger, at: now) { return action }
-    guard rival(in: ledger) == nil else { return .wait(until: now.uptime) }
+    // A real stop can do no harm, so it waits for nobody.
+    if order != .halt, let action = awaitClearance(to: .press, press, ledger, at: now) {
+      return action
+    }
     phase = .claiming(Attempt(press: press, publication: publication, before: ledger))
     ledger.begin(press, order)
-    lease?.note(press, in: &ledger, at: now)
     return .claim
   }
 
   /// A press of this relay at another broker address. Only two leases can tell if it was this door.
   private func rival(in ledger: DoorLedger) -> Press? {
     guard command.verb != .stop else { return nil }
-    return ledger.neighbours.first { !($0.hasLease && lease?.mayBeGiven == true) }?.press
+    return ledger.neighbours.first { !($0.hasLease && clearance != .free) }?.press
   }
 
-  private mutating func awaitLease(for press: Press, _ ledger: DoorLedger, at now: Instant)
-    -> Action?
-  {
-    let wasClaiming = lease?.isClaiming == true
-    switch lease?.verdict(on: press, ledger: ledger, at: now) {
-    case .press, nil: return nil
-    case .end(let outcome): return finish(outcome)
-    case .wait(let time): return .wait(until: min(time, deadline + 0.001))
-    case .roundTrip:
-      // One that began before the claim proves nothing of it.
-      if wasClaiming, roundTripStart != nil { return .wait(until: deadline + 0.001) }
-      roundTripStart = now.uptime
-      return .roundTrip
+  private mutating func awaitClearance(
+    to intent: Clearance.Intent, _ press: Press, _ ledger: DoorLedger, at now: Instant
+  ) -> Action? {
+    let limit = deadline + 0.001
+    guard clearance != .free else { return nil }
+    // The door may have moved for a press whose record has come and gone, so we look at it again.
+    return switch clearance {
+    case .granted(intent, let since, _): catchUp(to: since, ledger, until: limit, at: now)
+    case .pending(intent, let since, _):
+      since.flatMap { catchUp(to: $0, ledger, until: limit, at: now) } ?? .wait(until: limit)
+    default: .ask(intent, for: press)
     }
   }
 
   private mutating func join(_ press: Press, _ ledger: inout DoorLedger, at now: Instant) -> Action
   {
-    lease?.withdraw()
+    if clearance.intent != nil { return .ask(nil, for: press) }
     if press.failure == nil, command.isDryRun || !command.waits {
       if state == .offline { return finish(.noState(state)) }
       // Only a directional door is turned round by a command.

@@ -10,6 +10,8 @@ package struct DoorMachine: Sendable {
     case wait(until: Seconds)
     /// Make a round trip on each of the door's links, then call `roundTripEnded`.
     case roundTrip
+    /// Get this clearance from other machines, in place of any that was asked for before.
+    case ask(Clearance.Intent?, for: Press)
     /// Publish the warnings that precede a close.
     case warn([Publication])
     /// Save the ledger, then call `ledgerSaved`.
@@ -55,15 +57,12 @@ package struct DoorMachine: Sendable {
   /// What the command usually sends.
   let publication: Publication
   package let id: String
-  /// Nil for a door that has none. Carry out its actions after each call.
-  package var lease: LeaseMachine?
+  package var clearance: Clearance = .free
   /// The uptime after which nothing may be sent.
   package internal(set) var deadline: Seconds
   var phase: Phase = .deciding
   var pauses: [Pause: Seconds] = [:]
   package internal(set) var hasSent: Bool = false
-  /// Whether this command must end the warning: it gave one, and no other close needs it.
-  package private(set) var endsWarning: Bool = false
   /// What ends the command, unless it is past its decision. Only an interruption ends it later.
   var obstacle: DoorOutcome?
   /// Why the ledger cannot be saved.
@@ -93,6 +92,14 @@ package struct DoorMachine: Sendable {
 
   var door: Door { configured.adjusted(to: observed.settings, for: command) }
 
+  /// Whether it may still send.
+  package var isDeciding: Bool {
+    switch phase {
+    case .deciding, .claiming: true
+    case .following, .finished: false
+    }
+  }
+
   /// The uptime by which the door must have arrived, while we wait for it.
   package var travelEnd: Seconds? {
     if case .following(let press, _) = phase { press.end } else { nil }
@@ -115,7 +122,6 @@ package struct DoorMachine: Sendable {
 
   /// With several links, `now` is the time of the oldest answer.
   package mutating func roundTripEnded(at now: Instant) {
-    if roundTripStart != nil { lease?.roundTripEnded(at: now) }
     lastRoundTrip = roundTripStart.map { ($0, now.uptime) }
     roundTripStart = nil
   }
@@ -138,7 +144,7 @@ package struct DoorMachine: Sendable {
 
   package mutating func interrupt() { obstacle = .refused(.cancelled) }
 
-  var isInterrupted: Bool { obstacle == .refused(.cancelled) }
+  package var isInterrupted: Bool { obstacle == .refused(.cancelled) }
 
   /// A round trip that was asked for while one of the door's links was away has no answer coming.
   package mutating func linkCameBack() { roundTripStart = nil }
@@ -152,11 +158,6 @@ package struct DoorMachine: Sendable {
 
   /// For time that was spent on the user, as in a login.
   package mutating func extendDeadline(by time: Seconds) { deadline += time }
-
-  /// The link has taken what `send` gave.
-  package mutating func commandWritten() {
-    if case .following(let press, _?) = phase { lease?.markSent(press) }
-  }
 
   package mutating func commandEnded(_ delivery: Delivery) {
     guard case .following(let press, var attempt?) = phase else { return }
@@ -174,7 +175,6 @@ package struct DoorMachine: Sendable {
       ledger.withdraw(attempt.press, restoring: attempt.before, at: now)
       phase = .deciding
     }
-    lease?.update(&ledger, at: now)
     var informed = ledger
     informed.observe(observation, of: door, at: now)
     // Seeing the door where it was is not worth a write at every step.
@@ -182,8 +182,7 @@ package struct DoorMachine: Sendable {
     ledger = informed
     defer {
       trail = []
-      leaveWarning(in: &ledger, at: now)
-      if !command.isDryRun { lease?.tidy(&ledger, at: now) }
+      if !isDeciding { ledger.warnings.removeAll { $0.id == id } }
     }
     switch phase {
     case .deciding, .claiming: return decide(&ledger, at: now)
@@ -194,21 +193,14 @@ package struct DoorMachine: Sendable {
 
   /// The last check. If saving took too long, the next `advance` takes the press out again.
   package mutating func ledgerSaved(at now: Instant) -> Action {
+    if case .granted(_, _, let end) = clearance, now.uptime > end {
+      return .wait(until: now.uptime)
+    }
     guard case .claiming(let attempt) = phase, isLinkFresh(at: now), now.uptime <= deadline,
-      lease?.isInWindow(at: now) != false, !isInterrupted
+      !isInterrupted
     else { return .wait(until: now.uptime) }
     (phase, hasSent) = (.following(attempt.press, attempt), true)
     return .send(attempt.publication)
-  }
-
-  private mutating func leaveWarning(in ledger: inout DoorLedger, at now: Instant) {
-    guard pauses[.warning] != nil else { return }
-    switch phase {
-    case .deciding, .claiming: endsWarning = true
-    case .following, .finished:
-      ledger.warnings.removeAll { $0.id == id }
-      endsWarning = !ledger.isWarning(at: now)
-    }
   }
 
   mutating func finish(_ outcome: DoorOutcome) -> Action {

@@ -67,7 +67,7 @@ extension Refusal {
     case .claimed(_, _, let left):
       return "is held by a damaged record in its lease; try again in"
         + " \(left.rounded(.up).durationText)"
-    case .noLease(let reason): return "has no lease, and the config requires one: \(reason)"
+    case .noLease(let reason): return "has no lease, and needs one: \(reason)"
     case .moving(let state):
       return state.isKnown ? "is \(state.rawValue)" : "last said that it moves"
     case .mayBeMoving(let left):

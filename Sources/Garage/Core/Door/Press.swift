@@ -29,11 +29,17 @@ package struct Press: Equatable, Sendable {
 
   /// What the door had said when it was pressed.
   package struct Origin: Equatable, Sendable {
-    var state: DoorState
+    package var state: DoorState
     /// How long before; nil if it was only retained.
-    var age: Seconds?
+    package var age: Seconds?
     /// Only where a change of that alone shows movement.
-    var position: Double?
+    package var position: Double?
+
+    package init(state: DoorState, age: Seconds?, position: Double? = nil) {
+      self.state = state
+      self.age = age
+      self.position = position
+    }
   }
 
   package var id: String
@@ -41,7 +47,7 @@ package struct Press: Equatable, Sendable {
   package var verb: DoorVerb
   package var time: Instant
   package var travelTime: Seconds
-  var origin: Origin
+  package var origin: Origin
   /// The position that it is to reach, if that is not simply an end.
   package var position: Double?
   package var progress: Progress = .sent
@@ -58,12 +64,12 @@ package struct Press: Equatable, Sendable {
     origin = Origin(state: observation.state, age: observation.heard.map { time.uptime - $0 })
   }
 
-  var sender: (machine: String, topic: LeaseTopic)? {
+  package var sender: (machine: String, topic: LeaseTopic)? {
     if case .machine(let name, let topic) = author { (name, topic) } else { nil }
   }
 
   /// The id of the command that sent it, which is the same on every machine.
-  var commandID: String { sender?.topic.commandID ?? id }
+  package var commandID: String { sender?.topic.commandID ?? id }
 
   package var verdict: Verdict? {
     switch progress {
@@ -73,7 +79,9 @@ package struct Press: Equatable, Sendable {
     }
   }
 
-  var failure: DoorFailure? { if case .failed(let failure)? = verdict { failure } else { nil } }
+  package var failure: DoorFailure? {
+    if case .failed(let failure)? = verdict { failure } else { nil }
+  }
   var isSettled: Bool { if case .settled = progress { true } else { false } }
   var hasLeft: Bool { progress != .sent && failure != .ignored }
 

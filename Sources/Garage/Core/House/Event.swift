@@ -11,8 +11,8 @@ package enum Event: Equatable, Sendable {
   indirect case foreignPress(Device, Message)
   /// A garagectl on another machine has pressed, as its lease says. One process here gets this.
   indirect case leasedPress(Device, DoorVerb, machine: String)
-  /// The lease's records for the command topic with this key have changed.
-  case leaseChanged(key: String)
+  /// The lease's records for the relay with this key have changed, or else its connection has.
+  case leaseChanged(key: String?)
   case connection(LinkID, LinkState)
   /// The link has sent all that it retains.
   case caughtUp(LinkID)

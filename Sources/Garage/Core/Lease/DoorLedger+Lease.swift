@@ -3,22 +3,20 @@ import TextKit
 /// How other machines' presses get into the ledger, and out of it again.
 extension DoorLedger {
   /// Enters the press that a sent record tells of. Returns whether that is news to this machine.
-  mutating func adopt(
-    _ record: LeaseRecord, from topic: LeaseTopic, of door: Door, until end: Seconds,
-    at now: Instant
-  ) -> Bool {
-    guard let sighting = sightings[topic], [.seen, .missing].contains(sighting.status) else {
-      return false
-    }
+  package mutating func adopt(_ told: Press, of door: Door, at now: Instant) -> Bool {
+    guard let topic = told.sender?.topic, let sighting = sightings[topic],
+      [.seen, .missing].contains(sighting.status)
+    else { return false }
     sightings.set(topic, to: .noted)
     guard last?.commandID != topic.commandID else { return false }
-    let earlier = movement(at: now)
-    let press = record.press(on: topic, until: max(end, earlier?.end ?? end), at: now)
-    // A watcher hears the press itself before the record says that it was sent.
-    guard var heard = earlier, heard.author == .stranger,
-      heard.time.uptime >= sighting.firstSeen.uptime
+    var (press, earlier) = (told, movement(at: now))
+    press.travelTime = max(press.end, earlier?.end ?? 0) - now.uptime
+    // A watcher may hear the press itself before it hears the record.
+    guard let heard = earlier, heard.author == .stranger,
+      heard.time.uptime >= sighting.firstSeen.uptime - DoorMachine.roundTripLimit
     else {
-      if press.origin.state.isKnown, !belief.mayMove(at: now) {
+      // What we have seen of the door may be later than the press, so the belief starts over.
+      if press.origin.state.isKnown, press.verb != .stop, earlier == nil {
         let origin = (learnedSensing ?? door.sensing).poses(reading: press.origin.state)
         belief = DoorBelief()
         belief.learn(.report(origin), travelTime: door.travelTime, at: now)
@@ -26,14 +24,16 @@ extension DoorLedger {
       begin(press, door.order(for: press.verb, toPosition: press.position != nil))
       return sighting.status == .seen
     }
-    (heard.author, heard.verb, heard.position) = (press.author, press.verb, press.position)
-    heard.travelTime = press.end - heard.time.uptime
-    self.record(heard, at: now)
+    earlier?.author = press.author
+    earlier?.verb = press.verb
+    earlier?.position = press.position
+    earlier?.travelTime = press.end - heard.time.uptime
+    record(earlier ?? press, at: now)
     return false
   }
 
   /// A record is gone, so its press no longer holds the door. The belief may still say that it moves.
-  mutating func release(_ topic: LeaseTopic, as status: Sightings.Status, at now: Instant) {
+  package mutating func release(_ topic: LeaseTopic, as status: Sightings.Status, at now: Instant) {
     guard sightings[topic]?.status != .done else { return }
     sightings.set(topic, to: status)
     guard var press = movement(at: now), press.sender?.topic == topic, status == .done else {

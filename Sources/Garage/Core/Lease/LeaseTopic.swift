@@ -5,16 +5,18 @@ package enum LeaseMode: String, CaseIterable, Sendable {
   case off, on, required
 }
 
-/// Where one record is retained: `garagectl/KIND/KEY/ID`. KEY stands for a command topic.
+/// Where one record is retained: `garagectl/KIND/KEY/ID`. KEY stands for a relay.
 package struct LeaseTopic: Hashable, Sendable {
   package enum Kind: String, CaseIterable, Sendable {
     /// A claim, or a command that was sent.
     case lease
     /// A close that was not confirmed.
     case failed
+    /// A close that is giving its warning. To delete it calls the close off.
+    case warning
   }
 
-  static let root = "garagectl/"
+  package static let root: String = "garagectl/"
   /// In bytes. No garagectl makes a longer one, and it would bloat the note.
   private static let longest = 200
 
@@ -28,7 +30,6 @@ package struct LeaseTopic: Hashable, Sendable {
     self.id = id
   }
 
-  /// Also reads a filter, whose id is `+`.
   package init?(name: String) {
     guard name.utf8.starts(with: Self.root.utf8) else { return nil }
     let levels = name.utf8.split(separator: UInt8(ascii: "/"), omittingEmptySubsequences: false)
@@ -40,9 +41,8 @@ package struct LeaseTopic: Hashable, Sendable {
 
   package var name: String { "\(Self.root)\(kind.rawValue)/\(key)/\(id)" }
 
-  package static func filters(key: String) -> [String] {
-    Kind.allCases.map { LeaseTopic($0, key: key, id: "+").name }
-  }
+  package static func filter(for kind: Kind) -> String { "\(root)\(kind.rawValue)/+/+" }
+  package static var filters: [String] { Kind.allCases.map(filter(for:)) }
 
   /// The expiry that keeps a record for `lifetime`. Mosquitto counts whole seconds, so that an
   /// expiry of 2 can end after 1.1 s.
@@ -51,5 +51,5 @@ package struct LeaseTopic: Hashable, Sendable {
   }
 
   /// A claim's id is that of its command, a dot, and the number of the attempt.
-  var commandID: String { String(id.prefix { $0 != "." }) }
+  package var commandID: String { String(id.prefix { $0 != "." }) }
 }

@@ -3,8 +3,8 @@ import TextKit
 
 /// When this machine first saw each of a door's records, and what has become of it. It is part of
 /// the door's ledger, since only the first sight bounds a record that the broker never drops.
-struct Sightings: Equatable, Sendable {
-  enum Status: String {
+package struct Sightings: Equatable, Sendable {
+  package enum Status: String, Sendable {
     /// A claim that may yet be sent, or a failed close that counts.
     case seen
     /// Its press is in the ledger, so the door rules see to it.
@@ -15,10 +15,10 @@ struct Sightings: Equatable, Sendable {
     case done
   }
 
-  struct Sighting: Equatable {
-    let topic: LeaseTopic
-    let firstSeen: Instant
-    var status: Status
+  package struct Sighting: Equatable, Sendable {
+    package let topic: LeaseTopic
+    package let firstSeen: Instant
+    package var status: Status
   }
 
   /// A flood of records must leave the ledger small.
@@ -26,20 +26,20 @@ struct Sightings: Equatable, Sendable {
   /// How many to remember of those that are gone, in case one cannot really be deleted.
   private static let spare = 8
 
-  private(set) var all: [Sighting] = []
+  package private(set) var all: [Sighting] = []
 
   init() {}
 
-  subscript(topic: LeaseTopic) -> Sighting? { all.first { $0.topic == topic } }
+  package subscript(topic: LeaseTopic) -> Sighting? { all.first { $0.topic == topic } }
 
   /// A record that found no room counts from the first sight of the flood.
-  func firstSeen(_ topic: LeaseTopic) -> Instant? {
+  package func firstSeen(_ topic: LeaseTopic) -> Instant? {
     let isFull = all.count >= Self.capacity
     let flood = all.lazy.filter { isFull && $0.topic.kind == topic.kind && $0.status == .seen }
     return (self[topic] ?? flood.first)?.firstSeen
   }
 
-  mutating func see(_ topic: LeaseTopic, at time: Instant) {
+  package mutating func see(_ topic: LeaseTopic, at time: Instant) {
     switch self[topic]?.status {
     case nil where all.count < Self.capacity: add(topic, as: .seen, at: time)
     case .missing where topic.kind == .failed: set(topic, to: .seen)
@@ -47,7 +47,7 @@ struct Sightings: Equatable, Sendable {
     }
   }
 
-  mutating func add(_ topic: LeaseTopic, as status: Status, at time: Instant) {
+  package mutating func add(_ topic: LeaseTopic, as status: Status, at time: Instant) {
     guard self[topic] == nil else { return set(topic, to: status) }
     all.append(Sighting(topic: topic, firstSeen: time, status: status))
   }
@@ -62,7 +62,7 @@ struct Sightings: Equatable, Sendable {
 
   mutating func forget(commandID: String) { all.removeAll { $0.topic.commandID == commandID } }
 
-  mutating func prune(keeping live: Set<LeaseTopic>) {
+  package mutating func prune(keeping live: Set<LeaseTopic>) {
     let gone = all.filter { [.missing, .done].contains($0.status) && !live.contains($0.topic) }
     let dropped = Set(gone.dropLast(Self.spare).map(\.topic))
     all.removeAll { dropped.contains($0.topic) }

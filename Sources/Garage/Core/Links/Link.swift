@@ -31,13 +31,6 @@ package protocol Link: AnyObject {
   /// Writes at once or not at all, and sees to it that nothing delivers the message later.
   func sendOnce(_ publication: Publication, done: @escaping (Delivery) -> Void)
 
-  /// Call before `open`. The link speaks MQTT 5, or else reports `noLease` and leaves out the
-  /// lease's topics.
-  func askForLease()
-
-  /// Has the broker keep one of the lease's records for `expiry` seconds. An empty one deletes it.
-  func retain(_ payload: [UInt8], on topic: LeaseTopic, expiry: Int?)
-
   /// Ends the connection and discards what is unsent. No event follows.
   func close()
 }
@@ -45,8 +38,6 @@ package protocol Link: AnyObject {
 extension Link {
   package var retains: Bool { false }
   package func renew(_ topics: [String]) {}
-  package func askForLease() {}
-  package func retain(_ payload: [UInt8], on topic: LeaseTopic, expiry: Int?) {}
   package func catchUp(done: @escaping () -> Void) { roundTrip(timeout: nil, done: done) }
 }
 
@@ -59,8 +50,8 @@ package enum LinkEvent: Equatable {
   case refused(Topic, cause: String? = nil)
   /// The hardware behind this command topic, in words that are the same at any of its addresses.
   case identified(Topic, as: String)
-  /// This connection can carry no lease, for this reason.
-  case noLease(String)
+  /// How the broker turned us away. `down` follows.
+  case rejected(Rejection)
   case warning(String)
   case down(Failure)
 }

@@ -182,7 +182,7 @@ package struct MonitorMachine {
       connections[index].refusedTopics.insert(topic)
       return [.emit([.warning(topic.refusal(cause: cause))])]
     case .warning(let text): return [.emit([.warning(text)])]
-    case .noLease, .identified: return []
+    case .rejected, .identified: return []
     }
   }
 

@@ -10,14 +10,14 @@ extension Preset {
     recipes: [
       .doors: Recipe(
         id: "topic[/POWERn]", example: "garage", inputs: ["ON", "OFF"],
-        setUp: "In its console, set `PulseTime 7` so that the relay lets go, and `SwitchMode 1` "
+        setUp: "In its console, set `SwitchMode 1` "
           + "and `SetOption114 1` so that the reed switch reports and does not drive the relay.",
         placesPath: true
       ) {
         let (id, relay) = tasmotaRelay($0)
         return tasmotaReports(Address(id: id, path: $0.path ?? "Switch\(relay)")).adding([
           "command_topic": "cmnd/\(id)/POWER\(relay == 1 ? "" : String(relay))",
-          "payload_toggle": "ON",
+          "payload_toggle": "ON", "payload_release": "OFF",
         ])
       },
       .sensors: Recipe(id: "topic", example: "garage", placesPath: true) { tasmotaReports($0) },

@@ -44,7 +44,11 @@ package final class CommandDispatcher {
       }
       return workspace.callOffClose(of: request.device, for: command)
     }
-    let new = try zip(requests, calledOff).map(makeRunner)
+    let new: [Runner]
+    do { new = try zip(requests, calledOff).map(makeRunner) } catch {
+      for request in requests { callOffElsewhere(for: request) { _ in } }
+      throw error
+    }
     for runner in new {
       supersede(by: runner.request)
       runners.append(runner)
@@ -53,6 +57,15 @@ package final class CommandDispatcher {
       runner.startIfAllowed()
     }
     return Cancellable { for runner in new { runner.interrupt() } }
+  }
+
+  /// Calls off the warned closes of other machines, if the request does that. `done` gets whether
+  /// there was one, or nil if that cannot be told.
+  package func callOffElsewhere(for request: CommandRequest, done: @escaping (Bool?) -> Void) {
+    guard case .door(let command) = request.command, command.callsOffClosing,
+      !request.options.isDryRun
+    else { return done(false) }
+    monitor.leases.callOffWarnings(of: request.device, done: done)
   }
 
   /// Sends nothing more for the commands to one device, or for all. A scene ends with its step.

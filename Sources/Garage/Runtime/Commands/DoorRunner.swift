@@ -1,4 +1,5 @@
 import GarageCore
+import GarageLease
 import SystemKit
 import TextKit
 
@@ -8,12 +9,19 @@ final class DoorRunner: Runner {
   /// How often a waiting command looks whether another process has taken the door over.
   private static let ledgerPollInterval: Seconds = 0.1
 
-  private let postscript: String
+  private static let calledOff = ". The close that was giving its warning is called off"
+
+  /// What has become of the closes that were giving their warning, on any machine.
+  private enum CallOff {
+    case underWay, none, done, unsure
+  }
+
+  private var callOff: CallOff
+  private var lease: LeaseMachine?
   private var machine: DoorMachine
   private var userCheck: CommandProgress?
   private var isStepPending = false
-  /// What ends the warnings that we have given.
-  private var warningEnds: [Publication] = []
+  private var aftercare: Aftercare?
   /// Numbers the round trips, so that the answer to an abandoned one is ignored.
   private var roundTripCount = 0
   /// Stands in for the saved ledger once that is out of reach.
@@ -38,16 +46,14 @@ final class DoorRunner: Runner {
     let (workspace, now) = (dispatcher.workspace, dispatcher.workspace.system.scheduler.now)
     var command = command
     (command.waits, command.isDryRun) = (request.options.waits, request.options.isDryRun)
-    let postscript = hasCalledOff ? ". The close that was giving its warning is called off" : ""
     do {
       machine = try DoorMachine(
         command, for: request.device, id: workspace.system.crypto.randomID(),
         deadline: now.uptime + request.options.timeout, now: now)
     } catch {
-      throw Failure(error.code, error.message + postscript)
+      throw Failure(error.code, error.message + (hasCalledOff ? Self.calledOff : ""))
     }
-    self.postscript = postscript
-    machine.lease = dispatcher.monitor.leases.machine(for: request.device, id: machine.id)
+    callOff = hasCalledOff ? .done : .none
     super.init(request, for: dispatcher)
   }
 
@@ -72,6 +78,8 @@ final class DoorRunner: Runner {
   }
 
   override func start() {
+    // A door that tells who it is has its lease only once it has done so.
+    if device.commandTopic?.link.has(.identifiesDoors) != true { callOffElsewhere() }
     guard let check = workspace.config.login, check.guards(machine.command) else {
       return readState()
     }
@@ -105,6 +113,11 @@ final class DoorRunner: Runner {
     let needs = Reader.Needs(
       isBlind ? (command.verb == .stop && !inFull ? .none : .fresherReply) : .firstReport,
       isCautious: command.verb != .stop, replyTime: replyTime)
+    if aftercare == nil, !command.isDryRun {
+      aftercare = Aftercare(for: command, of: self) { [self] in
+        if subscription != nil { stepSoon() }
+      }
+    }
     // A process that connected long ago has only an old answer.
     if command.verb.target != nil, !isDirectional, !device.isReplyStored {
       monitor.ask(device.name)
@@ -114,8 +127,27 @@ final class DoorRunner: Runner {
       if let failure = monitor.failure(of: device) {
         return finish(.unreachable(failure.message), code: failure.code)
       }
-      needs.expectation == .none && findsDoorAtRest ? readState(inFull: true) : begin()
+      needs.expectation == .none && findsDoorAtRest ? readState(inFull: true) : awaitLease()
     }
+  }
+
+  private func callOffElsewhere() {
+    let earlier = callOff
+    callOff = .underWay
+    dispatcher.callOffElsewhere(for: request) { [self] found in
+      callOff = found == true ? .done : found == nil && earlier == .none ? .unsure : earlier
+      if subscription != nil { stepSoon() }
+    }
+  }
+
+  /// Another machine's record may say that the door is moving. A real stop does not care.
+  private func awaitLease() {
+    if device.commandTopic?.link.has(.identifiesDoors) == true { callOffElsewhere() }
+    let isUrgent = machine.command.verb == .stop && device.door?.isDirectional == true
+    let waiting = monitor.leases.awaitRecords(
+      within: (deadline - scheduler.uptime) / 2, isBrokerUp: monitor[.broker]?.state == .up
+    ) { [self] in if !isUrgent { begin() } }
+    if isUrgent { begin() } else if waiting.isActive { preparation = waiting }
   }
 
   private var findsDoorAtRest: Bool {
@@ -125,22 +157,21 @@ final class DoorRunner: Runner {
   }
 
   private func begin() {
+    if let failure = monitor.failure(of: device) {
+      return finish(.unreachable(failure.message), code: failure.code)
+    }
     observe(status)
     let connections = ([device] + conditionDevices).flatMap(monitor.connections(of:))
     let answers = connections.compactMap(\.caughtUp)
     if answers.count == connections.count, let answered = answers.min() {
       machine.linksCaughtUp(asked: connections.map(\.started).min() ?? 0, answered: answered)
     }
-    subscription = monitor.events.subscribe { [self] event, now in
+    subscription = monitor.events.subscribe { [self] event, _ in
       if event.status != nil { checkConditions() }
       switch event {
       case .state(let report) where report.status.name == device.name: observe(report.status)
       case .stuck(let status) where status.name == device.name: observe(status)
-      case .leaseChanged(let key) where key == monitor.leases.key(of: device): break
-      // A link that we ended ourselves has no later retry.
-      case .connection(.broker, .down(_, let retry?))
-      where retry > now.uptime && machine.lease?.wasHungUpOn(at: now) == true:
-        return goOnWithoutLease()
+      case .leaseChanged(let key) where key == nil || key == monitor.leases.key(of: device): break
       case .connection(let link, .down(let reason, _)) where neededLinks.contains(link):
         machine.linkLost(reason)
       case .connection(let link, .up) where neededLinks.contains(link): machine.linkCameBack()
@@ -151,20 +182,17 @@ final class DoorRunner: Runner {
     step()
   }
 
-  /// Nothing was sent, so the command starts over on a new connection, within the same deadline.
-  private func goOnWithoutLease() {
-    if let outcome = machine.lease?.giveUpAfterHangUp() { return finish(outcome) }
-    stopListening()
-    monitor.leases.noteHangUp()
-    performLeaseActions()
-    machine.linkCameBack()
-    if monitor[.broker]?.failure != nil { monitor.reconnect(.broker, deadline: machine.deadline) }
-    deadline = machine.deadline
-    readState()
+  /// Only the command that finds out says so.
+  private func warnOfMissingLease() {
+    guard lease?.need == .optional, machine.isDeciding, let cause = monitor.leases.takeNews() else {
+      return
+    }
+    let text = "\(device.name) has no lease, so another machine could press it too: \(cause)"
+    monitor.events.post([.warning(text, device: device.name)])
   }
 
   private func performLeaseActions() {
-    monitor.leases.perform(machine.lease?.takeActions() ?? [], for: device)
+    monitor.leases.perform(lease?.takeActions() ?? [], for: device)
   }
 
   private func observe(_ status: DeviceStatus?) {
@@ -188,15 +216,17 @@ final class DoorRunner: Runner {
   }
 
   private func step() {
-    // While the state is read again, only an interruption is of interest.
     guard done != nil, preparation?.isActive != true else { return }
     timer = nil
     monitor.advance()
     if status == nil { machine.interrupt() }
     checkConditions()
-    if let lease = monitor.leases.lease(of: device) { machine.lease?.door = lease }
+    if machine.isDeciding, !machine.isInterrupted, aftercare?.isReady == false { return }
+    if aftercare?.isSpent == true { machine.prevent(.unreachable("a link to the broker was lost")) }
+    lease = monitor.leases.machine(lease, for: device, machine.command, id: machine.id)
+    warnOfMissingLease()
     let (wasPending, stamp) = (machine.isDeliveryPending, workspace.ledgers.stamp(of: device))
-    let action = nextAction()
+    guard let action = nextAction() else { return }
     // Nothing may come between the last check and the press.
     if case .send = action {} else { performLeaseActions() }
     switch action {
@@ -213,7 +243,7 @@ final class DoorRunner: Runner {
         stepSoon()
       }
     case .warn(let signals):
-      warningEnds = device.door?.closeWarnings.compactMap(\.end) ?? []
+      aftercare?.beginWarning()
       for signal in signals {
         monitor.send(signal) { [self] delivery in
           if delivery == .delivered { return machine.warningDelivered(at: scheduler.now) }
@@ -227,7 +257,8 @@ final class DoorRunner: Runner {
         stepSoon()
       }
       guard machine.isDeliveryPending else { break }
-      machine.commandWritten()
+      aftercare?.release(after: publication)
+      lease?.markSent()
       performLeaseActions()
       monitor.events.post([.command(request, .pressed(publication))])
     case .finish(let outcome):
@@ -237,7 +268,7 @@ final class DoorRunner: Runner {
         monitor.drop(link, because: reason)
       }
       return finish(outcome)
-    case .claim: break
+    case .claim, .ask: break
     }
     stepSoon()
   }
@@ -251,11 +282,13 @@ final class DoorRunner: Runner {
     }
   }
 
-  private func nextAction() -> DoorMachine.Action {
-    var next = machine
+  /// Nil while the command's end waits for a call-off, which may yet bring a press to light.
+  private func nextAction() -> DoorMachine.Action? {
+    var next = (machine: machine, lease: lease)
     func advance(_ ledger: inout DoorLedger) -> DoorMachine.Action {
-      next = machine
-      return next.advance(ledger: &ledger, at: scheduler.now)
+      var (machine, lease, now) = (machine, lease, scheduler.now)
+      defer { next = (machine, lease) }
+      return lease?.advance(&machine, &ledger, at: now) ?? machine.advance(ledger: &ledger, at: now)
     }
     let action: DoorMachine.Action
     if var ledger = ledgerInMemory {
@@ -269,7 +302,11 @@ final class DoorRunner: Runner {
         return nextAction()
       }
     }
-    machine = next
+    if case .finish(let outcome) = action, outcome.code == .done, callOff == .underWay {
+      lease = next.lease
+      return nil
+    }
+    (machine, lease) = next
     return action == .claim ? machine.ledgerSaved(at: scheduler.now) : action
   }
 
@@ -279,19 +316,30 @@ final class DoorRunner: Runner {
     if outcome.code == .unconfirmed, !machine.hasSent {
       message += " (this run sent nothing, and followed an earlier command)"
     }
-    var result = CommandResult(code ?? outcome.code, message + postscript)
-    (result.outcome, result.hasPressed) = (outcome, machine.hasSent)
+    var code = code ?? outcome.code
+    if code == .done, callOff == .unsure, machine.command.verb == .stop,
+      device.door?.warningTime != nil
+    {
+      code = machine.hasSent ? .unconfirmed : .unreachable
+      message += ". A close on another machine may not have been called off"
+    }
+    if callOff == .done { message += Self.calledOff }
     guard let done = done.take() else { return }
     stopListening()
-    machine.lease?.withdraw()
+    lease?.end()
     performLeaseActions()
-    guard machine.endsWarning, !warningEnds.isEmpty else { return done(result) }
-    var left = warningEnds.count
-    for end in warningEnds {
-      monitor.send(end) { _ in
-        left -= 1
-        if left == 0 { done(result) }
-      }
+    func end(isReleased: Bool) {
+      let loss =
+        isReleased ? "" : ". Its relay may still be on, as the release was lost; go and look"
+      var result = CommandResult(isReleased ? code : .unconfirmed, message + loss)
+      (result.outcome, result.hasPressed) = (outcome, machine.hasSent)
+      done(result)
     }
+    guard let aftercare else { return end(isReleased: true) }
+    let (now, ledger) = (scheduler.now, try? workspace.ledgers.read(device))
+    let others = [
+      ledger?.warningStarts(beside: machine.id, at: now), lease?.warningStarts(at: now),
+    ]
+    aftercare.finish(otherWarnings: others.flatMap { $0 ?? [] }, done: end)
   }
 }

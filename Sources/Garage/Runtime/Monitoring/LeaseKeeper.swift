@@ -1,152 +1,128 @@
 import GarageConfig
 import GarageCore
+import GarageLease
 import SystemKit
 import TextKit
 
-/// This process's end of the lease: it hears the records on the broker's link, and writes ours.
+/// Ties this process's `LeaseClient` to its config, its doors and its events.
 package final class LeaseKeeper: Observer {
   /// How long the exit waits for the broker to take the last records.
   private static let flushTime: Seconds = 1
-  /// After a hang-up on a record, connections made within this time write none.
-  private static let grudge: Seconds = 600
 
   package var terms: DoorLease.Terms = DoorLease.Terms()
   private let workspace: Workspace
   private let events: EventQueue
-  private let purpose: MonitorMachine.Purpose
-  private var boards: [String: LeaseBoard] = [:]
-  private var link: (any Link)?
-  private var isUp = false
-  /// Why the present link can carry no lease.
-  private var obstacle: String?
-  private var hungUpAt = -Seconds.infinity
-  /// When a watcher next reconnects to get the lease back, and how long it waits after that.
-  private var retry: (time: Seconds, delay: Seconds) = (.infinity, LeaseKeeper.grudge)
+  private let factory: any LinkFactory
+  /// The client, and the settings that it was made for.
+  private var current: (client: LeaseClient, broker: Broker, account: Account)?
+  private var changedKeys: Set<String?> = []
   private var hasWritten = false
-  private var changedKeys: Set<String> = []
+  /// The call-offs that are under way, which the exit waits for.
+  private var errands: [Cancellable] = []
 
-  init(for purpose: MonitorMachine.Purpose, events: EventQueue, in workspace: Workspace) {
-    self.purpose = purpose
+  init(events: EventQueue, links: any LinkFactory, in workspace: Workspace) {
     self.events = events
     self.workspace = workspace
+    factory = links
   }
 
   private var scheduler: any Scheduler { workspace.system.scheduler }
+  private var client: LeaseClient? { current?.client }
+  package var state: LeaseClient.State? { client?.state }
 
-  /// Reads take no part.
-  private var mode: LeaseMode {
-    purpose == .command || purpose == .watch ? workspace.config.broker?.lease ?? .off : .off
+  /// Connects if the config has a lease, and a door that needs it. Reads never call this.
+  func start(for devices: [Device]) {
+    let config = workspace.config
+    guard let broker = config.broker, broker.lease != .off,
+      devices.contains(where: { $0.door?.actuator != nil })
+    else { return current.take()?.client.close() ?? () }
+    if let current, current.broker == broker, current.account == config.account { return }
+    current?.client.close()
+    let client = workspace.makeLeaseClient(by: factory)
+    current = (client, broker, config.account)
+    client.connect(anew: broker.lease == .required)
+    client.changed = { [self] key in
+      // One event for a whole burst, since each has a ledger read.
+      guard changedKeys.insert(key).inserted else { return }
+      scheduler.soon { [self] in
+        changedKeys.remove(key)
+        if current != nil { events.post([.leaseChanged(key: key)]) }
+      }
+    }
   }
 
   /// Nil for a device that has no lease.
   func key(of device: Device) -> String? {
-    guard mode != .off, let actuator = device.door?.actuator, actuator.topic.link == .broker else {
-      return nil
-    }
-    return Path.digest(of: actuator.relay)
+    client == nil || device.door?.actuator == nil ? nil : workspace.ledgers.relayKey(of: device)
   }
 
   func lease(of device: Device) -> DoorLease? {
-    guard let key = key(of: device), let door = device.door else { return nil }
-    var board = boards[key] ?? LeaseBoard()
-    board.obstacle = obstacle ?? board.obstacle
-    let identity = LeaseRecord.DoorIdentity(
-      sources: Set(device.sourcePlaces.map(Path.digest)),
-      payloads: Set(device.movingPayloads.map { Path.digest(of: $0.text) }))
+    guard let client, let key = key(of: device) else { return nil }
     return DoorLease(
-      board, key: key, door: door, identity: identity,
-      machine: workspace.system.processes.hostName, terms: terms)
+      client.board(for: key), key: key, of: device, machine: workspace.system.processes.hostName,
+      terms: terms)
   }
 
-  func machine(for device: Device, id: String) -> LeaseMachine? {
-    lease(of: device).map { LeaseMachine($0, mode: mode, name: device.name, id: id) }
+  /// Brings a command's lease up to date, or makes it.
+  func machine(_ old: LeaseMachine?, for device: Device, _ command: DoorCommand, id: String)
+    -> LeaseMachine?
+  {
+    guard let client, let lease = lease(of: device) else { return old }
+    var machine = old ?? LeaseMachine(lease, id: id)
+    (machine.door, machine.link, machine.need) = (lease, client.state, .optional)
+    // Nothing may keep a door from being stopped.
+    guard command.verb != .stop, client.state != .ready else { return machine }
+    if client.standing.wasGiven, !command.isForced { machine.need = .given }
+    if current?.broker.lease == .required { machine.need = .required }
+    return machine
   }
 
-  /// What the broker's link must listen to for these devices.
-  func filters(for devices: [Device]) -> [String] {
-    guard mode != .off else { return [] }
-    let keys = Set(devices.compactMap(key))
-    boards = Dictionary(uniqueKeysWithValues: keys.map { ($0, boards[$0] ?? LeaseBoard()) })
-    return keys.sorted().flatMap(LeaseTopic.filters)
+  /// Why there is no lease, once, if this process has found that out.
+  func takeNews() -> String? { client?.news.take() }
+
+  /// Waits until the records are in, or will not come. `done` may run before this returns.
+  func awaitRecords(within time: Seconds, isBrokerUp: Bool, done: @escaping () -> Void)
+    -> Cancellable
+  {
+    if case .down? = state { client?.connect(anew: true) }
+    client?.giveUp(after: min(time, LeaseClient.patience), isBrokerUp: isBrokerUp)
+    return wait(until: { [self] in state != .connecting }, done: done)
   }
 
-  /// Call after `filters`, with a link to the broker that is not yet open.
-  func attach(_ link: any Link) {
-    // A watcher may be given its first door later.
-    guard mode != .off, purpose == .watch || !boards.isEmpty else { return }
-    self.link = link
-    for key in boards.keys { boards[key]?.obstacle = nil }
-    obstacle = scheduler.uptime < hungUpAt + Self.grudge ? LeaseObstacle.hungUp : nil
-    if obstacle == nil { link.askForLease() }
-  }
-
-  /// Whether a watcher should reconnect. What looked like a broker without a lease may have been a
-  /// restart. One that really has none is tried less and less often.
-  func takeRetry() -> Bool {
-    guard scheduler.uptime >= retry.time else { return false }
-    retry = (.infinity, retry.delay * 2)
-    return true
-  }
-
-  func detach() {
-    retry.time = .infinity
-    link = nil
-    isUp = false
-  }
-
-  /// The next connection speaks the config's `protocol`, and only listens to the records.
-  func noteHangUp() { hungUpAt = scheduler.uptime }
-
-  /// Returns whether the event is the lease's alone.
-  func take(_ event: LinkEvent) -> Bool {
-    guard let link else { return false }
-    switch event {
-    case .message(let message):
-      return change(message.topic) { board, topic in
-        board.hear(
-          message.payload, on: topic, expiry: message.expiry, isRetained: message.isRetained,
-          at: scheduler.now)
-      }
-    case .oversize(let topic, _): return change(topic) { $0.hear(nil, on: $1, at: scheduler.now) }
-    case .refused(let topic, let cause):
-      return change(topic) { board, _ in board.obstacle = LeaseObstacle.refused(cause: cause) }
-    case .noLease(let reason):
-      obstacle = reason
-      return true
-    case .up:
-      isUp = true
-      if !link.retains { obstacle = obstacle ?? LeaseObstacle.noRetain }
-      if purpose == .watch, let obstacle, !boards.isEmpty {
-        events.post([.warning("this connection has no lease: \(obstacle)")])
-        let mayPass = [LeaseObstacle.hungUp, LeaseObstacle.noAnswer].contains(obstacle)
-        if mayPass { retry.time = scheduler.uptime + retry.delay }
-      }
-      return false
-    case .warning, .identified, .down: return false
+  /// Calls off the closes that are giving their warning on other machines. `done` gets whether
+  /// there was one, or nil if it may have gone ahead.
+  func callOffWarnings(of device: Device, done: @escaping (Bool?) -> Void) {
+    start(for: workspace.config.doors)
+    guard client != nil else { return done(false) }
+    let errand = Cancellable {}
+    errands = errands.filter(\.isActive) + [errand]
+    let finish = { [self] (found: Bool?) in
+      guard errand.isActive else { return }
+      errand.cancel()
+      done(found)
+      client?.changed(nil)
     }
-  }
-
-  /// The link has sent all that the broker held at the uptime `asked`.
-  func caughtUp(from asked: Seconds) {
-    guard link != nil, obstacle == nil else { return }
-    for (key, board) in boards where board.obstacle == nil { boards[key]?.completeAt = asked }
+    scheduler.after(LeaseClient.patience + DoorMachine.roundTripLimit) { finish(nil) }
+    _ = wait(until: { [self] in state != .connecting }) { [self] in
+      guard state == .ready else { return finish(client?.standing.wasGiven == true ? nil : false) }
+      let warnings = lease(of: device)?.warnings(at: scheduler.now) ?? []
+      guard !warnings.isEmpty else { return finish(false) }
+      perform(warnings.map(DoorLease.Action.delete), for: device)
+      client?.look { [self] in
+        let claims = { [self] in lease(of: device)?.claims(after: warnings) ?? [] }
+        _ = wait(until: { !claims().contains(false) }) { finish(claims().isEmpty ? true : nil) }
+      }
+    }
   }
 
   func perform(_ actions: [DoorLease.Action], for device: Device) {
     for action in actions {
-      switch action {
-      case .put(let record, let topic, let lifetime):
-        let expiry = LeaseTopic.expiry(for: lifetime)
-        boards[topic.key]?.put(record, on: topic, lifetime: Seconds(expiry), at: scheduler.now)
-        write(record.payload, on: topic, expiry: expiry)
-      case .delete(let topic):
-        boards[topic.key]?.delete(topic)
-        write([], on: topic, expiry: nil)
-      case .lookAgain: link?.renew(key(of: device).map(LeaseTopic.filters) ?? [])
-      case .report(let verb, let machine):
-        events.post([.leasedPress(device, verb, machine: machine)])
-      case .warn(let text): events.post([.warning(text, device: device.name)])
+      guard case .report(let verb, let machine) = action else {
+        hasWritten = true
+        client?.perform(action)
+        continue
       }
+      events.post([.leasedPress(device, verb, machine: machine)])
     }
   }
 
@@ -154,36 +130,38 @@ package final class LeaseKeeper: Observer {
 
   /// A socket that is closed with unread data is reset, and the broker may then drop our last words.
   package func stop(done: @escaping () -> Void) {
-    guard hasWritten, isUp else { return done() }
     var done: (() -> Void)? = done
-    let limit = scheduler.after(Self.flushTime) { done.take()?() }
-    link?.roundTrip(timeout: nil) {
-      limit.cancel()
+    let finish = { [self] in
+      current.take()?.client.close()
       done.take()?()
     }
-  }
-
-  private func write(_ payload: [UInt8], on topic: LeaseTopic, expiry: Int?) {
-    guard isUp, obstacle == nil, boards[topic.key]?.obstacle == nil else { return }
-    hasWritten = true
-    link?.retain(payload, on: topic, expiry: expiry)
-    workspace.diagnostics.trace?(
-      expiry.map { "retaining \(topic.name.escaped) for \($0)s" }
-        ?? "deleting \(topic.name.escaped)"
-    )
-  }
-
-  private func change(_ name: Topic, _ edit: (inout LeaseBoard, LeaseTopic) -> Void) -> Bool {
-    guard let topic = LeaseTopic(name: name.name), var board = boards.removeValue(forKey: topic.key)
-    else { return false }
-    edit(&board, topic)
-    boards[topic.key] = board
-    // One event for a whole burst, since each has a ledger read.
-    guard changedKeys.insert(topic.key).inserted else { return true }
-    scheduler.soon { [self] in
-      changedKeys.remove(topic.key)
-      if link != nil { events.post([.leaseChanged(key: topic.key)]) }
+    client?.giveUp(after: Self.flushTime, isBrokerUp: false)
+    _ = wait(until: { [self] in !errands.contains(where: \.isActive) }) { [self] in
+      guard hasWritten, state == .ready else { return finish() }
+      scheduler.after(Self.flushTime, finish)
+      client?.flush(done: finish)
     }
-    return true
+  }
+
+  private func wait(until isDone: @escaping () -> Bool, done: @escaping () -> Void) -> Cancellable {
+    var subscription: EventQueue.Subscription?
+    let waiting = Cancellable { _ = subscription.take() }
+    let check = {
+      guard waiting.isActive, isDone() else { return }
+      waiting.cancel()
+      done()
+    }
+    subscription = events.subscribe { event, _ in if case .leaseChanged = event { check() } }
+    check()
+    return waiting
+  }
+}
+
+extension Workspace {
+  package func makeLeaseClient(by factory: any LinkFactory) -> LeaseClient {
+    let path = "\(paths.doors)/\(Path.digest(of: config.name(of: .broker)))-lease.json"
+    return LeaseClient(LeaseStanding(path: path, on: system), on: system.scheduler) {
+      [config] () throws(Failure) in try factory.makeClient(for: .records, config: config)
+    }
   }
 }

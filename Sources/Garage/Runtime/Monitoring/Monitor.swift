@@ -6,6 +6,7 @@ import TextKit
 package protocol LinkFactory {
   /// Makes one connection, which is not yet open.
   func makeLink(_ link: LinkID, config: Config) throws(Failure) -> any Link
+  func makeClient(for role: BrokerClientRole, config: Config) throws(Failure) -> any BrokerClient
 }
 
 /// Carries out what `MonitorMachine` decides, on the links that it is handed.
@@ -22,7 +23,7 @@ package final class Monitor {
   private(set) var caughtUpTo = -Seconds.infinity
   private var machine: MonitorMachine
   private var links: [LinkID: any Link] = [:]
-  private let factory: any LinkFactory
+  let factory: any LinkFactory
   private let workspace: Workspace
   private let scheduler: any Scheduler
   private var subscription: EventQueue.Subscription?
@@ -40,7 +41,7 @@ package final class Monitor {
     self.events = events
     self.workspace = workspace
     factory = links
-    leases = LeaseKeeper(for: purpose, events: events, in: workspace)
+    leases = LeaseKeeper(events: events, links: links, in: workspace)
     scheduler = workspace.system.scheduler
     created = scheduler.uptime
     machine = MonitorMachine(
@@ -75,12 +76,10 @@ package final class Monitor {
       perform(machine.burstEnded(at: scheduler.now))
       schedule()
     }
-    ticks = scheduler.every(.tick) { [self] in
-      perform(machine.tick(at: scheduler.now))
-      if leases.takeRetry() { reconnect(.broker) }
-    }
+    ticks = scheduler.every(.tick) { [self] in perform(machine.tick(at: scheduler.now)) }
     machine.extraLinks = extraLinks
     perform(machine.updateLinks(deadline: deadline, staysDown: staysDown, at: scheduler.now))
+    if purpose == .command || purpose == .watch { leases.start(for: house.devices) }
   }
 
   /// Closes the links, with no further event.
@@ -98,6 +97,7 @@ package final class Monitor {
         with: devices, saved: workspace.savedReading, staysDown: staysDown, at: scheduler.now))
     recallDoubts(of: devices.filter { before.status(of: $0.name)?.device != $0 })
     recallBeliefs()
+    leases.start(for: devices)
   }
 
   package func reconnect(_ link: LinkID, deadline: Seconds? = nil) {
@@ -192,17 +192,18 @@ package final class Monitor {
     }
   }
 
+  func reachesDoor(_ publication: Publication) -> Bool {
+    workspace.config.doors.contains { $0.door?.actuator?.isReached(by: publication) == true }
+  }
+
   /// Sends a message once, now or never. It refuses whatever could move a door.
   func send(_ publication: Publication, done: @escaping (Delivery) -> Void) {
-    guard
-      !workspace.config.doors.contains(where: {
-        $0.door?.actuator?.isReached(by: publication) == true
-      })
+    guard !reachesDoor(publication)
     else { return done(.notSent("only open, close, stop and trigger may use a door's topic")) }
     sendUnchecked(publication, done: done)
   }
 
-  /// For `send`, and for the door runner alone.
+  /// For `send`, and for a door command alone.
   func sendUnchecked(_ publication: Publication, done: @escaping (Delivery) -> Void) {
     guard let link = openLink(publication.topic.link) else {
       return done(.notSent("\(workspace.config.name(of: publication.topic.link)) is not connected"))
@@ -219,7 +220,6 @@ package final class Monitor {
   private func openLink(_ id: LinkID) -> (any Link)? { machine[id]?.state == .up ? links[id] : nil }
 
   private func handle(_ event: LinkEvent, from id: LinkID) {
-    if id == .broker, leases.take(event) { return }
     if case .identified(let topic, let identity) = event {
       do { try workspace.ledgers.identify(topic, as: identity) } catch {
         workspace.diagnostics.warn(of: error, in: workspace.paths)
@@ -267,10 +267,7 @@ package final class Monitor {
       switch action {
       case .emit(let news): events.post(news)
       case .close(let id):
-        if id == .broker {
-          lateChecks = []
-          leases.detach()
-        }
+        if id == .broker { lateChecks = [] }
         links.removeValue(forKey: id)?.close()
       case .look(let look, let topics):
         links[.broker]?.renew(topics)
@@ -280,31 +277,22 @@ package final class Monitor {
           schedule()
         }
       case .subscribe(let id, let topics, let renewing):
-        links[id]?.listen(to: leaseFilters(on: id) + topics, renewing: renewing)
+        links[id]?.listen(to: topics, renewing: renewing)
       case .request(let publication):
         links[publication.topic.link]?.request(publication)
         events.post([.sent(publication)])
       case .catchUp(let id):
-        links[id]?.catchUp { [self] in
-          if id == .broker, let started = machine[id]?.started { leases.caughtUp(from: started) }
-          perform(machine.caughtUp(id, at: scheduler.now))
-        }
+        links[id]?.catchUp { [self] in perform(machine.caughtUp(id, at: scheduler.now)) }
       case .connect(let id, let topics, let deadline):
         do {
           let link = try factory.makeLink(id, config: workspace.config)
-          let topics = leaseFilters(on: id) + topics
           links[id] = link
-          if id == .broker { leases.attach(link) }
           link.open(topics: topics, deadline: deadline) { self.handle($0, from: id) }
         } catch {
           handle(.down(error), from: id)
         }
       }
     }
-  }
-
-  private func leaseFilters(on id: LinkID) -> [String] {
-    id == .broker ? leases.filters(for: house.devices) : []
   }
 
   /// Ends the checks that are complete, and sets the timer.

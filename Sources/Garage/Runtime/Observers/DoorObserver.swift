@@ -1,4 +1,5 @@
 import GarageCore
+import GarageLease
 import SystemKit
 import TextKit
 
@@ -50,7 +51,7 @@ final class DoorObserver: Observer {
         claimant.map { .leasedPress(device, $0.verb, machine: $0.machine) }
           ?? .foreignPress(device, message)
       ])
-    case .leaseChanged(let key):
+    case .leaseChanged(let key?):
       for device in monitor.house.devices where monitor.leases.key(of: device) == key {
         update(device) { _, _ in }
       }
@@ -101,7 +102,7 @@ final class DoorObserver: Observer {
       try workspace.ledgers.update(device) { ledger in
         after = before
         actions = lease?.update(&ledger, at: scheduler.now) ?? []
-        if let press = ledger.last, lease?.hasMark(of: press) == true {
+        if let press = ledger.last, lease?.isFromStore(press) == true {
           after.expectNoEcho(of: press)
         }
         change(&after, &ledger)

@@ -22,12 +22,12 @@ package struct LedgerStore {
 
   package func read(_ device: Device) throws(SystemError) -> DoorLedger {
     let id = DoorID(of: device, broker: broker)
-    return try ledger(of: device, id, in: load(path(of: device, id), device, id))
+    return try ledger(of: device, id, in: load(path(of: device), device, id))
   }
 
   /// Changes whenever the ledger does, and costs less to get.
   func stamp(of device: Device) -> [UInt8]? {
-    try? files.read(path(of: device, DoorID(of: device, broker: broker)), limit: 1 << 20)
+    try? files.read(path(of: device), limit: 1 << 20)
   }
 
   /// Lets `edit` see a door's ledger, and saves what it changes under the lock. It runs twice if it
@@ -53,7 +53,7 @@ package struct LedgerStore {
     of device: Device, _ edit: (inout RelayLedgers, DoorID) -> Outcome
   ) throws(SystemError) -> Outcome {
     let id = DoorID(of: device, broker: broker)
-    let path = path(of: device, id)
+    let path = path(of: device)
     var relay = try load(path, device, id)
     let (seen, trial) = (relay, edit(&relay, id))
     guard relay != seen else { return trial }
@@ -135,8 +135,11 @@ package struct LedgerStore {
     "\(folder)/\(Path.digest(of: topic.name))-identity.json"
   }
 
-  private func path(of device: Device, _ id: DoorID) -> String {
-    let name = device.commandTopic.flatMap(savedIdentity) ?? Path.digest(of: id.relay)
-    return "\(folder)/\(name)-ledger.json"
+  /// What a door's relay goes by, here and on other machines.
+  func relayKey(of device: Device) -> String {
+    device.commandTopic.flatMap(savedIdentity)
+      ?? Path.digest(of: DoorID(of: device, broker: "").relay)
   }
+
+  private func path(of device: Device) -> String { "\(folder)/\(relayKey(of: device))-ledger.json" }
 }

@@ -1,15 +1,25 @@
+import GarageCore
 import JSON
+import SystemKit
 import TextKit
 
 /// What one machine tells the others of a door command. docs/lease.md gives the format.
 package struct LeaseRecord: Equatable, Sendable {
   /// Tells apart the doors that share a command topic, whatever each machine calls them.
-  package struct DoorIdentity: Equatable, Sendable {
+  struct DoorIdentity: Equatable, Sendable {
     /// Digests of where it reports, and of the payloads that move it.
     let sources: Set<String>
     let payloads: Set<String>
 
-    package init(sources: Set<String>, payloads: Set<String>) {
+    /// Only the doors of a board need telling apart. Any other relay is one door.
+    init(of device: Device) {
+      let actuator = device.door?.actuator
+      let mayBeBoard = actuator?.topic.link == .broker && actuator?.isOfKnownMake == false
+      sources = mayBeBoard ? Set(device.sourcePlaces.map(Path.digest)) : []
+      payloads = Set(device.movingPayloads.map { Path.digest(of: $0.text) })
+    }
+
+    init(sources: Set<String>, payloads: Set<String>) {
       self.sources = sources
       self.payloads = payloads
     }
@@ -25,6 +35,11 @@ package struct LeaseRecord: Equatable, Sendable {
   private static let largest = 4096
   private static let longestName = 64
 
+  /// For no door, and as long as a real one, since a broker may limit the size of a packet.
+  package static let test: LeaseRecord = LeaseRecord(
+    .unseen(id: "", time: Instant(uptime: 0, wall: 0), travelTime: 0),
+    of: DoorIdentity(sources: [], payloads: []), by: String(repeating: "test ", count: 13))
+
   var isSent = false
   let machine: String
   let door: DoorIdentity
@@ -32,7 +47,7 @@ package struct LeaseRecord: Equatable, Sendable {
   private var position: Double?
   private let origin: Press.Origin
 
-  package init(_ press: Press, of door: DoorIdentity, by machine: String) {
+  init(_ press: Press, of door: DoorIdentity, by machine: String) {
     self.machine = machine.clipped(to: Self.longestName)
     self.door = door
     verb = press.verb
@@ -44,7 +59,7 @@ package struct LeaseRecord: Equatable, Sendable {
   init?(payload: [UInt8]) {
     guard payload.count <= Self.largest, let json = try? JSONValue(parsing: payload),
       let isSent = json["sent"]?.bool, let machine = json["machine"]?.string,
-      let verb = json["verb"]?.string.flatMap(DoorVerb.init), verb != .stop,
+      let verb = json["verb"]?.string.flatMap(DoorVerb.init),
       let origin = json["from"]?.string.flatMap(DoorState.init)
     else { return nil }
     func digests(_ key: String) -> Set<String> { Set(json[key]?.array?.compactMap(\.string) ?? []) }

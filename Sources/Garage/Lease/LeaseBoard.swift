@@ -1,6 +1,7 @@
+import GarageCore
 import TextKit
 
-/// The records that the broker retains for one command topic, as far as this process has heard.
+/// The records that the broker retains for one relay, as far as this process has heard.
 /// They outlast a lost link, until their time is over.
 package struct LeaseBoard: Sendable {
   struct Entry: Sendable {
@@ -20,14 +21,12 @@ package struct LeaseBoard: Sendable {
   /// The latest deletions. No id is used twice, so a later message for one of these is an echo.
   private(set) var deleted: [LeaseTopic] = []
   /// All that the broker held at this uptime has been heard.
-  package var completeAt: Seconds = -.infinity
-  /// Why this link can take no lease.
-  package var obstacle: String?
-
-  package init() {}
+  var completeAt: Seconds = -.infinity
+  /// Our own records that have come back, after a look that would have shown any rival.
+  package internal(set) var checked: Set<LeaseTopic> = []
 
   /// `payload` is nil if it was too large to take.
-  package mutating func hear(
+  mutating func hear(
     _ payload: [UInt8]?, on topic: LeaseTopic, expiry: Int? = nil, isRetained: Bool = false,
     at now: Instant
   ) {
@@ -42,7 +41,7 @@ package struct LeaseBoard: Sendable {
     if isRetained { entries[topic]?.isStored = true }
   }
 
-  package mutating func put(
+  mutating func put(
     _ record: LeaseRecord?, on topic: LeaseTopic, lifetime: Seconds, at now: Instant
   ) {
     var entry = Entry(
@@ -56,13 +55,11 @@ package struct LeaseBoard: Sendable {
     entries[topic] = entry
   }
 
-  package mutating func delete(_ topic: LeaseTopic) {
+  mutating func delete(_ topic: LeaseTopic) {
     entries[topic] = nil
+    checked.remove(topic)
     if !deleted.contains(topic) { deleted = deleted.suffix(Self.capacity - 1) + [topic] }
   }
-
-  /// Whether a message on this topic has come from the broker's store.
-  package func isStored(_ topic: LeaseTopic) -> Bool { entries[topic]?.isStored == true }
 
   /// The live records that may be about one door, in the order in which they came.
   func entries(of door: LeaseRecord.DoorIdentity, at now: Instant)

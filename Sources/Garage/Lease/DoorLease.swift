@@ -1,3 +1,4 @@
+import GarageCore
 import TextKit
 
 /// One door's share in the lease, on this machine. It keeps the door's ledger and the broker's records
@@ -20,11 +21,8 @@ package struct DoorLease: Sendable {
     /// Retain the record for at least this long.
     case put(LeaseRecord, on: LeaseTopic, lifetime: Seconds)
     case delete(LeaseTopic)
-    /// Subscribe to the door's records again, so that the broker sends all that it holds.
-    case lookAgain
     /// Another machine has pressed, and no process on this one knew.
     case report(DoorVerb, machine: String)
-    case warn(String)
   }
 
   /// A record that stands in the way, and that no press in the ledger accounts for.
@@ -38,37 +36,36 @@ package struct DoorLease: Sendable {
   /// A record is deleted this long after the travel time, whatever the broker's clock says.
   private static let longestExcess: Seconds = 8
 
-  package var board: LeaseBoard
+  let board: LeaseBoard
   let key: String
   let terms: Terms
   private let door: Door
   var travelTime: Seconds { door.travelTime }
+  var warningTime: Seconds { door.warningTime ?? 0 }
   private let identity: LeaseRecord.DoorIdentity
   private let machine: String
 
   package init(
-    _ board: LeaseBoard, key: String, door: Door, identity: LeaseRecord.DoorIdentity,
+    _ board: LeaseBoard, key: String, of device: Device,
     machine: String, terms: Terms
   ) {
     self.board = board
     self.key = key
-    self.door = door
+    door = device.door ?? Door()
     self.machine = machine
     self.terms = terms
-    self.identity = identity
+    identity = LeaseRecord.DoorIdentity(of: device)
   }
 
   func record(of press: Press) -> LeaseRecord { LeaseRecord(press, of: identity, by: machine) }
 
   /// Brings the ledger up to date with the records. Call it before anything decides on the ledger.
   package func update(_ ledger: inout DoorLedger, at now: Instant) -> [Action] {
-    let live = board.entries(of: identity, at: now)
+    let live = board.entries(of: identity, at: now).filter { $0.topic.kind != .warning }
     for (topic, entry) in live { ledger.sightings.see(topic, at: entry.firstHeard) }
     let topics = Set(live.map(\.topic))
     for sighting in ledger.sightings.all where !topics.contains(sighting.topic) {
-      if board.deleted.contains(sighting.topic) {
-        ledger.release(sighting.topic, as: .done, at: now)
-      } else if isOverdue(sighting, at: now) {
+      if board.deleted.contains(sighting.topic) || isOverdue(sighting, at: now) {
         ledger.release(sighting.topic, as: .done, at: now)
       } else if board.completeAt > sighting.firstSeen.uptime, sighting.status == .seen {
         // One whose press is entered stays so, or a process that still has it would enter it again.
@@ -83,7 +80,7 @@ package struct DoorLease: Sendable {
     return records.compactMap { topic, entry in
       let end = end(of: topic, entry, in: ledger)
       guard let record = entry.record, record.isSent, end > now.uptime else { return nil }
-      return ledger.adopt(record, from: topic, of: door, until: end, at: now)
+      return ledger.adopt(record.press(on: topic, until: end, at: now), of: door, at: now)
         ? .report(record.verb, machine: record.machine) : nil
     }
   }
@@ -99,9 +96,21 @@ package struct DoorLease: Sendable {
     }
   }
 
-  /// Whether the record of the ledger's press has come, which follows the press itself.
-  package func hasMark(of press: Press) -> Bool {
-    press.sender.map { board.entries[$0.topic]?.record?.isSent == true } ?? false
+  /// The closes that are giving their warning, here or elsewhere.
+  package func warnings(at now: Instant) -> [LeaseTopic] {
+    board.entries(of: identity, at: now).map(\.topic).filter { $0.kind == .warning }
+  }
+
+  /// For each claim of the commands that gave these warnings, whether its press has gone out.
+  package func claims(after warnings: [LeaseTopic]) -> [Bool] {
+    board.entries.filter { topic, _ in
+      topic.kind == .lease && warnings.contains { $0.commandID == topic.commandID }
+    }.map { $1.record?.isSent == true }
+  }
+
+  /// Whether a press was made before we began to listen, so that its echo will not come.
+  package func isFromStore(_ press: Press) -> Bool {
+    press.sender.flatMap { board.entries[$0.topic]?.isStored } ?? false
   }
 
   /// Deletes the records that are done with or overdue, and tells of the closes that have failed.
@@ -111,7 +120,6 @@ package struct DoorLease: Sendable {
         ledger.sightings[topic]?.status == .done || end(of: topic, entry, in: ledger) <= now.uptime
       return isOver ? .delete(topic) : nil
     }
-    guard board.obstacle == nil else { return actions }
     let underWay = ledger.movement(at: now).flatMap { $0.failure == nil ? $0.commandID : nil }
     for failure in ledger.failedCloses where failure.id != underWay {
       let left = DoorLedger.failureMemory - failure.time.age(at: now)

@@ -1,0 +1,69 @@
+import GarageCore
+import JSON
+import SimulatedWorld
+import Testing
+
+/// A relay is let go, and a buzzer is switched off, however the command ends.
+@Suite struct AftercareTests {
+  enum Ending: CaseIterable {
+    case none, interrupt, kill, restartOfTheBroker
+  }
+
+  let home = Household()
+
+  private func end(_ run: Household.Run, by ending: Ending) {
+    switch ending {
+    case .none: break
+    case .interrupt: run.program.terminate()
+    case .kill: run.program.process.kill()
+    case .restartOfTheBroker: home.broker.restart(with: home.broker.retained)
+    }
+  }
+
+  @Test(arguments: Ending.allCases) func theReleaseFollowsThePress(ending: Ending) throws {
+    let keys: JSONValue = ["payload_toggle": "ON", "payload_release": "OFF"]
+    home.configure(["doors": [home.door("left", "closed", keys)]])
+    let before = home.listen(to: "left/set")
+    let run = try home.begin(.door(DoorCommand(.open)), ["left"])
+    home.pass(0.3)
+    #expect(before() == ["ON"])
+    end(run, by: ending)
+    let after = home.listen(to: "left/set")
+    home.pass(20)
+    #expect(after() == ["OFF"])
+  }
+
+  @Test func aReleaseIsNoPressAndNeedsOne() throws {
+    let keys: JSONValue = ["payload_toggle": "ON", "payload_release": "OFF"]
+    home.configure(["doors": [home.door("left", "closed", keys)]])
+    let sent = home.listen(to: "left/set")
+    try home.watch()
+    #expect(try home.outcome(.close) == .already(.closed) && sent() == [])
+    home.say("left/set", "OFF", retain: false)
+    #expect(try home.outcome(.trigger) == .sent && sent() == ["OFF", "ON", "OFF"])
+  }
+
+  @Test(arguments: Ending.allCases) func theBuzzerEnds(ending: Ending) throws {
+    let keys: JSONValue = ["close_warning": ["topic": "buzzer", "payload_off": "OFF"]]
+    home.configure(["doors": [home.door("left", "open", keys)]])
+    let run = try home.begin(.door(DoorCommand(.close)), ["left"])
+    home.pass(2)
+    end(run, by: ending)
+    let buzzer = home.listen(to: "buzzer")
+    home.pass(30)
+    #expect(buzzer() == ["OFF"])
+  }
+
+  @Test func theWarningOfAKilledCloseLeavesNoLaterBuzzerOn() throws {
+    let keys: JSONValue = ["close_warning": ["topic": "buzzer", "payload_off": "OFF"]]
+    home.configure(["doors": [home.door("left", "open", keys)]])
+    let buzzer = home.listen(to: "buzzer")
+    for ending in [Ending.kill, .interrupt] {
+      let run = try home.begin(.door(DoorCommand(.close)), ["left"])
+      home.pass(1)
+      end(run, by: ending)
+    }
+    home.pass(10)
+    #expect(buzzer() == ["ON", "OFF", "ON", "OFF"])
+  }
+}
