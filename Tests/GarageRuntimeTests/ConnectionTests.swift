@@ -42,7 +42,7 @@ import Testing
     watcher.program.process.resume()
     home.pass(1)
     #expect(watcher.states(of: "left").suffix(3) == ["closed", "unknown", "closed"])
-    #expect(watcher.times("up").count == 2 && home.broker.sessions.count == 1)
+    #expect(watcher.times("up").count == 2 && home.doorSessions.count == 1)
   }
 
   @Test func aShortStopKeepsTheConnection() throws {

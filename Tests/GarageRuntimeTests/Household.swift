@@ -62,6 +62,11 @@ final class Household {
 
   var broker: SimulatedBroker { world.broker }
 
+  /// The broker's connections, without those of the lease.
+  var doorSessions: [SimulatedBroker.Session] {
+    broker.sessions.filter { $0.topics.isDisjoint(with: LeaseTopic.filters) }
+  }
+
   var now: Instant {
     Instant(uptime: world.now - machine.bootTime, wall: world.now + machine.wallOffset)
   }

@@ -126,7 +126,7 @@ import TextKit
     var status: DeviceStatus?
     #expect(try home.time { status = try home.status() } < 0.21)
     #expect(status?.doorState == .closed && status?.origin == .retained)
-    #expect(home.broker.sessions.count == 1)
+    #expect(home.doorSessions.count == 1)
   }
 
   @Test func aReadGivesAFrozenWatcherOneSecond() throws {

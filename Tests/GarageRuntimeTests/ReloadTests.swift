@@ -15,7 +15,7 @@ import Testing
     #expect(watcher.times("up").count == 1)
     home.configure(["doors": [home.door("right", "open")]])
     home.pass(2)
-    #expect(home.broker.sessions.map(\.topics) == [["right/state", "right/set"]])
+    #expect(home.doorSessions.map(\.topics) == [["right/state", "right/set"]])
   }
 
   @Test func aNewBrokerGetsANewConnection() throws {

@@ -130,6 +130,7 @@ private struct World {
       if random.chance(0.03) { return referee.judgeSend(by: &process.witness, at: now) }
       if random.chance(0.1) { now += 1.5 }
       action = process.machine.ledgerSaved(at: .at(now))
+      if case .wait = action { action = process.machine.advance(ledger: &ledger, at: .at(now)) }
     }
     switch action {
     case .roundTrip: if process.isConnected { process.inbox.append(.answer) }
