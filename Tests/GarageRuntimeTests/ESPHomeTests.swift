@@ -141,6 +141,7 @@ private final class Controller: Timeline {
     #expect(try home.run(.open, "left") == .done)
     home.world.after(4) { controller.device.motor.stop() }
     #expect(try home.run(.close, "left") == .unconfirmed)
+    home.pass(5)
     #expect(try home.status()?.doorState == .stopped)
   }
 

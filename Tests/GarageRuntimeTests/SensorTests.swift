@@ -51,8 +51,10 @@ import TextKit
     let wait = try home.wait("s", "ring")
     home.pass(5)
     #expect(home.told == [] && wait.codes == [])
-    for _ in 1...2 { home.broker.publish("s", "ring", retain: true) }
-    for _ in 1...10 { home.say("s", "ring") }
+    for _ in 1...12 {
+      home.say("s", "ring")
+      home.pass(0.1)
+    }
     home.broker.restart(with: home.broker.retained)
     home.pass(120)
     #expect(home.told == Array(repeating: told, count: 12) && wait.codes == [.done])

@@ -166,7 +166,7 @@ import Testing
     try home.retain(door.commandTopic, "OPEN")
     try home.configure(["doors": [door.entry()]])
     _ = try home.watch()
-    try waitUntil("the entry") { home.log.contains("left: \"OPEN\" is retained on its command") }
+    try waitUntil("the entry") { home.log.contains("left: a message is retained on its command") }
   }
 
   @Test func aWallButtonOnOneReedSwitchDoesToo() throws {

@@ -55,8 +55,8 @@ import Testing
 
   @Test func aRetainedCommandIsNamedAndLeftAlone() throws {
     let (home, listener) = try hauntedHome()
-    #expect(try faults(home).contains(#""open" is retained on its command topic c"#))
-    try home.watch().expectWarning(containing: #"left: "open" is retained on its command topic c"#)
+    #expect(try faults(home).contains("a message is retained on its command topic c"))
+    try home.watch().expectWarning(containing: "left: a message is retained on its command topic c")
     let asked = try home.start("doctor", "--fix", terminal: .init())
     try asked.answer("Send it?", "")
     try asked.expect(exit: 1)

@@ -108,7 +108,9 @@ struct Household {
       (facts.assumesClosed, entry["assume_closed"]) = (true, true)
     }
     facts.namesMovement =
-      entry["state_opening"] != nil || ["opengarage", "zwave-js"].contains(entry["preset"]?.string)
+      entry["state_opening"] != nil
+      || (firmware.sensing == .words
+        && ["opengarage", "zwave-js"].contains(entry["preset"]?.string))
     facts.isDirectional =
       firmware.entry["directional"] == true || firmware.entry["preset"] == "zwave-js"
     (facts.sensing, facts.canBeAsked) = (firmware.sensing, firmware.canBeAsked)

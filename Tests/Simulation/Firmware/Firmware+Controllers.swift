@@ -47,21 +47,29 @@ extension Firmware {
     return firmware
   }
 
+  /// Without Security+ it looks down from the ceiling, unless its owner has wired a switch.
   static func openGarage(_ name: String, _ random: inout SeededRandom) -> Firmware {
-    let isSecurityPlus = random.chance(0.5)
+    let sensing: Sensing = random.pick([.words, .words, .topSwitch, .bottomSwitch])
+    let isSecurityPlus = sensing == .words
+    func reading(_ sensed: Sensed) -> (word: States, meaning: Meaning) {
+      sensing == .topSwitch && sensed.state != .open
+        ? (.closed, .state(.known.subtracting(.open))) : (sensed.state, .state(sensed.state))
+    }
     let report = { (sensed: Sensed) -> [Report] in
-      let code = [States.closed, .open, .stopped, .closing, .opening].firstIndex(of: sensed.state)
+      let (word, meaning) = reading(sensed)
+      let code = [States.closed, .open, .stopped, .closing, .opening].firstIndex(of: word)
       let isObstructed = isSecurityPlus && sensed.isObstructed
-      let beam = isSecurityPlus ? #","obstruct":\#(isObstructed ? 1 : 0)"# : ""
-      let json = #"{"dist":42,"door":\#(code ?? 5),"vehicle":2\#(beam)}"#
-      return [Report("\(name)/OUT/JSON", json, .state(sensed.state), .obstructed(isObstructed))]
+      let opener = isSecurityPlus ? #"2,"obstruct":\#(isObstructed ? 1 : 0)"# : "0"
+      let json = #"{"dist":42,"door":\#(code ?? 5),"vehicle":2,"secv":\#(opener)}"#
+      return [Report("\(name)/OUT/JSON", json, meaning, .obstructed(isObstructed))]
     }
     var firmware = Firmware(
       ["preset": "opengarage", "id": .string(name), "directional": .bool(isSecurityPlus)],
-      drive: isSecurityPlus ? .directional : .guarded,
-      sensing: isSecurityPlus ? .words : .bottomSwitch,
+      drive: isSecurityPlus ? .directional : .guarded, sensing: sensing,
       listensOn: "\(name)/IN/STATE", for: ["open": .open, "close": .close, "click": .toggle],
       state: report)
+    if sensing == .bottomSwitch { firmware.entry["sensor_at"] = "bottom" }
+    firmware.repeatsItself = sensing != .topSwitch
     firmware.announce(on: "\(name)/OUT/STATUS", "online", "offline")
     firmware.alsoTake(.toggle, from: [(name, "Button")])
     firmware.relayControls = [
@@ -70,8 +78,9 @@ extension Firmware {
     firmware.heartbeat = (
       15,
       {
-        let word = Report("\(name)/OUT/STATE", "\($0.state)".uppercased(), .state($0.state))
-        return (States.resting.contains($0.state) ? [word] : []) + report($0)
+        let (word, meaning) = reading($0)
+        let bare = Report("\(name)/OUT/STATE", "\(word)".uppercased(), meaning)
+        return (States.resting.contains(word) ? [bare] : []) + report($0)
       }
     )
     firmware.expiry = 45
@@ -91,11 +100,11 @@ extension Firmware {
     return firmware
   }
 
-  /// It gives as many clicks as its state calls for.
+  /// Its laser sees only the bottom. This one's timer is so short that it says `open` at once.
   static func garadget(_ name: String, _ random: inout SeededRandom) -> Firmware {
     let base = "garadget/\(name)"
     var firmware = Firmware(
-      ["preset": "garadget", "id": .string(name)], drive: .directional, sensing: .words,
+      ["preset": "garadget", "id": .string(name)], drive: .guarded, sensing: .bottomSwitch,
       listensOn: "\(base)/command", for: ["open": .open, "close": .close, "stop": .stop]
     ) {
       let json = #"{"status":"\#($0.state)","time":"0s","sensor":\#(Int($0.time) % 100)}"#

@@ -47,6 +47,7 @@ extension Tracker {
         + " payload_not_available"
     }
     switch word {
+    case .known(.state, _) where !holds.isEmpty: return nil
     case .known(.state, _), .lapsed, .doubted:
       return "it did report, but that has expired or was overruled; wait for its next report, or"
         + " run `garagectl doctor`"
