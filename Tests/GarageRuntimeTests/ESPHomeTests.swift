@@ -117,7 +117,10 @@ private final class Controller: Timeline {
     home.pass(9)
     #expect(try home.status()?.doorState == .closing)
     #expect(try home.run(.open, "left") == .refused)
-    home.pass(20)
+    // It beeped for 5 s, so it has not yet been off the top for its travel time.
+    home.pass(13)
+    #expect(close.codes == [])
+    home.pass(7)
     #expect(close.codes == [.done] && controller.device.motor.isShut)
     #expect(try home.status()?.isAssumed == true && controller.words == ["open", "close"])
   }

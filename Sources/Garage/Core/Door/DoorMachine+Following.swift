@@ -48,10 +48,12 @@ extension DoorMachine {
   {
     var (press, seen) = (reading.press, reading.observation)
     let (isFulfilled, failure) = (reading.isFulfilled(at: now), reading.failure)
-    let limit = press.end + (isFulfilled ? door.settleTime + Self.roundTripLimit : 0)
+    let isAssumed = isFulfilled && seen.marks.contains(.assumed)
+    // After an alarm, a door leaves its switch at the top late, and may come back as much later.
+    let end = isAssumed ? max(press.end, ledger.belief.restsBy) : press.end
+    let limit = end + (isFulfilled ? door.settleTime + Self.roundTripLimit : 0)
     if isFulfilled || failure != nil {
-      let isAssumed = isFulfilled && seen.marks.contains(.assumed)
-      let settled = isAssumed ? press.end : max(heldSince, press.time.uptime) + door.settleTime
+      let settled = isAssumed ? end : max(heldSince, press.time.uptime) + door.settleTime
       guard let action = catchUp(to: settled, ledger, until: limit, at: now) else {
         ledger.settle(reading, at: now)
         return isFulfilled ? succeed(press, ledger, now) : fail(failure ?? .tooSlow)
