@@ -24,6 +24,8 @@ extension Judge {
     for spell in spells(of: door) {
       let isOpen = !spell.word.meaning.allows.contains(.closed)
       guard let due = due(spell, after: transit + (isOpen ? delay : 0)) else { continue }
+      // A press may raise it again, which a switch at the top does not show until it is there.
+      if sensing == .topSwitch, !isOpen, wasPressed(door, from: spell.start, to: due) { continue }
       let told = notices.filter { $0.time <= due }
       // The end of a flapping says where the door came to rest, in place of an all-clear.
       let last = told.last { $0.kind == .alert || $0.kind == .clear }
@@ -33,6 +35,11 @@ extension Judge {
         .missedAlert, at: due,
         "\(name): no \(isOpen ? "alert" : "all-clear") for the state of \(spell.word.time.clock)")
     }
+  }
+
+  private func wasPressed(_ door: Int, from start: Time, to end: Time) -> Bool {
+    record.presses.contains { $0.door == door && (start...end).contains($0.sent) }
+      || lastWord(.press, of: door, at: end)?.time ?? 0 > start
   }
 
   /// A time in which no word contradicted that the door was closed, or that it stood open.

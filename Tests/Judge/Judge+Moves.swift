@@ -91,7 +91,7 @@ extension Judge {
   }
 
   /// Refutes that a door with one switch is at the top, if it has had two known presses since it
-  /// was last closed. The second has stopped it, or has failed to bring it down.
+  /// was last closed, and the last is known to have stopped it or failed to bring it down.
   private func halt(behind answer: Answer, after earlier: [Press]) -> Standing {
     let door = record.doors[answer.door]
     guard let last = door.truth.lastIndex(where: { $0.state == .closed && $0.time < answer.time }),
@@ -104,12 +104,30 @@ extension Judge {
     }
     // A press and its echo are one.
     let times = (own + heard.map(\.time)).sorted()
-    guard let first = times.first, let second = times.first(where: { $0 > first + 1 }) else {
+    guard let first = times.first, let second = times.last, second > first + 1,
+      // If it has got to the top since, something else has made this press go wrong.
+      !door.was(.open, from: second + 1, to: answer.time)
+    else { return .upheld }
+    // Otherwise the door may have closed, as it is assumed to, and been opened since.
+    let isIntoTravel = times.contains { $0 < second - 1 && $0 > second - door.travelTime }
+    let wasClose = earlier.contains { $0.sent == second && command(behind: $0)?.verb == .close }
+    guard isIntoTravel || wasClose || wasSeenToStayOpen(answer, after: second) else {
       return .upheld
     }
-    // If it has got to the top since, something else has made this press go wrong.
-    guard !door.was(.open, from: second + 1, to: answer.time) else { return .upheld }
     return falseArrival(of: answer.door, from: second, to: answer.time).map(Standing.excused)
       ?? .refuted("it may stand anywhere after the presses of \(first.clock) and \(second.clock)")
+  }
+
+  /// Whether it said `open` when a travel from `start` should just have ended, or a watcher would
+  /// have heard it close.
+  private func wasSeenToStayOpen(_ answer: Answer, after start: Time) -> Bool {
+    let travelTime = record.doors[answer.door].travelTime
+    let due = start + travelTime + 0.5
+    return watchers[answer.door].contains { record.processes[$0].wasWell(from: start, to: due) }
+      || words(.state, of: answer.door, until: answer.time).contains { word in
+        word.hearings.contains {
+          (due...due + max(0, travelTime - 1)).contains($0.time) && counts($0, for: answer)
+        }
+      }
   }
 }

@@ -40,8 +40,11 @@ extension Judge {
       words[answer.door].first { $0.time > states[on].time && !$0.meaning.allows.contains(end) }?
       .time ?? answer.time
     // A word that was read when it was already out of date does not tell when the door was there.
+    // Nor does a retained one of a door that is asked: its start looks just like its answer.
+    let needsLive = record.doors[answer.door].canBeAsked
     let sights = states[on].hearings.filter {
       counts($0, for: answer) && $0.time < left + 0.1 && record.processes[$0.process].start < left
+        && ($0.isLive || !needsLive)
     }
     return sights.map { sight in
       let sawItLeave = states[(on + 1)...].contains { word in
