@@ -35,6 +35,8 @@ extension Episode {
       opener.halt(isJam: true)
     case .movedInAPowerCut:
       controller.powerOff(noticedAfter: 0.1)
+      pass(1)
+      if takes(.trigger, door.names[0]) { command(.trigger, door.names[0]) }
       opener.press()
     case .lateAnswer: opener.press()
     case .blockedOutput:
