@@ -15,7 +15,7 @@ enum Ordeal: CaseIterable {
   case twins
   /// Something stands in the doorway, and people keep trying.
   case blockedDoorway
-  /// Somebody presses the remote, and somebody else gives a command just after.
+  /// Somebody looks at a door, the remote is pressed, and a command comes just after.
   case impatience
   /// A controller dies, and the broker is slow to notice.
   case longSilence
@@ -50,7 +50,9 @@ extension Episode {
       let verb: Command.Verb = opener.state == .closed ? .open : .close
       for _ in 0..<2 { command(verb, random.pick(door.names)) }
     case .impatience:
-      pass(door.facts.travelTime + 1)
+      pass(2 * door.facts.travelTime)
+      status(of: door.names)
+      pass(random.time(0.5, 8))
       opener.press()
       pass(random.time(0.1, 8))
       command(takes(.trigger, door.names[0]) ? .trigger : .close, door.names[0])

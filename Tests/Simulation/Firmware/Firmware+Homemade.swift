@@ -57,12 +57,12 @@ extension Firmware {
       firmware.answer(("\(name)/get", "")) { report($0, retain: false) }
       firmware.isReadable = true
     }
-    if random.chance(0.2) {
+    if random.chance(0.3) {
       firmware.entry["expire_after"] = 20
       firmware.expiry = 20
       firmware.heartbeat = (8, firmware.state)
     }
-    if !retain, !isJSON, random.chance(0.3) {
+    if !retain, !isJSON, random.chance(0.7) {
       // It retains the state that it starts with, and no later one.
       firmware.birth = { [birth = firmware.birth] in birth($0) + report($0, retain: true) }
       firmware.leavesStaleStore = true
