@@ -2,7 +2,7 @@ import Testing
 
 @testable import GarageCore
 
-/// The table of docs/states.md. What is held is `closed`, and the word that comes is `open`.
+/// The table of docs/doors.md. What is held is `closed`, and the word that comes is `open`.
 @Suite struct RankingTests {
   private static let held: [Knowledge<String>] = [
     .nothing, .known("closed", .retained), .known("closed", .watcher), .known("closed", .live),

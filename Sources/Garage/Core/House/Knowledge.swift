@@ -46,7 +46,7 @@ enum Knowledge<Value: Equatable & Sendable>: Equatable, Sendable {
   /// Nobody can tell which word is the newest. A retained one that equals this would settle it.
   case doubted(Value?)
 
-  /// The ranking, which docs/states.md has as a table. Nil if the word changes nothing.
+  /// The ranking, which docs/doors.md has as a table. Nil if the word changes nothing.
   func hearing(_ word: Value, _ arrival: Arrival) -> Knowledge? {
     switch (arrival, self) {
     case (.live, _): .known(word, .live)
