@@ -26,6 +26,11 @@ extension Judge {
       guard let due = due(spell, after: transit + (isOpen ? delay : 0)) else { continue }
       // A press may raise it again, which a switch at the top does not show until it is there.
       if sensing == .topSwitch, !isOpen, wasPressed(door, from: spell.start, to: due) { continue }
+      // A door that leaves its top switch is on its way again.
+      let leavesTop = words(.position, of: door, until: due).contains {
+        $0.time > spell.start && !$0.meaning.allows.contains(.open)
+      }
+      if sensing == .endSwitches, isOpen, leavesTop { continue }
       let told = notices.filter { $0.time <= due }
       // The end of a flapping says where the door came to rest, in place of an all-clear.
       let last = told.last { $0.kind == .alert || $0.kind == .clear }
@@ -73,7 +78,12 @@ extension Judge {
   /// long enough.
   private func due(_ spell: Spell, after delay: Time) -> Time? {
     let word = spell.word
-    let isLive = watchersHeard(word, from: spell.start, to: spell.start + 0.5) != nil
+    // Of two switches, a watcher needs both.
+    let hasTwo = record.doors[word.door].sensing == .endSwitches
+    let needed = [word, hasTwo ? lastWord(.position, of: word.door, at: spell.start) : nil]
+    let isLive = needed.compactMap { $0 }.allSatisfy {
+      watchersHeard($0, from: spell.start, to: spell.start + 0.5) != nil
+    }
     let starts = watchers[word.door].flatMap { watcher in
       let process = record.processes[watcher]
       return process.troubles.map(\.end) + [process.end]

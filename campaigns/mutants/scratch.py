@@ -1,5 +1,6 @@
 """Builds the simulation from a copy of the project that has every patch."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -11,8 +12,6 @@ from campaigns import stage
 HERE = Path(__file__).parent
 COPY = stage.PROJECT / ".build/mutants"
 PARTS = ["Sources", "Tests", "campaigns/simulation", "scripts/link"]
-# The modules that a patch may change. Each gets a switch of its own.
-MODULES = ["Garage/Alerts", "Garage/Config", "Garage/Core", "Garage/Runtime"]
 
 
 def build(patches: list[Path]) -> Path:
@@ -21,8 +20,10 @@ def build(patches: list[Path]) -> Path:
         for part in PARTS:
             shutil.copytree(stage.PROJECT / part, folder / part)
         shutil.copy(stage.PROJECT / "Package.swift", folder)
-        for module in MODULES:
-            shutil.copy(HERE / "Planted.swift", folder / "Sources" / module)
+        # Each module that a patch changes gets a switch of its own.
+        texts = "".join(patch.read_text() for patch in patches)
+        for module in set(re.findall(r"(?m)^\+\+\+ b/(Sources/\w+/\w+)/", texts)):
+            shutil.copy(HERE / "Planted.swift", folder / module)
         if stale := [patch.name for patch in patches if not applies(patch, folder)]:
             sys.exit(f"These no longer fit the sources, and need mending: {', '.join(stale)}")
         update(COPY, folder)
