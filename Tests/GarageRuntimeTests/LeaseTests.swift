@@ -93,7 +93,7 @@ import TextKit
     try server.run(.close, "left", waits: false)
     #expect(broker.records.count == 2)
     server.pass(10.5)
-    #expect(broker.records == [])
+    #expect(!broker.records.contains { $0.contains("/lease/") })
     #expect(laptop.log.filter { $0.contains("sent") } == ["left: server sent close"])
     let presses = watcher.program.history.batches.flatMap { $0.entries["left"] ?? [] }
       .filter(\.isPress)
@@ -190,7 +190,6 @@ import TextKit
     door.press()
     server.pass(10)
     #expect(try laptop.run(.open, "left") == .done)
-    #expect(!broker.records.contains { $0.contains("/failed/") })
     server.pass(15)
     #expect(try phone.run(.close, "left") == .done)
   }
@@ -302,6 +301,20 @@ import TextKit
     broker.leaseSupport = support
     #expect(try server.run(.open, "left") == code && door.presses == 1)
     #expect(try server.run(.open, "left", force: true) == .done && door.presses == 2)
+  }
+
+  @Test(arguments: [(true, false), (false, false), (false, true)])
+  func aSightOfTheClosedDoorLiftsACloseForOtherMachines(isSeenBySender: Bool, isWatched: Bool)
+    throws
+  {
+    if isWatched { try laptop.watch() }
+    try server.run(.close, "left", waits: false)
+    server.pass(20)
+    if !isWatched { _ = try (isSeenBySender ? server : laptop).status() }
+    server.pass(20)
+    door.press()
+    server.pass(20)
+    #expect(try (isWatched ? server : laptop).run(.close, "left") == .done)
   }
 
   @Test func oneCutIsNoDenial() throws {

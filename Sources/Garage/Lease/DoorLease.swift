@@ -63,6 +63,13 @@ package struct DoorLease: Sendable {
   package func update(_ ledger: inout DoorLedger, at now: Instant) -> [Action] {
     let live = board.entries(of: identity, at: now).filter { $0.topic.kind != .warning }
     for (topic, entry) in live { ledger.sightings.see(topic, at: entry.firstHeard) }
+    for (topic, entry) in live where topic.kind == .failed {
+      // What is left of its expiry tells when that close was sent, whatever the clocks say.
+      let sent = entry.expiry - DoorLedger.failureMemory
+      if entry.record?.isLifted == true || ledger.lastClosed?.uptime ?? -.infinity > max(0, sent) {
+        ledger.forgetFailedCloses(only: topic.id)
+      }
+    }
     let topics = Set(live.map(\.topic))
     for sighting in ledger.sightings.all where !topics.contains(sighting.topic) {
       if board.deleted.contains(sighting.topic) || isOverdue(sighting, at: now) {
@@ -114,17 +121,23 @@ package struct DoorLease: Sendable {
   }
 
   /// Deletes the records that are done with or overdue, and tells of the closes that have failed.
-  package func tidy(_ ledger: inout DoorLedger, at now: Instant) -> [Action] {
+  package func tidy(_ ledger: inout DoorLedger, lifts: Bool = true, at now: Instant) -> [Action] {
     var actions = board.entries(of: identity, at: now).compactMap { topic, entry -> Action? in
       let isOver =
         ledger.sightings[topic]?.status == .done || end(of: topic, entry, in: ledger) <= now.uptime
-      return isOver ? .delete(topic) : nil
+      guard !isOver else { return .delete(topic) }
+      // A record that is gone may have been lost, so its sender must be told in so many words.
+      guard lifts, ledger.sightings[topic]?.status == .lifted, var record = entry.record,
+        !record.isLifted
+      else { return nil }
+      record.isLifted = true
+      return .put(record, on: topic, lifetime: entry.expiry - now.uptime)
     }
     let underWay = ledger.movement(at: now).flatMap { $0.failure == nil ? $0.commandID : nil }
     for failure in ledger.failedCloses where failure.id != underWay {
       let left = DoorLedger.failureMemory - failure.time.age(at: now)
       guard left > 0, ledger.sightings[failureTopic(failure.id)] == nil else { continue }
-      ledger.sightings.add(failureTopic(failure.id), as: .seen, at: failure.time)
+      ledger.sightings.add(failureTopic(failure.id), as: .noted, at: failure.time)
       actions.append(failedClose(id: failure.id, lifetime: left))
     }
     return actions

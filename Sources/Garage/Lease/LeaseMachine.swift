@@ -48,7 +48,8 @@ package struct LeaseMachine: Sendable {
     -> DoorMachine.Action
   {
     actions += door.update(&ledger, at: now)
-    if machine.isDeciding { machine.clearance = clearance(ledger, at: now) }
+    let wasDeciding = machine.isDeciding
+    if wasDeciding { machine.clearance = clearance(ledger, at: now) }
     let action = machine.advance(ledger: &ledger, at: now)
     switch action {
     case .ask(let intent, let press):
@@ -58,7 +59,7 @@ package struct LeaseMachine: Sendable {
     case .claim: enterClaim(in: &ledger, at: now)
     default: break
     }
-    if !machine.command.isDryRun { actions += door.tidy(&ledger, at: now) }
+    if !machine.command.isDryRun { actions += door.tidy(&ledger, lifts: wasDeciding, at: now) }
     return action
   }
 
@@ -82,9 +83,9 @@ package struct LeaseMachine: Sendable {
     if let warning = warning.take() { actions.append(.delete(warning)) }
   }
 
-  /// The uptimes at which other commands' warnings were announced.
-  package func warningStarts(at now: Instant) -> [Seconds] {
-    door.warnings(at: now).filter { $0.commandID != id }.compactMap {
+  /// The uptimes at which the warnings of commands other than these were announced.
+  package func warningStarts(beside ids: [String], at now: Instant) -> [Seconds] {
+    door.warnings(at: now).filter { !ids.contains($0.commandID) }.compactMap {
       door.board.entries[$0]?.firstHeard.uptime
     }
   }
@@ -170,6 +171,6 @@ package struct LeaseMachine: Sendable {
     guard let announcement = request?.announcement, let press = ledger.last else { return }
     request = Request(intent: .press, press: press, announcement: announcement)
     ledger.sightings.add(announcement.topic, as: .noted, at: now)
-    if press.verb == .close { ledger.sightings.add(door.failureTopic(id), as: .seen, at: now) }
+    if press.verb == .close { ledger.sightings.add(door.failureTopic(id), as: .noted, at: now) }
   }
 }

@@ -41,6 +41,8 @@ package struct LeaseRecord: Equatable, Sendable {
     of: DoorIdentity(sources: [], payloads: []), by: String(repeating: "test ", count: 13))
 
   var isSent = false
+  /// Says of a failed close that the door has since been seen closed.
+  var isLifted = false
   let machine: String
   let door: DoorIdentity
   let verb: DoorVerb
@@ -67,6 +69,7 @@ package struct LeaseRecord: Equatable, Sendable {
       json[key]?.double.flatMap { (0...limit).contains($0) ? $0 : nil }
     }
     self.isSent = isSent
+    isLifted = json["lifted"] == true
     // Escaped here, once, since it goes on to the terminal, the log and the history.
     self.machine = String(machine.unicodeScalars.prefix(Self.longestName)).escaped
     self.verb = verb
@@ -79,7 +82,8 @@ package struct LeaseRecord: Equatable, Sendable {
 
   package var payload: [UInt8] {
     let json: JSONValue = [
-      "sent": .bool(isSent), "machine": .string(machine), "verb": .string(verb.rawValue),
+      "sent": .bool(isSent), "lifted": .bool(isLifted), "machine": .string(machine),
+      "verb": .string(verb.rawValue),
       "position": JSONValue(position), "from": .string(origin.state.rawValue),
       "from_age": JSONValue(origin.age?.rounded()), "from_position": JSONValue(origin.position),
       "sources": .array(door.sources.sorted().map(JSONValue.string)),

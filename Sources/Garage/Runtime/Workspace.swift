@@ -12,6 +12,7 @@ package final class Workspace {
   package private(set) var config: Config
   package private(set) var paths: Paths
   package private(set) var readings: ReadingStore
+  package private(set) var ledgers: LedgerStore
   /// Without one, nothing is recorded.
   package let history: (any HistoryStore)?
 
@@ -26,12 +27,10 @@ package final class Workspace {
     self.diagnostics = diagnostics
     paths = Paths(stateFolder: config.stateFolder.map(file.folder.resolve), system.processes)
     readings = ReadingStore(in: paths, on: system, diagnostics)
+    ledgers = LedgerStore(folder: paths.doors, broker: config.name(of: .broker), on: system)
   }
 
   package var log: LogFile { LogFile(in: paths, on: system, diagnostics) }
-  package var ledgers: LedgerStore {
-    LedgerStore(folder: paths.doors, broker: config.name(of: .broker), on: system)
-  }
   var doubts: DoubtStore { DoubtStore(folder: paths.doors, files: system.files, key: key(of:)) }
   package var alerts: AlertStore {
     AlertStore(stem: "\(paths.shared)/alerts/\(file.digest)", on: system)
@@ -44,7 +43,10 @@ package final class Workspace {
 
   /// Only a watcher's reload changes the config.
   func adopt(_ new: Config) {
-    defer { config = new }
+    defer {
+      config = new
+      ledgers = LedgerStore(folder: paths.doors, broker: new.name(of: .broker), on: system)
+    }
     guard new.stateFolder != config.stateFolder else { return }
     paths = Paths(stateFolder: new.stateFolder.map(file.folder.resolve), system.processes)
     readings = ReadingStore(in: paths, on: system, diagnostics)

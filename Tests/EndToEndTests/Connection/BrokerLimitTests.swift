@@ -137,7 +137,7 @@ import Testing
   @Test func anExactClientIDIsUsedAsItIsAndSaysWhatItCosts() throws {
     let home = try Home()
     let id = "the-garage-thing-that-a-policy-names"
-    try home.configure(["doors": [home.door().entry()]])
+    try home.configure(["broker": ["lease": "off"], "doors": [home.door().entry()]])
     let change = try home.run("broker", "--client-id", id, "--exact-client-id")
     #expect(change.errors.contains("only one garagectl can be connected"))
     let watcher = try home.watch()

@@ -11,7 +11,8 @@ import Testing
   init() throws {
     home = try Home()
     (door, proxy) = try (home.door(), home.proxy())
-    try home.configure(["doors": [door.entry()]], url: proxy.url)
+    // These tests follow the packets of one connection.
+    try home.configure(["broker": ["lease": "off"], "doors": [door.entry()]], url: proxy.url)
   }
 
   /// Has `verdict` judge what a client sends between its CONNECT and the CONNACK. Returns those.

@@ -45,9 +45,10 @@ import Testing
       try home.start("wait", "left", "closed", "--timeout", "50")
     }
     for reader in readers { try reader.expect(exit: 0) }
-    try waitUntil("the broker's log") { try home.broker.clientIDs.count >= 21 }
+    try waitUntil("the broker's log") { try home.broker.clientIDs.count >= 22 }
     let ids = try home.broker.clientIDs
-    #expect(Set(ids).count == 21 && ids.count == 21)
+    // The watcher has a second connection, for the lease.
+    #expect(Set(ids).count == 22 && ids.count == 22)
     #expect(ids.allSatisfy { $0.hasPrefix("a-rather") && $0.count <= 23 })
     #expect(try !watcher.connections.contains("down"))
   }

@@ -38,8 +38,9 @@ import Testing
   func opensAndClosesItsController(preset: String, flags: [String]) throws {
     let home = try Home()
     _ = try simulate(preset, flags, in: home)
+    try home.run("broker", "--lease", "off")
     try home.run("open", "--timeout", "60")
-    // With one reed switch the door counts as moving for its travel time; the note goes with it.
+    // With one reed switch the door counts as moving for its travel time; its ledger goes with it.
     letPass(1)
     try Child.run(["rm", "-r", home.stateFolder])
     let closed = try home.run("close", "--timeout", "60")

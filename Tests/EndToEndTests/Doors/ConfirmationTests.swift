@@ -39,7 +39,9 @@ import Testing
     let door = try home.door()
     try home.configure(["doors": [door.entry(["travel_time": 1])]])
     #expect(try home.run("open", "left", exits: 6).errors.contains("ACL"))
-    #expect(try home.broker.log.lines.count { $0.contains("Denied PUBLISH") } == 1)
+    #expect(
+      try home.broker.log.lines.count { $0.contains("Denied PUBLISH") && $0.contains("left/set") }
+        == 1)
     #expect(try door.presses == [])
   }
 

@@ -29,7 +29,8 @@ import Testing
       sent.update { $0 += 1 }
       return .cut
     }
-    try home.configure(["doors": [door.entry(["travel_time": 3])]], url: proxy.url)
+    try home.configure(
+      ["broker": ["lease": "off"], "doors": [door.entry(["travel_time": 3])]], url: proxy.url)
     try home.run("open", "left", exits: 6)
     #expect(sent.value == 1)
     #expect(try door.presses == [])
@@ -59,7 +60,7 @@ import Testing
       }
       return .pass
     }
-    try home.configure(["doors": [door.entry()]], url: proxy.url)
+    try home.configure(["broker": ["lease": "off"], "doors": [door.entry()]], url: proxy.url)
     let command = try home.start("close", "left", "--timeout", "50")
     sender.value = command
     try waitUntil("the sender to be stopped") { isHeld.value }
@@ -83,7 +84,10 @@ import Testing
     }
     let payload = String(repeating: "P", count: Self.payloadSize)
     try home.configure(
-      ["doors": [door.entry(["payload_open": .string(payload), "travel_time": 3])]], url: proxy.url)
+      [
+        "broker": ["lease": "off"],
+        "doors": [door.entry(["payload_open": .string(payload), "travel_time": 3])],
+      ], url: proxy.url)
     let command = try home.start("open", "left")
     try waitUntil("the send") { try kernelHoldsCommand(for: proxy) || !command.isRunning }
     return command.isRunning ? (command, proxy) : nil

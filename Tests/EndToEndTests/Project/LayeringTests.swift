@@ -61,6 +61,6 @@ import Testing
 
   @Test func onlyTheDoorRunnerGetsPastTheGuardOnDoorTopics() throws {
     let callers = try sources(in: "").filter { $0.text.contains("sendUnchecked(") }.map(\.file)
-    #expect(callers.sorted() == ["DoorRunner.swift", "Monitor.swift"])
+    #expect(callers.sorted() == ["DoorRunner.swift", "Failsafe.swift", "Monitor.swift"])
   }
 }

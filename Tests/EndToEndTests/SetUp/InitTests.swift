@@ -93,7 +93,7 @@ extension Child {
     try home.configure([:])
     try home.type("broker mqtts://old --ca-file ca.pem")
     try home.type("init --url \(home.broker.url) --force --timeout 30")
-    #expect(try home.saved["broker"] == ["url": .string(home.broker.url), "lease": "on"])
+    #expect(try home.saved["broker"] == ["url": .string(home.broker.url)])
   }
 
   @Test func accountAndBrokerShowAndChangeButNeverShowASecret() throws {

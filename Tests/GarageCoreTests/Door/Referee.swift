@@ -20,7 +20,7 @@ struct Referee {
   private(set) var fouls: [String] = []
   private(set) var sends: [(verb: DoorVerb, time: Seconds)] = []
   /// The last send that may have set the door moving, or changed how it moves.
-  private var lastStart: (verb: DoorVerb, time: Seconds)?
+  private var lastStart: (verb: DoorVerb, time: Seconds, from: DoorState)?
   private var reports: [(state: DoorState, time: Seconds)] = []
   private var failedCloses: [Seconds] = []
 
@@ -75,7 +75,7 @@ struct Referee {
     sends.append((verb, now))
     // A real stop, sent in case one reed switch hides a movement, starts none.
     let isPrecaution = verb == .stop && isDirectional && state == .open
-    lastStart = isPrecaution ? nil : (verb, now)
+    lastStart = isPrecaution ? nil : (verb, now, state)
   }
 
   mutating func judge(_ outcome: DoorOutcome, of sender: Sender, at now: Seconds) {
@@ -108,11 +108,13 @@ struct Referee {
       .filter { $1 - max($0.time, start) >= settleTime - 1e-6 }.map(\.0)
   }
 
-  private func hasRested(after send: (verb: DoorVerb, time: Seconds), at now: Seconds) -> Bool {
+  private func hasRested(
+    after send: (verb: DoorVerb, time: Seconds, from: DoorState), at now: Seconds
+  ) -> Bool {
     settledStates(after: send.time, at: now).contains { settled in
       if send.verb == .stop { return settled.state.isKnown && !settled.state.isMoving }
       // `closed` is always the bottom, and `open` is the top for a door that says `opening`.
-      let isNew = send.verb == .close || settled.time > send.time
+      let isNew = send.verb == .close || settled.state != send.from
       if isNew, settled.state == .closed { return true }
       if isNew, settled.state == .open, reports.contains(where: { $0.state == .opening }) {
         return true

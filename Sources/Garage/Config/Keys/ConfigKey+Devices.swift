@@ -43,7 +43,9 @@ extension ConfigKey {
       ConfigKey("payload_toggle", .payload, "One press of its button, for open, close and trigger"),
       ConfigKey("payload_stop", .payload, "What stops it, if it has a real stop command"),
       ConfigKey("payload_release", .payload, "What lets go a relay that stays on after a press"),
-      ConfigKey("pulse_time", .duration, "The time from a press to its release", default: "0.5"),
+      ConfigKey(
+        "pulse_time", .duration, "The time from a press to its release",
+        default: "0.5; 1.5 for a relay"),
       stateWord("open"), stateWord("closed"), stateWord("opening"), stateWord("closing"),
       stateWord("stopped"), stateWord("unknown"),
       ConfigKey(

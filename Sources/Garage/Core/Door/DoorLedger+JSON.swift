@@ -11,6 +11,7 @@ extension DoorLedger {
       belief = DoorBelief(poses, since: since, for: json["for"]?.double ?? 0)
     }
     learnedSensing = json["sensing"]?.string.flatMap(Sensing.init)
+    lastClosed = coder.decode(json["closed"])
     changed = coder.decode(json["changed"])
     sightings = Sightings(json: json["leases"], coder: coder)
     confirmedID = json["confirmed"]?.string
@@ -31,6 +32,7 @@ extension DoorLedger {
       "since": coder.encode(belief.poses.isEmpty ? nil : belief.since),
       "for": JSONValue(belief.duration), "sensing": JSONValue(learnedSensing?.rawValue),
       "last": last?.json(coder: coder) ?? .null, "changed": coder.encode(changed),
+      "closed": coder.encode(lastClosed),
       "confirmed": JSONValue(confirmedID), "leases": sightings.json(coder: coder),
       "warnings": .array(
         warnings.map {

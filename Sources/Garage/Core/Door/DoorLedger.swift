@@ -37,6 +37,8 @@ package struct DoorLedger: Equatable, Sendable {
   var confirmedID: String?
   /// Closes that were sent and not confirmed.
   package internal(set) var failedCloses: [FailedClose] = []
+  /// When the door was last seen closed, which lifts the earlier closes of other machines too.
+  package internal(set) var lastClosed: Instant?
   /// The closes that are giving their warning.
   var warnings: [Warning] = []
   /// The lease's records, from this machine and others.
@@ -82,7 +84,8 @@ package struct DoorLedger: Equatable, Sendable {
   package mutating func observe(
     _ seen: DoorObservation, after previous: DoorState? = nil, of door: Door, at now: Instant
   ) {
-    guard seen.state.isKnown, !isNewer(than: seen) else { return }
+    let agrees = seen.state == .closed && belief.poses == [.closed]
+    guard seen.state.isKnown, agrees || !isNewer(than: seen) else { return }
     let known = sensing(of: door, seen)
     let sensing = known.learning(from: seen.state, after: previous)
     if sensing != known { learnedSensing = sensing }
@@ -95,7 +98,10 @@ package struct DoorLedger: Equatable, Sendable {
       belief = old
     }
     guard seen.state == .closed, movement(at: now) == nil else { return }
-    if seen.isSurelyClosed { return forgetFailedCloses() }
+    if seen.isSurelyClosed {
+      if belief != old { lastClosed = now }
+      return forgetFailedCloses()
+    }
     // A close that ends where no sensor can follow it has not failed, and lifts nothing.
     if let last, last.failure == nil, last.origin.state == .open, !belief.mayMove(at: now) {
       forgetFailedCloses(only: last.commandID)
@@ -126,7 +132,9 @@ package struct DoorLedger: Equatable, Sendable {
   mutating func record(_ press: Press, at now: Instant) {
     guard press != last else { return }
     (last, changed) = (press, now)
-    if press.isSettled { sightings.set(to: .done) { $0.status == .noted } }
+    if press.isSettled {
+      sightings.set(to: .done) { $0.topic.kind == .lease && $0.status == .noted }
+    }
     if press.verdict == .confirmed {
       confirmedID = press.id
       forgetFailedCloses(only: press.commandID)
@@ -167,11 +175,9 @@ package struct DoorLedger: Equatable, Sendable {
     failedCloses = (failedCloses + [FailedClose(id: id, time: now)]).suffix(Self.mostFailures + 1)
   }
 
-  private mutating func forgetFailedCloses(only id: String? = nil) {
+  package mutating func forgetFailedCloses(only id: String? = nil) {
     failedCloses.removeAll { $0.id == id ?? $0.id }
-    sightings.set(to: .done) {
-      $0.topic.kind == .failed && $0.topic.commandID == id ?? $0.topic.commandID
-    }
+    sightings.liftFailures(only: id)
   }
 
   /// After one failed close, a push button that cannot tell the top from half way may go up.
@@ -193,12 +199,11 @@ package struct DoorLedger: Equatable, Sendable {
   /// A close that finds its warning gone sends nothing. Returns whether one was still warning.
   package mutating func callOffWarnings(at now: Instant) -> Bool {
     defer { warnings = [] }
-    return !warningStarts(at: now).isEmpty
+    return !warningIDs(at: now).isEmpty
   }
 
-  /// The uptimes at which the closes that are giving their warning began it.
-  package func warningStarts(beside id: String? = nil, at now: Instant) -> [Seconds] {
-    warnings.filter { $0.id != id && $0.lasts(at: now) }.map(\.time.uptime)
+  package func warningIDs(at now: Instant) -> [String] {
+    warnings.filter { $0.lasts(at: now) }.map(\.id)
   }
 }
 

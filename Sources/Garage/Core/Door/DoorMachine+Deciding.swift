@@ -107,9 +107,10 @@ extension DoorMachine {
     if clearance.intent != nil { return .ask(nil, for: press) }
     if press.failure == nil, command.isDryRun || !command.waits {
       if state == .offline { return finish(.noState(state)) }
-      // Only a directional door is turned round by a command.
+      // Only a directional door is turned round by a command, and it does that at once.
+      let mayTurn = door.isDirectional && press.time.age(at: now) < Self.roundTripLimit
       let goesAway =
-        !door.isDirectional && press.position == nil && state == press.verb.opposite?.movement
+        !mayTurn && press.position == nil && state == press.verb.opposite?.movement
       let reading = PressReading(press, observation, of: door, in: ledger, at: now)
       return finish(reading.failure != nil || goesAway ? .refused(.wentWrong(state)) : .underWay)
     }

@@ -4,19 +4,23 @@ import JSON
 /// so is in the place of one that has reconnected.
 package struct StoredDoubt: Equatable, Sendable {
   fileprivate var knowledge = SharedKnowledge()
-  /// A digest of what the broker retained on each of the door's topics, where it had something.
-  fileprivate var retained: [String: UInt64] = [:]
+  /// Digests of what the broker may have retained on each of the door's topics.
+  fileprivate var retained: [String: [UInt64]] = [:]
 
   fileprivate init() {}
 
   package init?(json: JSONValue) {
     guard json["version"] == 1, let digests = json["retained"]?.members else { return nil }
     knowledge = SharedKnowledge(json: json["knowledge"])
-    for member in digests { retained[member.key] = member.value.string.flatMap { UInt64($0) } }
+    for member in digests {
+      retained[member.key] = member.value.array?.compactMap { $0.string.flatMap { UInt64($0) } }
+    }
   }
 
   package var json: JSONValue {
-    let digests = retained.sorted { $0.key < $1.key }.map { JSONMember($0, .string("\($1)")) }
+    let digests = retained.sorted { $0.key < $1.key }.map {
+      JSONMember($0, .array($1.map { .string("\($0)") }))
+    }
     return ["version": 1, "knowledge": knowledge.json, "retained": .object(digests)]
   }
 }
@@ -27,7 +31,7 @@ extension House {
     guard let index = positions[name], trackers[index].doubt != doubt else { return }
     trackers[index].doubt = doubt
     for place in places[index] {
-      store.recall(doubt.retained[store.records[place].topic.name], at: place)
+      store.recall(doubt.retained[store.records[place].topic.name] ?? [], at: place)
     }
     trackers[index].recall(doubt.knowledge)
   }
@@ -52,7 +56,13 @@ extension House {
         known == .nothing || (known.evidence != nil && record.isLastWordKept)
       }
       var doubt: StoredDoubt? = StoredDoubt()
-      for (record, _) in parts { doubt?.retained[record.topic.name] = record.storedDigest }
+      for (record, _) in parts {
+        // Another topic's last message may be in the store by now, and is older than the state.
+        let unread = record.topic == tracker.wordTopic ? nil : record.unreadDigest
+        doubt?.retained[record.topic.name] = record.storedDigest.map {
+          [$0, unread].compactMap { $0 }
+        }
+      }
       if parts.contains(where: { $0.known.fears(true) || $0.known.value == true })
         && tracker.isObstructed
         || (!isInStore && doubt?.retained.isEmpty == false)

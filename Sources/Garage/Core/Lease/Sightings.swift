@@ -7,6 +7,8 @@ package struct Sightings: Equatable, Sendable {
   package enum Status: String, Sendable {
     /// A claim that may yet be sent, or a failed close that counts.
     case seen
+    /// Another machine's failed close, since which we have seen the door closed.
+    case lifted
     /// Its press is in the ledger, so the door rules see to it.
     case noted
     /// The broker no longer had it. It counts again if it turns up.
@@ -60,10 +62,26 @@ package struct Sightings: Equatable, Sendable {
     for index in all.indices where isChosen(all[index]) { all[index].status = status }
   }
 
+  mutating func liftFailures(only id: String?) {
+    func isChosen(_ other: Sighting, _ status: Status) -> Bool {
+      other.topic.kind == .failed && other.status == status
+        && other.topic.id == id ?? other.topic.id
+    }
+    set(to: .done) { isChosen($0, .noted) }
+    set(to: .lifted) { isChosen($0, .seen) }
+  }
+
+  /// How many failed closes the broker has, or had, that this machine still counts.
+  package var failureCount: Int {
+    all.count { $0.topic.kind == .failed && [.seen, .noted].contains($0.status) }
+  }
+
   mutating func forget(commandID: String) { all.removeAll { $0.topic.commandID == commandID } }
 
   package mutating func prune(keeping live: Set<LeaseTopic>) {
-    let gone = all.filter { [.missing, .done].contains($0.status) && !live.contains($0.topic) }
+    let gone = all.filter {
+      [.missing, .lifted, .done].contains($0.status) && !live.contains($0.topic)
+    }
     let dropped = Set(gone.dropLast(Self.spare).map(\.topic))
     all.removeAll { dropped.contains($0.topic) }
   }

@@ -61,7 +61,7 @@ struct BrokerStore {
     return records[place].hearRetained(digest, conditions, at: now)
   }
 
-  mutating func recall(_ digest: UInt64?, at place: Int) { records[place].recall(digest) }
+  mutating func recall(_ digests: [UInt64], at place: Int) { records[place].recall(digests) }
 
   /// A topic with a wildcard has had the retained messages that its readers need.
   mutating func noteAnswer(at place: Int, now: Seconds) {

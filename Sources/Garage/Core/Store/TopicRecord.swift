@@ -68,6 +68,7 @@ struct TopicRecord {
   }
 
   private var unread: Heard? { unreadCount > 0 ? recent.last : nil }
+  var unreadDigest: UInt64? { unread?.digest }
   var isFirstLookOpen: Bool { baseline == .pending }
   var storedDigest: UInt64? { isOccupied == false ? nil : stored?.digest }
 
@@ -99,10 +100,10 @@ struct TopicRecord {
     return unread.retention == .unknown && recent.count == Self.memory ? 30 : 0
   }
 
-  /// An earlier process had this from the broker's store, or found nothing there.
-  mutating func recall(_ digest: UInt64?) {
-    stored = digest.map { Heard(digest: $0, time: -.infinity) }
-    (recent, unreadCount) = ([stored ?? Heard(digest: 0, time: -.infinity)], 0)
+  /// An earlier process had the first of these from the broker's store, and then the other live.
+  mutating func recall(_ digests: [UInt64]) {
+    recent = (digests.isEmpty ? [0] : digests).map { Heard(digest: $0, time: -.infinity) }
+    (stored, unreadCount) = (digests.isEmpty ? nil : recent[0], max(0, digests.count - 1))
   }
 
   mutating func hearLive(_ digest: UInt64, isEmpty: Bool, at now: Seconds) {

@@ -150,7 +150,8 @@ final class ESPHomeLink: Link {
   private var identities: [LinkEvent] {
     let info = inventory.info
     return entities.compactMap { topic, entity in
-      guard entity.id.kind == .cover, let channel = Channel(name: topic) else { return nil }
+      guard [.cover, .button, .switch].contains(entity.id.kind), let channel = Channel(name: topic)
+      else { return nil }
       let parts = [
         info.name, info.macAddress, "\(device.port) \(entity.id.device) \(entity.id.key)",
       ]

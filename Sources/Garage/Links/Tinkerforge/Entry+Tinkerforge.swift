@@ -16,9 +16,10 @@ extension Entry {
     guard flag("directional") != true else {
       throw problem("directional", "cannot be true with a relay, which is one push button")
     }
-    let time = relay.duration("pulse_time") ?? 1.5
+    let setting = self["pulse_time"] == nil ? relay : self
+    let time = setting.duration("pulse_time") ?? 1.5
     guard Bricklet.pulseTimes.contains(time) else {
-      throw relay.problem("pulse_time", "must be from 0.1 to 5 seconds")
+      throw setting.problem("pulse_time", "must be from 0.1 to 5 seconds")
     }
     let pulse = Payload.pulse(time)
     return Door.Actuator(

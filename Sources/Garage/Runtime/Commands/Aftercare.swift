@@ -11,6 +11,7 @@ final class Aftercare {
   private var buzzers: [Failsafe] = []
   private let warningTime: Seconds
   private var warningStart: Seconds?
+  private var lock: Cancellable?
   /// Nil while a release is under way.
   private var isReleased: Bool? = true
   private var waiting: (() -> Void)?
@@ -38,7 +39,9 @@ final class Aftercare {
   /// Whether the broker has sent a will too soon, and holds none for what comes next.
   var isSpent: Bool { all.contains { $0.state == .spent } }
 
-  func beginWarning() { warningStart = scheduler.uptime }
+  func beginWarning(holding lock: Cancellable?) {
+    (warningStart, self.lock) = (scheduler.uptime, lock)
+  }
 
   func release(after press: Publication) {
     guard let release = relay, release.message.topic == press.topic else { return }
@@ -51,11 +54,12 @@ final class Aftercare {
     }
   }
 
-  /// `otherWarnings` has the uptimes at which other closes began theirs. A later one will end the
+  /// `lastOtherWarning` is the uptime at which another close began one. A later one will end the
   /// buzzer itself. An earlier one may have been killed, so we only let it have its time. `done` gets
   /// whether the relay has been let go.
-  func finish(otherWarnings: [Seconds], done: @escaping (Bool) -> Void) {
-    let latest = otherWarnings.max() ?? -.infinity
+  func finish(lastOtherWarning: Seconds?, done: @escaping (Bool) -> Void) {
+    lock?.cancel()
+    let latest = lastOtherWarning ?? -.infinity
     let ends = warningStart.map { $0 >= latest } == true ? buzzers : []
     let due = latest + warningTime
     relay?.cancel()

@@ -133,7 +133,7 @@ final class DoorRunner: Runner {
 
   private func callOffElsewhere() {
     let earlier = callOff
-    callOff = .underWay
+    if earlier != .done { callOff = .underWay }
     dispatcher.callOffElsewhere(for: request) { [self] found in
       callOff = found == true ? .done : found == nil && earlier == .none ? .unsure : earlier
       if subscription != nil { stepSoon() }
@@ -243,7 +243,7 @@ final class DoorRunner: Runner {
         stepSoon()
       }
     case .warn(let signals):
-      aftercare?.beginWarning()
+      aftercare?.beginWarning(holding: workspace.ledgers.holdWarning(machine.id))
       for signal in signals {
         monitor.send(signal) { [self] delivery in
           if delivery == .delivered { return machine.warningDelivered(at: scheduler.now) }
@@ -336,10 +336,12 @@ final class DoorRunner: Runner {
       done(result)
     }
     guard let aftercare else { return end(isReleased: true) }
-    let (now, ledger) = (scheduler.now, try? workspace.ledgers.read(device))
-    let others = [
-      ledger?.warningStarts(beside: machine.id, at: now), lease?.warningStarts(at: now),
-    ]
-    aftercare.finish(otherWarnings: others.flatMap { $0 ?? [] }, done: end)
+    let local = (try? workspace.ledgers.read(device))?.warningIDs(at: scheduler.now) ?? []
+    // Only the lock of a close that has been killed can be had.
+    let isAnyAlive = local.contains {
+      $0 != machine.id && workspace.ledgers.holdWarning($0)?.cancel() == nil
+    }
+    let elsewhere = lease?.warningStarts(beside: local + [machine.id], at: scheduler.now).max()
+    aftercare.finish(lastOtherWarning: isAnyAlive ? .infinity : elsewhere, done: end)
   }
 }

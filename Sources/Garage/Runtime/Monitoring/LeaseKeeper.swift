@@ -92,8 +92,8 @@ package final class LeaseKeeper: Observer {
   /// Calls off the closes that are giving their warning on other machines. `done` gets whether
   /// there was one, or nil if it may have gone ahead.
   func callOffWarnings(of device: Device, done: @escaping (Bool?) -> Void) {
-    start(for: workspace.config.doors)
-    guard client != nil else { return done(false) }
+    if client == nil { start(for: [device]) }
+    guard key(of: device) != nil else { return done(false) }
     let errand = Cancellable {}
     errands = errands.filter(\.isActive) + [errand]
     let finish = { [self] (found: Bool?) in
@@ -112,6 +112,21 @@ package final class LeaseKeeper: Observer {
         let claims = { [self] in lease(of: device)?.claims(after: warnings) ?? [] }
         _ = wait(until: { !claims().contains(false) }) { finish(claims().isEmpty ? true : nil) }
       }
+    }
+  }
+
+  /// For a read that has seen doors closed after their closes failed: tells the other machines.
+  func liftFailures(of devices: [Device], done: @escaping () -> Void) {
+    start(for: devices)
+    _ = awaitRecords(within: Self.flushTime, isBrokerUp: false) { [self] in
+      for device in devices {
+        guard state == .ready, let lease = lease(of: device) else { continue }
+        let actions = try? workspace.ledgers.update(device) {
+          lease.update(&$0, at: scheduler.now) + lease.tidy(&$0, at: scheduler.now)
+        }
+        perform(actions ?? [], for: device)
+      }
+      stop(done: done)
     }
   }
 

@@ -10,6 +10,8 @@ final class BeliefObserver: Observer {
 
   private let monitor: Monitor
   private let workspace: Workspace
+  /// The doors whose failed closes this read has lifted, and other machines still count.
+  private var lifted: [Device] = []
 
   init(of monitor: Monitor, in workspace: Workspace) {
     self.monitor = monitor
@@ -28,7 +30,9 @@ final class BeliefObserver: Observer {
     if monitor.purpose != .read {
       for status in monitor.house.statuses where status.device.kind == .door { enter(status) }
     }
-    var done: (() -> Void)? = done
+    var done: (() -> Void)? = { [self] in
+      lifted.isEmpty ? done() : monitor.leases.liftFailures(of: lifted, done: done)
+    }
     let limit = workspace.system.scheduler.after(Self.readBackTime) { done.take()?() }
     func readBack(attempts: Int) {
       let names = monitor.house.doorsToReadBack
@@ -49,9 +53,11 @@ final class BeliefObserver: Observer {
     guard let door = status.device.door, seen.state.isKnown, !seen.mayBeCorrected else { return }
     do throws(SystemError) {
       let belief = try workspace.ledgers.update(status.device) { ledger in
+        let failures = ledger.sightings.failureCount
         ledger.observe(seen, after: previous, of: door, at: scheduler.now)
         if ![.command, .watch].contains(monitor.purpose) {
           ledger.glimpse(seen, of: door, at: scheduler.now)
+          if ledger.sightings.failureCount < failures { lifted.append(status.device) }
         }
         return ledger.isNewer(than: seen) ? nil : ledger.belief
       }

@@ -4,7 +4,7 @@ import SystemKit
 import TextKit
 
 /// Each relay's ledgers and their lock, so that all names for one door share them.
-package struct LedgerStore {
+package final class LedgerStore {
   /// A lock is held for a few system calls, so one that is held this long has a stopped owner.
   private static let timeout: Seconds = 2
 
@@ -12,6 +12,8 @@ package struct LedgerStore {
   private let broker: String
   private let files: any FileSystem
   private let scheduler: any Scheduler
+  /// Each file as it was last read, since most reads find it unchanged.
+  private var decoded: [String: (bytes: [UInt8], relay: RelayLedgers)] = [:]
 
   init(folder: String, broker: String, on system: System) {
     self.folder = folder
@@ -49,6 +51,16 @@ package struct LedgerStore {
     (try? updateRelay(of: device) { $0.callOffWarnings(of: $1, at: scheduler.now) }) ?? false
   }
 
+  /// A lock that shows that the close with this id is alive, while it gives its warning.
+  func holdWarning(_ id: String) -> Cancellable? {
+    let path = "\(folder)/.warning-\(Path.digest(of: id)).lock"
+    guard let lock = try? files.lock(path, timeout: 0) else { return nil }
+    return Cancellable { [files] in
+      files.remove(path)
+      lock.cancel()
+    }
+  }
+
   private func updateRelay<Outcome>(
     of device: Device, _ edit: (inout RelayLedgers, DoorID) -> Outcome
   ) throws(SystemError) -> Outcome {
@@ -71,18 +83,20 @@ package struct LedgerStore {
     -> RelayLedgers
   {
     var relay = RelayLedgers()
-    let json: JSONValue?
-    do {
-      let bytes = try files.read(path, limit: 1 << 20)
-      json = try? JSONValue(parsing: bytes)
-    } catch {
+    let bytes: [UInt8]
+    do { bytes = try files.read(path, limit: 1 << 20) } catch {
       if error.isMissingFile { return relay }
       throw error
     }
+    if let known = decoded[path], known.bytes == bytes { return known.relay }
+    let json = try? JSONValue(parsing: bytes)
     guard json?["version"]?.int ?? 0 <= RelayLedgers.version else {
       throw SystemError(code: 0, "a newer garagectl wrote it; upgrade this one")
     }
-    if let whole = json.flatMap({ RelayLedgers(json: $0, coder: scheduler.coder) }) { return whole }
+    if let whole = json.flatMap({ RelayLedgers(json: $0, coder: scheduler.coder) }) {
+      decoded[path] = (bytes, whole)
+      return whole
+    }
     relay.set(standIn(for: path, of: device), of: id)
     return relay
   }
