@@ -135,7 +135,8 @@ import TextKit
     // This one never saw it leave, and must not take it for at rest.
     #expect(try home.run(.open, "left") == .refused && !close.hasEnded)
     if comesBack { home.say("top", "ON") }
-    home.pass(4)
+    // Its travel time runs from when it left the top.
+    home.pass(5)
     #expect(close.codes == [code] && presses() == ["CLOSE"])
     #expect(close.results.first?.message.contains("assumed") == !comesBack)
   }
