@@ -317,6 +317,14 @@ import TextKit
     #expect(try (isWatched ? server : laptop).run(.close, "left") == .done)
   }
 
+  @Test func aDoorThatWasStoppedHalfWayIsNotClosedFromAnotherMachine() throws {
+    var again = DoorCommand(.trigger)
+    again.pressesAgain = true
+    for _ in 1...2 { finish(try server.begin(.door(again), ["left"])) }
+    server.pass(60)
+    #expect(try laptop.outcome(.close) == .refused(.mayStandAnywhere) && door.presses == 2)
+  }
+
   @Test func oneCutIsNoDenial() throws {
     broker.leaseSupport = .hangsUp
     let run = try close(on: server)

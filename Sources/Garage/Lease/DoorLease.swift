@@ -39,7 +39,7 @@ package struct DoorLease: Sendable {
   let board: LeaseBoard
   let key: String
   let terms: Terms
-  private let door: Door
+  let door: Door
   var travelTime: Seconds { door.travelTime }
   var warningTime: Seconds { door.warningTime ?? 0 }
   private let identity: LeaseRecord.DoorIdentity

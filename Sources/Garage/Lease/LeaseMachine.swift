@@ -17,6 +17,7 @@ package struct LeaseMachine: Sendable {
     let press: Press
     /// Nil until no other claim is in the way.
     var announcement: (topic: LeaseTopic, time: Seconds, follows: String?)?
+    var countsAsFailed = false
   }
 
   package var door: DoorLease
@@ -71,7 +72,7 @@ package struct LeaseMachine: Sendable {
     var record = door.record(of: request.press)
     record.isSent = true
     actions.append(.put(record, on: topic, lifetime: door.travelTime + door.terms.margin))
-    if request.press.verb == .close {
+    if request.countsAsFailed {
       actions.append(door.failedClose(id: id, lifetime: DoorLedger.failureMemory))
     }
     end()
@@ -171,6 +172,8 @@ package struct LeaseMachine: Sendable {
     guard let announcement = request?.announcement, let press = ledger.last else { return }
     request = Request(intent: .press, press: press, announcement: announcement)
     ledger.sightings.add(announcement.topic, as: .noted, at: now)
-    if press.verb == .close { ledger.sightings.add(door.failureTopic(id), as: .noted, at: now) }
+    request?.countsAsFailed = ledger.mayHaveFailed(door.door)
+    guard request?.countsAsFailed == true else { return }
+    ledger.sightings.add(door.failureTopic(id), as: .noted, at: now)
   }
 }

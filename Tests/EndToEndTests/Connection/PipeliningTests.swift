@@ -49,7 +49,7 @@ import Testing
     let early = judgeEarlyPackets(.pass)
     door.client.onMessage { _ in }
     let asking: JSONValue = ["request_topic": "left/get", "directional": true]
-    try home.configure(["doors": [door.entry(asking)]], url: proxy.url)
+    try home.configure(["broker": ["lease": "off"], "doors": [door.entry(asking)]], url: proxy.url)
     try home.run("open", "left", "--no-wait", "--timeout", "50")
     #expect(try door.presses == ["OPEN"])
     #expect(early.value == [.subscribe, .unsubscribe])

@@ -71,6 +71,8 @@ import Testing
     try wait.expect("left", "closed")
     try home.publish("left/state", "open")
     try wait.expect("left", "open")
+    wait.child.signal(SIGTERM)
+    try wait.child.wait()
     #expect(
       try home.run("doctor", exits: 1).output.contains(#""closed" is retained on left/state"#))
     #expect(try home.run("doctor", "--fix").output.contains(#"cleared the retained "closed""#))
@@ -78,6 +80,8 @@ import Testing
     try late.subscribe("left/state")
     try late.settle()
     #expect(try late.received.isEmpty && door.presses.isEmpty)
+    try home.retain("left/state", "closed")
+    #expect(try home.run("status", "left").output == "closed\n")
   }
 
   @Test func aThirdCloseIsRefusedUntilTheDoorHasBeenClosed() throws {

@@ -114,7 +114,7 @@ struct Referee {
     settledStates(after: send.time, at: now).contains { settled in
       if send.verb == .stop { return settled.state.isKnown && !settled.state.isMoving }
       // `closed` is always the bottom, and `open` is the top for a door that says `opening`.
-      let isNew = send.verb == .close || settled.state != send.from
+      let isNew = send.verb == .close || settled.state != send.from || settled.time > send.time
       if isNew, settled.state == .closed { return true }
       if isNew, settled.state == .open, reports.contains(where: { $0.state == .opening }) {
         return true

@@ -185,6 +185,12 @@ package struct DoorLedger: Equatable, Sendable {
     !door.isDirectional && sensing(of: door, seen) == .bottomSwitch
   }
 
+  /// Whether the last press counts as a failed close for machines that do not share our belief.
+  package func mayHaveFailed(_ door: Door) -> Bool {
+    let mayHalt = belief.poses.contains(.midway) && hasOneTry(door, DoorObservation(.open))
+    return last?.verb == .close || mayHalt
+  }
+
   func refusalToClose(_ door: Door, _ seen: DoorObservation, at now: Instant) -> Refusal? {
     let others = sightings.failedCloses(within: Self.failureMemory, at: now)
     if hasOneTry(door, seen), !(failedCloses.isEmpty && others.isEmpty) { return .mayStandAnywhere }

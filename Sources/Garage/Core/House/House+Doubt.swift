@@ -17,6 +17,9 @@ package struct StoredDoubt: Equatable, Sendable {
     }
   }
 
+  /// The broker holds nothing there now, so whatever comes next is new.
+  package mutating func noteCleared(_ topic: Topic) { retained[topic.name] = nil }
+
   package var json: JSONValue {
     let digests = retained.sorted { $0.key < $1.key }.map {
       JSONMember($0, .array($1.map { .string("\($0)") }))

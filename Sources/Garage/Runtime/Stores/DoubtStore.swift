@@ -28,3 +28,12 @@ struct DoubtStore {
     "\(folder)/\(Path.digest(of: key(device)))-doubt.json"
   }
 }
+
+extension Workspace {
+  /// Call once a door's retained message has been removed.
+  package func noteCleared(_ topic: Topic, of device: Device) throws(SystemError) {
+    guard var doubt = doubts[device] else { return }
+    doubt.noteCleared(topic)
+    try doubts.store(doubt, over: nil, of: device)
+  }
+}

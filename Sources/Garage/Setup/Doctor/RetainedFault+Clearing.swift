@@ -59,6 +59,9 @@ extension RetainedFault {
     if isRetained {
       throw Failure(.no, "it is still retained; let this user write to the topic in the ACLs")
     }
+    do { try workspace.noteCleared(message.topic, of: door) } catch {
+      workspace.diagnostics.warn(of: error, in: workspace.paths)
+    }
   }
 
   private func noteAsPress(in workspace: Workspace) throws(Failure) {
