@@ -68,6 +68,7 @@ import TextKit
     #expect(try home.status()?.state == .unknown)
   }
 
+  /// Only the leader answers. What another has heard reaches a command as stored doubt.
   @Test(arguments: [false, true])
   func aWatcherThatHasOnlyTheStoreLosesToOneThatHeardMore(isFirst: Bool) throws {
     home.configure(["doors": [home.door()]])
@@ -77,8 +78,9 @@ import TextKit
     home.say("left/state", "open", retain: false)
     deaf.isLagging = false
     home.pass(15)
-    #expect(try home.status()?.doorState == .open)
-    #expect(try home.outcome(.open) == .already(.open))
+    #expect(try home.status()?.doorState == (isFirst ? .unknown : .open))
+    #expect(try home.run(.open, "left") == (isFirst ? .noState : .done))
+    #expect(presses() == [])
   }
 
   @Test func aWaitThatReconnectsAsksTheWatcherAgain() throws {

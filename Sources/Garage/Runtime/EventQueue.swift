@@ -3,7 +3,6 @@ import SystemKit
 
 /// Something that follows the events: the log, saved readings, alerts, a view.
 package protocol Observer: AnyObject {
-  var role: ObserverRole { get }
   func handle(_ event: Event, at now: Instant)
   /// All events of a burst have been handled. Slow work, such as writing, belongs here.
   func burstEnded()
@@ -11,14 +10,7 @@ package protocol Observer: AnyObject {
   func stop(done: @escaping () -> Void)
 }
 
-package enum ObserverRole {
-  case everyProcess
-  /// Of a config's watchers, only the one that leads gets an event; see `Leadership`.
-  case leaderOnly
-}
-
 extension Observer {
-  package var role: ObserverRole { .everyProcess }
   package func burstEnded() {}
   package func stop(done: @escaping () -> Void) { done() }
 }

@@ -8,7 +8,6 @@ package final class Runtime {
   package let reader: Reader
   package private(set) lazy var commands: CommandDispatcher = CommandDispatcher(
     monitor, reader, in: workspace)
-  private(set) lazy var leadership = Leadership(of: monitor, in: workspace)
   private var observers: [(observer: any Observer, subscription: EventQueue.Subscription)] = []
   let saver: ReadingSaver
 
@@ -34,11 +33,7 @@ package final class Runtime {
 
   /// Observers get each event in the order in which they were added, and stop in the opposite one.
   package func add(_ observer: any Observer) {
-    let leadership = observer.role == .leaderOnly ? leadership : nil
-    let handle = { (event: Event, now: Instant) in
-      if leadership?.leads(event) ?? true { observer.handle(event, at: now) }
-    }
-    observers.append((observer, events.subscribe(handle, burstEnded: observer.burstEnded)))
+    observers.append((observer, events.subscribe(observer.handle, burstEnded: observer.burstEnded)))
   }
 
   /// Commands end first, as they may need their links to switch a buzzer off. Observers then have

@@ -6,7 +6,7 @@ public final class LeaderLock {
   /// A holder wakes on every tick. One that has not for this many of ours hangs.
   private static let mostIdleTicks = 4
 
-  private let path: String
+  public let path: String
   private let files: any FileSystem
   private let processes: any Processes
   @AutoCancel private var lock: Cancellable?
@@ -31,9 +31,6 @@ public final class LeaderLock {
     return lock != nil
   }
 
-  /// What the holder gave to `claim`.
-  public var holdersNote: JSONValue? { files.json(at: path + ".note", limit: 16 << 20) }
-
   public var isHolderStopped: Bool {
     guard let id = holderID else { return false }
     let idleTicks = holder.flatMap { $0.id == id ? $0.idleTicks : nil } ?? 0
@@ -56,7 +53,7 @@ public final class LeaderLock {
   }
 
   /// Takes the lock if it is free, and returns whether we have it. It never waits.
-  public func claim(note: @autoclosure () -> JSONValue? = nil) throws(SystemError) -> Bool {
+  public func claim() throws(SystemError) -> Bool {
     if isHeld { return true }
     do throws(SystemError) {
       let turn = try files.lock(path + ".turn", timeout: 0)
@@ -66,7 +63,6 @@ public final class LeaderLock {
       lock = try files.lock(path, timeout: 0)
       inode = files.info(path)?.inode
       try? files.replace(path + ".pid", with: Array("\(processes.id)".utf8), durably: false)
-      if let note = note() { try? files.save(note, to: path + ".note") }
       markDegraded()
       return true
     } catch {

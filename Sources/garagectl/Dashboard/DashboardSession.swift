@@ -74,6 +74,7 @@ final class DashboardSession: Observer {
   }
 
   func handle(_ event: Event, at now: Instant) {
+    guard watcher.shows(event) else { return }
     switch event {
     case .received, .sent:
       dashboard.handle(event, at: now)

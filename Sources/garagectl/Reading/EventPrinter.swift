@@ -25,6 +25,7 @@ final class EventPrinter: Observer {
   }
 
   func handle(_ event: Event, at now: Instant) {
+    guard watcher.shows(event) else { return }
     if case .state(let report) = event {
       guard watcher.shows(report.status.device),
         isNews(report, at: now) || showsRepeats || report.isEvent

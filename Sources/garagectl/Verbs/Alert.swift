@@ -88,7 +88,7 @@ enum Alert: Verb {
       Console.errors.line(
         "It goes only to the log until you add a notifier: garagectl notifier add")
     }
-    if !WatcherSocket.isServed(in: context.workspace(for: config)) {
+    if !context.workspace(for: config).hasWatcher {
       Console.errors.line("Alerts need a running watcher: garagectl service install")
     }
   }
@@ -136,7 +136,7 @@ enum Alert: Verb {
       Console.errors.line("There are no alerts; add one with `garagectl alert add DEVICE`.")
     } else {
       Console.output.line(Table.lines(view.rows).joined(separator: "\n"))
-      if !WatcherSocket.isServed(in: workspace) {
+      if !workspace.hasWatcher {
         workspace.diagnostics.warn(
           "no watcher is running, so no alert goes out; run `garagectl service install`")
       }

@@ -39,7 +39,7 @@ enum Snooze: Verb {
       length > 0 ? "snoozed \(names) for \(length.durationText)" : "ended the snooze of \(names)"
     workspace.log.add(line)
     Console.output.line(line)
-    if !WatcherSocket.isServed(in: workspace) {
+    if !workspace.hasWatcher {
       workspace.diagnostics.warn(
         "no watcher of this config runs here for this user; a snooze does not reach other users or machines"
       )

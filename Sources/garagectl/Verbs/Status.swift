@@ -75,7 +75,7 @@ enum Status: Verb {
   /// What a watcher left behind may be long over.
   private static func raisedAlerts(in workspace: Workspace) -> [String: [String]] {
     let raised = workspace.alerts.raised(among: workspace.config.alerts)
-    return raised.isEmpty || WatcherSocket.isServed(in: workspace) ? raised : [:]
+    return raised.isEmpty || workspace.hasWatcher ? raised : [:]
   }
 
   /// One name gives one word. A pattern gives a table, however few it matches.

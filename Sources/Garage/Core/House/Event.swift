@@ -34,6 +34,14 @@ package enum Event: Equatable, Sendable {
   /// A changed config is in force.
   case reloaded
 
+  /// Whether it is only a message on the wire. What that means comes as another event.
+  package var isTraffic: Bool {
+    switch self {
+    case .received, .sent: true
+    default: false
+    }
+  }
+
   /// The new status of the device that it is about.
   package var status: DeviceStatus? {
     switch self {

@@ -5,21 +5,9 @@ import JSON
 import SystemKit
 import TextKit
 
-/// Runs a watcher's alerts. Every watcher of a config shows them; the one that holds their lock
-/// also delivers and remembers them.
+/// Runs a watcher's alerts. Every watcher of a config shows them; the leader also
+/// delivers and remembers them.
 final class AlertRunner: Observer {
-  private enum Standing {
-    /// Another watcher delivers.
-    case standby
-    /// The same, and we have already tried to take over in this burst.
-    case refused
-    case leader
-    /// There is no lock to be had, and being told twice is better than not being told.
-    case lockless
-
-    var delivers: Bool { self == .leader || self == .lockless }
-  }
-
   /// How often in a minute the memory is saved with nothing to tell, to spare an SD card.
   private static let quietSavesAllowed = 10
   /// How long the end waits for the deliveries that are under way.
@@ -30,8 +18,8 @@ final class AlertRunner: Observer {
   private let workspace: Workspace
   private let scheduler: any Scheduler
   private var store: AlertStore
-  private var lock: LeaderLock
-  private var standing = Standing.standby
+  /// The term for which the memory and the outbox were loaded. Nil while another watcher leads.
+  private var term: Int?
   private var rules: [AlertRule] = []
   private var engine = AlertEngine()
   private var gates: AlertGates
@@ -56,7 +44,6 @@ final class AlertRunner: Observer {
     store = workspace.alerts
     gates = AlertGates([], of: monitor)
     bootTime = scheduler.wall - scheduler.uptime
-    lock = leadership.makeLock(store.leaderLock)
     ticks = [
       scheduler.every(.tick, tick),
       scheduler.every(60) { [self] in
@@ -70,17 +57,17 @@ final class AlertRunner: Observer {
 
   func handle(_ event: Event, at now: Instant) {
     if case .reloaded = event { followConfig() }
-    if case .state(let report) = event { stepIn(for: report.status.name) }
+    // If the leader has just gone, a change cannot wait for the next tick: it may be over by then.
+    if let name = event.status?.name, engine.hasRules(about: name) {
+      followLead(beforeNewsOf: name)
+    }
     let isGated = gates.follow(event, in: &engine, at: now)
     if engine.observe(event, at: now) || isGated, !rules.isEmpty { advance() }
   }
 
   func raised(about name: String) -> [String] { engine.raised(about: name) }
 
-  func burstEnded() {
-    if standing == .refused { standing = .standby }
-    act()
-  }
+  func burstEnded() { act() }
 
   func stop(done: @escaping () -> Void) {
     for registration in ticks { registration.cancel() }
@@ -93,14 +80,12 @@ final class AlertRunner: Observer {
   private func endStopping() {
     timer = nil
     save()
-    lock.release()
     stopped.take()?()
   }
 
   private func tick() {
     guard !rules.isEmpty else { return }
-    checkLock()
-    if standing != .leader { claimLock() }
+    followLead()
     readSnoozes()
     gates.advance(&engine, to: scheduler.now)
     if engine.deadline <= scheduler.uptime { advance() }
@@ -108,13 +93,7 @@ final class AlertRunner: Observer {
   }
 
   private func followConfig() {
-    if store.ledger != workspace.alerts.ledger {
-      lock.release()
-      (store, saved) = (workspace.alerts, nil)
-      lock = leadership.makeLock(store.leaderLock)
-      // Claiming as if there had been no lock takes the memory along to the new folder.
-      if standing == .leader { standing = .lockless }
-    }
+    if store.ledger != workspace.alerts.ledger { (store, saved) = (workspace.alerts, nil) }
     let memory = rules.isEmpty && !workspace.config.alerts.isEmpty ? store.memory : engine.memory
     rules = workspace.config.alerts
     gates = AlertGates(rules, of: monitor)
@@ -123,33 +102,11 @@ final class AlertRunner: Observer {
     isChanged = true
   }
 
-  private func checkLock() {
-    if standing == .leader, !lock.isHeld { (standing, outbox) = (.standby, Outbox()) }
-  }
-
-  private func claimLock(beforeNewsOf name: String? = nil) {
-    do {
-      guard try lock.claim() else {
-        if standing.delivers { (standing, outbox) = (.standby, Outbox()) }
-        return
-      }
-    } catch {
-      if standing != .lockless {
-        workspace.diagnostics.warn(
-          "cannot keep alerts in \(workspace.paths.shared.escaped): \(Paths.explain(error));"
-            + " a restart or a second watcher will repeat them")
-      }
-      standing = .lockless
-      return
-    }
-    if !standing.delivers { takeOver(beforeNewsOf: name) }
-    standing = .leader
-    isChanged = true
-    saved = nil
-  }
-
   /// What the last leader had delivered is what counts, not what we have shown meanwhile.
-  private func takeOver(beforeNewsOf name: String?) {
+  private func followLead(beforeNewsOf name: String? = nil) {
+    guard term != leadership.term else { return }
+    (term, outbox, saved, isChanged) = (leadership.term, Outbox(), nil, true)
+    guard term != nil else { return }
     if store.isDamaged {
       try? workspace.system.files.move(store.ledger, to: store.ledger + ".damaged")
       workspace.diagnostics.warn(
@@ -159,13 +116,6 @@ final class AlertRunner: Observer {
     engine.load(rules, memory: store.memory, statuses: statuses, at: scheduler.now)
     gates.judgeAll(in: &engine, at: scheduler.now)
     (outbox, fresh) = (store.outbox, [])
-  }
-
-  /// If the leader has just gone, a change cannot wait for the next tick: it may be over by then.
-  private func stepIn(for name: String) {
-    guard standing == .standby, engine.hasRules(about: name) else { return }
-    standing = .refused
-    claimLock(beforeNewsOf: name)
   }
 
   private func readSnoozes() {
@@ -187,10 +137,10 @@ final class AlertRunner: Observer {
   /// Saves first, then starts the notifiers, and only then shows and logs.
   private func act() {
     guard !ticks.isEmpty, isChanged || outbox.deadline <= scheduler.uptime else { return }
+    if term != nil, !fresh.isEmpty || !outbox.pending.isEmpty { followLead() }
     let notices = Notice.summingStorms(in: fresh)
     (fresh, isChanged) = ([], false)
-    if !notices.isEmpty || !outbox.pending.isEmpty { checkLock() }
-    for notice in notices where standing.delivers {
+    for notice in notices where term != nil {
       outbox.add(notice, id: workspace.system.crypto.randomID())
     }
     let pending = outbox.takeDue(at: scheduler.now)
@@ -198,7 +148,7 @@ final class AlertRunner: Observer {
     for delivery in pending { send(delivery) }
 
     for notice in notices where notice.kind != .change {
-      monitor.events.post([.alert(notice)] + (standing.delivers ? [.delivering(notice)] : []))
+      monitor.events.post([.alert(notice)] + (term != nil ? [.delivering(notice)] : []))
     }
     timer = nil
     let due = min(engine.deadline, outbox.deadline, gates.deadline)
@@ -234,7 +184,7 @@ final class AlertRunner: Observer {
     if isQuiet, quietSaves >= Self.quietSavesAllowed || saved?.revision == engine.revision {
       return
     }
-    guard standing.delivers, lock.isHeld else { return }
+    guard term != nil, leadership.holdsLock, term == leadership.term else { return }
     let json: JSONValue = [
       "version": 1, "memory": engine.memory.json(coder: scheduler.coder),
       "outbox": outbox.json(coder: scheduler.coder) {

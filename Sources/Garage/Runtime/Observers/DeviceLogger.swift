@@ -3,7 +3,7 @@ import SystemKit
 
 /// Logs what happens to devices and links. Every watcher sees that, so only the leader logs it.
 final class DeviceLogger: Observer {
-  let role = ObserverRole.leaderOnly
+  private let leadership: Leadership
   private let workspace: Workspace
   private let scheduler: any Scheduler
   private var filter = LogFilter()
@@ -12,7 +12,8 @@ final class DeviceLogger: Observer {
   private let crowded: CrowdedLog
   @AutoCancel private var timer: Cancellable?
 
-  init(in workspace: Workspace) {
+  init(_ leadership: Leadership, in workspace: Workspace) {
+    self.leadership = leadership
     self.workspace = workspace
     scheduler = workspace.system.scheduler
     crowded = CrowdedLog(of: "changes", in: workspace)
@@ -23,6 +24,7 @@ final class DeviceLogger: Observer {
   }
 
   func handle(_ event: Event, at now: Instant) {
+    guard !event.isTraffic, leadership.isLeading else { return }
     let lines = filter.lines(for: event, at: now) { workspace.config.name(of: $0) }
     if !lines.isEmpty { pending += lines.map { ($0, Self.kind(of: event)) } }
   }

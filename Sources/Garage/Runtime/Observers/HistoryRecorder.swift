@@ -54,10 +54,10 @@ final class HistoryRecorder: Observer {
       // What is unknown because our own link is down says nothing of the device.
       let value = report.status.state.value
       guard value != nil || hears(report.status.device),
-        leadership?.leads(event) ?? (value != nil && value?.number == nil)
+        leadership?.isLeading ?? (value != nil && value?.number == nil)
       else { return }
       journal.add(report, at: now.wall)
-    case .stuck(let status) where leadership?.leads(event) == true:
+    case .stuck(let status) where leadership?.isLeading == true:
       journal.add(stuck: status, at: now.wall)
     // Only one process gets each of these three, and it need not be the leader.
     case .leasedPress(let door, let verb, let machine):
@@ -148,11 +148,10 @@ final class HistoryRecorder: Observer {
     advance(to: scheduler.now)
     let isHourly = clock.now.uptime - lastTidy >= 3600
     if isHourly { lastTidy = clock.now.uptime }
-    if surveys || (isHourly && survey?.isActive != true), scope != nil {
-      for status in monitor.house.statuses
-      where hears(status.device)
-        && leadership?.leads(.state(Report(status, previous: .unknown))) == true
-      {
+    if surveys || (isHourly && survey?.isActive != true), scope != nil,
+      leadership?.isLeading == true
+    {
+      for status in monitor.house.statuses where hears(status.device) {
         journal.find(status, at: clock.now.wall)
       }
     }

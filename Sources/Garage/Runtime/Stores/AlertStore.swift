@@ -19,7 +19,6 @@ package struct AlertStore {
 
   /// The memory and the outbox. Only the leading watcher writes it.
   var ledger: String { stem + ".json" }
-  var leaderLock: String { stem + ".lock" }
   /// `snooze` writes it, and watchers read it.
   var snoozeFile: String { stem + ".snoozes.json" }
 

@@ -1,106 +1,81 @@
 import GarageCore
-import JSON
 import SystemKit
+import TextKit
 
-/// Decides which of a config's watchers records an event, so that one does and no second.
-///
-/// The watchers queue on a row of locks. An event belongs to the first holder that watches its
-/// device or link. Only a watcher that was given names leaves something to those behind it.
+/// Elects the one watcher of a config that logs, records, delivers and answers. Every watcher hears
+/// every device, so any of them can take over.
 final class Leadership: Observer {
+  private enum Standing {
+    case standby, elected
+    /// There is no lock to be had, and being told twice is better than not being told.
+    case lockless
+  }
+
   private let monitor: Monitor
   private let workspace: Workspace
-  /// Whether this watcher was given names, and so watches only some devices.
-  var isPartial = false
+  private var lock: LeaderLock
+  private var standing = Standing.standby
+  private var terms = 0
+  /// Whether the lock was looked at in this turn of the loop.
+  private var isChecked = false
   @AutoCancel private var ticks: Cancellable?
-  private var row: [LeaderLock] = []
-  private var otherLocks: [String: LeaderLock] = [:]
-  /// For each lock that was looked at in this turn of the loop, whether its holder takes a subject from us.
-  /// Nil for a lock that we hold.
-  private var holders: [((String) -> Bool)?] = []
 
   init(of monitor: Monitor, in workspace: Workspace) {
     self.monitor = monitor
     self.workspace = workspace
-    ticks = workspace.system.scheduler.every(.tick) { [self] in
-      for lock in row + otherLocks.values { lock.checkHolder() }
-    }
+    lock = LeaderLock(workspace.leaderLock, on: workspace.system)
+    ticks = workspace.system.scheduler.every(.tick) { [self] in lock.checkHolder() }
   }
 
-  /// A lock for another job of a watcher. Like ours, it passes on while this one is cut off.
-  func makeLock(_ path: String) -> LeaderLock {
-    let lock = LeaderLock(path, on: workspace.system)
-    lock.isDegraded = isCutOff
-    otherLocks[path] = lock
-    return lock
+  /// Nil while another watcher leads. It is a new number whenever this one has taken over.
+  var term: Int? {
+    if !isChecked { check() }
+    return standing == .standby ? nil : terms
   }
 
-  func leads(_ event: Event) -> Bool {
-    switch event {
-    case .received, .sent, .command, .prompt, .leaseChanged: return false
-    default: break
-    }
-    if holders.isEmpty {
-      workspace.system.scheduler.soon { [self] in holders.removeAll(keepingCapacity: true) }
-    }
-    var place = 0
-    while true {
-      if place == holders.count { holders.append(holder(at: place)) }
-      guard let covers = holders[place] else { return true }
-      if subject(of: event).map(covers) ?? true { return false }
-      place += 1
-    }
-  }
+  var isLeading: Bool { term != nil }
+
+  /// Ask before a write: the lead may have passed on while this process was stopped.
+  var holdsLock: Bool { lock.isHeld }
 
   func handle(_ event: Event, at now: Instant) {
-    if case .reloaded = event { leaveRow() }
-    guard case .connection = event else { return }
-    for lock in row + otherLocks.values { lock.isDegraded = isCutOff }
-    holders = []
+    switch event {
+    case .reloaded where lock.path != workspace.leaderLock:
+      // The term goes on in the new folder, unless a watcher leads there.
+      if standing == .elected { standing = lock.isHeld ? .lockless : .standby }
+      lock.release()
+      lock = LeaderLock(workspace.leaderLock, on: workspace.system)
+    case .connection, .reloaded: break
+    default: return
+    }
+    // Another watcher may hear more if the broker is away, or the user has cut a link.
+    lock.isDegraded = monitor.connections.contains {
+      $0.hasGivenUp || ($0.link.has(.brokered) && $0.state != .up)
+    }
+    isChecked = false
   }
 
   func stop(done: @escaping () -> Void) {
-    ticks = nil
-    leaveRow()
+    (ticks, standing) = (nil, .standby)
+    lock.release()
     done()
   }
 
-  /// Whether another watcher may hear more: the broker is away, or the user has cut a link.
-  private var isCutOff: Bool {
-    monitor.connections.contains { $0.hasGivenUp || ($0.link.has(.brokered) && $0.state != .up) }
-  }
-
-  private func leaveRow() {
-    for lock in row { lock.release() }
-    (row, holders) = ([], [])
-  }
-
-  private func holder(at place: Int) -> ((String) -> Bool)? {
-    if place == row.count {
-      let path = "\(workspace.paths.shared)/watchers/.\(workspace.file.digest)-\(place).lock"
-      row.append(LeaderLock(path, on: workspace.system))
-      row[place].isDegraded = isCutOff
+  private func check() {
+    guard ticks != nil else { return }
+    isChecked = true
+    workspace.system.scheduler.soon { [self] in isChecked = false }
+    let wasLeading = standing == .lockless || lock.isHeld
+    do throws(SystemError) {
+      standing = try lock.claim() ? .elected : .standby
+    } catch {
+      if standing != .lockless, !workspace.config.alerts.isEmpty {
+        workspace.diagnostics.warn(
+          "cannot keep alerts in \(workspace.paths.shared.escaped): \(Paths.explain(error));"
+            + " a restart or a second watcher will repeat them")
+      }
+      standing = .lockless
     }
-    // With no lock to be had, recording twice is better than not at all.
-    guard (try? row[place].claim(note: subjects)) == false else { return nil }
-    let theirs = row[place].holdersNote?.array.map { Set($0.compactMap(\.string)) }
-    return { theirs?.contains($0) ?? true }
-  }
-
-  /// The names of our devices and links; null for all.
-  private var subjects: JSONValue {
-    let links = monitor.connections.map { workspace.config.name(of: $0.link) }
-    return isPartial
-      ? .array((monitor.house.devices.map(\.name) + links).map(JSONValue.string)) : .null
-  }
-
-  private func subject(of event: Event) -> String? {
-    switch event {
-    case .state(let report): report.status.name
-    case .stuck(let status): status.name
-    case .commandHeard(let device, _), .foreignPress(let device, _): device.name
-    case .warning(_, let device): device
-    case .connection(let link, _): workspace.config.name(of: link)
-    default: nil
-    }
+    if !wasLeading { terms += 1 }
   }
 }

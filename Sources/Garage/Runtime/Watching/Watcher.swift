@@ -8,31 +8,49 @@ package final class Watcher {
   package let runtime: Runtime
   /// The devices that the user named, in lower case. With none, all that are not hidden are shown.
   private let names: Set<String>
+  private let leadership: Leadership
   private var alerts: AlertRunner?
   private var workspace: Workspace { runtime.workspace }
   private var monitor: Monitor { runtime.monitor }
 
   package init(names: [String], in workspace: Workspace, links: any LinkFactory) throws(Failure) {
     let config = workspace.config
-    self.names = Set(try config.devices(matching: names).map { $0.name.lowercased() })
-    let devices = config.devices(watchedFor: self.names)
+    let named = try config.devices(matching: names)
+    self.names = Set(named.map { $0.name.lowercased() })
     // A link that can never be made is a fault of the config, not an outage to sit out.
-    for link in Set(devices.flatMap(\.links)) { _ = try links.makeLink(link, config: config) }
-    if devices.isEmpty {
+    for link in Set((names.isEmpty ? config.devices : named).flatMap(\.links)) {
+      _ = try links.makeLink(link, config: config)
+    }
+    if config.devices.isEmpty {
       workspace.diagnostics.warn("the config has no devices; add one with `garagectl add`")
     }
-    runtime = Runtime(devices, for: .watch, in: workspace, links: links)
-    runtime.leadership.isPartial = !names.isEmpty
-    runtime.add(runtime.leadership)
-    runtime.add(DeviceLogger(in: workspace))
+    runtime = Runtime(config.devices, for: .watch, in: workspace, links: links)
+    leadership = Leadership(of: runtime.monitor, in: workspace)
+    runtime.add(leadership)
+    runtime.add(DeviceLogger(leadership, in: workspace))
     if let store = workspace.history {
-      runtime.add(HistoryRecorder(store, monitor, runtime.leadership, in: workspace))
+      runtime.add(HistoryRecorder(store, monitor, leadership, in: workspace))
     }
     runtime.add(DoorObserver(monitor, in: workspace))
   }
 
   package func shows(_ device: Device) -> Bool {
     names.isEmpty ? !device.isHidden : names.contains(device.name.lowercased())
+  }
+
+  /// Names choose only what is shown. Every device is heard, so that any watcher can lead.
+  package func shows(_ event: Event) -> Bool {
+    guard !names.isEmpty else { return true }
+    switch event {
+    case .stuck(let status): return shows(status.device)
+    case .commandHeard(let device, _): return shows(device)
+    case .warning(_, let name?): return names.contains(name.lowercased())
+    case .connection(let link, _):
+      return monitor.house.devices.contains {
+        shows($0) && ($0.scene != nil || $0.links.contains(link))
+      }
+    default: return true
+    }
   }
 
   /// Whether an alert about a device has gone out, and is not clear.
@@ -43,23 +61,27 @@ package final class Watcher {
   /// Watches until the runtime shuts down. `firstLook` runs once the retained states are in, or the
   /// first connection has failed.
   package func start(firstLook: @escaping () -> Void = {}) {
-    let alerts = AlertRunner(monitor, runtime.leadership, in: workspace)
+    let alerts = AlertRunner(monitor, leadership, in: workspace)
     self.alerts = alerts
     runtime.add(alerts)
-    runtime.add(WatcherServer(monitor, runtime.leadership, in: workspace))
+    runtime.add(WatcherServer(monitor, leadership, in: workspace))
     runtime.add(
       ConfigFollower(
         workspace.file, on: workspace.system.scheduler, events: runtime.events, adopt: adopt))
     let deadline = workspace.system.scheduler.uptime + MonitorMachine.connectTimeout
     monitor.start(deadline: deadline, extraLinks: workspace.config.linksOfAlerts)
-    runtime.reader.read(
-      monitor.house.devices, .init(.briefWait), deadline: deadline, done: firstLook)
+    let (all, reader) = (monitor.house.devices, runtime.reader)
+    reader.read(
+      names.isEmpty ? all : all.filter { shows($0) }, .init(.briefWait), deadline: deadline,
+      done: firstLook)
+    // This asks the leader for what is not retained.
+    if !names.isEmpty { reader.read(all, .init(.briefWait), deadline: deadline) {} }
   }
 
   private func adopt(_ config: Config, warnings: [String]) throws(Failure) {
     let old = workspace.config
     guard config != old else { return }
-    let devices = config.devices(watchedFor: names)
+    let devices = config.devices
     if config.broker == nil, devices.contains(where: { $0.links.contains(.broker) }) {
       throw Failure(.usage, "\(workspace.file.path.escaped) has no broker")
     }
@@ -87,16 +109,5 @@ extension Config {
   /// An alert on the broker needs its link, even if no device does.
   fileprivate var linksOfAlerts: Set<LinkID> {
     broker != nil && alerts.contains { $0.trigger == .brokerAway } ? [.broker] : []
-  }
-
-  /// The devices of these names, or all. Alerts and scenes need theirs, whatever is shown.
-  fileprivate func devices(watchedFor names: Set<String>) -> [Device] {
-    let parts = devices.filter { names.contains($0.name.lowercased()) }.flatMap {
-      $0.scene?.devices ?? []
-    }
-    let asked = alerts.flatMap(\.conditions).map(\.device)
-    let needed = names.union(
-      (alerts.map(\.device) + (parts + asked).map(\.name)).map { $0.lowercased() })
-    return names.isEmpty ? devices : devices.filter { needed.contains($0.name.lowercased()) }
   }
 }

@@ -3,7 +3,7 @@ import JSON
 import SystemKit
 import TextKit
 
-/// Asks the running watchers of this config for devices' states.
+/// Asks the leading watcher of this config for devices' states.
 final class WatcherClient {
   /// A watcher that takes longer hangs, or its link is dead.
   private static let timeout: Seconds = 1
@@ -22,26 +22,24 @@ final class WatcherClient {
 
   private var connection: Int? { monitor[.broker].flatMap { $0.state == .up ? $0.attempt : nil } }
 
-  /// For a read that has not connected. `done` gets true if the watchers know all that the broker
+  /// For a read that has not connected. `done` gets true if the watcher knows all that the broker
   /// and the devices could add, and the monitor then has it. It may run before this returns.
   func askInsteadOfBroker(deadline: Seconds, done: @escaping (Bool) -> Void) {
     let devices = monitor.house.devices.filter { !$0.sensingLinks.isEmpty }
     guard devices.allSatisfy({ $0.sensingLinks == [.broker] }) else { return done(false) }
-    let isAsked = ask(devices, deadline: deadline) { [self] answers in
-      hasTimedOut = answers.contains { $0 == nil }
-      let readings = devices.map { device in
-        answers.compactMap { $0?[device.name] }.filter { $0.definition == device.definition }
-      }
-      guard !readings.contains(where: \.isEmpty) else { return done(false) }
+    let isAsked = ask(devices, deadline: deadline) { [self] answer in
+      hasTimedOut = answer == nil
+      let now = workspace.system.scheduler.now
       var trial = House(devices)
-      for (device, heard) in zip(devices, readings) {
-        for reading in heard {
-          _ = trial.adopt(reading, for: device.name, at: workspace.system.scheduler.now)
+      for device in devices {
+        guard let reading = answer?[device.name], reading.definition == device.definition else {
+          return done(false)
         }
+        _ = trial.adopt(reading, for: device.name, at: now)
         guard trial.expectation(for: device.name) == .none else { return done(false) }
       }
-      for (device, heard) in zip(devices, readings) {
-        for reading in heard { monitor.adopt(reading, for: device.name) }
+      for device in devices {
+        if let reading = answer?[device.name] { monitor.adopt(reading, for: device.name) }
       }
       done(true)
     }
@@ -57,8 +55,8 @@ final class WatcherClient {
         && !(device.sources.isEmpty && device.availability.isEmpty && device.obstructions.isEmpty)
         && (answered[device.name] != asked || monitor.house.isUnheard(device.name))
     }
-    return ask(devices, deadline: deadline) { [self] answers in
-      for answer in answers.compactMap({ $0 }) where connection == asked {
+    return ask(devices, deadline: deadline) { [self] answer in
+      if let answer, connection == asked {
         for device in devices where monitor.house.status(of: device.name)?.device == device {
           answered[device.name] = asked
           if let reading = answer[device.name] { monitor.adopt(reading, for: device.name) }
@@ -70,8 +68,8 @@ final class WatcherClient {
 
   /// Learns for how long the devices have been as they are. `done` may run before this returns.
   func askForPast(of devices: [Device], deadline: Seconds, done: @escaping () -> Void) {
-    let isAsked = ask(devices, withPast: true, deadline: deadline) { [self] answers in
-      for (name, reading) in answers.compactMap({ $0 }).joined() {
+    let isAsked = ask(devices, withPast: true, deadline: deadline) { [self] answer in
+      for (name, reading) in answer ?? [:] {
         if let past = reading.past { monitor.adopt(past, for: name) }
       }
       done()
@@ -79,36 +77,33 @@ final class WatcherClient {
     if !isAsked { done() }
   }
 
-  /// `done` gets each watcher's readings by name, or nil for one that gave no answer.
+  /// `done` gets the readings by name, or nil if there was no answer.
   private func ask(
     _ devices: [Device], withPast: Bool = false, deadline: Seconds,
-    done: @escaping ([[String: WatcherReading]?]) -> Void
+    done: @escaping ([String: WatcherReading]?) -> Void
   ) -> Bool {
-    let streams = devices.isEmpty ? [] : WatcherSocket.streams(in: workspace)
-    guard !streams.isEmpty else { return false }
+    guard !devices.isEmpty, let stream = workspace.connectToWatcher() else { return false }
     workspace.diagnostics.trace?(
       "asking the watcher about \(devices.map(\.name).joined(separator: ", "))")
     let (scheduler, keys) = (workspace.system.scheduler, devices.map(workspace.key(of:)))
     // A watcher that gives nothing must leave the command time to go on without it.
     let timeout = min(Self.timeout, (deadline - scheduler.uptime) / 2)
-    var answers: [[String: WatcherReading]?] = []
-    for stream in streams {
-      stream.readJSON(timeout: timeout, on: scheduler) { answer in
-        stream.close()
-        let members = Dictionary((answer?.members ?? []).map { ($0.key, $0.value) }) { $1 }
-        var readings: [String: WatcherReading] = [:]
-        for (device, key) in zip(devices, keys) {
-          let all = (members[key]?.array ?? []).compactMap {
-            WatcherReading(json: $0, coder: scheduler.coder)
-          }
-          readings[device.name] = all.first { $0.definition == device.definition } ?? all.first
+    stream.readJSON(timeout: timeout, on: scheduler) { answer in
+      stream.close()
+      let members = Dictionary((answer?.members ?? []).map { ($0.key, $0.value) }) { $1 }
+      var readings: [String: WatcherReading] = [:]
+      for (device, key) in zip(devices, keys) {
+        let all = (members[key]?.array ?? []).compactMap {
+          WatcherReading(json: $0, coder: scheduler.coder)
         }
-        answers.append(answer == nil ? nil : readings)
-        if answers.count == streams.count { done(answers) }
+        readings[device.name] = all.first { $0.definition == device.definition } ?? all.first
       }
-      let words = keys + (withPast ? [WatcherSocket.pastKey] : [])
-      stream.send(line: .array(words.map(JSONValue.string)))
+      done(answer == nil ? nil : readings)
     }
+    stream.send(line: [
+      "version": JSONValue(Workspace.questionVersion), "keys": .array(keys.map(JSONValue.string)),
+      "past": .bool(withPast),
+    ])
     return true
   }
 }

@@ -3,7 +3,7 @@ import JSON
 import SystemKit
 import TextKit
 
-/// A watcher's end of its socket. Of several watchers, one serves and the others stand by.
+/// A watcher's end of its socket. Only the leader serves.
 final class WatcherServer: Observer {
   private static let timeout: Seconds = 5
 
@@ -11,7 +11,7 @@ final class WatcherServer: Observer {
   private let leadership: Leadership
   private let workspace: Workspace
   private let scheduler: any Scheduler
-  private var place: (path: String, lock: LeaderLock)?
+  private var place: (path: String, term: Int)?
   @AutoCancel private var listener: Cancellable?
   @AutoCancel private var ticks: Cancellable?
 
@@ -24,12 +24,8 @@ final class WatcherServer: Observer {
     listen()
   }
 
-  private var path: String {
-    (leadership.isPartial ? WatcherSocket.some : .all).path(in: workspace)
-  }
-
   func handle(_ event: Event, at now: Instant) {
-    if case .reloaded = event, path != place?.path { withdraw() }
+    if case .reloaded = event, workspace.watcherSocket != place?.path { withdraw() }
   }
 
   func stop(done: @escaping () -> Void) {
@@ -40,21 +36,18 @@ final class WatcherServer: Observer {
 
   private func withdraw() {
     listener = nil
-    guard let (path, lock) = place.take() else { return }
-    if lock.isHeld { workspace.system.files.remove(path) }
-    lock.release()
+    if let path = place.take()?.path, leadership.holdsLock { workspace.system.files.remove(path) }
   }
 
   private func listen() {
-    guard listener == nil || place?.lock.isHeld != true else { return }
-    listener = nil
-    // The lock remembers for how long its holder has made no progress.
-    let lock = place?.lock ?? leadership.makeLock(Path.lock(for: path))
-    place = (path, lock)
+    let term = leadership.term
+    guard term != place?.term else { return }
+    (listener, place) = (nil, nil)
+    guard let term else { return }
     do throws(SystemError) {
-      if try lock.claim() {
-        listener = try workspace.system.network.listen(onSocket: path, accepted: serve)
-      }
+      let path = workspace.watcherSocket
+      listener = try workspace.system.network.listen(onSocket: path, accepted: serve)
+      place = (path, term)
     } catch {
       workspace.diagnostics.warn(of: error, in: workspace.paths)
     }
@@ -62,7 +55,9 @@ final class WatcherServer: Observer {
 
   private func serve(_ stream: any Stream) {
     stream.readJSON(timeout: Self.timeout, on: scheduler) { [self] question in
-      guard let keys = question?.array?.compactMap(\.string) else { return stream.close() }
+      guard question?["version"]?.int == Workspace.questionVersion,
+        let keys = question?["keys"]?.array?.compactMap(\.string)
+      else { return stream.close() }
       let wanted = Set(keys)
       let asked = monitor.house.devices.filter { device in
         wanted.contains(workspace.key(of: device))
@@ -74,7 +69,7 @@ final class WatcherServer: Observer {
       monitor.check(asked.map(\.name), on: links, timeout: nil) { [self] _ in
         limit.cancel()
         monitor.advance()
-        let withPast = wanted.contains(WatcherSocket.pastKey)
+        let withPast = question?["past"]?.bool == true
         let answers = Dictionary(grouping: asked, by: workspace.key(of:)).map { key, devices in
           JSONMember(key, .array(devices.compactMap { reading(of: $0, withPast: withPast) }))
         }

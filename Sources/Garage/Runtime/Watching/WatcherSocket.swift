@@ -3,51 +3,27 @@ import JSON
 import SystemKit
 import TextKit
 
-/// Where a watcher hands out its readings. The asker sends a line with a JSON list of keys. After
-/// checking those devices with the broker, the watcher answers with a line that maps each key to
-/// the readings of the devices that have it.
-package enum WatcherSocket: String, CaseIterable {
-  /// A watcher of every device.
-  case all
-  /// One that was given names, and so must not keep the other from its place.
-  case some
+/// Where the leading watcher hands out its readings. The asker sends a line of JSON with `version`,
+/// `keys`, and `past` if it wants each `StatePast` too. After checking those devices with the
+/// broker, the watcher answers with a line that maps each key to the readings that have it.
+extension Workspace {
+  /// A watcher hangs up on any other, so no release misreads another's answer.
+  static let questionVersion = 2
 
-  static let longestLine = 16 << 20
-  /// Among the keys, it asks for each device's `StatePast` too.
-  static let pastKey = "past"
+  var watcherSocket: String { "\(paths.shared)/watchers/\(file.digest).sock" }
+  var leaderLock: String { Path.lock(for: watcherSocket) }
 
-  func path(in workspace: Workspace) -> String {
-    path(in: workspace, digest: workspace.file.digest)
+  /// A connection to the leading watcher, unless there is none or it is suspended.
+  func connectToWatcher() -> (any Stream)? {
+    let path = watcherSocket
+    guard system.files.info(path) != nil,
+      !LeaderLock(Path.lock(for: path), on: system).isHolderStopped
+    else { return nil }
+    return try? system.network.connect(toSocket: path)
   }
 
-  /// A connection to each watcher of this config that is not suspended.
-  static func streams(in workspace: Workspace) -> [any Stream] {
-    paths(in: workspace).compactMap { path in
-      guard workspace.system.files.info(path) != nil,
-        !LeaderLock(Path.lock(for: path), on: workspace.system).isHolderStopped
-      else {
-        return nil
-      }
-      return try? workspace.system.network.connect(toSocket: path)
-    }
-  }
-
-  /// Whether a watcher of this config has its socket open.
-  package static func isServed(in workspace: Workspace) -> Bool {
-    paths(in: workspace).contains {
-      (try? workspace.system.network.connect(toSocket: $0))?.close() != nil
-    }
-  }
-
-  /// The digest resolves the config's path on disk, and every `status` comes through here.
-  private static func paths(in workspace: Workspace) -> [String] {
-    let digest = workspace.file.digest
-    return allCases.map { $0.path(in: workspace, digest: digest) }
-  }
-
-  private func path(in workspace: Workspace, digest: String) -> String {
-    "\(workspace.paths.shared)/watchers/\(digest)-\(rawValue).sock"
-  }
+  /// Whether a watcher of this config is at work.
+  package var hasWatcher: Bool { connectToWatcher()?.close() != nil }
 }
 
 extension Stream {
@@ -65,7 +41,7 @@ extension Stream {
     start { chunk in
       guard timer != nil else { return }
       bytes += chunk
-      if bytes.count > WatcherSocket.longestLine { return finish(nil) }
+      if bytes.count > 16 << 20 { return finish(nil) }
       if chunk.last == UInt8(ascii: "\n") { finish(try? JSONValue(parsing: bytes)) }
     } ended: { _ in
       finish(nil)
