@@ -59,15 +59,6 @@ struct Household {
 
   func door(named name: String) -> Int? { doors.firstIndex { $0.names.contains(name) } }
 
-  /// A watcher that was given names also keeps the doors that have alerts.
-  func doors(watchedFor names: [String]) -> Set<Int> {
-    Set(
-      doors.indices.filter {
-        names.isEmpty || doors[$0].names.contains(where: names.contains)
-          || doors[$0].facts.alertDelay != nil
-      })
-  }
-
   /// The config with a new title on some doors, and perhaps one more sensor.
   func edited(_ random: inout SeededRandom) -> JSONValue {
     var edited = self

@@ -35,7 +35,7 @@ final class Run: Wiretap {
     program = try Garagectl(on: episode.machine, config: episode.config)
     number = recorder.record.processes.count
     horizon = recorder.world.now
-    let doors = watched.map(episode.household.doors(watchedFor:)) ?? []
+    let doors = watched == nil ? [] : Set(episode.household.doors.indices)
     recorder.record.processes.append(ProcessRecord(watching: doors, start: now))
     begin(.disconnected)
     process.wiretap = self
