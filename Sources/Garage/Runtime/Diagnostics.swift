@@ -7,8 +7,11 @@ package final class Diagnostics {
   /// Shows a step or a message; nil without `--verbose`.
   package var trace: ((String) -> Void)?
   private var hasWarnedOfStateFolder = false
+  private var given: Set<String> = []
 
   package init(warn: @escaping (String) -> Void) { self.warn = warn }
+
+  func warnOnce(_ text: String) { if given.insert(text).inserted { warn(text) } }
 
   /// A full or read-only folder costs one warning, however many files it fails.
   package func warn(of error: SystemError, in paths: Paths) {

@@ -34,7 +34,7 @@ package final class Workspace {
   }
   var doubts: DoubtStore { DoubtStore(folder: paths.doors, files: system.files, key: key(of:)) }
   package var alerts: AlertStore {
-    AlertStore(stem: "\(paths.shared)/alerts/\(file.digest)", on: system)
+    AlertStore(stem: "\(paths.shared)/alerts/\(file.digest)", on: system, diagnostics)
   }
 
   package func savedReading(of device: Device) -> SavedReading? { readings[key(of: device)] }

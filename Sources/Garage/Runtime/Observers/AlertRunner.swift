@@ -93,7 +93,9 @@ final class AlertRunner: Observer {
   }
 
   private func followConfig() {
-    if store.ledger != workspace.alerts.ledger { (store, saved) = (workspace.alerts, nil) }
+    if store.ledger.path != workspace.alerts.ledger.path {
+      (store, saved) = (workspace.alerts, nil)
+    }
     let memory = rules.isEmpty && !workspace.config.alerts.isEmpty ? store.memory : engine.memory
     rules = workspace.config.alerts
     gates = AlertGates(rules, of: monitor)
@@ -107,11 +109,6 @@ final class AlertRunner: Observer {
     guard term != leadership.term else { return }
     (term, outbox, saved, isChanged) = (leadership.term, Outbox(), nil, true)
     guard term != nil else { return }
-    if store.isDamaged {
-      try? workspace.system.files.move(store.ledger, to: store.ledger + ".damaged")
-      workspace.diagnostics.warn(
-        "\(store.ledger.escaped) was damaged, and is set aside; alerts start afresh")
-    }
     let statuses = monitor.house.statuses.filter { $0.name != name }
     engine.load(rules, memory: store.memory, statuses: statuses, at: scheduler.now)
     gates.judgeAll(in: &engine, at: scheduler.now)
@@ -119,7 +116,7 @@ final class AlertRunner: Observer {
   }
 
   private func readSnoozes() {
-    let info = workspace.system.files.info(store.snoozeFile)
+    let info = workspace.system.files.info(store.snoozeFile.path)
     let isClockSet = abs(scheduler.wall - scheduler.uptime - bootTime) > 2
     if info != snoozeFile || isClockSet { (snoozeFile, engine.snoozes) = (info, store.snoozes) }
     guard isClockSet else { return }
@@ -186,7 +183,7 @@ final class AlertRunner: Observer {
     }
     guard term != nil, leadership.holdsLock, term == leadership.term else { return }
     let json: JSONValue = [
-      "version": 1, "memory": engine.memory.json(coder: scheduler.coder),
+      "memory": engine.memory.json(coder: scheduler.coder),
       "outbox": outbox.json(coder: scheduler.coder) {
         notifier(named: $0)?.kind.mayRepeat ?? false
       },
@@ -194,7 +191,8 @@ final class AlertRunner: Observer {
     do {
       if json != saved?.json {
         if isQuiet { quietSaves += 1 }
-        try store.save(json)
+        // It does not wait for the disk, since a notice is waiting for it.
+        try store.ledger.replace(with: json)
       }
       saved = (json, engine.revision)
     } catch {
