@@ -4,7 +4,7 @@ import TextKit
 package struct LogFilter {
   /// What one subject has had logged lately.
   private struct Burst {
-    var recent: [Seconds] = []
+    var limit: FloodLimit
     var held = 0
     var latest = ""
   }
@@ -15,7 +15,7 @@ package struct LogFilter {
   /// A sensor may chat all night at a slow pace, so it is measured over a longer time.
   private static let sensorWindow: Seconds = 3600
 
-  private var bursts: [String: (window: Seconds, burst: Burst)] = [:]
+  private var bursts: [String: Burst] = [:]
   private var linkLines: [LinkID: String] = [:]
 
   package init() {}
@@ -52,11 +52,11 @@ package struct LogFilter {
   /// Sums up the subjects that have calmed down, or with `isEnding` all that were held back.
   package mutating func summaries(at now: Instant, isEnding: Bool = false) -> [String] {
     let calm = bursts.filter {
-      isEnding || now.uptime - ($1.burst.recent.last ?? 0) >= $1.window
+      isEnding || now.uptime - ($1.limit.last ?? 0) >= $1.limit.window
     }
     for subject in calm.keys { bursts[subject] = nil }
-    return calm.sorted { $0.key < $1.key }.filter { $0.value.burst.held > 0 }.map {
-      "\($0): \($1.burst.held) entries left out; the last was: \($1.burst.latest)"
+    return calm.sorted { $0.key < $1.key }.filter { $0.value.held > 0 }.map {
+      "\($0): \($1.held) entries left out; the last was: \($1.latest)"
     }
   }
 
@@ -80,12 +80,11 @@ package struct LogFilter {
     _ line: String, about subject: String, within window: Seconds, at now: Instant
   ) -> [String] {
     // Taken out, so that it changes in place.
-    var burst = bursts.removeValue(forKey: subject)?.burst ?? Burst()
-    defer { bursts[subject] = (window, burst) }
-    if burst.recent.count > Self.burstLimit { burst.recent.removeFirst() }
-    burst.recent.removeAll { now.uptime - $0 >= window }
-    burst.recent.append(now.uptime)
-    guard burst.recent.count > Self.burstLimit else {
+    var burst =
+      bursts.removeValue(forKey: subject)
+      ?? Burst(limit: FloodLimit(Self.burstLimit, within: window))
+    defer { bursts[subject] = burst }
+    if burst.limit.admits(at: now.uptime) {
       defer { burst.held = 0 }
       return burst.held == 0 ? [line] : ["\(line) (after \(burst.held) entries left out)"]
     }

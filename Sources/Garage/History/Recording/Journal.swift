@@ -15,8 +15,6 @@ package struct Journal {
   private static let longestText = 256
   /// A device that changes more often in a minute has only its latest change kept from then on.
   private static let mostChanges = 600
-  /// How many batches a minute the changes of what is no door may cause, to spare an SD card.
-  private static let earlyBatches = 10
 
   /// Whether something must not wait for the minute's batch.
   package private(set) var isUrgent: Bool = false
@@ -26,7 +24,9 @@ package struct Journal {
   private var overflow: [String: (latest: HistoryEntry, count: Int)] = [:]
   private var obstructions: [String: Bool] = [:]
   private var commands: [(request: CommandRequest, entry: HistoryEntry)] = []
-  private var earlyBatchesLeft = Self.earlyBatches
+  /// The early batches of each door, and those that all other devices share, to spare an SD card.
+  private var doorBatches: [String: FloodLimit] = [:]
+  private var otherBatches = FloodLimit(10, within: 300)
   private var lastStamp = -Seconds.infinity
 
   package init() {}
@@ -126,7 +126,6 @@ package struct Journal {
 
   /// Moves what is to be saved into `batch`. Numbers go only into a whole one.
   package mutating func empty(into batch: inout HistoryBatch, isWhole: Bool) {
-    earlyBatchesLeft = isWhole ? Self.earlyBatches : earlyBatchesLeft - 1
     if isWhole {
       for name in Array(minutes.keys) { flush(name) }
       minutes = minutes.filter { batch.clock.now.wall - $0.value.start < 60 }
@@ -171,7 +170,11 @@ package struct Journal {
       return
     }
     entries[device.name, default: []].append(entry)
-    isUrgent = isUrgent || device.kind == .door || earlyBatchesLeft > 0
+    guard !isUrgent else { return }
+    isUrgent =
+      device.kind == .door
+      ? doorBatches[device.name, default: FloodLimit(30, within: 300)].admits(at: entry.time)
+      : otherBatches.admits(at: entry.time)
   }
 
   private mutating func add(_ value: Double, of name: String, at time: Seconds) {

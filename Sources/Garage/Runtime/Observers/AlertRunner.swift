@@ -8,8 +8,6 @@ import TextKit
 /// Runs a watcher's alerts. Every watcher of a config shows them; the leader also
 /// delivers and remembers them.
 final class AlertRunner: Observer {
-  /// How often in a minute the memory is saved with nothing to tell, to spare an SD card.
-  private static let quietSavesAllowed = 10
   /// How long the end waits for the deliveries that are under way.
   private static let stopTimeout: Seconds = 1
 
@@ -28,7 +26,8 @@ final class AlertRunner: Observer {
   private var isChanged = false
   /// What the file holds, and the revision of the memory in it.
   private var saved: (json: JSONValue, revision: Int)?
-  private var quietSaves = 0
+  /// The saves with nothing to tell, which are limited to spare an SD card.
+  private var quietSaves = FloodLimit(10, within: 60)
   private var snoozeFile: FileInfo?
   /// The wall clock's time at boot, which changes when the clock is set.
   private var bootTime: Seconds
@@ -46,10 +45,7 @@ final class AlertRunner: Observer {
     bootTime = scheduler.wall - scheduler.uptime
     ticks = [
       scheduler.every(.tick, tick),
-      scheduler.every(60) { [self] in
-        quietSaves = 0
-        save()
-      },
+      scheduler.every(60) { [self] in save() },
     ]
     followConfig()
     tick()
@@ -178,7 +174,7 @@ final class AlertRunner: Observer {
   }
 
   private func save(isQuiet: Bool = false) {
-    if isQuiet, quietSaves >= Self.quietSavesAllowed || saved?.revision == engine.revision {
+    if isQuiet, saved?.revision == engine.revision || !quietSaves.admits(at: scheduler.uptime) {
       return
     }
     guard term != nil, leadership.holdsLock, term == leadership.term else { return }
@@ -190,7 +186,6 @@ final class AlertRunner: Observer {
     ]
     do {
       if json != saved?.json {
-        if isQuiet { quietSaves += 1 }
         // It does not wait for the disk, since a notice is waiting for it.
         try store.ledger.replace(with: json)
       }

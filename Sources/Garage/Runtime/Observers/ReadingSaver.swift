@@ -7,8 +7,6 @@ final class ReadingSaver: Observer {
   private static let routineInterval: Seconds = 60
   /// Often enough that other processes can tell that somebody is looking.
   private static let idleInterval: Seconds = 300
-  /// How many early saves doors get in each idle interval. A flapping one uses them up.
-  private static let doorAllowance = 20
 
   private let monitor: Monitor
   private let workspace: Workspace
@@ -18,7 +16,8 @@ final class ReadingSaver: Observer {
   @AutoCancel private var idleSaves: Cancellable?
   private var due = Seconds.infinity
   private var lastSave = -Seconds.infinity
-  private var doorSaves = 0
+  /// The early saves of each door. A flapping one uses its own up.
+  private var doorSaves: [String: FloodLimit] = [:]
 
   init(of monitor: Monitor, in workspace: Workspace) {
     self.monitor = monitor
@@ -26,7 +25,6 @@ final class ReadingSaver: Observer {
     scheduler = workspace.system.scheduler
     guard [.wait, .command, .watch].contains(monitor.purpose) else { return }
     idleSaves = scheduler.every(Self.idleInterval) { [unowned self] in
-      doorSaves = 0
       schedule(at: lastSave + Self.routineInterval)
     }
   }
@@ -35,9 +33,12 @@ final class ReadingSaver: Observer {
     guard case .state(let report) = event, let value = report.status.state.value else { return }
     let isUrgent =
       report.status.device.kind == .door && !report.isRepeat && value.text != report.previousValue
-      && doorSaves < Self.doorAllowance
     guard idleSaves != nil else { return }
-    if isUrgent, schedule(at: 0) { doorSaves += 1 }
+    if isUrgent,
+      doorSaves[report.status.name, default: FloodLimit(20, within: 300)].admits(at: now.uptime)
+    {
+      schedule(at: 0)
+    }
     schedule(at: lastSave + Self.routineInterval)
   }
 
@@ -56,14 +57,10 @@ final class ReadingSaver: Observer {
     done()
   }
 
-  /// Returns whether that is sooner than was planned.
-  @discardableResult
-  private func schedule(at time: Seconds) -> Bool {
-    guard time < due else { return false }
-
+  private func schedule(at time: Seconds) {
+    guard time < due else { return }
     due = time
     // The short delay lets a burst share one write, and keeps the disk out of an alert's way.
     nextSave = scheduler.at(max(time, scheduler.uptime + 0.1)) { [unowned self] in saveNow() }
-    return true
   }
 }
