@@ -23,8 +23,10 @@ struct StateQuestion {
   /// For each device's name.
   let conditions: [String: [Condition]]
 
-  /// Only a limit takes a `duration`, since only a watcher can tell for how long one has held.
-  init(_ context: CommandContext, limitFor duration: Seconds? = nil, in workspace: Workspace)
+  /// Whether it asks for how long something has held.
+  var isTimed: Bool { conditions.values.joined().contains { $0.duration != nil } }
+
+  init(_ context: CommandContext, for duration: Seconds? = nil, in workspace: Workspace)
     throws(Failure)
   {
     var operands = context.operands[...]
@@ -53,11 +55,12 @@ struct StateQuestion {
     }
     var conditions: [Condition] = []
     for device in devices {
-      for limit in limits { conditions.append(try Condition(device, limit, for: duration)) }
+      for limit in limits { conditions.append(try Condition(device, limit)) }
       for state in operands {
         conditions.append(try Condition(device, .state(StateWord(state, of: device))))
       }
     }
+    for place in conditions.indices where duration != nil { conditions[place].duration = duration }
     workspace.warnOfUnlistedWords(in: conditions)
     self.conditions = Dictionary(grouping: conditions, by: \.device.name)
   }

@@ -27,46 +27,25 @@ enum Is: Verb {
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     let workspace = try context.workspace()
-    let duration = try context.duration(heldFor)
-    let question = try StateQuestion(context, limitFor: duration, in: workspace)
-    let needsPast = question.conditions.values.joined().contains { $0.duration != nil }
-    let snapshot = try context.snapshot(of: question.devices, withPast: needsPast, in: workspace)
+    let question = try StateQuestion(context, for: try context.duration(heldFor), in: workspace)
+    let snapshot = try context.snapshot(
+      of: question.devices, withPast: question.isTimed, in: workspace)
     try question.checkSpelling(against: snapshot.statuses)
     var (code, failures) = (ExitCode.done, [Failure]())
     for status in snapshot.statuses {
+      // `is left offline` is a fair question, but only a broker that we reached can answer it.
+      if let failure = snapshot.failures[status.name] { failures.append(failure) }
+      let past = snapshot.house.past(of: status.name)
       for condition in question.conditions[status.name] ?? [] {
-        do {
-          let isSo = try answer(
-            condition, of: status, heldFor: needsPast ? nil : duration, in: snapshot)
-          if !isSo { code = .no }
-        } catch {
-          failures.append(error)
+        switch condition.truth(of: status, past: past, trustsReads: true, at: .now) {
+        case .cannotTell(let reason), .mistyped(let reason):
+          failures.append(Failure(.noState, reason))
+        case .no: code = .no
+        case .yes: break
         }
       }
     }
     if let failure = failures.max(by: { $0.code < $1.code }) { throw failure }
     return code
-  }
-
-  private static func answer(
-    _ condition: Condition, of status: DeviceStatus, heldFor duration: Seconds?,
-    in snapshot: Snapshot
-  ) throws(Failure) -> Bool {
-    // `is left offline` is a fair question, but only a broker that we reached can answer it.
-    if let failure = snapshot.failures[status.name] { throw failure }
-    switch snapshot.house.truth(of: condition, at: .now) {
-    case .cannotTell(let reason), .mistyped(let reason): throw Failure(.noState, reason)
-    case .no: return false
-    case .yes: break
-    }
-    guard let duration else { return true }
-    guard condition.word?.isTrouble != true, let hasHeld = status.hasHeld(for: duration, at: .now)
-    else {
-      throw Failure(
-        .noState,
-        "cannot tell how long \(status.name) has been \(condition.claim.escaped), as nobody"
-          + " was looking; keep `garagectl watch` running, or ask at least every 15 minutes")
-    }
-    return hasHeld
   }
 }

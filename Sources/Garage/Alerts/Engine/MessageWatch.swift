@@ -9,8 +9,12 @@ struct MessageWatch {
   var deadline: Seconds { pending.first?.due ?? .infinity }
 
   mutating func observe(_ report: Report, under rule: AlertRule, at now: Instant) {
-    guard let value = report.status.state.value else { return }
-    if case .state(let wanted) = rule.trigger, !value.matches(wanted) { return }
+    guard report.status.state.value != nil else { return }
+    if case .state(let text) = rule.trigger,
+      !StateWord(checked: text, of: report.status.device).describes(report.status)
+    {
+      return
+    }
     pending.append((report, now.uptime + rule.delay))
   }
 

@@ -51,21 +51,16 @@ extension AlertRule {
     let since = status.since ?? now
     switch (trigger, status.state.value) {
     case (.away, nil): return absence(of: status, links: links, at: now)
-    case (.state(DeviceState.unknown.text), nil):
-      // Every connection starts with a moment of not knowing.
-      return status.state == .offline ? .passing : .holds(since: now, grace: 5)
-    case (.state(StateWord.obstructed), let value) where status.device.kind == .door:
-      return status.isObstructed ? .holds(since: now) : value == nil ? .blind : fails
-    case (.state(StateWord.stuck), _?) where status.device.kind == .door:
-      return status.isStuck ? .holds(since: now) : fails
-    case (.state(StateWord.assumedClosed), _?) where status.device.kind == .door:
-      return status.isOnlyAssumedClosed ? .holds(since: since) : fails
-    case (.state(DoorState.open.rawValue), _?) where status.device.kind == .door:
-      if status.doorState == .closed { return fails }
-      if status.doorState.isMoving, !status.isStuck { return .passing }
-      return .holds(since: since, grace: status.grace)
-    case (.state(let state), let value?):
-      return value.matches(state) ? .holds(since: since, grace: status.grace) : fails
+    case (.state(let text), let value):
+      let word = StateWord(checked: text, of: status.device)
+      if word.describes(status) {
+        if word.isTrouble, text != StateWord.assumedClosed { return .holds(since: now) }
+        // Every connection starts with a moment of not knowing.
+        return value == nil
+          ? .holds(since: now, grace: 5) : .holds(since: since, grace: status.grace)
+      }
+      if value == nil { return text == DeviceState.unknown.text ? .passing : .blind }
+      return text == DoorState.open.rawValue && status.doorState.isMoving ? .passing : fails
     case (.limits(let limits), let value?):
       guard let number = value.number else { return .blind }
       if limits.breach(by: number) != nil { return .holds(since: since) }
@@ -89,7 +84,6 @@ extension AlertRule {
     }
     return status.isOnline == true ? .fails(settling: Self.settling) : .passing
   }
-
 }
 
 extension DeviceStatus {

@@ -21,7 +21,7 @@ package struct Condition: Equatable, Sendable {
   package let device: Device
   package let test: Test
   /// How long it must have held.
-  package let duration: Seconds?
+  package var duration: Seconds?
 
   package init(_ device: Device, _ test: Test, for duration: Seconds? = nil) throws(Failure) {
     switch test {
@@ -62,8 +62,11 @@ package struct Condition: Equatable, Sendable {
 
   package var text: String { "\(device.name) \(claim)" }
 
-  /// `past` is what a watcher has seen without a break, if that is known.
-  package func truth(of status: DeviceStatus, past: StatePast? = nil, at now: Instant) -> Truth {
+  /// `past` is what a watcher has seen without a break, if that is known. With `trustsReads`, earlier
+  /// reads may stand in for it, which will do for a question but not for an act.
+  package func truth(
+    of status: DeviceStatus, past: StatePast? = nil, trustsReads: Bool = false, at now: Instant
+  ) -> Truth {
     let (name, actual) = (device.name, status.word.clipped(to: 80).escaped)
     if let word, case .nearMiss = word.doubt, !word.describes(status) {
       return .mistyped(word.complaint(about: device) ?? "")
@@ -74,20 +77,26 @@ package struct Condition: Equatable, Sendable {
     }
     guard holds else { return .no("\(name) is \(actual)") }
     guard let duration, duration > 0 else { return .yes }
-    // While it was only assumed closed, this may or may not have held.
-    let isGuess = { (value: StateValue) in status.cannotMeasureClosed && value.matches("closed") }
-    guard let past, let run = past.run(while: { isGuess($0) || self.holds(for: $0) == true }),
+    guard let past, let run = run(in: past, before: status),
       run.isExact || now.uptime - run.start >= duration
     else {
+      if trustsReads, let word, test == .state(word), !word.isTrouble,
+        let hasHeld = status.hasHeld(for: duration, at: now),
+        hasHeld || status.state.value?.matches(word.text) == true
+      {
+        return hasHeld ? .yes : .no("that has not held for so long")
+      }
       return .cannotTell(
         "no watcher has heard \(name) without a break for the last \(duration.durationText);"
-          + " keep one running with `garagectl service install`")
+          + " keep one running with `garagectl service install`"
+          + (trustsReads && word != nil ? ", or ask at least every 15 minutes" : ""))
     }
     let held = now.uptime - run.start
     guard held >= duration else {
       return .no("that has held for only \(held.ageText)", until: run.start + duration)
     }
-    guard let sure = past.run(while: { !isGuess($0) }), now.uptime - sure.start < duration else {
+    guard let sure = past.run(while: { !status.isGuess($0) }), now.uptime - sure.start < duration
+    else {
       return .yes
     }
     return .cannotTell("\(name) was only assumed closed in that time: \(DeviceStatus.assumption)")
@@ -98,21 +107,46 @@ package struct Condition: Equatable, Sendable {
     device.kind == .door && word.flatMap { DoorState(rawValue: $0.text) }?.isKnown == true
   }
 
-  private func holds(for status: DeviceStatus) -> Bool? {
-    guard let word else { return status.state.value.flatMap(holds(for:)) }
-    let isSo = word.describes(status)
-    // Nothing is known of an absent device, except that it is absent in that way.
-    guard isSo || status.state.value != nil else { return nil }
-    return isSo == (test == .state(word))
+  /// The uptime at which time alone may make it true.
+  package func ripens(from status: DeviceStatus, past: StatePast?) -> Seconds? {
+    guard let duration, let past else { return nil }
+    return run(in: past, before: status).map { $0.start + duration }
   }
 
-  private func holds(for value: StateValue) -> Bool? {
+  private func holds(for status: DeviceStatus) -> Bool? {
     switch test {
-    case .state(let word): value.matches(word.text)
-    case .not(let word): !value.matches(word.text)
-    case .above(let limit): value.number.map { $0 > limit }
-    case .below(let limit): value.number.map { $0 < limit }
+    case .above(let limit): return status.state.value?.number.map { $0 > limit }
+    case .below(let limit): return status.state.value?.number.map { $0 < limit }
+    case .state(let word), .not(let word):
+      let isSo = word.describes(status)
+      // Nothing is known of an absent device, except that it is absent in that way.
+      guard isSo || status.state.value != nil else { return nil }
+      return isSo == (test == .state(word))
     }
+  }
+
+  private func run(in past: StatePast, before status: DeviceStatus) -> (
+    start: Seconds, isExact: Bool
+  )? {
+    guard word?.isTrouble != true else { return nil }
+    return past.run { value in
+      let door = device.kind == .door ? DoorState(rawValue: value.text) : nil
+      var then = status.with(.known(door.map(StateValue.door) ?? value))
+      // Nothing records whether an earlier travel got stuck, so it must hold either way.
+      let ways = value.text == past.current ? [status.isStuck] : [false, true]
+      return status.isGuess(value)
+        || ways.allSatisfy { isStuck in
+          then.isStuck = isStuck
+          return holds(for: then) == true
+        }
+    }
+  }
+}
+
+extension DeviceStatus {
+  /// While a door was only assumed closed, a condition may or may not have held.
+  fileprivate func isGuess(_ value: StateValue) -> Bool {
+    value.matches("closed") && cannotMeasureClosed
   }
 }
 

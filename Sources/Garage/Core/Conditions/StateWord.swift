@@ -12,6 +12,7 @@ package struct StateWord: Equatable, Sendable {
   package static let obstructed: String = "obstructed"
   package static let stuck: String = "stuck"
   package static let assumedClosed: String = "assumed-closed"
+  private static let troubles = [obstructed, stuck, assumedClosed]
   private static let absences = [DeviceState.unknown, .offline, .waiting].map(\.text)
 
   package private(set) var text: String
@@ -23,8 +24,7 @@ package struct StateWord: Equatable, Sendable {
   package init(_ typed: String, of device: Device) throws(Failure) {
     text = typed.trimmed()
     let lower = text.lowercased()
-    isTrouble =
-      device.kind == .door && [Self.obstructed, Self.stuck, Self.assumedClosed].contains(lower)
+    isTrouble = device.kind == .door && Self.troubles.contains(lower)
     let words = device.stateWords
     if let word = (words + Self.absences).first(where: { $0.lowercased() == lower }) {
       text = word
@@ -45,6 +45,12 @@ package struct StateWord: Equatable, Sendable {
     }
   }
 
+  /// For a word that has been checked before.
+  package init(checked word: String, of device: Device) {
+    text = word
+    isTrouble = device.kind == .door && Self.troubles.contains(word)
+  }
+
   /// What is doubtful about it, and the way out.
   package func complaint(about device: Device) -> String? {
     let lead = "the map of \(device.name) has no word \(text.quoted)"
@@ -55,7 +61,12 @@ package struct StateWord: Equatable, Sendable {
     }
   }
 
+  /// The one meaning of a word, for questions, commands and alerts.
   package func describes(_ status: DeviceStatus) -> Bool {
+    if status.device.kind == .door, text == DoorState.open.rawValue {
+      return [.open, .stopped].contains(status.doorState)
+        || (status.doorState.isMoving && status.isStuck)
+    }
     guard isTrouble else { return status.state.value?.matches(text) ?? (status.state.text == text) }
     return switch text {
     case Self.stuck: status.isStuck
