@@ -89,8 +89,8 @@ let package = Package(
     module(
       "Garage/Setup",
       [
-        "GarageConfig", "GarageCore", "GarageDevices", "GarageKeys", "GarageLinks", "GarageMQTT",
-        "GarageRuntime",
+        "GarageAlerts", "GarageConfig", "GarageCore", "GarageDevices", "GarageKeys", "GarageLinks",
+        "GarageMQTT", "GarageRuntime",
         "GarageViews", "JSON", "Platform", "SystemKit", "TextKit",
       ]),
     module("Garage/Simulator", ["JSON", "Mosquitto", "Platform", "SystemKit", "TextKit"]),

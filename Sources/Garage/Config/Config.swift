@@ -19,6 +19,8 @@ package struct Config: Equatable, Sendable {
   package var alerts: [AlertRule] = []
   /// One for each entry, also for a pattern that matches nothing yet.
   package var alertEntries: [AlertRule] = []
+  package var location: Location?
+  package var heartbeat: Heartbeat?
   package var login: UserCheck?
   package var history: HistorySettings = HistorySettings()
   /// `state_dir`, as it was written.
@@ -61,6 +63,8 @@ package struct Config: Equatable, Sendable {
     devices = try list.finished(warnings: &warnings)
     try readScenesAndScreens(in: root)
     notifiers = try root.notifiers()
+    location = try root.entries("location").first?.location()
+    heartbeat = try root.entries("heartbeat").first?.heartbeat()
     try readAlerts(in: root)
     login = try root.entries("login").first?.login()
   }

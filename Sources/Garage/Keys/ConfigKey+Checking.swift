@@ -34,6 +34,10 @@ extension ConfigKey.Shape {
     case .filter: return Topic.filterFault(in: text)
     case .jsonPath: return unless(JSONPath(text) != nil, "use a path such as a.b or a[0].b")
     case .duration: return unless(Seconds(duration: text) != nil, Seconds.durationAdvice)
+    case .durationOrFalse:
+      return unless(
+        Seconds(duration: text) != nil || Bool(setting: text) == false,
+        "\(Seconds.durationAdvice), or false")
     case .number: return unless(Double(decimal: text.trimmed()) != nil, "use a number")
     case .flag: return unless(Bool(setting: text) != nil, "use true or false")
     case .choice(let words):

@@ -15,6 +15,7 @@ package struct ConfigKey: Sendable {
     /// A path, where `~` is the home and a relative one starts beside the config.
     case file
     case duration
+    case durationOrFalse
     case number
     case integer(ClosedRange<Int>)
     case flag

@@ -12,14 +12,36 @@ struct Apprise: NotifierKind {
 
   private let urls: String
   /// Its scheme. Any other part of such a URL may be a token.
-  let destination: String
+  var destination: String { Self.scheme(of: urls[...]) ?? "" }
+
+  init(url: String) { urls = url }
 
   init(_ entry: Entry) throws(ConfigProblem) {
     urls = entry.text("url")?.trimmed() ?? ""
-    destination = String(urls.prefix { $0.isASCII && ($0.isLetter || $0.isNumber) })
-    guard !destination.isEmpty, urls.hasPrefix(destination + "://") else {
+    guard !destination.isEmpty else {
       throw entry.problem("url", "must be one of Apprise's, such as tgram://BOT_TOKEN/CHAT_ID")
     }
+  }
+
+  /// A URL may have commas and spaces of its own, so only a scheme after one starts the next.
+  var eachURL: [String] {
+    let isGap = { (letter: Character) in letter == "," || letter.isWhitespace }
+    var found = [""]
+    for index in urls.indices {
+      if found.last?.last.map(isGap) == true, Self.scheme(of: urls[index...]) != nil {
+        found.append("")
+      }
+      found[found.count - 1].append(urls[index])
+    }
+    var seen: Set<String> = []
+    return found.map { $0.trimmed { $0 == "," || $0.properties.isWhitespace } }.filter {
+      seen.insert($0).inserted
+    }
+  }
+
+  private static func scheme(of url: Substring) -> String? {
+    let word = String(url.prefix { $0.isASCII && ($0.isLetter || $0.isNumber) })
+    return !word.isEmpty && url.hasPrefix(word + "://") ? word : nil
   }
 
   func send(_ attempt: DeliveryAttempt, done: @escaping (DeliveryResult) -> Void) {

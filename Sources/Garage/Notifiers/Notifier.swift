@@ -56,7 +56,7 @@ package struct Notifier: Equatable, Sendable {
 
   package let name: String
   package let type: String
-  package let kind: any NotifierKind
+  package private(set) var kind: any NotifierKind
   private let timeout: Seconds
   private let written: JSONValue
 
@@ -77,6 +77,24 @@ package struct Notifier: Equatable, Sendable {
   }
 
   package static func == (left: Notifier, right: Notifier) -> Bool { left.written == right.written }
+
+  /// Each place that it leads to, with a notifier for that place alone. One that is dead then never
+  /// makes another hear a notice twice.
+  package var recipients: [(id: String, notifier: Notifier)] {
+    let settings = (written.members ?? []).filter { !["name", "timeout"].contains($0.key) }
+    var places: [(text: String, kind: any NotifierKind)] = [
+      (JSONValue.object(settings.sorted { $0.key < $1.key }).compact, kind)
+    ]
+    if let apprise = kind as? Apprise { places = apprise.eachURL.map { ($0, Apprise(url: $0)) } }
+    return places.enumerated().map { index, place in
+      var single = self
+      single.kind = place.kind
+      let recipient = Recipient(
+        name: name, address: Path.digest(of: place.text), number: places.count > 1 ? index + 1 : nil
+      )
+      return (recipient.id, single)
+    }
+  }
 
   package func send(
     _ notice: Notice, id: String, at now: Instant, using processes: any Processes,

@@ -9,8 +9,8 @@ struct Ntfy: NotifierKind {
   static let type = "ntfy"
   static let program: (name: String, package: String)? = ("curl", "curl")
   static let keys: [ConfigKey] = [.notifierURL, .notifierToken]
-  /// Its code for too many requests at once. Its other 429s are quotas that last the day.
-  private static let burstExceeded = 42901
+  /// Its codes for the quotas that last the day. Its other 429s pass within minutes.
+  private static let dailyQuotas = [42902, 42905, 42908, 42910]
 
   private let address: WebAddress
   private let token: String?
@@ -36,7 +36,9 @@ struct Ntfy: NotifierKind {
       // A second try of a message that did arrive replaces it on the phone.
       "X-Sequence-ID": attempt.id,
     ]
-    if notice.kind != .change { headers["Tags"] = notice.isUrgent ? "warning" : "white_check_mark" }
+    if notice.kind != .change {
+      headers["Tags"] = notice.isUrgent || notice.kind == .blind ? "warning" : "white_check_mark"
+    }
     headers["Authorization"] = token.map { "Bearer \($0)" }
     // Past 4,096 bytes, a message becomes an attachment.
     WebRequest(
@@ -52,7 +54,7 @@ struct Ntfy: NotifierKind {
     case .failure(let failure): return .deferred(failure.reason)
     case .success(let reply):
       let code = (try? JSONValue(parsing: reply.body))?["code"]?.int
-      if reply.status == 429, code != nil, code != burstExceeded {
+      if reply.status == 429, let code, dailyQuotas.contains(code) {
         return .rejected("ntfy answered 429: the day's quota is used up")
       }
       return DeliveryResult(

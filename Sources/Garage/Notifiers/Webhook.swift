@@ -22,8 +22,6 @@ struct Webhook: NotifierKind {
   }
 
   var destination: String { address.host }
-  /// Like a command, it may set off something that must not happen twice.
-  var mayRepeat: Bool { false }
 
   func send(_ attempt: DeliveryAttempt, done: @escaping (DeliveryResult) -> Void) {
     var headers = ["Content-Type": "application/json", "Idempotency-Key": attempt.id]

@@ -13,7 +13,13 @@ package struct SystemdService {
     case user, system
   }
 
-  private let name = "garagectl.service"
+  /// What a notifier or `between` may depend on. None is a secret, unless a proxy has a login.
+  private static let passedOn = [
+    "TZ", "CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR", "http_proxy", "https_proxy",
+    "HTTPS_PROXY", "no_proxy", "NO_PROXY",
+  ]
+
+  private var name = "garagectl.service"
   private let manager: Manager
   private let loop: EventLoop
 
@@ -23,6 +29,25 @@ package struct SystemdService {
   }
 
   package var isInstalled: Bool { installed != nil }
+
+  /// The service of a config. The first has the plain name, and any other gets one of its own.
+  package func serving(_ configFile: String) -> SystemdService {
+    var own = self
+    own.name = "garagectl-\(Path.digest(of: configFile).suffix(8)).service"
+    guard !own.isInstalled else { return own }
+    guard let watched, watched != ServiceUnit.spelling(ofConfig: configFile) else { return self }
+    // The config has moved, so its old unit is of no use to anybody.
+    let isPlain = watched.hasPrefix("/") && !watched.contains { $0 == "%" || $0 == "$" }
+    return isPlain && File.info(watched) == nil ? self : own
+  }
+
+  /// The config of the installed unit, as that spells it.
+  private var watched: String? {
+    let words =
+      setting("ExecStart", in: installed ?? "")?.split(
+        separator: " ", omittingEmptySubsequences: false) ?? []
+    return words.firstIndex(of: "--config").map { words[($0 + 1)...].joined(separator: " ") }
+  }
 
   /// How `verb` is typed for this service.
   package func command(_ verb: String) -> String {
@@ -39,7 +64,20 @@ package struct SystemdService {
     guard let text = installed, let unit = try? unit(for: workspace, as: account) else {
       return false
     }
-    return text.hasPrefix(ServiceUnit.heading) && unit.text != text
+    // Each terminal has variables of its own. What counts is that the notifiers' programs are found.
+    let varying = ["PATH"] + Self.passedOn
+    let isFixed = { (line: Substring) in
+      !varying.contains {
+        line.hasPrefix("Environment=\($0)=") || line.hasPrefix("Environment=\"\($0)=")
+      }
+    }
+    let folders = Set(text.split { ":=\"\n".contains($0) }.map(String.init))
+    let findsAll = workspace.config.notifiers.compactMap { type(of: $0.kind).program?.name }
+      .compactMap { ChildProcess.locate($0) }.allSatisfy { folders.contains(Path.folder(of: $0)) }
+    let isSame =
+      unit.text.split(separator: "\n").filter(isFixed)
+      == text.split(separator: "\n").filter(isFixed)
+    return text.hasPrefix(ServiceUnit.heading) && !(isSame && findsAll)
   }
 
   private var path: String {
@@ -65,6 +103,19 @@ package struct SystemdService {
     if account.map({ state?.hasPrefix($0.home + "/") == true }) ?? true {
       unit.environment["XDG_STATE_HOME"] = state
     }
+    for name in Self.passedOn where ThisProcess.variable(name)?.contains("@") == false {
+      unit.environment[name] = ThisProcess.variable(name)
+    }
+    // pipx installs into the home, which sudo leaves out.
+    let usual = [
+      (account?.home ?? ThisProcess.home) + "/.local/bin", "/usr/local/bin", "/usr/bin", "/bin",
+      "/usr/local/sbin", "/usr/sbin",
+    ]
+    let folders =
+      (ThisProcess.variable("PATH") ?? "").split(separator: ":").map(String.init) + usual
+    var seen: Set<String> = []
+    unit.environment["PATH"] = folders.filter { $0.hasPrefix("/") && seen.insert($0).inserted }
+      .joined(separator: ":")
     return unit
   }
 
@@ -75,6 +126,13 @@ package struct SystemdService {
     if ThisProcess.variable("GARAGECTL_PASSWORD") != nil, workspace.config.account.password == nil {
       workspace.diagnostics.warn(
         "the service will not get $GARAGECTL_PASSWORD; set password_file in the account")
+    }
+    for name in Self.passedOn where ThisProcess.variable(name)?.contains("@") == true {
+      workspace.diagnostics.warn(
+        "the service will not get $\(name), as it has a login; add it with `systemctl edit`")
+    }
+    if let watched, watched != ServiceUnit.spelling(ofConfig: unit.configFile) {
+      Console.errors.line("It replaces the service of \(watched.escaped), which is gone.")
     }
     do {
       try File.makeFolder(Path.folder(of: path))
@@ -123,7 +181,7 @@ package struct SystemdService {
     let detail =
       isActive
       ? value("StatusText")
-      : "see `\((["journalctl"] + scopeFlags).joined(separator: " ")) -u garagectl`"
+      : "see `\((["journalctl"] + scopeFlags).joined(separator: " ")) -u \(name.dropLast(".service".count))`"
     let state = isActive ? "running" : "not running (\(value("ActiveState")))"
     Console.output.line("the service is \(state)" + (detail.isEmpty ? "" : ": \(detail)"))
     if let workspace = workspace(), isOutdated(for: workspace) {

@@ -11,12 +11,14 @@ package struct AlertListView {
   private let members: [String: [AlertRule]]
   private let memory: AlertMemory
   private let snoozes: Snoozes
+  private let undelivered: [Undelivered]
   private let formatter: TimeFormatter
 
   package init(
     _ entries: [AlertRule], rules: [AlertRule], memory: AlertMemory, snoozes: Snoozes,
-    from formatter: TimeFormatter
+    outbox: Outbox, from formatter: TimeFormatter
   ) {
+    undelivered = outbox.undelivered(at: formatter.now)
     self.rules = entries
     members = Dictionary(grouping: rules, by: \.name)
     self.memory = memory
@@ -41,12 +43,17 @@ package struct AlertListView {
           devices.first.map {
             "raised, for \(formatter.age($0.since))" + (rule.pattern == nil ? "" : " (\(names))")
           },
+          blindSince(rule).map { "blind, for \(formatter.age($0))" },
+          rule.flaw.map { _ in "can never go out" },
           snoozeLeft(rule).map { "snoozed for \($0.rounded(.up).durationText)" },
         ]
         return [[rule.name], when, rule.notifiers.isEmpty ? ["(the log)"] : rule.notifiers, now]
           .map { $0.compactMap { $0 }.joined(separator: ", ").escaped }
       }
   }
+
+  /// The lines below the table.
+  package var notes: [String] { undelivered.map { "not delivered: " + $0.text(at: formatter.now) } }
 
   package var json: JSONValue {
     let alerts = rules.map { rule -> JSONValue in
@@ -60,10 +67,27 @@ package struct AlertListView {
         "if": .array(rule.conditions.map { .string($0.text) }),
         "between": JSONValue(rule.window?.text),
         "priority": JSONValue(rule.priority?.rawValue),
+        "blind_after": JSONValue(rule.blindTime), "blind_since": formatter.json(blindSince(rule)),
         "snoozed_until": formatter.json(snoozeLeft(rule).map { formatter.now + $0 }),
       ]
     }
-    return ["alerts": .array(alerts)]
+    let missing = undelivered.map { notice -> JSONValue in
+      [
+        "notifier": .string(Recipient(id: notice.notifier).name),
+        "message": .string(notice.message),
+        "reason": JSONValue(notice.reason), "time": formatter.json(notice.time),
+        "lost": .bool(notice.isLost),
+      ]
+    }
+    var json: JSONValue = ["alerts": .array(alerts)]
+    if !missing.isEmpty { json["undelivered"] = .array(missing) }
+    return json
+  }
+
+  private func blindSince(_ entry: AlertRule) -> Instant? {
+    (members[entry.name] ?? []).compactMap { $0.lookout.flatMap(memory.raised) }.min {
+      $0.uptime < $1.uptime
+    }
   }
 
   /// The devices for which it is raised, the earliest first.

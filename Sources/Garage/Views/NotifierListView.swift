@@ -10,7 +10,7 @@ package struct NotifierListView {
 
   package init(_ notifiers: [Notifier], outbox: Outbox) {
     items = notifiers.map { notifier in
-      (notifier, outbox.pending.count { $0.notifier == notifier.name })
+      (notifier, outbox.pending.count { Recipient(id: $0.notifier).name == notifier.name })
     }
   }
 

@@ -25,6 +25,9 @@ package struct ServiceUnit: Equatable, Sendable {
     return isPlain ? nil : "systemd cannot run \(program.quoted); move it to a plainer path"
   }
 
+  /// How a unit spells its config's path.
+  package static func spelling(ofConfig path: String) -> String { word(path, doubling: "%$") }
+
   /// The target that starts it.
   package static func target(isSystem: Bool) -> String {
     isSystem ? "multi-user.target" : "default.target"
@@ -33,7 +36,7 @@ package struct ServiceUnit: Equatable, Sendable {
   package var text: String {
     let network = user == nil ? "" : "Wants=network-online.target\nAfter=network-online.target\n"
     let account = user.map { "User=\(Self.word($0, doubling: "%"))\n" } ?? ""
-    let config = Self.word(configFile, doubling: "%$")
+    let config = Self.spelling(ofConfig: configFile)
     let variables = environment.sorted { $0.key < $1.key }
       .map { "Environment=\(Self.word("\($0)=\($1)", doubling: "%"))\n" }
     return """

@@ -10,4 +10,9 @@ extension Double {
   }
 
   public func raised(to exponent: Double) -> Double { pow(self, exponent) }
+
+  /// Angles are in degrees.
+  public var sine: Double { sin(self * .pi / 180) }
+  public var cosine: Double { cos(self * .pi / 180) }
+  public var arcCosine: Double { acos(self) * 180 / .pi }
 }

@@ -4,12 +4,13 @@ import GarageRuntime
 import GarageSetup
 import TextKit
 
-/// What `is` and `wait` ask: a state or a limit, of one device or several.
+/// What `is` and `wait` ask: a condition, of one device or several.
 struct StateQuestion {
   static let operands = [
     Operand("NAME", help: "The device, or a pattern with * and ?", completion: .devices),
     Operand(
-      "STATE", .optional, help: "A door's state, or any other device's value",
+      "STATE", .many,
+      help: "A state or value, or the rest of a condition, such as: not open for 5m",
       completion: .words(DoorState.allCases.map(\.rawValue))),
   ]
   private static let above = Option(
@@ -29,12 +30,33 @@ struct StateQuestion {
   init(_ context: CommandContext, for duration: Seconds? = nil, in workspace: Workspace)
     throws(Failure)
   {
+    let (text, isAll) = (context.operands.joined(separator: " "), context.has(Self.all))
+    let hasLimit = Self.options.contains(where: context.has)
+    var conditions =
+      !isAll && !hasLimit && context.operands.count != 2 && text.contains(" ")
+      ? try workspace.config.conditions(in: text) : try Self.conditions(context, in: workspace)
+    for place in conditions.indices where duration != nil {
+      guard conditions[place].duration == nil else {
+        throw Failure(.usage, "give `for` or --for, not both")
+      }
+      conditions[place].duration = duration
+    }
+    workspace.warnOfUnlistedWords(in: conditions)
+    var seen: Set<String> = []
+    devices = conditions.map(\.device).filter { seen.insert($0.name).inserted }
+    self.conditions = Dictionary(grouping: conditions, by: \.device.name)
+  }
+
+  /// Reads NAME or `--all`, with STATE or the limits.
+  private static func conditions(_ context: CommandContext, in workspace: Workspace) throws(Failure)
+    -> [Condition]
+  {
     var operands = context.operands[...]
     let named = context.has(Self.all) ? nil : operands.popFirst()
     let found =
       try named.map { name throws(Failure) in try workspace.config.devices(matching: [name]) }
       ?? workspace.config.doors
-    devices = found.filter { !$0.sources.isEmpty }
+    let devices = found.filter { !$0.sources.isEmpty }
     guard !devices.isEmpty else {
       let subject =
         found.first.map { "\($0.name) has no state source" } ?? "the config has no doors"
@@ -46,7 +68,7 @@ struct StateQuestion {
       Self.number(Self.above, context).map(Condition.Test.above),
       Self.number(Self.below, context).map(Condition.Test.below),
     ].compactMap { $0 }
-    guard operands.count == (limits.isEmpty ? 1 : 0) else {
+    guard operands.isEmpty != limits.isEmpty else {
       let command = context.invocation.path[0]
       throw Failure(
         .usage,
@@ -56,23 +78,40 @@ struct StateQuestion {
     var conditions: [Condition] = []
     for device in devices {
       for limit in limits { conditions.append(try Condition(device, limit)) }
-      for state in operands {
-        conditions.append(try Condition(device, .state(StateWord(state, of: device))))
+      guard !operands.isEmpty else { continue }
+      let claim = operands.joined(separator: " ")
+      // One argument is a value, even with spaces, if the device can have that value.
+      if operands.count == 1, let word = try? StateWord(claim, of: device) {
+        conditions.append(try Condition(device, .state(word)))
+      } else {
+        conditions += try Condition.parse(
+          "it \(claim)", find: { $0 == "it" ? [device] : [] }, unknown: { Failure(.usage, $0) })
       }
     }
-    for place in conditions.indices where duration != nil { conditions[place].duration = duration }
-    workspace.warnOfUnlistedWords(in: conditions)
-    self.conditions = Dictionary(grouping: conditions, by: \.device.name)
+    return conditions
   }
 
-  func isAnswered(by status: DeviceStatus) -> Bool {
-    conditions[status.name]?.allSatisfy { $0.truth(of: status, at: .now) == .yes } ?? false
+  func isAnswered(by status: DeviceStatus, in house: House) -> Bool {
+    conditions[status.name]?.allSatisfy {
+      $0.truth(of: status, past: house.past(of: status.name), at: .now) == .yes
+    } ?? false
+  }
+
+  /// The uptime at which time alone may answer it.
+  func ripens(from status: DeviceStatus, in house: House) -> Seconds? {
+    conditions[status.name]?.compactMap {
+      $0.ripens(from: status, past: house.past(of: status.name))
+    }.max()
   }
 
   /// Whether there is no more to wait for: a `closed` that is only assumed never becomes a yes.
-  func isOver(for status: DeviceStatus) -> Bool {
-    let wantsClosed = conditions[status.name]?.first?.word?.text == DoorState.closed.rawValue
-    return isAnswered(by: status) || (wantsClosed && status.isOnlyAssumedClosed)
+  func isOver(for status: DeviceStatus, in house: House) -> Bool {
+    if status.isOnlyAssumedClosed, case .state(let word)? = conditions[status.name]?.first?.test,
+      word.text == DoorState.closed.rawValue
+    {
+      return true
+    }
+    return isAnswered(by: status, in: house)
   }
 
   /// Why a door that is only assumed closed gives no answer.

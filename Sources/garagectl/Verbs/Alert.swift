@@ -39,7 +39,8 @@ enum Alert: Verb {
         ],
         options: Add.flags(for: section).options),
       Command(
-        "list", summary: "List the alerts, and which are raised or snoozed", options: [.json]),
+        "list", summary: "List the alerts, how each stands, and what is undelivered",
+        options: [.json]),
       Command(
         "remove", summary: "Remove an alert",
         operands: [Operand("NAME", help: "The alert, as list shows it", completion: .alerts)]),
@@ -129,13 +130,13 @@ enum Alert: Verb {
     let store = workspace.alerts
     let view = AlertListView(
       workspace.config.alertEntries, rules: workspace.config.alerts, memory: store.memory,
-      snoozes: store.snoozes, from: .current)
+      snoozes: store.snoozes, outbox: store.outbox, from: .current)
     if context.has(.json) {
       Console.output.line(view.json.compact)
     } else if workspace.config.alertEntries.isEmpty {
       Console.errors.line("There are no alerts; add one with `garagectl alert add DEVICE`.")
     } else {
-      Console.output.line(Table.lines(view.rows).joined(separator: "\n"))
+      Console.output.line((Table.lines(view.rows) + view.notes).joined(separator: "\n"))
       if !workspace.hasWatcher {
         workspace.diagnostics.warn(
           "no watcher is running, so no alert goes out; run `garagectl service install`")

@@ -63,7 +63,7 @@ enum Doctor: Verb {
     let timeout = try context.timeout(for: devices)
     report([Diagnosis(.ok, "config", "\(context.file.path.escaped) is valid")])
     report(loaded.warnings.map { Diagnosis(.note, "config", $0) })
-    report(workspace.checkFiles() + workspace.checkPrograms())
+    report(workspace.checkFiles() + workspace.checkPrograms() + workspace.checkAlerts())
     let steps = context.session(workspace).checkBroker(
       deadline: context.start + (try context.timeout(for: [])))
     report(steps)

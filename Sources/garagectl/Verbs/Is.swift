@@ -21,6 +21,7 @@ enum Is: Verb {
     examples: [
       Example("garagectl is left closed || echo check the door", "Speak up unless it is closed"),
       Example("garagectl is left open --for 30m", "Has it been open for half an hour?"),
+      Example("garagectl is left not open", "Any condition will do"),
       Example("garagectl is freezer --above -12", "Is it too warm?"),
       Example("garagectl is --all closed", "Are all the doors closed?"),
     ])

@@ -15,7 +15,7 @@ enum Notifiers: Verb {
   static let command = Command(
     "notifier", summary: "Add, list, test and remove the ways in which alerts reach you",
     discussion: """
-      A command gets GARAGECTL_EVENT (change, alert, reminder or clear), GARAGECTL_NAME, \
+      A command gets GARAGECTL_EVENT (change, alert, reminder, clear, blind or seeing), GARAGECTL_NAME, \
       GARAGECTL_STATE, GARAGECTL_PREVIOUS, GARAGECTL_PRIORITY and GARAGECTL_MESSAGE, and the event as JSON on its \
       input. It is run again only if it exits 75.
       """,
@@ -92,12 +92,13 @@ enum Notifiers: Verb {
         ? "No alert uses it yet. Each alert without a notify list will use it."
         : "These alerts use it: \(joined.listedBriefly().escaped).")
     Console.errors.line("Try it with: garagectl notifier test \(added.name)")
-    guard added.type == "mail" else { return }
     for service in [
       SystemdService(.user, on: context.loop), SystemdService(.system, on: context.loop),
     ]
+    .map({ $0.serving(context.file.path) })
     where service.isOutdated(for: context.workspace(for: config)) {
-      Console.errors.line("Run `\(service.command("install"))` again, so that it may send mail.")
+      Console.errors.line(
+        "Run `\(service.command("install"))` again, so that it can use this notifier.")
     }
   }
 

@@ -39,13 +39,14 @@ enum Service: Verb {
     guard context.has(system) || !context.has(user) else {
       throw Failure(.usage, "--user goes with --system")
     }
-    let service = SystemdService(context.has(system) ? .system : .user, on: context.loop)
+    var service = SystemdService(context.has(system) ? .system : .user, on: context.loop)
     if verb == "install" || context.has(print) {
       guard verb != "uninstall", verb != "status" else {
         throw Failure(.usage, "--print goes with install")
       }
       let account = context.has(system) ? try account(context) : nil
       let workspace = try context.onBehalf(of: account).workspace()
+      service = service.serving(workspace.file.path)
       if context.has(print) {
         Console.output.write(try service.unit(for: workspace, as: account).text.utf8)
       } else {
@@ -53,7 +54,16 @@ enum Service: Verb {
       }
       return .done
     }
-    let machines = SystemdService(.system, on: context.loop)
+    // With no config named, the first service is meant, whichever config that has.
+    let isNamed =
+      context.invocation.value(of: .config) != nil
+      || ThisProcess.variable("GARAGECTL_CONFIG") != nil
+    let choose = { (first: SystemdService) -> SystemdService in
+      let own = first.serving(context.file.path)
+      return isNamed || own.isInstalled ? own : first
+    }
+    service = choose(service)
+    let machines = choose(SystemdService(.system, on: context.loop))
     let found = !service.isInstalled && machines.isInstalled ? machines : service
     guard verb == "uninstall" else {
       return try found.status(for: try? context.onBehalf(of: found.account).workspace())

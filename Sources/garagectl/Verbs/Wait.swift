@@ -1,5 +1,6 @@
 import CommandKit
 import GarageCore
+import GarageRuntime
 import TextKit
 
 enum Wait: Verb {
@@ -13,7 +14,10 @@ enum Wait: Verb {
       if it ends on a door that is only assumed closed.
       """,
     operands: StateQuestion.operands, options: StateQuestion.options + [timeout],
-    examples: [Example("garagectl wait left closed --timeout 2m", "Wait up to two minutes")])
+    examples: [
+      Example("garagectl wait left closed --timeout 2m", "Wait up to two minutes"),
+      Example("garagectl wait left not open for 5m", "Wait for a condition"),
+    ])
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     let workspace = try context.workspace()
@@ -24,7 +28,8 @@ enum Wait: Verb {
     /// The first device that is still awaited: how it stands, and what is asked of it.
     var awaited: (standing: String, claim: String) {
       let statuses = runtime.monitor.house.statuses
-      let status = statuses.first { !question.isAnswered(by: $0) } ?? statuses[0]
+      let status =
+        statuses.first { !question.isAnswered(by: $0, in: runtime.monitor.house) } ?? statuses[0]
       return ("\(status.name) is \(status.word.escaped)", question.claim(about: status.name))
     }
     let end = limit.map { context.start + $0 }
@@ -37,7 +42,13 @@ enum Wait: Verb {
           try question.checkSpelling(against: runtime.monitor.house.statuses)
         } catch { done(.failure(error)) }
       }
-      runtime.wait(until: question.isOver, deadline: end, firstLook: checkSpelling, done: done)
+      let ripens = { (status: DeviceStatus) in
+        question.ripens(from: status, in: runtime.monitor.house)
+      }
+      runtime.wait(
+        until: { question.isOver(for: $0, in: runtime.monitor.house) },
+        ripens: question.isTimed ? ripens : nil, deadline: end, firstLook: checkSpelling, done: done
+      )
     }
     let isOver = try outcome.get()
     if let caveat = runtime.monitor.house.statuses.lazy.compactMap(question.caveat).first {

@@ -17,6 +17,7 @@ package struct AlertEngine {
   private var users: [LinkID: [Int]] = [:]
   private var deadlines = DeadlineTree()
   private var links = LinkTimes()
+  private var outcomes: [NoticeOutcome] = []
 
   package init() {}
 
@@ -24,8 +25,11 @@ package struct AlertEngine {
   package mutating func load(
     _ rules: [AlertRule], memory earlier: AlertMemory, statuses: [DeviceStatus], at now: Instant
   ) {
+    let hasBrokerAlert = rules.contains { $0.trigger == .brokerAway }
     subjects = Dictionary(grouping: rules, by: \.device).sorted { $0.key < $1.key }
-      .map { AlertSubject(rules: $0.value, memory: earlier, at: now) }
+      .map {
+        AlertSubject(rules: $0.value, hasBrokerAlert: hasBrokerAlert, memory: earlier, at: now)
+      }
     positions = Dictionary(uniqueKeysWithValues: zip(subjects.map(\.name), 0...))
     users = [:]
     deadlines = DeadlineTree(count: subjects.count)
@@ -77,9 +81,19 @@ package struct AlertEngine {
 
   package mutating func advance(to now: Instant) -> [Notice] {
     deadlines.due(at: now.uptime).flatMap { index in
-      defer { noteChange(in: index) }
+      defer {
+        outcomes += subjects[index].outcomes
+        subjects[index].outcomes = []
+        noteChange(in: index)
+      }
       return subjects[index].advance(to: now, snoozes: snoozes)
     }
+  }
+
+  /// The notices that `advance` has held back.
+  package mutating func takeOutcomes() -> [NoticeOutcome] {
+    defer { outcomes = [] }
+    return outcomes
   }
 
   private mutating func observe(standing status: DeviceStatus, at now: Instant) {

@@ -15,7 +15,8 @@ package struct AlertMemory: Equatable {
       coder.decode(entry["since"]).map {
         Incident(
           since: $0, previous: entry["previous"]?.string, state: entry["state"]?.string,
-          told: coder.decode(entry["told"]))
+          told: coder.decode(entry["told"]),
+          notified: entry["notified"]?.array?.compactMap(\.string))
       }
     }
     states = .init(json: json?["states"], decode: \.string)
@@ -28,10 +29,17 @@ package struct AlertMemory: Equatable {
         [
           "since": coder.encode($0.since), "previous": JSONValue($0.previous),
           "state": JSONValue($0.state), "told": coder.encode($0.told),
+          "notified": $0.notified.map { JSONValue.array($0.map(JSONValue.string)) } ?? .null,
         ]
       },
       "states": states.json(JSONValue.string), "flapping": flapping.json(coder.encode),
     ]
+  }
+
+  package mutating func follow(_ succession: Succession) {
+    for (key, incident) in incidents {
+      incidents[key]?.notified = incident.notified?.flatMap(succession.heirs)
+    }
   }
 
   /// Since when the condition of an alert that went out has held; nil once it is clear.

@@ -21,9 +21,27 @@ struct AlertSubject {
   private var flapping: FlapDetector
   private var isFlappingTold: Bool
   private var outage: String?
+  /// For each rule that looks out for blindness, the places of the rules that it serves.
+  private let served: [Int: [Int]]
+  private let hasBrokerAlert: Bool
+  /// For each alert that is due, what was last said to hold it back.
+  private var holds: [Int: String] = [:]
+  /// What has been held back since this was last emptied.
+  var outcomes: [NoticeOutcome] = []
 
-  init(rules: [AlertRule], memory: AlertMemory, at now: Instant) {
+  init(rules given: [AlertRule], hasBrokerAlert: Bool, memory: AlertMemory, at now: Instant) {
+    var (rules, served, places) = (given, [Int: [Int]](), [[String]: Int]())
+    for (index, rule) in given.enumerated() {
+      guard let lookout = rule.lookout else { continue }
+      // Alerts that would say the same to the same people say it once.
+      let key = [lookout.key] + lookout.notifiers
+      let place = places[key] ?? rules.count
+      if places.updateValue(place, forKey: key) == nil { rules.append(lookout) }
+      served[place, default: []].append(index)
+    }
     self.rules = rules
+    self.served = served
+    self.hasBrokerAlert = hasBrokerAlert
     name = rules.first?.device ?? ""
     var taken: Set<String> = []
     keys = rules.map { taken.insert($0.key).inserted ? $0.key : $0.twinKey }
@@ -31,7 +49,7 @@ struct AlertSubject {
       if rule.pace == .perMessage { return .messages(MessageWatch()) }
       return rule.trigger == .change
         ? .change(ChangeWatch(known: memory.states[rule]))
-        : .condition(ConditionWatch(incident: memory.incidents[rule], at: now))
+        : .condition(ConditionWatch(incident: memory.incidents[rule], under: rule, at: now))
     }
     gates = rules.map { $0.isGated ? .pending : .open }
     flapping = FlapDetector(since: memory.flapping[name], at: now)
@@ -66,11 +84,28 @@ struct AlertSubject {
 
   mutating func judge(previous: String? = nil, links: LinkTimes, at now: Instant) {
     outage = links.down[.broker]?.reason
+    // An alert on the absence itself says it better. Those come before the lookouts.
+    var isAbsenceTold =
+      hasBrokerAlert && outage != nil && status?.device.links.contains(.broker) == true
     for (index, rule) in rules.enumerated() {
       guard case .condition(var watch) = watches[index] else { continue }
-      let verdict = rule.verdict(on: status, links: links, at: now)
+      var verdict = rule.verdict(on: status, links: links, at: now)
+      switch (rule.trigger, verdict) {
+      case (.away, .holds), (.away, .silent): isAbsenceTold = true
+      case (.blind, _):
+        guard let status else { break }
+        if !(served[index] ?? []).contains(where: { rules[$0].isBlind(to: status, links: links) }) {
+          verdict = .fails(settling: 1)
+        } else if isAbsenceTold {
+          verdict = watch.incident?.told == nil ? .fails(settling: 0) : .passing
+        } else {
+          verdict = .holds(since: now)
+        }
+      default: break
+      }
       watch.judge(verdict, state: status?.state.value?.text, previous: previous, at: now)
       watches[index] = .condition(watch)
+      if watch.incident == nil, !holds.isEmpty { holds[index] = nil }
     }
   }
 
@@ -81,7 +116,11 @@ struct AlertSubject {
   /// The names of its alerts that have gone out, and are not clear.
   var raised: [String] {
     zip(rules, watches).compactMap {
-      if case .condition(let watch) = $1, watch.incident?.told != nil { $0.name } else { nil }
+      if case .condition(let watch) = $1, watch.incident?.told != nil, $0.trigger != .blind {
+        $0.name
+      } else {
+        nil
+      }
     }
   }
 
@@ -92,10 +131,13 @@ struct AlertSubject {
       if slot != value { (slot, isChanged) = (value, true) }
     }
     set(&memory.flapping[name], to: isFlappingTold ? flapping.since : nil)
-    for (key, watch) in zip(keys, watches) {
-      switch watch {
+    for (index, key) in keys.enumerated() {
+      switch watches[index] {
       case .change(let watch): set(&memory.states[key], to: watch.known)
-      case .condition(let watch): set(&memory.incidents[key], to: watch.incident)
+      case .condition(let watch):
+        // Every start is blind for a moment, which is not worth a write.
+        let isKept = rules[index].trigger != .blind || watch.incident?.told != nil
+        set(&memory.incidents[key], to: isKept ? watch.incident : nil)
       case .messages: break
       }
     }
@@ -119,16 +161,35 @@ struct AlertSubject {
         watches[index] = .change(watch)
         if quietEnd(of: index, snoozes) <= now.uptime {
           notices.append(wording.change(from: previous))
+        } else {
+          noteHold(of: index)
         }
       case .condition(var watch):
-        if let (kind, incident) = watch.fire(at: now) {
-          notices.append(wording.notice(kind, of: incident))
+        guard watch.deadline(under: rule, quietUntil: quietEnd(of: index, snoozes)) <= now.uptime
+        else {
+          holds[index] = hindrance(of: index)
+          noteHold(of: index)
+          continue
+        }
+        holds[index] = nil
+        let late = watch.catchUp(under: rule)
+        if !late.isEmpty, let incident = watch.incident {
+          var notice = wording.notice(.alert, of: incident)
+          notice.notifiers = late
+          notices.append(notice)
+        } else if let (kind, incident) = watch.fire(under: rule, at: now) {
+          var notice = wording.notice(kind, of: incident)
+          if kind == .clear { notice.notifiers = incident.notified ?? rule.notifiers }
+          notices.append(notice)
         }
         watches[index] = .condition(watch)
       case .messages(var watch):
         let due = watch.fire(at: now)
         watches[index] = .messages(watch)
-        guard quietEnd(of: index, snoozes) <= now.uptime else { continue }
+        guard quietEnd(of: index, snoozes) <= now.uptime else {
+          noteHold(of: index)
+          continue
+        }
         notices += due.map {
           Wording(rule: rule, status: $0.status, outage: nil, now: now).event(
             after: $0.previousValue)
@@ -147,8 +208,30 @@ struct AlertSubject {
     case .change(let watch): return watch.deadline
     case .messages(let watch): return watch.deadline
     case .condition(let watch):
-      return watch.deadline(under: rule, quietUntil: quietEnd(of: index, snoozes))
+      // An alert that is held back is still due once, to say so.
+      let isNoted = holds[index].map { $0 == hindrance(of: index) } ?? false
+      let isPending = served[index]?.contains { gates[$0] == .pending } ?? false
+      return watch.deadline(
+        under: rule, quietUntil: isNoted || isPending ? quietEnd(of: index, snoozes) : -.infinity)
     }
+  }
+
+  /// What keeps a rule quiet, if something does.
+  private func hindrance(of index: Int) -> String {
+    if case .closed(let reason) = gates[served[index]?.first ?? index] {
+      reason
+    } else {
+      "it is snoozed"
+    }
+  }
+
+  private mutating func noteHold(of index: Int) {
+    let rule = rules[index]
+    let subject = rule.trigger == .blind ? "the notice that \(rule.name) is blind" : rule.name
+    outcomes.append(
+      NoticeOutcome(
+        .held, names: [name], isRoutine: rule.trigger == .change || rule.pace == .perMessage,
+        "\(subject), as \(hindrance(of: index))".escaped))
   }
 
   private func quietEnd(_ snoozes: Snoozes) -> Seconds {
@@ -157,7 +240,10 @@ struct AlertSubject {
   }
 
   private func quietEnd(of index: Int, _ snoozes: Snoozes) -> Seconds {
-    gates[index] == .open ? snoozes.end(for: rules[index]) : .infinity
+    guard rules[index].trigger == .blind else {
+      return gates[index] == .open ? snoozes.end(for: rules[index]) : .infinity
+    }
+    return served[index]?.map { quietEnd(of: $0, snoozes) }.min() ?? .infinity
   }
 
   /// Flapping is told once for the device, however many rules it has.
@@ -194,6 +280,10 @@ struct AlertSubject {
 extension AlertRule {
   /// A limit has its hysteresis instead.
   fileprivate var mindsFlapping: Bool {
-    if case .limits = trigger { false } else { trigger != .brokerAway && pace == .steady }
+    if case .limits = trigger {
+      false
+    } else {
+      trigger != .brokerAway && trigger != .blind && pace == .steady
+    }
   }
 }

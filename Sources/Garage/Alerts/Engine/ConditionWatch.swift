@@ -7,9 +7,12 @@ struct ConditionWatch {
   private var verdict: Verdict = .blind
   private var changed: Seconds
 
-  init(incident: Incident?, at now: Instant) {
+  init(incident: Incident?, under rule: AlertRule, at now: Instant) {
     self.incident = incident
     changed = now.uptime
+    guard let incident, incident.told != nil else { return }
+    self.incident?.notified =
+      incident.notified?.filter(Set(rule.notifiers).contains) ?? rule.notifiers
   }
 
   mutating func judge(_ next: Verdict, state: String?, previous: String?, at now: Instant) {
@@ -30,11 +33,25 @@ struct ConditionWatch {
     if case .silent(let until) = verdict { return until }
     guard let incident else { return .infinity }
     if case .fails(let settling) = verdict { return changed + settling }
+    if !newcomers(to: rule).isEmpty { return max(quietUntil, changed) }
     return max(quietUntil, incident.due(under: rule, verdict, changed: changed))
   }
 
+  /// Call at the deadline, before `fire`. Returns who has yet to get an alert that others have had.
+  mutating func catchUp(under rule: AlertRule) -> [String] {
+    let late = newcomers(to: rule)
+    if !late.isEmpty { incident?.notified = rule.notifiers }
+    return late
+  }
+
+  private func newcomers(to rule: AlertRule) -> [String] {
+    if case .holds = verdict { incident?.newcomers(to: rule) ?? [] } else { [] }
+  }
+
   /// Call at the deadline. Returns what to tell, if anything, and the episode that it is about.
-  mutating func fire(at now: Instant) -> (kind: Notice.Kind, incident: Incident)? {
+  mutating func fire(under rule: AlertRule, at now: Instant) -> (
+    kind: Notice.Kind, incident: Incident
+  )? {
     if case .silent = verdict {
       judge(.holds(since: now), state: nil, previous: nil, at: now)
       return nil
@@ -45,6 +62,7 @@ struct ConditionWatch {
       return (.clear, current)
     }
     incident?.told = now
+    incident?.notified = rule.notifiers
     return (current.told == nil ? .alert : .reminder, current)
   }
 

@@ -13,6 +13,15 @@ struct Incident: Equatable {
   var state: String?
   /// When the alert or the last reminder went out.
   var told: Instant?
+  /// Who has been given the alert. Files from before 2.0 do not say.
+  var notified: [String]?
+
+  /// Those who have joined the rule since its alert went out.
+  func newcomers(to rule: AlertRule) -> [String] {
+    guard let notified, notified != rule.notifiers else { return [] }
+    let known = Set(notified)
+    return rule.notifiers.filter { !known.contains($0) }
+  }
 
   /// The uptime of the next alert or reminder. `changed` is when the verdict became what it is.
   func due(under rule: AlertRule, _ verdict: Verdict, changed: Seconds) -> Seconds {

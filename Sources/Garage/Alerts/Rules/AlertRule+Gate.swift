@@ -4,8 +4,8 @@ import TextKit
 /// What a rule's `if` and `between` allow at one moment.
 package enum Gate: Equatable, Sendable {
   case open
-  /// Changes are dropped, and an alert waits.
-  case closed
+  /// Changes are dropped, and an alert waits, for this reason.
+  case closed(String)
   /// It cannot be judged yet, so everything waits.
   case pending
 }
@@ -19,10 +19,17 @@ extension AlertRule {
     -> (gate: Gate, until: Seconds)
   {
     // The wall clock may be set at any time, so a window is looked at on each tick.
-    if let window, !window.contains(Timestamp(now.wall)) { return (.closed, .infinity) }
+    if let window, !window.contains(now.wall, zone: Timestamp(now.wall).offset) {
+      return (.closed("it is not between \(window.text)"), .infinity)
+    }
     let truths = conditions.map(truth)
-    let ends = truths.compactMap { if case .no(_, let until)? = $0 { until } else { nil } }
-    if let end = ends.max() { return (.closed, end) }
+    let failures = zip(conditions, truths).compactMap {
+      condition, truth -> (text: String, end: Seconds)? in
+      if case .no(_, let until)? = truth { (condition.text, until) } else { nil }
+    }
+    if let last = failures.max(by: { $0.end < $1.end }) {
+      return (.closed("`\(last.text)` is false"), last.end)
+    }
     return (truths.contains { $0 == nil } ? .pending : .open, .infinity)
   }
 }

@@ -10,6 +10,8 @@ package struct AlertRule: Equatable, Sendable {
     /// Offline, silent for too long, or behind a link of its own that is down.
     case away
     case brokerAway
+    /// Other rules about the device cannot be judged. No entry has this.
+    case blind
   }
 
   /// How its device's state comes and goes.
@@ -40,6 +42,10 @@ package struct AlertRule: Equatable, Sendable {
   package var message: String?
   /// What its entry has as `device`, if that is a pattern. Each device that matches has a rule.
   package var pattern: String?
+  /// For how long it may be blind before that is told. Nil for ever.
+  package var blindTime: Seconds?
+  /// Why an entry can never be true.
+  package var flaw: String?
 
   package init(device: String, _ trigger: Trigger, notify notifiers: [String]) {
     self.device = device
@@ -69,6 +75,7 @@ package struct AlertRule: Equatable, Sendable {
     case .state(let state): state
     case .limits(let limits): limits.text
     case .away, .brokerAway: "offline"
+    case .blind: "blind"
     }
   }
 

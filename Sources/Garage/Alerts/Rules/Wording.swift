@@ -25,6 +25,7 @@ struct Wording {
   }
 
   func notice(_ kind: Notice.Kind, of incident: Incident) -> Notice {
+    if rule.trigger == .blind { return sight(isBack: kind == .clear, since: incident.since) }
     // A long time across a reboot more likely comes from a clock that was wrong.
     let claimed = incident.since.age(at: now)
     let isPlausible = incident.since.uptime > 0 || claimed - now.uptime < Self.longestPowerCut
@@ -54,6 +55,20 @@ struct Wording {
       previous: isClear ? rule.condition : nil)
     notice.since = since
     if !isClear { notice.state = rule.condition }
+    return notice
+  }
+
+  private func sight(isBack: Bool, since: Instant) -> Notice {
+    let cause =
+      status?.state.value == nil
+      ? outage ?? status?.absence ?? "\(title) is \(state)"
+      : "\(title) is \(shown(state).quoted), which is not a number"
+    let message =
+      isBack
+      ? "the alert \(rule.name) sees again: \(title) is \(shown(state))"
+      : "the alert \(rule.name) has been blind for \(since.age(at: now).ageText): \(cause)"
+    var notice = notice(isBack ? .seeing : .blind, message, previous: nil)
+    notice.since = since.corrected(by: now)
     return notice
   }
 

@@ -68,6 +68,7 @@ package enum ConfigReference {
     case .filter: "topic filter"
     case .file: "path"
     case .duration: "duration"
+    case .durationOrFalse: "duration, or false"
     case .number: "number"
     case .integer(let range):
       range.count == 1 ? "\(range.lowerBound)" : "\(range.lowerBound) to \(range.upperBound)"

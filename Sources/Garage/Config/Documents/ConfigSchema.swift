@@ -41,6 +41,8 @@ package enum ConfigSchema {
     case .duration:
       let pattern = #"^ *([0-9.]+|([0-9.]+ *(ms|s|sec|m|min|h|d) *)+)$"#
       return ["type": ["number", "string", "null"], "minimum": 0, "pattern": .string(pattern)]
+    case .durationOrFalse:
+      return ["anyOf": [schema(of: ConfigKey.Shape.duration), ["enum": [false]]]]
     case .number: return ["type": ["number", "null"]]
     case .integer(let range):
       return [

@@ -17,13 +17,26 @@ extension ConfigKey {
     ConfigKey("for", .duration, "How long it must last first", default: "0"),
     ConfigKey("repeat", .duration, "The time between reminders", default: "none"),
     ConfigKey("if", .text, isList: true, "Conditions that must hold too, such as `mode away`"),
-    ConfigKey("between", .text, "The local times at which it may be raised, such as 22:00-06:00"),
+    ConfigKey("between", .text, "When it may be raised, such as 22:00-06:00 or sunset+30m-sunrise"),
+    ConfigKey(
+      "blind_after", .durationOrFalse,
+      "Tell when it has had no state to judge for this long; false for never", default: "5m"),
     ConfigKey(
       "priority", .choice(Notice.Priority.allCases.map(\.rawValue)), "How urgent its notices are",
       default: "high; default for a change"),
     ConfigKey("message", .text, "Your own words for it, with {name} and {state}"),
     ConfigKey("notify", .text, isList: true, "The notifiers that get its notices", default: "all"),
     ConfigKey("name", .text, "What snooze and alert call it", default: "DEVICE-STATE"),
+  ]
+
+  static let heartbeat: [ConfigKey] = [
+    ConfigKey("url", .secret, "What the watcher fetches while all is well"),
+    ConfigKey("every", .duration, "The time between beats", default: "1m"),
+  ]
+
+  static let location: [ConfigKey] = [
+    ConfigKey("latitude", .number, "Degrees north; south is negative"),
+    ConfigKey("longitude", .number, "Degrees east; west is negative"),
   ]
 
   package static let login: [ConfigKey] = [

@@ -39,6 +39,11 @@ package struct ConfigSection: Sendable {
     ConfigSection("scenes", "Commands to run in turn", kind: .scene, keys: ConfigKey.scene),
     screens, notifiers, alerts,
     ConfigSection(
+      "heartbeat", "A monitor that notices when the watcher falls silent", keys: ConfigKey.heartbeat
+    ),
+    ConfigSection(
+      "location", "Where the house is, for sunrise and sunset", keys: ConfigKey.location),
+    ConfigSection(
       "login", "A user check, such as a fingerprint, before a door moves", keys: ConfigKey.login),
     ConfigSection(
       "history", "What is recorded for `garagectl history`", keys: HistorySettings.keys),

@@ -25,6 +25,9 @@ extension Config {
       // The devices of a pattern may spell the state differently.
       let name = template.pattern == nil ? template.givenName : template.name
       for place in rules.indices { rules[place].givenName = name }
+      if let first = rules.first, rules.allSatisfy({ flaw(of: $0, index) != nil }) {
+        template.flaw = flaw(of: first, index)
+      }
       alertEntries.append(template)
       alerts += rules
       checkWhetherItCanFire(entry, template, index)
@@ -51,8 +54,24 @@ extension Config {
         problems.append(error)
       }
     }
-    if rules.isEmpty, let problem = problems.first { note(problem, isFault: true) }
+    if rules.isEmpty, let problem = problems.first {
+      note(problem, isFault: true)
+      template.flaw = problem.text
+    }
     return rules
+  }
+
+  /// Why a rule can never be true.
+  private func flaw(of rule: AlertRule, _ index: NameIndex) -> String? {
+    guard let device = index.position(of: rule.device).map({ devices[$0] }) else { return nil }
+    if case .state(let state) = rule.trigger, let word = try? StateWord(state, of: device) {
+      return word.doubt == .unlisted ? nil : word.complaint(about: device)
+    }
+    let canBeAway =
+      !device.availability.isEmpty || device.expireAfter != nil
+      || device.links.contains { !$0.has(.brokered) }
+    guard rule.trigger == .away, !canBeAway else { return nil }
+    return "nothing would say so of \(device.name); give it an availability_topic or expire_after"
   }
 
   private mutating func checkWhetherItCanFire(_ entry: Entry, _ rule: AlertRule, _ index: NameIndex)
@@ -62,14 +81,8 @@ extension Config {
       if case .state(let state) = rule.trigger, let word = try? StateWord(state, of: device) {
         words.append(("state", word, device))
       }
-      let canBeAway =
-        !device.availability.isEmpty || device.expireAfter != nil
-        || device.links.contains { !$0.has(.brokered) }
-      if rule.trigger == .away, !canBeAway {
-        let message =
-          "can never be offline, as nothing would say so of \(device.name); give it an"
-          + " availability_topic or expire_after"
-        note(entry.problem("state", message), isFault: true)
+      if rule.trigger == .away, let flaw = rule.flaw {
+        note(entry.problem("state", "can never be offline, as \(flaw)"), isFault: true)
       }
     }
     for (key, word, device) in words {

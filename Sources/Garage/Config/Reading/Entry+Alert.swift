@@ -41,13 +41,8 @@ extension Entry {
     rule.priority = choice("priority").flatMap(Notice.Priority.init)
     rule.message = text("message")?.trimmed().clipped(to: 1000)
     if rule.message == "" { rule.message = nil }
-    if let text = text("between") {
-      rule.window = TimeWindow(text)
-      guard rule.window != nil else {
-        throw problem(
-          "between", "cannot be \(text.quoted); give two different times, as in 22:00-06:00")
-      }
-    }
+    rule.window = try window(at: config.location)
+    rule.blindTime = try blindTime()
     for text in texts("if") {
       do { rule.conditions += try config.conditions(in: text, index) } catch {
         throw problem("if", "has \(text.quoted), which cannot be judged: \(error.message)")
@@ -70,7 +65,7 @@ extension Entry {
 
   private func pace(of trigger: AlertRule.Trigger, for sensor: Sensor?) -> AlertRule.Pace {
     switch trigger {
-    case .limits, .away, .brokerAway, .state(DeviceState.unknown.text): .steady
+    case .limits, .away, .brokerAway, .blind, .state(DeviceState.unknown.text): .steady
     case .change, .state:
       sensor?.isEvent == true ? .perMessage : sensor?.binary?.offDelay == nil ? .steady : .momentary
     }

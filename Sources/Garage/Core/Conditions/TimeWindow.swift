@@ -1,35 +1,41 @@
 import TextKit
 
-/// A part of each day in local time, such as `22:00-06:00`. It has its start, and not its end.
+/// A part of each day, such as `22:00-06:00` or `sunset-sunrise`. It has its start, and not its end.
 package struct TimeWindow: Equatable, Sendable {
-  /// Minutes since midnight.
-  private let start: Int
-  private let end: Int
+  private let start: TimeOfDay
+  private let end: TimeOfDay
 
-  package init?(_ text: String) {
-    let ends = text.split(omittingEmptySubsequences: false) { $0 == "-" || $0 == "–" }
-    guard ends.count == 2, let start = Self.minute(ends[0]), let end = Self.minute(ends[1]),
-      start != end
-    else { return nil }
-    self.start = start
-    self.end = end
+  package init?(_ typed: String, at location: Location? = nil) {
+    let text: [Character] = typed.prefix(100).map { $0 == "–" ? "-" : $0 }
+    // An offset may have a dash too.
+    for dash in text.indices where text[dash] == "-" {
+      guard let start = TimeOfDay(String(text[..<dash]), at: location),
+        let end = TimeOfDay(String(text[(dash + 1)...]), at: location), start != end
+      else { continue }
+      self.start = start
+      self.end = end
+      return
+    }
+    return nil
   }
 
-  package var text: String {
-    [start, end].map { "\(($0 / 60).padded(to: 2)):\(($0 % 60).padded(to: 2))" }
-      .joined(separator: "-")
+  package var text: String { "\(start.text)-\(end.text)" }
+
+  /// `zone` is how far local time is ahead of UTC.
+  package func contains(_ wall: Seconds, zone: Int) -> Bool {
+    let today = Int(((wall + Seconds(zone)) / 86400).rounded(.down))
+    return (today - 2...today + 1).contains { day in
+      start.time(on: day, zone: zone) <= wall
+        && wall < end.time(on: endsNextDay ? day + 1 : day, zone: zone)
+    }
   }
 
-  package func contains(_ time: Timestamp) -> Bool {
-    guard let now = Self.minute(time.timeOfDay.prefix(5)) else { return true }
-    return start < end ? (start..<end).contains(now) : now >= start || now < end
-  }
-
-  private static func minute(_ text: Substring) -> Int? {
-    let parts = text.trimmed().split(separator: ":", omittingEmptySubsequences: false)
-    guard parts.count == 2, parts[1].count == 2, let hour = UInt8(parts[0]),
-      let minute = UInt8(parts[1]), minute < 60, hour < 24 || (hour == 24 && minute == 0)
-    else { return nil }
-    return Int(hour) * 60 + Int(minute)
+  /// It does not depend on the season: once the sun sets after 22:00, `sunset-22:00` is empty, and
+  /// not nearly a whole day.
+  private var endsNextDay: Bool {
+    switch (start, end) {
+    case (.clock, .clock), (.sun, .sun): end.usualTime < start.usualTime
+    default: end.usualTime < start.usualTime - 3.5 * 3600
+    }
   }
 }

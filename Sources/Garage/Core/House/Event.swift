@@ -25,6 +25,8 @@ package enum Event: Equatable, Sendable {
   /// This process is the one that delivers the notice.
   indirect case delivering(Notice)
   case deliveryFailed(String)
+  /// Only the leading watcher gets this.
+  indirect case noticeOutcome(NoticeOutcome)
   /// A command of this process has reached a stage.
   indirect case command(CommandRequest, CommandStage)
   /// A read could not reach a link, for this reason.

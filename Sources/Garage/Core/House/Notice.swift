@@ -5,6 +5,8 @@ import TextKit
 package struct Notice: Equatable, Sendable {
   package enum Kind: String, Sendable {
     case change, alert, reminder, clear
+    /// An alert cannot be judged, or can be again. A hook must not take these for the alert itself.
+    case blind, seeing
   }
 
   package enum Priority: String, CaseIterable, Comparable, Sendable {
@@ -77,6 +79,8 @@ package struct Notice: Equatable, Sendable {
       case .alert: "Alert"
       case .reminder: "Reminder"
       case .clear: "All clear"
+      case .blind: "Blind"
+      case .seeing: "Seeing again"
       }
     return "\(isTest ? "Test" : lead): \(name.escaped)"
   }

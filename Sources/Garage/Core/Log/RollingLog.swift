@@ -26,9 +26,12 @@ package enum RollingLog {
     }
     lines.append("\(stamp) \(entry)" + (count > 1 ? " (\(count) times)" : ""))
     var size = lines.reduce(0) { $0 + $1.unicodeScalars.count + 1 }
+    // A trim rewrites the file, so it takes up to a tenth, and the next entries can be appended.
+    let least = size > capacity ? size - capacity / 10 : capacity
     let kept = lines.drop { line in
-      defer { size -= line.unicodeScalars.count + 1 }
-      return size > capacity
+      let before = size
+      size -= line.unicodeScalars.count + 1
+      return before > capacity || size >= least
     }
     return kept.map { $0 + "\n" }.joined()
   }

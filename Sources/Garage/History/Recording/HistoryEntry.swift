@@ -4,6 +4,8 @@ import TextKit
 package struct HistoryEntry: Equatable, Sendable {
   package enum Kind: String, Sendable {
     case state, command, press, alert, obstruction, stuck
+    /// What became of a notice.
+    case notice
   }
 
   package var time: Seconds

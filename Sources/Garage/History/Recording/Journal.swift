@@ -27,6 +27,7 @@ package struct Journal {
   /// The early batches of each door, and those that all other devices share, to spare an SD card.
   private var doorBatches: [String: FloodLimit] = [:]
   private var otherBatches = FloodLimit(10, within: 300)
+  private var waits = 0
   private var lastStamp = -Seconds.infinity
 
   package init() {}
@@ -98,6 +99,19 @@ package struct Journal {
     for name in notice.names { addAtOnce(entry, to: name) }
   }
 
+  package mutating func add(_ outcome: NoticeOutcome, at time: Seconds) {
+    var entry = HistoryEntry(.notice, at: stamp(time))
+    entry.verb = outcome.kind.rawValue
+    entry.message = outcome.text.clipped(to: 2 * Self.longestText)
+    for name in outcome.names {
+      if outcome.isRoutine {
+        addChange(entry, of: name, isDoor: false)
+      } else {
+        addAtOnce(entry, to: name)
+      }
+    }
+  }
+
   /// A press is saved before its outcome, in case the process is killed. The outcome replaces it.
   package mutating func add(
     _ stage: CommandStage, of request: CommandRequest, caller: @autoclosure () -> Caller,
@@ -124,13 +138,15 @@ package struct Journal {
     commands.insert((request, entry), at: index ?? commands.count)
   }
 
-  /// Moves what is to be saved into `batch`. Numbers go only into a whole one.
-  package mutating func empty(into batch: inout HistoryBatch, isWhole: Bool) {
+  /// Moves what is to be saved into `batch`. Numbers go only into a whole one. Each sensor
+  /// costs a page of the file, so with `mayWait` those of many go only into every fifth.
+  package mutating func empty(into batch: inout HistoryBatch, isWhole: Bool, mayWait: Bool = false)
+  {
     if isWhole {
       for name in Array(minutes.keys) { flush(name) }
       minutes = minutes.filter { batch.clock.now.wall - $0.value.start < 60 }
-      batch.numbers = numbers
-      numbers = [:]
+      waits = mayWait && numbers.count > 15 ? (waits + 1) % 5 : 0
+      if waits == 0 { (batch.numbers, numbers) = (numbers, [:]) }
     }
     batch.entries = entries
     entries = [:]
@@ -160,20 +176,22 @@ package struct Journal {
   }
 
   private mutating func addChange(_ entry: HistoryEntry, of device: Device) {
-    var minute = minute(of: device.name, at: entry.time)
+    addChange(entry, of: device.name, isDoor: device.kind == .door)
+  }
+
+  private mutating func addChange(_ entry: HistoryEntry, of name: String, isDoor: Bool) {
+    var minute = minute(of: name, at: entry.time)
     minute.changes += 1
-    minutes[device.name] = minute
+    minutes[name] = minute
     guard minute.changes <= Self.mostChanges else {
-      if entry.kind == .state {
-        overflow[device.name] = (entry, overflow[device.name].map { $0.count + 1 } ?? 0)
-      }
+      if entry.kind == .state { overflow[name] = (entry, overflow[name].map { $0.count + 1 } ?? 0) }
       return
     }
-    entries[device.name, default: []].append(entry)
+    entries[name, default: []].append(entry)
     guard !isUrgent else { return }
     isUrgent =
-      device.kind == .door
-      ? doorBatches[device.name, default: FloodLimit(30, within: 300)].admits(at: entry.time)
+      isDoor
+      ? doorBatches[name, default: FloodLimit(30, within: 300)].admits(at: entry.time)
       : otherBatches.admits(at: entry.time)
   }
 

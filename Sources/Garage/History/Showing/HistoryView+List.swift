@@ -112,6 +112,11 @@ extension HistoryView {
       let isClear = entry.verb == Notice.Kind.clear.rawValue
       let lead = isClear ? "all clear" : entry.verb ?? "alert"
       return ("\(lead): \(entry.message ?? state)", Style(isClear ? .green : .yellow))
+    case .notice:
+      let kind = entry.verb.flatMap(NoticeOutcome.Kind.init) ?? .lost
+      let lead = kind == .held ? "held back:" : kind.rawValue
+      let style: Style = kind == .delivered ? .faint : Style(kind == .lost ? .red : .yellow)
+      return ("\(lead) \(entry.message ?? "")", style)
     case .obstruction:
       return state == "clear" ? ("no longer obstructed", .plain) : (state, Style(.yellow))
     case .stuck: return ("stuck \(state)", Style(.yellow))

@@ -48,8 +48,10 @@ extension Runtime {
 
   /// Connects, and waits until each device's status `isWanted`. `done` gets false at `deadline`,
   /// or the failure of the first connection. `firstLook` runs if the first read does not end it.
+  /// `ripens` gives the uptime at which time alone may make a status wanted.
   package func wait(
-    until isWanted: @escaping (DeviceStatus) -> Bool, deadline: Seconds?,
+    until isWanted: @escaping (DeviceStatus) -> Bool, ripens: ((DeviceStatus) -> Seconds?)? = nil,
+    deadline: Seconds?,
     firstLook: @escaping () -> Void = {},
     done: @escaping (Result<Bool, Failure>) -> Void
   ) {
@@ -62,7 +64,8 @@ extension Runtime {
       return isWanted(status) && !(isOver && status.device.sensor?.isEvent == true)
     }
     monitor.start(deadline: first)
-    reader.read(monitor.house.devices, .init(.briefWait), deadline: first) { [self] in
+    let follow = { [self] () -> Void in
+      let begun = scheduler.uptime
       if let failure = monitor.connections.first(where: \.hasGivenUp)?.failure {
         return done(.failure(failure))
       }
@@ -72,6 +75,20 @@ extension Runtime {
       var subscription: EventQueue.Subscription?
       let finish = { (answer: Bool) in if subscription.take() != nil { done(.success(answer)) } }
       var reading: Cancellable?
+      var timer: Cancellable?
+      func awaitRipening(after time: Seconds) {
+        guard let ripens else { return }
+        timer?.cancel()
+        let times = missing.compactMap(monitor.house.status(of:)).compactMap(ripens)
+        guard let due = times.filter({ $0 + 0.001 > time }).min() else { return }
+        timer = scheduler.at(due + 0.001) { [self] in
+          let now = scheduler.uptime
+          monitor.advance()
+          missing = Set(monitor.house.statuses.filter { !isAnswer($0) }.map(\.name))
+          missing.isEmpty ? finish(true) : awaitRipening(after: now)
+        }
+      }
+      awaitRipening(after: begun)
       subscription = events.subscribe { [self] event, now in
         if case .connection(_, .up) = event {
           // A watcher may know better than what a new connection finds retained.
@@ -84,8 +101,13 @@ extension Runtime {
         guard let status = event.status else { return }
         if isAnswer(status) { missing.remove(status.name) } else { missing.insert(status.name) }
         if missing.isEmpty, status.origin != .retained || reading?.isActive != true { finish(true) }
+        awaitRipening(after: now.uptime)
       }
       if let deadline { scheduler.at(deadline) { finish(false) } }
+    }
+    reader.read(monitor.house.devices, .init(.briefWait), deadline: first) { [self] in
+      reader.watchers.askForPast(
+        of: ripens == nil ? [] : monitor.house.devices, deadline: first, done: follow)
     }
   }
 }

@@ -22,6 +22,8 @@ final class ActionLogger: Observer {
     case .readFailed(let reason): workspace.log.add(reason, isRoutine: true)
     case .delivering(let notice):
       notices.add(notice.line, kind: notice.kind == .clear ? "clear" : notice.condition)
+    case .noticeOutcome(let outcome) where outcome.kind == .held && !outcome.isRoutine:
+      notices.add("held back: \(outcome.text)", kind: "held back")
     case .deliveryFailed(let text):
       for line in filter.lines(for: .warning(text), at: now, linkName: { _ in "" }) {
         workspace.log.add(line)

@@ -22,6 +22,11 @@ final class AlertRunner: Observer {
   private var engine = AlertEngine()
   private var gates: AlertGates
   private var outbox = Outbox()
+  private var storms = Storms()
+  private var recipients: [String: Notifier] = [:]
+  /// The entries that can never be true, and have not yet said so.
+  private var flawed: [AlertRule] = []
+  private var knownFlaws: Set<[String?]> = []
   private var fresh: [Notice] = []
   private var isChanged = false
   /// What the file holds, and the revision of the memory in it.
@@ -63,6 +68,8 @@ final class AlertRunner: Observer {
 
   func raised(about name: String) -> [String] { engine.raised(about: name) }
 
+  var isStuck: Bool { outbox.isStuck(at: scheduler.now) }
+
   func burstEnded() { act() }
 
   func stop(done: @escaping () -> Void) {
@@ -80,8 +87,10 @@ final class AlertRunner: Observer {
   }
 
   private func tick() {
-    guard !rules.isEmpty else { return }
+    guard !workspace.config.alertEntries.isEmpty else { return }
     followLead()
+    fresh += flawed.compactMap { $0.noticeOfFlaw(at: scheduler.now) }
+    (flawed, isChanged) = ([], isChanged || !flawed.isEmpty)
     readSnoozes()
     gates.advance(&engine, to: scheduler.now)
     if engine.deadline <= scheduler.uptime { advance() }
@@ -92,8 +101,27 @@ final class AlertRunner: Observer {
     if store.ledger.path != workspace.alerts.ledger.path {
       (store, saved) = (workspace.alerts, nil)
     }
-    let memory = rules.isEmpty && !workspace.config.alerts.isEmpty ? store.memory : engine.memory
-    rules = workspace.config.alerts
+    let (config, isFirst) = (workspace.config, rules.isEmpty && !workspace.config.alerts.isEmpty)
+    let before = isFirst ? store.recipients : Array(recipients.keys)
+    var ids: [String: [String]] = [:]
+    recipients = [:]
+    for (id, notifier) in config.notifiers.flatMap(\.recipients) {
+      recipients[id] = notifier
+      ids[notifier.name, default: []].append(id)
+    }
+    let addressed = { (rule: AlertRule) -> AlertRule in
+      var rule = rule
+      rule.notifiers = rule.notifiers.flatMap { ids[$0] ?? [] }
+      return rule
+    }
+    rules = config.alerts.map(addressed)
+    flawed += config.alertEntries.filter {
+      $0.flaw != nil && knownFlaws.insert([$0.name, $0.flaw]).inserted
+    }.map(addressed)
+    let succession = Succession(from: before, to: recipients.keys.sorted())
+    var memory = isFirst ? store.memory : engine.memory
+    memory.follow(succession)
+    outbox.follow(succession)
     gates = AlertGates(rules, of: monitor)
     engine.load(rules, memory: memory, statuses: monitor.house.statuses, at: scheduler.now)
     gates.judgeAll(in: &engine, at: scheduler.now)
@@ -104,11 +132,17 @@ final class AlertRunner: Observer {
   private func followLead(beforeNewsOf name: String? = nil) {
     guard term != leadership.term else { return }
     (term, outbox, saved, isChanged) = (leadership.term, Outbox(), nil, true)
+    storms = Storms()
     guard term != nil else { return }
     let statuses = monitor.house.statuses.filter { $0.name != name }
-    engine.load(rules, memory: store.memory, statuses: statuses, at: scheduler.now)
+    let succession = Succession(from: store.recipients, to: recipients.keys.sorted())
+    var memory = store.memory
+    memory.follow(succession)
+    engine.load(rules, memory: memory, statuses: statuses, at: scheduler.now)
     gates.judgeAll(in: &engine, at: scheduler.now)
     (outbox, fresh) = (store.outbox, [])
+    outbox.follow(succession)
+    monitor.events.post(outbox.giveUpInterrupted(at: scheduler.now).map(Event.deliveryFailed))
   }
 
   private func readSnoozes() {
@@ -131,7 +165,7 @@ final class AlertRunner: Observer {
   private func act() {
     guard !ticks.isEmpty, isChanged || outbox.deadline <= scheduler.uptime else { return }
     if term != nil, !fresh.isEmpty || !outbox.pending.isEmpty { followLead() }
-    let notices = Notice.summingStorms(in: fresh)
+    let notices = storms.pass(fresh, at: scheduler.uptime)
     (fresh, isChanged) = ([], false)
     for notice in notices where term != nil {
       outbox.add(notice, id: workspace.system.crypto.randomID())
@@ -143,8 +177,9 @@ final class AlertRunner: Observer {
     for notice in notices where notice.kind != .change {
       monitor.events.post([.alert(notice)] + (term != nil ? [.delivering(notice)] : []))
     }
+    postOutcomes()
     timer = nil
-    let due = min(engine.deadline, outbox.deadline, gates.deadline)
+    let due = min(engine.deadline, outbox.deadline, gates.deadline, storms.deadline)
     guard due < .infinity else { return }
     timer = scheduler.at(due) { [self] in
       gates.advance(&engine, to: scheduler.now)
@@ -153,24 +188,26 @@ final class AlertRunner: Observer {
     }
   }
 
+  private func postOutcomes() {
+    let outcomes = engine.takeOutcomes() + outbox.takeOutcomes()
+    if term != nil, !outcomes.isEmpty { monitor.events.post(outcomes.map(Event.noticeOutcome)) }
+  }
+
   private func send(_ delivery: Outbox.PendingDelivery) {
-    let finish = { [self] (result: DeliveryResult) in
-      if let line = outbox.finish(delivery, result, at: scheduler.now) {
+    let finish = { [self, started = term] (result: DeliveryResult) in
+      if term == started, let line = outbox.finish(delivery, result, at: scheduler.now) {
         monitor.events.post([.deliveryFailed(line)])
       }
       save()
+      postOutcomes()
       isChanged = true
       act()
       if stopped != nil, !outbox.isBusy { endStopping() }
     }
-    guard let notifier = notifier(named: delivery.notifier) else {
+    guard let notifier = recipients[delivery.notifier] else {
       return scheduler.soon { finish(.rejected("it is no longer in the config")) }
     }
     workspace.send(delivery.notice, id: delivery.id, by: notifier, done: finish)
-  }
-
-  private func notifier(named name: String) -> Notifier? {
-    workspace.config.notifiers.first { $0.name == name }
   }
 
   private func save(isQuiet: Bool = false) {
@@ -178,11 +215,13 @@ final class AlertRunner: Observer {
       return
     }
     guard term != nil, leadership.holdsLock, term == leadership.term else { return }
+    var stored = outbox
+    for notice in storms.held { stored.add(notice, id: Path.digest(of: notice.event.compact)) }
     let json: JSONValue = [
       "memory": engine.memory.json(coder: scheduler.coder),
-      "outbox": outbox.json(coder: scheduler.coder) {
-        notifier(named: $0)?.kind.mayRepeat ?? false
-      },
+      "outbox": stored.json(coder: scheduler.coder) { recipients[$0]?.kind.mayRepeat ?? false },
+      "lost": stored.lostJSON(coder: scheduler.coder),
+      "recipients": .array(recipients.keys.sorted().map(JSONValue.string)),
     ]
     do {
       if json != saved?.json {

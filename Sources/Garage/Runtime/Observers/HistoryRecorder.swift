@@ -64,6 +64,7 @@ final class HistoryRecorder: Observer {
       journal.add(verb, by: machine, of: door, at: now.wall)
     case .foreignPress(let door, _): journal.add(foreignPressOf: door, at: now.wall)
     case .delivering(let notice): journal.add(notice, at: now.wall)
+    case .noticeOutcome(let outcome): journal.add(outcome, at: now.wall)
     case .command(let request, let stage):
       journal.add(stage, of: request, caller: store.caller, at: now.wall)
     case .connection: followLinks()
@@ -155,12 +156,12 @@ final class HistoryRecorder: Observer {
         journal.find(status, at: clock.now.wall)
       }
     }
-    save(isWhole: true, tidies: isHourly)
+    save(isWhole: true, tidies: isHourly, mayWait: !isHourly)
   }
 
-  private func save(isWhole: Bool, tidies: Bool = false) {
+  private func save(isWhole: Bool, tidies: Bool = false, mayWait: Bool = false) {
     var batch = HistoryBatch(clock: clock, isFromWatcher: leadership != nil)
-    journal.empty(into: &batch, isWhole: isWhole)
+    journal.empty(into: &batch, isWhole: isWhole, mayWait: mayWait)
     period?.end = clock.now.wall
     batch.watches = endedPeriods + (period.map { [$0] } ?? [])
     batch.tidies = tidies

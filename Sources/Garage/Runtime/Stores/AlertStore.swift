@@ -24,7 +24,12 @@ package struct AlertStore {
     AlertMemory(json: (try? ledger.read())?["memory"], coder: scheduler.coder)
   }
   package var outbox: Outbox {
-    Outbox(json: (try? ledger.read())?["outbox"], coder: scheduler.coder)
+    let file = try? ledger.read()
+    return Outbox(json: file?["outbox"], lost: file?["lost"], coder: scheduler.coder)
+  }
+  /// The ids that the config had when the ledger was saved.
+  var recipients: [String] {
+    (try? ledger.read())?["recipients"]?.array?.compactMap(\.string) ?? []
   }
   package var snoozes: Snoozes {
     Snoozes(json: (try? snoozeFile.read())?["snoozes"], coder: scheduler.coder)

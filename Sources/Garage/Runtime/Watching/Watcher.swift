@@ -64,6 +64,10 @@ package final class Watcher {
     let alerts = AlertRunner(monitor, leadership, in: workspace)
     self.alerts = alerts
     runtime.add(alerts)
+    runtime.add(
+      HeartbeatSender(monitor, in: workspace) { [leadership] in
+        leadership.isLeading && !alerts.isStuck
+      })
     runtime.add(WatcherServer(monitor, leadership, in: workspace))
     runtime.add(
       ConfigFollower(
