@@ -99,7 +99,7 @@ struct KeyFlags {
     switch key.shape {
     case .topic, .filter: option.valueName = "TOPIC"
     case .jsonPath: option.valueName = "PATH"
-    case .duration: option.valueName = "D"
+    case .duration, .durationOrFalse: option.valueName = "D"
     case .number, .integer: option.valueName = "N"
     case .object: option.valueName = "JSON"
     case .arguments: option.valueName = "COMMAND"

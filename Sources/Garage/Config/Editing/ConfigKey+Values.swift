@@ -41,6 +41,9 @@ extension ConfigKey.Shape {
     switch self {
     case .duration, .number, .integer:
       if let json, json.double != nil { return json }
+    case .durationOrFalse:
+      if let json, json.double != nil { return json }
+      if Bool(setting: text) == false { return .bool(false) }
     case .flag:
       if let truth = Bool(setting: text) { return .bool(truth) }
     case .object:
