@@ -110,7 +110,9 @@ extension Episode {
   private func note(_ launch: Launch) {
     let variable = { launch.variables["GARAGECTL_" + $0] ?? "" }
     recorder.tell("the user is told: \(variable("EVENT")), \(variable("MESSAGE"))")
-    guard let door = household.door(named: variable("NAME")), variable("EVENT") != "reminder" else {
+    guard let door = household.door(named: variable("NAME")),
+      ["alert", "clear"].contains(variable("EVENT"))
+    else {
       return
     }
     let isFlapping = variable("STATE") == "flapping" || variable("PREVIOUS") == "flapping"
