@@ -38,6 +38,8 @@ import Testing
     var vigil = Vigil(rule("left", .state("open"), for: 600))
     vigil.hear("open")
     vigil.engine.snoozes.snooze(vigil.rules, for: 3600, at: vigil.now)
+    vigil.pass(600)
+    #expect(vigil.engine.takeOutcomes().map(\.text) == ["left-open, as it is snoozed"])
     #expect(vigil.engine.deadline == 3600)
     vigil.engine.snoozes.snooze(vigil.rules, for: 0, at: vigil.now)
     #expect(vigil.engine.deadline == 600)

@@ -56,6 +56,36 @@ import Testing
       outbox.pending[2].notice.message == "991 notices about heat were held up; the last is: hi")
   }
 
+  /// Whatever is merged, each device's last notice is of the kind that it was.
+  @Test(arguments: [3, 40, 150, 400]) func aMergedQueueEndsOnTheTruth(devices: Int) {
+    var (outbox, truth) = (Outbox(), [String: Notice.Kind]())
+    for step in 0..<500 {
+      let name = "s\((step * step / 7 + step) % devices)"
+      let kind: Notice.Kind = truth[name] == .alert ? .clear : .alert
+      truth[name] = kind
+      outbox.add(notice(kind, name), id: "\(step)")
+    }
+    var last: [String: Notice.Kind] = [:]
+    for delivery in outbox.pending {
+      for name in delivery.notice.names { last[name] = delivery.notice.kind }
+    }
+    #expect(last == truth && outbox.pending.count <= Outbox.capacity)
+  }
+
+  @Test func anUrgentNoticeWaitsBehindNoOtherAndKeepsTheLastWord() throws {
+    var outbox = Outbox()
+    for name in ["left", "a", "b", "c", "d"] { outbox.add(notice(.change, name), id: name) }
+    let slow = try #require(outbox.takeDue(at: start).first)
+    outbox.add(notice(.clear), id: "old")
+    var urgent = notice(.alert)
+    urgent.priority = .urgent
+    outbox.add(urgent, id: "urgent")
+    #expect(outbox.takeDue(at: start).map(\.id) == ["urgent"])
+    _ = outbox.finish(slow, .deferred("down"), at: start)
+    #expect(outbox.pending.filter { $0.notice.name == "left" }.map(\.id) == ["urgent"])
+    #expect(outbox.takeOutcomes().map(\.kind) == [.held, .held])
+  }
+
   @Test func remindersDoNotPileUp() {
     var outbox = Outbox()
     for (id, kind) in [Notice.Kind.alert, .reminder, .reminder, .clear].enumerated() {

@@ -75,6 +75,22 @@ import TextKit
     #expect(try both() == .noState && presses() == ["CLOSE"])
   }
 
+  @Test func openIncludesStoppedAndStuck() throws {
+    try home.watch()
+    home.pass(60)
+    home.say("left/state", "stopped")
+    #expect(try close(if: "left not open") == .refused)
+    #expect(try close(if: "left open for 1m") == .done)
+    home.say("left/state", "closing")
+    home.pass(20)
+    let stuck = try #require(
+      try home.watch().program.workspace.config.conditions(in: "left open").first)
+    var status = DeviceStatus(stuck.device, .known(.door(.closing)))
+    #expect(stuck.truth(of: status, at: home.now) != .yes)
+    status.isStuck = true
+    #expect(stuck.truth(of: status, at: home.now) == .yes)
+  }
+
   @Test func aNumberMayWanderInsideItsLimit() throws {
     try home.watch()
     home.say("heat", "9")

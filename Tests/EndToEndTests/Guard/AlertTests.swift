@@ -174,6 +174,19 @@ import Testing
     #expect(home.log.contains("exited with code 1: no luck"))
   }
 
+  @Test func aLostNoticeAndAMissingWatcherAreShownWhereOneWouldLook() throws {
+    let broken = try Hook("broken", in: home, then: "exit 7")
+    try configure(
+      ["device": "left", "state": "open", "notify": "broken"], notifiers: [broken.entry])
+    #expect(try home.run("doctor", exits: 1).output.contains("FAULT  watcher"))
+    _ = try watch()
+    try door.report("open")
+    try waitUntil("the loss") { try home.run("history", "left").output.contains("lost to broken") }
+    #expect(try home.run("alert", "list").output.contains("gave up telling broken"))
+    let checks = try home.run("doctor", exits: 1).output
+    #expect(checks.contains("FAULT  broken: not delivered") && checks.contains("ok     watcher"))
+  }
+
   @Test func aDeliveryIsRetriedAcrossARestart() throws {
     let busy = try Hook("busy", in: home, then: "test -e ~/well || exit 75")
     try configure(["device": "left", "state": "open", "notify": "busy"], notifiers: [busy.entry])

@@ -34,11 +34,20 @@ import Testing
     ("is --all open", 1), ("is pir ON", 0), ("is pir clear", 1), ("is pir detcted", 2),
     ("wait pir detcted", 2), ("wait *-battery --below 90", 0),
     ("is a-battery --above 1 --for 1m", 3),
+    ("is left not open", 0), ("is --all not closed", 1), ("is b-battery below 0", 0),
+    ("is left not opne", 2), ("is left closed for 1h", 3), ("wait left not open for 300ms", 0),
     ("open l*", 2), ("status z*", 2), ("check *t", 0),
   ])
   func aQuestionHasItsExitCode(line: String, code: Int32) throws {
     try home.run(line.split(separator: " ").map(String.init) + ["--timeout", "50"], exits: code)
     #expect(try left.presses == [])
+  }
+
+  @Test func aConditionMayBeOneArgument() throws {
+    try left.report("stopped")
+    try home.run("is", "left open")
+    try home.run("is", "left", "not open", exits: 1)
+    try home.run("wait", "left not closed")
   }
 
   @Test func aWordThatTheMapLacksGetsAWarning() throws {

@@ -31,6 +31,20 @@ import Testing
         ])
   }
 
+  @Test func aSecondConfigGetsAServiceOfItsOwnWithTheTerminalsPath() throws {
+    let second = home.path + "/second.json"
+    try write(try read(home.configFile), to: second)
+    try home.run("service", "install")
+    let first = try read(unit)
+    #expect(
+      first.contains("\nEnvironment=PATH=" + (home.environment["PATH"] ?? "").prefix { $0 != ":" }))
+    try home.run("service", "status", "--config", second, exits: 1)
+    #expect(try home.run("service", "install", "--config", second).output.contains("/garagectl-"))
+    try home.run("service", "status", "--config", second)
+    #expect(try home.run("service", "uninstall", "--config", second).output.contains("/garagectl-"))
+    #expect(try read(unit) == first)
+  }
+
   @Test func leavesAnotherUnitAloneAndSaysWhenSystemdIsAway() throws {
     try write("[Service]\n", to: unit)
     for verb in ["install", "uninstall"] { try home.run("service", verb, exits: 2) }
