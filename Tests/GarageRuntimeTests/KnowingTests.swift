@@ -72,6 +72,7 @@ import TextKit
   @Test(arguments: [false, true])
   func aWatcherThatHasOnlyTheStoreLosesToOneThatHeardMore(isFirst: Bool) throws {
     home.configure(["doors": [home.door()]])
+    let presses = home.listen(to: "left/set")
     let watchers = [try home.watch(), try home.watch("left")].map(\.program.process)
     let deaf = watchers[isFirst ? 0 : 1]
     deaf.isLagging = true
