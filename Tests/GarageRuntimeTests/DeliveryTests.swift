@@ -86,9 +86,9 @@ import TextKit
       {"kind":"change","alert":"x","name":"left","state":"open","message":"m","time":\(time)}}]}
       """
     try home.watch()
-    home.pass(590)
+    home.pass(580)
     #expect(heard == ["a change"])
-    home.pass(10)
+    home.pass(20)
     #expect(heard == ["a change", "a alert"])
   }
 

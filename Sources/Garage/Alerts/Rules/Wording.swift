@@ -59,6 +59,7 @@ struct Wording {
   }
 
   private func sight(isBack: Bool, since: Instant) -> Notice {
+    let outage = status?.device.links.contains(.broker) == true ? outage : nil
     let cause =
       status?.state.value == nil
       ? outage ?? status?.absence ?? "\(title) is \(state)"

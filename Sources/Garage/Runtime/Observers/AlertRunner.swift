@@ -205,7 +205,12 @@ final class AlertRunner: Observer {
       if stopped != nil, !outbox.isBusy { endStopping() }
     }
     guard let notifier = recipients[delivery.notifier] else {
-      return scheduler.soon { finish(.rejected("it is no longer in the config")) }
+      return scheduler.soon { [self] in
+        finish(.rejected("it is no longer in the config"))
+        // That is no fault to mend.
+        outbox.follow(Succession(from: [], to: recipients.keys.sorted()))
+        save()
+      }
     }
     workspace.send(delivery.notice, id: delivery.id, by: notifier, done: finish)
   }

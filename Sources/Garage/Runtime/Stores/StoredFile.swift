@@ -57,7 +57,9 @@ struct StoredFile {
   /// For a file that has one writer.
   func replace(with json: JSONValue, durably: Bool = false) throws(SystemError) {
     let rest = (json.members ?? []).filter { $0.key != "version" }
-    try files.save(
-      .object([JSONMember("version", JSONValue(version))] + rest), to: path, durably: durably)
+    let whole = JSONValue.object([JSONMember("version", JSONValue(version))] + rest)
+    // Taking the lock makes the folder.
+    if files.info(Path.lock(for: path)) == nil { try files.lock(for: path, timeout: 1).cancel() }
+    try files.save(whole, to: path, durably: durably)
   }
 }

@@ -37,6 +37,10 @@ final class WatcherClient {
         }
         _ = trial.adopt(reading, for: device.name, at: now)
         guard trial.expectation(for: device.name) == .none else { return done(false) }
+        // Another process may have seen the retained state overruled, which the watcher has missed.
+        let isUnheard =
+          device.kind == .door && trial.status(of: device.name)?.origin?.updated == nil
+        if isUnheard, workspace.doubts[device] != nil { return done(false) }
       }
       for device in devices {
         if let reading = answer?[device.name] { monitor.adopt(reading, for: device.name) }
