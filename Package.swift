@@ -90,8 +90,8 @@ let package = Package(
     module(
       "Garage/Setup",
       [
-        "GarageConfig", "GarageCore", "GarageDevices", "GarageKeys", "GarageLease", "GarageLinks",
-        "GarageMQTT", "GarageRuntime",
+        "GarageAlerts", "GarageConfig", "GarageCore", "GarageDevices", "GarageKeys", "GarageLease",
+        "GarageLinks", "GarageMQTT", "GarageRuntime",
         "GarageViews", "JSON", "Platform", "SystemKit", "TextKit",
       ]),
     module("Garage/Simulator", ["JSON", "Mosquitto", "Platform", "SystemKit", "TextKit"]),

@@ -68,17 +68,20 @@ import TextKit
     #expect(try home.status()?.state == .unknown)
   }
 
+  /// Only the leader answers. What another has heard reaches a command as stored doubt.
   @Test(arguments: [false, true])
   func aWatcherThatHasOnlyTheStoreLosesToOneThatHeardMore(isFirst: Bool) throws {
     home.configure(["doors": [home.door()]])
+    let presses = home.listen(to: "left/set")
     let watchers = [try home.watch(), try home.watch("left")].map(\.program.process)
     let deaf = watchers[isFirst ? 0 : 1]
     deaf.isLagging = true
     home.say("left/state", "open", retain: false)
     deaf.isLagging = false
     home.pass(15)
-    #expect(try home.status()?.doorState == .open)
-    #expect(try home.outcome(.open) == .already(.open))
+    #expect(try home.status()?.doorState == (isFirst ? .unknown : .open))
+    #expect(try home.run(.open, "left") == (isFirst ? .noState : .done))
+    #expect(presses() == [])
   }
 
   @Test func aWaitThatReconnectsAsksTheWatcherAgain() throws {

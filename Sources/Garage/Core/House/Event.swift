@@ -25,6 +25,8 @@ package enum Event: Equatable, Sendable {
   /// This process is the one that delivers the notice.
   indirect case delivering(Notice)
   case deliveryFailed(String)
+  /// Only the leading watcher gets this.
+  indirect case noticeOutcome(NoticeOutcome)
   /// A command of this process has reached a stage.
   indirect case command(CommandRequest, CommandStage)
   /// A read could not reach a link, for this reason.
@@ -33,6 +35,14 @@ package enum Event: Equatable, Sendable {
   case prompt(String)
   /// A changed config is in force.
   case reloaded
+
+  /// Whether it is only a message on the wire. What that means comes as another event.
+  package var isTraffic: Bool {
+    switch self {
+    case .received, .sent: true
+    default: false
+    }
+  }
 
   /// The new status of the device that it is about.
   package var status: DeviceStatus? {

@@ -5,23 +5,9 @@ import JSON
 import SystemKit
 import TextKit
 
-/// Runs a watcher's alerts. Every watcher of a config shows them; the one that holds their lock
-/// also delivers and remembers them.
+/// Runs a watcher's alerts. Every watcher of a config shows them; the leader also
+/// delivers and remembers them.
 final class AlertRunner: Observer {
-  private enum Standing {
-    /// Another watcher delivers.
-    case standby
-    /// The same, and we have already tried to take over in this burst.
-    case refused
-    case leader
-    /// There is no lock to be had, and being told twice is better than not being told.
-    case lockless
-
-    var delivers: Bool { self == .leader || self == .lockless }
-  }
-
-  /// How often in a minute the memory is saved with nothing to tell, to spare an SD card.
-  private static let quietSavesAllowed = 10
   /// How long the end waits for the deliveries that are under way.
   private static let stopTimeout: Seconds = 1
 
@@ -30,17 +16,23 @@ final class AlertRunner: Observer {
   private let workspace: Workspace
   private let scheduler: any Scheduler
   private var store: AlertStore
-  private var lock: LeaderLock
-  private var standing = Standing.standby
+  /// The term for which the memory and the outbox were loaded. Nil while another watcher leads.
+  private var term: Int?
   private var rules: [AlertRule] = []
   private var engine = AlertEngine()
   private var gates: AlertGates
   private var outbox = Outbox()
+  private var storms = Storms()
+  private var recipients: [String: Notifier] = [:]
+  /// The entries that can never be true, and have not yet said so.
+  private var flawed: [AlertRule] = []
+  private var knownFlaws: Set<[String?]> = []
   private var fresh: [Notice] = []
   private var isChanged = false
   /// What the file holds, and the revision of the memory in it.
   private var saved: (json: JSONValue, revision: Int)?
-  private var quietSaves = 0
+  /// The saves with nothing to tell, which are limited to spare an SD card.
+  private var quietSaves = FloodLimit(10, within: 60)
   private var snoozeFile: FileInfo?
   /// The wall clock's time at boot, which changes when the clock is set.
   private var bootTime: Seconds
@@ -56,13 +48,9 @@ final class AlertRunner: Observer {
     store = workspace.alerts
     gates = AlertGates([], of: monitor)
     bootTime = scheduler.wall - scheduler.uptime
-    lock = leadership.makeLock(store.leaderLock)
     ticks = [
       scheduler.every(.tick, tick),
-      scheduler.every(60) { [self] in
-        quietSaves = 0
-        save()
-      },
+      scheduler.every(60) { [self] in save() },
     ]
     followConfig()
     tick()
@@ -70,17 +58,19 @@ final class AlertRunner: Observer {
 
   func handle(_ event: Event, at now: Instant) {
     if case .reloaded = event { followConfig() }
-    if case .state(let report) = event { stepIn(for: report.status.name) }
+    // If the leader has just gone, a change cannot wait for the next tick: it may be over by then.
+    if let name = event.status?.name, engine.hasRules(about: name) {
+      followLead(beforeNewsOf: name)
+    }
     let isGated = gates.follow(event, in: &engine, at: now)
     if engine.observe(event, at: now) || isGated, !rules.isEmpty { advance() }
   }
 
   func raised(about name: String) -> [String] { engine.raised(about: name) }
 
-  func burstEnded() {
-    if standing == .refused { standing = .standby }
-    act()
-  }
+  var isStuck: Bool { outbox.isStuck(at: scheduler.now) }
+
+  func burstEnded() { act() }
 
   func stop(done: @escaping () -> Void) {
     for registration in ticks { registration.cancel() }
@@ -93,14 +83,14 @@ final class AlertRunner: Observer {
   private func endStopping() {
     timer = nil
     save()
-    lock.release()
     stopped.take()?()
   }
 
   private func tick() {
-    guard !rules.isEmpty else { return }
-    checkLock()
-    if standing != .leader { claimLock() }
+    guard !workspace.config.alertEntries.isEmpty else { return }
+    followLead()
+    fresh += flawed.compactMap { $0.noticeOfFlaw(at: scheduler.now) }
+    (flawed, isChanged) = ([], isChanged || !flawed.isEmpty)
     readSnoozes()
     gates.advance(&engine, to: scheduler.now)
     if engine.deadline <= scheduler.uptime { advance() }
@@ -108,68 +98,55 @@ final class AlertRunner: Observer {
   }
 
   private func followConfig() {
-    if store.ledger != workspace.alerts.ledger {
-      lock.release()
+    if store.ledger.path != workspace.alerts.ledger.path {
       (store, saved) = (workspace.alerts, nil)
-      lock = leadership.makeLock(store.leaderLock)
-      // Claiming as if there had been no lock takes the memory along to the new folder.
-      if standing == .leader { standing = .lockless }
     }
-    let memory = rules.isEmpty && !workspace.config.alerts.isEmpty ? store.memory : engine.memory
-    rules = workspace.config.alerts
+    let (config, isFirst) = (workspace.config, rules.isEmpty && !workspace.config.alerts.isEmpty)
+    let before = isFirst ? store.recipients : Array(recipients.keys)
+    var ids: [String: [String]] = [:]
+    recipients = [:]
+    for (id, notifier) in config.notifiers.flatMap(\.recipients) {
+      recipients[id] = notifier
+      ids[notifier.name, default: []].append(id)
+    }
+    let addressed = { (rule: AlertRule) -> AlertRule in
+      var rule = rule
+      rule.notifiers = rule.notifiers.flatMap { ids[$0] ?? [] }
+      return rule
+    }
+    rules = config.alerts.map(addressed)
+    flawed += config.alertEntries.filter {
+      $0.flaw != nil && knownFlaws.insert([$0.name, $0.flaw]).inserted
+    }.map(addressed)
+    let succession = Succession(from: before, to: recipients.keys.sorted())
+    var memory = isFirst ? store.memory : engine.memory
+    memory.follow(succession)
+    outbox.follow(succession)
     gates = AlertGates(rules, of: monitor)
     engine.load(rules, memory: memory, statuses: monitor.house.statuses, at: scheduler.now)
     gates.judgeAll(in: &engine, at: scheduler.now)
     isChanged = true
   }
 
-  private func checkLock() {
-    if standing == .leader, !lock.isHeld { (standing, outbox) = (.standby, Outbox()) }
-  }
-
-  private func claimLock(beforeNewsOf name: String? = nil) {
-    do {
-      guard try lock.claim() else {
-        if standing.delivers { (standing, outbox) = (.standby, Outbox()) }
-        return
-      }
-    } catch {
-      if standing != .lockless {
-        workspace.diagnostics.warn(
-          "cannot keep alerts in \(workspace.paths.shared.escaped): \(Paths.explain(error));"
-            + " a restart or a second watcher will repeat them")
-      }
-      standing = .lockless
-      return
-    }
-    if !standing.delivers { takeOver(beforeNewsOf: name) }
-    standing = .leader
-    isChanged = true
-    saved = nil
-  }
-
   /// What the last leader had delivered is what counts, not what we have shown meanwhile.
-  private func takeOver(beforeNewsOf name: String?) {
-    if store.isDamaged {
-      try? workspace.system.files.move(store.ledger, to: store.ledger + ".damaged")
-      workspace.diagnostics.warn(
-        "\(store.ledger.escaped) was damaged, and is set aside; alerts start afresh")
-    }
+  private func followLead(beforeNewsOf name: String? = nil) {
+    guard term != leadership.term else { return }
+    (term, outbox, saved, isChanged) = (leadership.term, Outbox(), nil, true)
+    storms = Storms()
+    guard term != nil else { return }
     let statuses = monitor.house.statuses.filter { $0.name != name }
-    engine.load(rules, memory: store.memory, statuses: statuses, at: scheduler.now)
+    let succession = Succession(from: store.recipients, to: recipients.keys.sorted())
+    var memory = store.memory
+    memory.follow(succession)
+    engine.load(rules, memory: memory, statuses: statuses, at: scheduler.now)
     gates.judgeAll(in: &engine, at: scheduler.now)
     (outbox, fresh) = (store.outbox, [])
-  }
-
-  /// If the leader has just gone, a change cannot wait for the next tick: it may be over by then.
-  private func stepIn(for name: String) {
-    guard standing == .standby, engine.hasRules(about: name) else { return }
-    standing = .refused
-    claimLock(beforeNewsOf: name)
+    outbox.follow(succession)
+    monitor.events.post(outbox.giveUpInterrupted(at: scheduler.now).map(Event.deliveryFailed))
   }
 
   private func readSnoozes() {
-    let info = workspace.system.files.info(store.snoozeFile)
+    let info = workspace.system.files.info(store.snoozeFile.path)
     let isClockSet = abs(scheduler.wall - scheduler.uptime - bootTime) > 2
     if info != snoozeFile || isClockSet { (snoozeFile, engine.snoozes) = (info, store.snoozes) }
     guard isClockSet else { return }
@@ -187,10 +164,10 @@ final class AlertRunner: Observer {
   /// Saves first, then starts the notifiers, and only then shows and logs.
   private func act() {
     guard !ticks.isEmpty, isChanged || outbox.deadline <= scheduler.uptime else { return }
-    let notices = Notice.summingStorms(in: fresh)
+    if term != nil, !fresh.isEmpty || !outbox.pending.isEmpty { followLead() }
+    let notices = storms.pass(fresh, at: scheduler.uptime)
     (fresh, isChanged) = ([], false)
-    if !notices.isEmpty || !outbox.pending.isEmpty { checkLock() }
-    for notice in notices where standing.delivers {
+    for notice in notices where term != nil {
       outbox.add(notice, id: workspace.system.crypto.randomID())
     }
     let pending = outbox.takeDue(at: scheduler.now)
@@ -198,10 +175,11 @@ final class AlertRunner: Observer {
     for delivery in pending { send(delivery) }
 
     for notice in notices where notice.kind != .change {
-      monitor.events.post([.alert(notice)] + (standing.delivers ? [.delivering(notice)] : []))
+      monitor.events.post([.alert(notice)] + (term != nil ? [.delivering(notice)] : []))
     }
+    postOutcomes()
     timer = nil
-    let due = min(engine.deadline, outbox.deadline, gates.deadline)
+    let due = min(engine.deadline, outbox.deadline, gates.deadline, storms.deadline)
     guard due < .infinity else { return }
     timer = scheduler.at(due) { [self] in
       gates.advance(&engine, to: scheduler.now)
@@ -210,41 +188,50 @@ final class AlertRunner: Observer {
     }
   }
 
+  private func postOutcomes() {
+    let outcomes = engine.takeOutcomes() + outbox.takeOutcomes()
+    if term != nil, !outcomes.isEmpty { monitor.events.post(outcomes.map(Event.noticeOutcome)) }
+  }
+
   private func send(_ delivery: Outbox.PendingDelivery) {
-    let finish = { [self] (result: DeliveryResult) in
-      if let line = outbox.finish(delivery, result, at: scheduler.now) {
+    let finish = { [self, started = term] (result: DeliveryResult) in
+      if term == started, let line = outbox.finish(delivery, result, at: scheduler.now) {
         monitor.events.post([.deliveryFailed(line)])
       }
       save()
+      postOutcomes()
       isChanged = true
       act()
       if stopped != nil, !outbox.isBusy { endStopping() }
     }
-    guard let notifier = notifier(named: delivery.notifier) else {
-      return scheduler.soon { finish(.rejected("it is no longer in the config")) }
+    guard let notifier = recipients[delivery.notifier] else {
+      return scheduler.soon { [self] in
+        finish(.rejected("it is no longer in the config"))
+        // That is no fault to mend.
+        outbox.follow(Succession(from: [], to: recipients.keys.sorted()))
+        save()
+      }
     }
     workspace.send(delivery.notice, id: delivery.id, by: notifier, done: finish)
   }
 
-  private func notifier(named name: String) -> Notifier? {
-    workspace.config.notifiers.first { $0.name == name }
-  }
-
   private func save(isQuiet: Bool = false) {
-    if isQuiet, quietSaves >= Self.quietSavesAllowed || saved?.revision == engine.revision {
+    if isQuiet, saved?.revision == engine.revision || !quietSaves.admits(at: scheduler.uptime) {
       return
     }
-    guard standing.delivers, lock.isHeld else { return }
+    guard term != nil, leadership.holdsLock, term == leadership.term else { return }
+    var stored = outbox
+    for notice in storms.held { stored.add(notice, id: Path.digest(of: notice.event.compact)) }
     let json: JSONValue = [
-      "version": 1, "memory": engine.memory.json(coder: scheduler.coder),
-      "outbox": outbox.json(coder: scheduler.coder) {
-        notifier(named: $0)?.kind.mayRepeat ?? false
-      },
+      "memory": engine.memory.json(coder: scheduler.coder),
+      "outbox": stored.json(coder: scheduler.coder) { recipients[$0]?.kind.mayRepeat ?? false },
+      "lost": stored.lostJSON(coder: scheduler.coder),
+      "recipients": .array(recipients.keys.sorted().map(JSONValue.string)),
     ]
     do {
       if json != saved?.json {
-        if isQuiet { quietSaves += 1 }
-        try store.save(json)
+        // It does not wait for the disk, since a notice is waiting for it.
+        try store.ledger.replace(with: json)
       }
       saved = (json, engine.revision)
     } catch {

@@ -54,16 +54,17 @@ final class HistoryRecorder: Observer {
       // What is unknown because our own link is down says nothing of the device.
       let value = report.status.state.value
       guard value != nil || hears(report.status.device),
-        leadership?.leads(event) ?? (value != nil && value?.number == nil)
+        leadership?.isLeading ?? (value != nil && value?.number == nil)
       else { return }
       journal.add(report, at: now.wall)
-    case .stuck(let status) where leadership?.leads(event) == true:
+    case .stuck(let status) where leadership?.isLeading == true:
       journal.add(stuck: status, at: now.wall)
     // Only one process gets each of these three, and it need not be the leader.
     case .leasedPress(let door, let verb, let machine):
       journal.add(verb, by: machine, of: door, at: now.wall)
     case .foreignPress(let door, _): journal.add(foreignPressOf: door, at: now.wall)
     case .delivering(let notice): journal.add(notice, at: now.wall)
+    case .noticeOutcome(let outcome): journal.add(outcome, at: now.wall)
     case .command(let request, let stage):
       journal.add(stage, of: request, caller: store.caller, at: now.wall)
     case .connection: followLinks()
@@ -148,20 +149,19 @@ final class HistoryRecorder: Observer {
     advance(to: scheduler.now)
     let isHourly = clock.now.uptime - lastTidy >= 3600
     if isHourly { lastTidy = clock.now.uptime }
-    if surveys || (isHourly && survey?.isActive != true), scope != nil {
-      for status in monitor.house.statuses
-      where hears(status.device)
-        && leadership?.leads(.state(Report(status, previous: .unknown))) == true
-      {
+    if surveys || (isHourly && survey?.isActive != true), scope != nil,
+      leadership?.isLeading == true
+    {
+      for status in monitor.house.statuses where hears(status.device) {
         journal.find(status, at: clock.now.wall)
       }
     }
-    save(isWhole: true, tidies: isHourly)
+    save(isWhole: true, tidies: isHourly, mayWait: !isHourly)
   }
 
-  private func save(isWhole: Bool, tidies: Bool = false) {
+  private func save(isWhole: Bool, tidies: Bool = false, mayWait: Bool = false) {
     var batch = HistoryBatch(clock: clock, isFromWatcher: leadership != nil)
-    journal.empty(into: &batch, isWhole: isWhole)
+    journal.empty(into: &batch, isWhole: isWhole, mayWait: mayWait)
     period?.end = clock.now.wall
     batch.watches = endedPeriods + (period.map { [$0] } ?? [])
     batch.tidies = tidies
