@@ -31,7 +31,7 @@ import Testing
     #expect(tally["presses"] > 60)
   }
 
-  @Test(arguments: zip(LeaseFlaw.allCases, [674, 223, 171, 661] as [UInt64]))
+  @Test(arguments: zip(LeaseFlaw.allCases, [104, 283, 149, 664] as [UInt64]))
   func aLeaseThatLacksAPartPressesTwice(flaw: LeaseFlaw, seed: UInt64) throws {
     #expect(try Race(seed: seed, flaw: flaw).faults.first?.kind == .secondPress)
     #expect(try Race(seed: seed).faults.isEmpty)
