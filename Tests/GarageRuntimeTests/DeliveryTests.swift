@@ -79,7 +79,7 @@ import TextKit
     let program = try Garagectl(on: home.machine)
     try program.workspace.alerts.snooze([], for: 0)
     let path = try #require(home.machine.paths.first { $0.hasSuffix(".snoozes.json") })
-    let time = #"{"wall":\#(home.now.wall - 5),"uptime":1,"boot":"old"}"#
+    let time = #"{"wall":\#(home.now.wall),"uptime":\#(home.now.uptime),"boot":"boot-1"}"#
     home.machine[path] = #"{"left-open":{"from":\#(time),"for":600}}"#
     home.machine[path.dropLast(".snoozes.json".count) + ".json"] = """
       {"version":1,"memory":{},"outbox":[{"id":"1","notifier":"one","notice":
