@@ -54,6 +54,28 @@ import Testing
     #expect(buzzer() == ["OFF"])
   }
 
+  @Test func aBuzzerSoundsUntilTheLastOfItsDoorsIsDone() throws {
+    let keys: JSONValue = ["close_warning": ["topic": "buzzer", "payload_off": "OFF"]]
+    home.configure(["doors": .array(["a", "b"].map { home.door($0, "open", keys) })])
+    let buzzer = home.listen(to: "buzzer")
+    let runs = try ["a", "b"].map { try home.begin(.door(DoorCommand(.close)), [$0]) }
+    for (run, heard) in zip(runs, [["ON", "ON"], ["ON", "ON", "OFF"]]) {
+      home.pass(1)
+      run.program.terminate()
+      home.pass(1)
+      #expect(buzzer() == heard)
+    }
+  }
+
+  @Test func aWarnedTriggerLeavesADoorThatWasClosedMeanwhile() throws {
+    let keys: JSONValue = ["close_warning": ["topic": "buzzer"], "payload_toggle": "GO"]
+    home.configure(["doors": [home.door("left", "open", keys)]])
+    let run = try home.begin(.door(DoorCommand(.trigger)), ["left"])
+    home.pass(1)
+    home.say("left/state", "closed")
+    #expect(run.results.first?.outcome == .refused(.pressedMeanwhile))
+  }
+
   @Test func theWarningOfAKilledCloseLeavesNoLaterBuzzerOn() throws {
     let keys: JSONValue = ["close_warning": ["topic": "buzzer", "payload_off": "OFF"]]
     home.configure(["doors": [home.door("left", "open", keys)]])

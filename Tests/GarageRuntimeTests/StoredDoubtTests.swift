@@ -24,6 +24,24 @@ import Testing
     #expect(try home.status()?.doorState == .closed)
   }
 
+  @Test func whatAWatcherOfRelease1HasJustHeardIsNotForgotten() throws {
+    home.configure(["doors": [home.door()]])
+    try overhear(["left/state": "open"])
+    for path in home.machine.files.keys where path.contains("/doors/") { home.machine[path] = nil }
+    #expect(try home.status()?.state == .unknown)
+    home.pass(3600)
+    #expect(try home.status()?.state == .unknown)
+  }
+
+  @Test func aDoorThatFlapsCountsAsMovingThoughFewChangesAreEntered() throws {
+    home.configure(["doors": [home.door()]])
+    try home.watch()
+    for _ in 1...40 {
+      for state in ["closed", "open"] { home.say("left/state", state) }
+      #expect(try home.run(.close, "left", waits: false) == .refused)
+    }
+  }
+
   @Test func aNewRetainedStateEndsTheDoubt() throws {
     home.configure(["doors": [home.door()]])
     try overhear(["left/state": "opening"])

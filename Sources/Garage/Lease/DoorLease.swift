@@ -108,6 +108,12 @@ package struct DoorLease: Sendable {
     board.entries(of: identity, at: now).map(\.topic).filter { $0.kind == .warning }
   }
 
+  /// The uptime at which a command other than these last announced a warning.
+  package func lastWarning(beside ids: [String], at now: Instant) -> Seconds? {
+    warnings(at: now).filter { !ids.contains($0.commandID) }
+      .compactMap { board.entries[$0]?.firstHeard.uptime }.max()
+  }
+
   /// For each claim of the commands that gave these warnings, whether its press has gone out.
   package func claims(after warnings: [LeaseTopic]) -> [Bool] {
     board.entries.filter { topic, _ in

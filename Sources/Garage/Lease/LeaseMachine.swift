@@ -84,13 +84,6 @@ package struct LeaseMachine: Sendable {
     if let warning = warning.take() { actions.append(.delete(warning)) }
   }
 
-  /// The uptimes at which the warnings of commands other than these were announced.
-  package func warningStarts(beside ids: [String], at now: Instant) -> [Seconds] {
-    door.warnings(at: now).filter { !ids.contains($0.commandID) }.compactMap {
-      door.board.entries[$0]?.firstHeard.uptime
-    }
-  }
-
   private mutating func withdraw() {
     if let topic = request?.announcement?.topic { actions.append(.delete(topic)) }
     request?.announcement = nil

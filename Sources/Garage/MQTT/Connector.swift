@@ -41,7 +41,8 @@ package final class Connector: LinkFactory {
     try broker.checkTransport()
     // Under the same id, it would throw the door's link off.
     if case .exact(let id) = broker.clientID { broker.clientID = .prefix(id) }
-    if role == .records { broker.speaksVersion5 = true }
+    // A will must not wait long for a client that is suspended.
+    if role == .records { broker.speaksVersion5 = true } else { broker.keepAlive = 5 }
     return BrokerLink(to: broker, as: config.account, role: role, by: self)
   }
 

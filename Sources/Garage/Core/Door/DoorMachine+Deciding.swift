@@ -67,7 +67,7 @@ extension DoorMachine {
       lastRoundTrip = nil
       return .wait(until: min(rival.end, deadline + 0.001))
     }
-    if mayLower(ledger, at: now), let delay = door.warningTime, pauses[.warning] == nil {
+    if mayLower, let delay = door.warningTime, pauses[.warning] == nil {
       if let action = awaitClearance(to: .warn, press, ledger, at: now) { return action }
       pause(for: .warning, until: now.uptime + delay, at: now)
       ledger.beginWarning(id: id, length: delay + Self.roundTripLimit + Self.freshness, at: now)

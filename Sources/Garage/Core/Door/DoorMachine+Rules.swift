@@ -39,7 +39,7 @@ extension DoorMachine {
   }
 
   /// Whether what we are about to send may bring the door down, and so needs its warning.
-  func mayLower(_ ledger: DoorLedger, at now: Instant) -> Bool {
+  var mayLower: Bool {
     guard verb == .trigger else { return verb == .close }
     return !(observation.isSurelyClosed || observation.standing.isMoving)
   }
@@ -124,6 +124,8 @@ extension DoorMachine {
   {
     if state == .offline { return .end(.noState(state)) }
     if !observation.isSurelyClosed, let obstruction { return obstruction }
+    // It was to bring the door down, and would now send it up.
+    if pauses[.warning] != nil, !mayLower { return .end(.refused(.pressedMeanwhile)) }
     if command.pressesAgain { return .send(publication, .push) }
     if let movement { return .end(Self.busy(with: movement, at: now)) }
     if observation.standing.isMoving || observation.marks.contains(.mayMove) {

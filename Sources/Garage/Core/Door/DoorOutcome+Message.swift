@@ -94,7 +94,7 @@ extension Refusal {
         + " would start it"
     case .wentWrong(let state):
       return "was already told to \(verb.rawValue), but is \(state.rawValue); go and look"
-    case .pressedMeanwhile: return "was pressed by another command while this one waited"
+    case .pressedMeanwhile: return "was pressed by somebody else while this command waited"
     case .calledOff: return "was left alone, as a stop or open came during the warning"
     case .noLedger(let reason): return "cannot be kept to one command at a time: \(reason)"
     case .cancelled: return "was left alone, as the command was cancelled"

@@ -40,7 +40,7 @@ package enum Refusal: Equatable, Sendable {
   case mayStandStill(DoorState)
   /// The same command is under way, but the door is not on its way there.
   case wentWrong(DoorState)
-  /// Somebody else pressed while `--again` waited for its turn.
+  /// Somebody else pressed while a `trigger` waited for its turn, or gave its warning.
   case pressedMeanwhile
   /// A `stop` or `open` came while this close gave its warning.
   case calledOff

@@ -39,6 +39,16 @@ extension House {
     trackers[index].recall(doubt.knowledge)
   }
 
+  /// Releases before 2.0 stored no doubt. What one of them has only just heard live stands in for it.
+  package mutating func recallSavedState(of name: String, at now: Instant) {
+    guard let index = positions[name], let saved = trackers[index].record, saved.updated != nil,
+      saved.seen.age(at: now) < SavedReading.longestGap, trackers[index].word == .nothing
+    else { return }
+    var knowledge = SharedKnowledge()
+    knowledge.parts["state"] = .lapsed(.string(saved.value))
+    trackers[index].recall(knowledge)
+  }
+
   /// The doubts that must now be stored, or removed. One is stored as soon as a live message may
   /// have overruled a retained one, since we may not live to read that back.
   package mutating func takeDoubts() -> [(device: Device, old: StoredDoubt?, new: StoredDoubt?)] {

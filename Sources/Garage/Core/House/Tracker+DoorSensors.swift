@@ -79,6 +79,8 @@ extension Tracker {
     {
       word = .nothing
     }
+    // The door has moved since the two were in doubt together.
+    if arrival == .changed, word == .doubted(nil) { word = .nothing }
   }
 
   /// Once the state in the same message has been heard too.

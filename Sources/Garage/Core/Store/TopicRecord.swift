@@ -103,6 +103,7 @@ struct TopicRecord {
   /// An earlier process had the first of these from the broker's store, and then the other live.
   mutating func recall(_ digests: [UInt64]) {
     recent = (digests.isEmpty ? [0] : digests).map { Heard(digest: $0, time: -.infinity) }
+    if !digests.isEmpty { isOccupied = true }
     (stored, unreadCount) = (digests.isEmpty ? nil : recent[0], max(0, digests.count - 1))
   }
 

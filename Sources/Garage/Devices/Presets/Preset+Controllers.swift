@@ -12,7 +12,7 @@ extension Preset {
         [
           "state_topic": "\($0.id)/status/door", "command_topic": "\($0.id)/command/door",
           "payload_open": "open", "payload_close": "close", "payload_stop": "stop",
-          "state_unknown": "syncing",
+          "state_opening": "opening", "state_unknown": "syncing",
           "availability_topic": "\($0.id)/status/availability",
           "obstruction_topic": "\($0.id)/status/obstruction",
           "payload_obstructed": "obstructed", "payload_clear": "clear",

@@ -336,12 +336,26 @@ final class DoorRunner: Runner {
       done(result)
     }
     guard let aftercare else { return end(isReleased: true) }
-    let local = (try? workspace.ledgers.read(device))?.warningIDs(at: scheduler.now) ?? []
-    // Only the lock of a close that has been killed can be had.
-    let isAnyAlive = local.contains {
-      $0 != machine.id && workspace.ledgers.holdWarning($0)?.cancel() == nil
+    aftercare.finish(lastOtherWarning: lastOtherWarning, done: end)
+  }
+
+  /// The uptime at which another close last began to sound our buzzer, for this door or another.
+  /// One on this machine that is alive counts as the latest.
+  private var lastOtherWarning: Seconds? {
+    let buzzers = Set(device.door?.closeWarnings.map(\.signal.topic) ?? [])
+    let doors = workspace.config.doors.filter {
+      $0.door?.closeWarnings.contains { buzzers.contains($0.signal.topic) } == true
     }
-    let elsewhere = lease?.warningStarts(beside: local + [machine.id], at: scheduler.now).max()
-    aftercare.finish(lastOtherWarning: isAnyAlive ? .infinity : elsewhere, done: end)
+    let now = scheduler.now
+    let local = doors.flatMap { (try? workspace.ledgers.read($0))?.warningIDs(at: now) ?? [] }
+    // Only the lock of a close that has been killed can be had.
+    if local.contains(where: {
+      $0 != machine.id && workspace.ledgers.holdWarning($0)?.cancel() == nil
+    }) {
+      return .infinity
+    }
+    return doors.compactMap {
+      monitor.leases.lease(of: $0)?.lastWarning(beside: local + [machine.id], at: now)
+    }.max()
   }
 }

@@ -252,8 +252,13 @@ package final class Monitor {
 
   private func recallDoubts(of devices: [Device]) {
     for device in devices where device.kind == .door && purpose != .probe {
-      guard let doubt = workspace.doubts[device] else { continue }
-      machine.house.recall(doubt, for: device.name)
+      if let doubt = workspace.doubts[device] {
+        machine.house.recall(doubt, for: device.name)
+      } else if workspace.savedReading(of: device)?.updated != nil,
+        workspace.ledgers.stamp(of: device) == nil
+      {
+        machine.house.recallSavedState(of: device.name, at: scheduler.now)
+      }
     }
   }
 

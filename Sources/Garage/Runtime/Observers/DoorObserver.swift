@@ -9,6 +9,7 @@ final class DoorObserver: Observer {
   private var trackers: [String: ExternalPressTracker] = [:]
   private var timers: [String: Cancellable] = [:]
   private var travelTimers: [String: Cancellable] = [:]
+  private var changes: [String: (limit: FloodLimit, entered: Seconds)] = [:]
   private var upSince: [LinkID: Instant] = [:]
   private var requests: Set<Publication>
 
@@ -68,11 +69,25 @@ final class DoorObserver: Observer {
     if seen.mayBeCorrected { seen.state = .unknown }
     guard trackers[status.name]?.isNews(seen) ?? true else { return }
     let device = status.device
-    update(device) { $0.see(seen, after: previous, ledger: &$1, at: scheduler.now) }
+    let isSpared = previous?.isAtAnEnd == true && isFlapping(device)
+    update(device) { tracker, ledger in
+      var informed = ledger
+      tracker.see(seen, after: previous, ledger: &informed, at: scheduler.now)
+      if !isSpared { ledger = informed }
+    }
     timers.removeValue(forKey: device.name)?.cancel()
     timers[device.name] = trackers[device.name]?.settlesAt.map { due in
       scheduler.at(due) { [self] in settle(device) }
     }
+  }
+
+  /// Whether to spare the disk one change of a door that flaps. One in five seconds is enough for
+  /// every process to take it for moving.
+  private func isFlapping(_ device: Device) -> Bool {
+    var (limit, entered) = changes[device.name] ?? (FloodLimit(12, within: 10), 0)
+    let isSpared = !limit.admits(at: scheduler.uptime) && scheduler.uptime - entered < 5
+    changes[device.name] = (limit, isSpared ? entered : scheduler.uptime)
+    return isSpared
   }
 
   /// Looks at a door that has held its state, or whose travel time is over.
