@@ -109,6 +109,15 @@ import Testing
     #expect(try Garage(.open, .directionalDoor).ask(.stop).outcome == .sentBlind)
   }
 
+  @Test func aStopSentBeforeOneSwitchIsHeardIsSentBlindAndHoldsNothing() throws {
+    let garage = Garage(.unknown, .directionalDoor)
+    let stop = try garage.ask(.stop)
+    garage.report(.open)
+    garage.pass(3)
+    #expect(stop.outcome == .sentBlind)
+    #expect(garage.sent == ["STOP"])
+  }
+
   @Test(arguments: [
     (DoorState.unknown, false, DoorOutcome.sent), (.closed, true, .sent),
     (.offline, false, .noState(.offline)), (.open, true, .refused(.obstructed)),

@@ -73,8 +73,8 @@ struct Referee {
     fouls += broken.map { "\(verb) at \(now): \($0), after \(sends.suffix(2)) and \(history)" }
     sender.sentAt = now
     sends.append((verb, now))
-    // A real stop, sent in case one reed switch hides a movement, starts none.
-    let isPrecaution = verb == .stop && isDirectional && state == .open
+    // A real stop, sent in case one reed switch or no state hides a movement, starts none.
+    let isPrecaution = verb == .stop && isDirectional && (state == .open || !state.isKnown)
     lastStart = isPrecaution ? nil : (verb, now, state)
   }
 

@@ -18,6 +18,12 @@ extension DoorMachine {
         return awaitDelivery(of: attempt, at: now)
       }
       if isSent { return finish(attempt.press.isSettled ? .sentBlind : .sent) }
+      // A real stop does not wait to hear the door, which may turn out unable to show it.
+      if command.verb == .stop, !press.origin.state.isKnown, !canShowStop(ledger) {
+        press.progress = .settled(nil)
+        if isInLedger { ledger.record(press, at: now) }
+        return finish(.sentBlind)
+      }
     }
     if !isInLedger, let action = followReplacement(of: press, attempt, &ledger, at: now) {
       return action
@@ -40,6 +46,11 @@ extension DoorMachine {
     }
     if isInterrupted { return fail(.interrupted) }
     return judge(reading, &ledger, at: now)
+  }
+
+  private func canShowStop(_ ledger: DoorLedger) -> Bool {
+    !observation.marks.contains(.inferred)
+      && (state != .open || ledger.sensing(of: door, observation) == .words)
   }
 
   /// A state counts, for better or worse, once it has settled on a link that still works.

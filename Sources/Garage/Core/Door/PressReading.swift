@@ -5,6 +5,7 @@ struct PressReading {
   let observation: DoorObservation
   /// Whether the door is, or has been, away from where it was sent from.
   let hasLeft: Bool
+  private let excludesMovement: Bool
   private let showsRest: Bool
 
   init(
@@ -22,7 +23,8 @@ struct PressReading {
     self.press = press
     observation = isNews || !(isAway || press.hasLeft) ? seen : DoorObservation(.unknown)
     hasLeft = press.hasLeft || (isAway && observation.state.isKnown)
-    showsRest = fitting.isDisjoint(with: [.rising, .falling]) && !ledger.belief.mayMove(at: now)
+    excludesMovement = fitting.isDisjoint(with: [.rising, .falling])
+    showsRest = excludesMovement && !ledger.belief.mayMove(at: now)
   }
 
   private var state: DoorState { observation.state }
@@ -31,7 +33,7 @@ struct PressReading {
   var mayRest: Bool {
     guard hasLeft, state.isKnown, !observation.marks.contains(.assumed) else { return false }
     if press.position.map(observation.isNear) == true { return true }
-    if press.verb == .stop { return !state.isMoving && !observation.isSomewhereBetween }
+    if press.verb == .stop { return excludesMovement && !observation.isSomewhereBetween }
     return state.isAtAnEnd && showsRest
   }
 
