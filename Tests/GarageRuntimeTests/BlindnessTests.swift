@@ -13,9 +13,12 @@ import TextKit
   private func configure(_ alerts: JSONValue...) {
     home.broker.retained["lwt"] = "online"
     home.configure([
-      "doors": [home.door("left", "closed", ["availability_topic": "lwt"])],
+      "doors": [
+        home.door("left", "closed", ["availability_topic": "lwt", "obstruction_topic": "beam"])
+      ],
       "sensors": [
         ["name": "heat"], ["name": "bell", "event": true], ["name": "leak", "map": ["1": "wet"]],
+        ["name": "tank", "map": ["1": "full", "0": "empty"]],
       ],
       "notifiers": [Household.hook], "alerts": .array(alerts),
       "heartbeat": ["url": "http://monitor/secret-path"],
@@ -61,6 +64,103 @@ import TextKit
     home.broker.stop()
     home.pass(1000)
     #expect(home.told == [hasAlert ? "alert broker" : "blind left"])
+  }
+
+  @Test(
+    arguments: [
+      ["device": "left", "state": "offline", "if": "heat above 5"],
+      ["device": "left", "state": "offline", "for": "12h"], ["device": "broker", "for": "12h"],
+    ] as [JSONValue])
+  func anAlertThatDoesNotGoOutReplacesNothing(other: JSONValue) throws {
+    home.broker.retained["heat"] = "3"
+    configure(open, other)
+    try home.watch()
+    if other["device"] == "broker" { home.broker.stop() } else { home.say("lwt", "offline") }
+    home.pass(302)
+    #expect(home.told == ["blind left"])
+  }
+
+  @Test func anOfflineAlertReplacesTheNoticeOnlyForItsOwnNotifiers() throws {
+    home.broker.retained["lwt"] = "online"
+    home.configure([
+      "doors": [home.door("left", "closed", ["availability_topic": "lwt"])],
+      "notifiers": [
+        Household.hook, ["name": "other", "type": "command", "command": ["tell", "x"]],
+      ],
+      "alerts": [open, ["device": "left", "state": "offline", "for": "5m", "notify": "other"]],
+    ])
+    try home.watch()
+    home.say("lwt", "offline")
+    home.pass(1000)
+    #expect(home.told.sorted() == ["alert left", "blind left"])
+    home.say("lwt", "online")
+    home.say("left/state", "closed")
+    home.pass(1000)
+    #expect(home.told.dropFirst(2).sorted() == ["clear left", "seeing left"])
+  }
+
+  @Test(arguments: [false, true]) func theTimerOutlivesAnEditAndARestart(restarts: Bool) throws {
+    configure(open)
+    let first = try home.watch()
+    home.say("lwt", "offline")
+    home.pass(200)
+    configure(open, ["device": "bell"])
+    home.broker.retained["lwt"] = "offline"
+    if restarts {
+      first.program.process.kill()
+      try home.watch()
+    }
+    home.pass(90)
+    #expect(home.told == [])
+    home.pass(12)
+    #expect(home.told == ["blind left"])
+  }
+
+  @Test func aDeviceThatCameBackWhileNobodyWatchedIsNotBlind() throws {
+    configure(open)
+    let first = try home.watch()
+    home.say("lwt", "offline")
+    home.pass(200)
+    first.program.process.kill()
+    home.say("lwt", "online")
+    home.pass(1000)
+    try home.watch()
+    home.pass(1000)
+    #expect(home.told == [])
+  }
+
+  @Test(arguments: [
+    ("left", "obstructed", "beam", ["blind left"]), ("left", "open", "beam", []),
+    ("tank", "full", "tank", ["blind tank"]), ("leak", "wet", "leak", []),
+  ])
+  func whatIsNotUnderstoodIsBlindness(name: String, state: String, topic: String, told: [String])
+    throws
+  {
+    configure(["device": .string(name), "state": .string(state)])
+    try home.watch()
+    home.say(topic, "banana")
+    home.pass(1000)
+    #expect(home.told == told)
+  }
+
+  @Test func aPatternThatMatchesNothingSaysSo() throws {
+    configure(["device": "lfet*", "state": "open"])
+    try home.watch()
+    home.pass(1000)
+    #expect(home.told == ["blind lfet*"])
+  }
+
+  @Test func theHistorySaysWhatHeldAFlappingBack() throws {
+    home.broker.retained["heat"] = "3"
+    configure(["device": "left", "state": "open", "for": "1m", "if": "heat above 5"])
+    let watcher = try home.watch()
+    for step in 0..<30 { home.say("left/state", step % 2 == 0 ? "open" : "closed") }
+    home.pass(200)
+    let entries = watcher.program.history.batches.flatMap { $0.entries["left"] ?? [] }
+    #expect(
+      entries.filter { $0.kind == .notice }.map(\.message) == [
+        "left-open, as `heat above 5` is false"
+      ])
   }
 
   @Test func textIsNoNumberHoweverOftenItComes() throws {

@@ -51,7 +51,8 @@ import TextKit
 
   @Test(arguments: [
     "left", "lefty open", "left opne", "left above 3", "heat above warm", "left open for ever",
-    "heat not 5 for 1m", "left obstructed", "bell on",
+    "heat not 5 for 1m", "left obstructed", "bell on", "heat not above 3", "heat is not BELOW 3",
+    "heat not >3", "mode not home or away",
   ])
   func aConditionThatMakesNoSenseIsRefused(text: String) {
     let failure = #expect(throws: Failure.self) { try close(if: text) }

@@ -16,7 +16,7 @@ import TextKit
     for program in ["hook", "apprise"] {
       home.machine.programs[program] = { [unowned self] launch, done in
         let place = launch.variables["APPRISE_URLS"] ?? launch.arguments[1]
-        let code: Int32 = dead.contains(place) ? 75 : 0
+        let code: Int32 = dead.contains(place) ? 75 : place == "wrong" ? 1 : 0
         if code == 0 { heard.append("\(place) \(launch.variables["GARAGECTL_EVENT"] ?? "notice")") }
         home.world.after(place == "slow" ? 20 : 0.1) { done(ProgramResult(.exited(code))) }
         return Cancellable()
@@ -62,6 +62,60 @@ import TextKit
     home.say("left/state", "closed")
     home.pass(5)
     #expect(heard.dropFirst(3).sorted() == ["a clear", "b clear", "c clear"])
+  }
+
+  @Test func aQueueFollowsItsPlaceWhenNamesShift() throws {
+    dead = ["a"]
+    configure(hook("one", "a"), hook("two", "b"))
+    try home.watch()
+    configure(hook("two", "a"), hook("three", "b"))
+    dead = []
+    home.pass(60)
+    #expect(heard == ["b alert", "a alert"])
+  }
+
+  @Test(arguments: [false, true]) func aMendedNotifierGetsTheAlertThatItLost(restarts: Bool) throws
+  {
+    configure(hook("one", "wrong"), hook("two", "b"))
+    let first = try home.watch()
+    home.pass(5)
+    if restarts { first.program.process.kill() }
+    configure(hook("one", "a"), hook("two", "c"))
+    if restarts { try home.watch() }
+    home.pass(60)
+    #expect(heard == ["b alert", "a alert"])
+  }
+
+  @Test func aTestThatArrivesEndsTheFaultOfALoss() throws {
+    configure(hook("one", "wrong"))
+    let workspace = try home.watch().program.workspace
+    home.pass(5)
+    #expect(workspace.alerts.outbox.undelivered(at: home.now).map(\.isFault) == [true])
+    try workspace.alerts.noteTest(of: workspace.config.notifiers[0])
+    home.pass(5)
+    #expect(workspace.alerts.outbox.undelivered(at: home.now).map(\.isFault) == [false])
+  }
+
+  @Test func aQueueOutlivesTheLastAlert() throws {
+    dead = ["a"]
+    configure(hook("one", "a"))
+    let first = try home.watch()
+    home.pass(3)
+    first.program.process.kill()
+    home.configure(["doors": [home.door()], "notifiers": [hook("one", "a")]])
+    dead = []
+    try home.watch()
+    home.pass(5)
+    #expect(heard == ["a alert"])
+  }
+
+  @Test func theSnoozeFileHasOnlyItsSnoozes() throws {
+    configure(hook("one", "a"))
+    let program = try Garagectl(on: home.machine)
+    try program.workspace.alerts.snooze(program.workspace.config.alerts, for: 60)
+    let path = try #require(home.machine.paths.first { $0.hasSuffix(".snoozes.json") })
+    let json = try JSONValue(parsing: Array((home.machine[path] ?? "").utf8))
+    #expect(json.members?.map(\.key) == ["left-open"])
   }
 
   @Test func aHookThatWasCutShortIsShownAndNotRunAgain() throws {

@@ -10,13 +10,16 @@ import TextKit
 
   private func configure(sensors count: Int = 0, availability: (Int) -> String = { _ in "bridge" })
   {
+    let alerts: [JSONValue] = [
+      ["device": "left", "state": "open"], ["device": "s*", "state": "offline"],
+    ]
     home.configure([
       "doors": [home.door()], "notifiers": [Household.hook],
       "sensors": .array(
         (0..<count).map {
           ["name": .string("s\($0)"), "availability_topic": .string(availability($0))]
         }),
-      "alerts": [["device": "left", "state": "open"], ["device": "s*", "state": "offline"]],
+      "alerts": .array(count == 0 ? [alerts[0]] : alerts),
     ])
   }
 

@@ -27,7 +27,7 @@ import Testing
   @Test func whatAWatcherOfRelease1HasJustHeardIsNotForgotten() throws {
     home.configure(["doors": [home.door()]])
     try overhear(["left/state": "open"])
-    for path in home.machine.files.keys where path.contains("/doors/") { home.machine[path] = nil }
+    for path in home.machine.paths where path.contains("/doors/") { home.machine[path] = nil }
     #expect(try home.status()?.state == .unknown)
     home.pass(3600)
     #expect(try home.status()?.state == .unknown)

@@ -135,6 +135,7 @@ enum Alert: Verb {
       Console.output.line(view.json.compact)
     } else if workspace.config.alertEntries.isEmpty {
       Console.errors.line("There are no alerts; add one with `garagectl alert add DEVICE`.")
+      for note in view.notes { Console.output.line(note) }
     } else {
       Console.output.line((Table.lines(view.rows) + view.notes).joined(separator: "\n"))
       if !workspace.hasWatcher {

@@ -76,6 +76,9 @@ enum Notifiers: Verb {
         codes.append(result == .delivered ? .done : .unreachable)
         if let failure = result.failure { return complain("\(notifier.name): \(failure)") }
         Console.output.line("\(notifier.name): sent")
+        do { try workspace.alerts.noteTest(of: notifier) } catch {
+          complain("warning: its earlier fault stays, as the test cannot be recorded: \(error)")
+        }
       }
     }
     loop.run { codes.count == notifiers.count }

@@ -98,9 +98,7 @@ package struct Outbox: Equatable {
     switch result {
     case .delivered:
       note(.delivered, of: pending.remove(at: index))
-      for place in losses.indices where losses[place].notifier == delivery.notifier {
-        losses[place].isFault = false
-      }
+      noteArrival(at: delivery.notifier, time: now)
       return nil
     case .deferred where delivery.stage == .overtaken:
       note(.held, of: pending.remove(at: index), "an urgent notice took its place")
@@ -114,6 +112,18 @@ package struct Outbox: Equatable {
       return "notifier \(Recipient(id: delivery.notifier).label) will be tried again: \(reason)"
     case .deferred(let reason), .rejected(let reason):
       return giveUp(pending.remove(at: index), reason, isFault: true, at: now)
+    }
+  }
+
+  package func contains(_ taken: PendingDelivery) -> Bool {
+    pending.contains { $0.serial == taken.serial }
+  }
+
+  /// What a recipient lost before a notice arrived there is no fault any more.
+  package mutating func noteArrival(at notifier: String, time: Instant) {
+    for place in losses.indices
+    where losses[place].notifier == notifier && losses[place].time.uptime <= time.uptime {
+      losses[place].isFault = false
     }
   }
 

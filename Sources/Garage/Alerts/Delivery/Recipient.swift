@@ -22,28 +22,35 @@ package struct Recipient: Hashable, Sendable {
 
   package var id: String { "\(name)\t\(address)\t\(number)" }
   package var label: String { number.isEmpty ? name : "\(name) (URL \(number))" }
+
+  fileprivate func isSame(as other: Recipient) -> Bool {
+    name == other.name && address == other.address
+  }
 }
 
 /// Says who takes over each recipient's record when the config has changed.
 package struct Succession {
-  private let old: [String: [Recipient]]
-  private let byName: [String: [Recipient]]
-  private let byAddress: [String: [Recipient]]
+  private let new: [Recipient]
+  /// Those with only an old record, and those with none.
+  private let gone: [Recipient]
+  private let added: [Recipient]
 
-  package init(from old: [String], to new: [String]) {
-    self.old = Dictionary(grouping: old.map(Recipient.init(id:)), by: \.name)
-    byName = Dictionary(grouping: new.map(Recipient.init(id:)), by: \.name)
-    byAddress = Dictionary(grouping: new.map(Recipient.init(id:)), by: \.address)
+  package init(from before: [String], to after: [String]) {
+    let (old, new) = (before.map(Recipient.init(id:)), after.map(Recipient.init(id:)))
+    self.new = new
+    gone = old.filter { !new.contains(where: $0.isSame) }
+    added = new.filter { !old.contains(where: $0.isSame) }
   }
 
-  /// Itself; or else the same place under a new name, or the same name with a new place.
+  /// Itself; or else the same place under a new name, or else the same name with a new place.
   func heirs(of id: String) -> [String] {
     let was = Recipient(id: id)
-    guard let namesakes = byName[was.name] else {
-      return byAddress[was.address]?.first { old[$0.name] == nil }.map { [$0.id] } ?? []
+    if let same = new.first(where: was.isSame) ?? added.first(where: { $0.address == was.address })
+    {
+      return [same.id]
     }
-    if let same = namesakes.first(where: { $0.address == was.address }) { return [same.id] }
-    let known = Set((old[was.name] ?? []).map(\.address))
-    return namesakes.filter { !known.contains($0.address) }.map(\.id)
+    return added.filter { heir in
+      heir.name == was.name && !gone.contains { $0.address == heir.address }
+    }.map(\.id)
   }
 }

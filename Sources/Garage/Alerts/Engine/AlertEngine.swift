@@ -17,6 +17,7 @@ package struct AlertEngine {
   private var users: [LinkID: [Int]] = [:]
   private var deadlines = DeadlineTree()
   private var links = LinkTimes()
+  private var brokerCover: AlertSubject.Cover = [:]
   private var outcomes: [NoticeOutcome] = []
 
   package init() {}
@@ -25,13 +26,10 @@ package struct AlertEngine {
   package mutating func load(
     _ rules: [AlertRule], memory earlier: AlertMemory, statuses: [DeviceStatus], at now: Instant
   ) {
-    let hasBrokerAlert = rules.contains { $0.trigger == .brokerAway }
     subjects = Dictionary(grouping: rules, by: \.device).sorted { $0.key < $1.key }
-      .map {
-        AlertSubject(rules: $0.value, hasBrokerAlert: hasBrokerAlert, memory: earlier, at: now)
-      }
+      .map { AlertSubject(rules: $0.value, memory: earlier, at: now) }
     positions = Dictionary(uniqueKeysWithValues: zip(subjects.map(\.name), 0...))
-    users = [:]
+    (users, brokerCover) = ([:], [:])
     deadlines = DeadlineTree(count: subjects.count)
     memory = AlertMemory()
     revision += 1
@@ -67,6 +65,15 @@ package struct AlertEngine {
     guard let index = positions[rule.device] else { return }
     subjects[index].set(gate, of: rule)
     noteChange(in: index)
+  }
+
+  /// `notice` was given up, so `recipient` has yet to hear of it.
+  package mutating func noteLoss(of notice: Notice, at recipient: String) {
+    guard notice.isUrgent || notice.kind == .blind else { return }
+    for index in notice.names.compactMap({ positions[$0] }) {
+      subjects[index].noteLoss(of: notice, at: recipient)
+      noteChange(in: index)
+    }
   }
 
   /// The names of the alerts about a device that have gone out, and are not clear.
@@ -118,7 +125,13 @@ package struct AlertEngine {
 
   /// Must follow every change of a subject.
   private mutating func noteChange(in index: Int) {
+    subjects[index].spare(brokerCover: brokerCover, snoozes: snoozes)
     deadlines.set(index, to: subjects[index].deadline(snoozes: snoozes))
     if subjects[index].record(in: &memory) { revision += 1 }
+    guard subjects[index].name == AlertRule.broker else { return }
+    let cover = subjects[index].cover(by: .brokerAway, snoozes: snoozes)
+    guard cover != brokerCover else { return }
+    brokerCover = cover
+    for user in users[.broker] ?? [] { noteChange(in: user) }
   }
 }

@@ -16,7 +16,8 @@ package struct AlertMemory: Equatable {
         Incident(
           since: $0, previous: entry["previous"]?.string, state: entry["state"]?.string,
           told: coder.decode(entry["told"]),
-          notified: entry["notified"]?.array?.compactMap(\.string))
+          notified: entry["notified"]?.array?.compactMap(\.string),
+          missed: entry["missed"]?.array?.compactMap(\.string) ?? [])
       }
     }
     states = .init(json: json?["states"], decode: \.string)
@@ -30,6 +31,7 @@ package struct AlertMemory: Equatable {
           "since": coder.encode($0.since), "previous": JSONValue($0.previous),
           "state": JSONValue($0.state), "told": coder.encode($0.told),
           "notified": $0.notified.map { JSONValue.array($0.map(JSONValue.string)) } ?? .null,
+          "missed": JSONValue.array($0.missed.map(JSONValue.string)),
         ]
       },
       "states": states.json(JSONValue.string), "flapping": flapping.json(coder.encode),
@@ -38,7 +40,14 @@ package struct AlertMemory: Equatable {
 
   package mutating func follow(_ succession: Succession) {
     for (key, incident) in incidents {
-      incidents[key]?.notified = incident.notified?.flatMap(succession.heirs)
+      // A notifier that lost the alert and has been mended is a newcomer, and so gets it.
+      let heirs = { (id: String) -> [String] in
+        succession.heirs(of: id).filter {
+          !incident.missed.contains(id) || Recipient(id: $0).address == Recipient(id: id).address
+        }
+      }
+      incidents[key]?.notified = incident.notified?.flatMap(heirs)
+      incidents[key]?.missed = incident.missed.flatMap(heirs)
     }
   }
 

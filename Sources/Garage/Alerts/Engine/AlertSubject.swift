@@ -9,6 +9,13 @@ struct AlertSubject {
     case messages(MessageWatch)
   }
 
+  /// For each recipient, the uptime by which an alert on an absence tells it. The log is "".
+  typealias Cover = [String: Seconds]
+
+  /// Blindness that is shorter, as at every start, is not worth a write.
+  private static let briefBlindness: Seconds = 1
+  /// An alert on an absence that is due this much after a blind notice still replaces it.
+  private static let coverSlack: Seconds = 5
   /// A device that we have just asked for its state is answering, not changing.
   private static let replyWindow: Seconds = 5
 
@@ -23,13 +30,18 @@ struct AlertSubject {
   private var outage: String?
   /// For each rule that looks out for blindness, the places of the rules that it serves.
   private let served: [Int: [Int]]
-  private let hasBrokerAlert: Bool
+  /// For each of those, who hears of the absence instead, and until when it waits for that reason.
+  private var spared: [Int: (recipients: Set<String>, until: Seconds)] = [:]
+  private let start: Instant
+  /// The uptime at which it was last judged or advanced.
+  private var latest: Seconds
+  private var isFlappingHoldNoted = false
   /// For each alert that is due, what was last said to hold it back.
   private var holds: [Int: String] = [:]
   /// What has been held back since this was last emptied.
   var outcomes: [NoticeOutcome] = []
 
-  init(rules given: [AlertRule], hasBrokerAlert: Bool, memory: AlertMemory, at now: Instant) {
+  init(rules given: [AlertRule], memory: AlertMemory, at now: Instant) {
     var (rules, served, places) = (given, [Int: [Int]](), [[String]: Int]())
     for (index, rule) in given.enumerated() {
       guard let lookout = rule.lookout else { continue }
@@ -41,7 +53,8 @@ struct AlertSubject {
     }
     self.rules = rules
     self.served = served
-    self.hasBrokerAlert = hasBrokerAlert
+    start = now
+    latest = now.uptime
     name = rules.first?.device ?? ""
     var taken: Set<String> = []
     keys = rules.map { taken.insert($0.key).inserted ? $0.key : $0.twinKey }
@@ -84,24 +97,18 @@ struct AlertSubject {
 
   mutating func judge(previous: String? = nil, links: LinkTimes, at now: Instant) {
     outage = links.down[.broker]?.reason
-    // An alert on the absence itself says it better. Those come before the lookouts.
-    var isAbsenceTold =
-      hasBrokerAlert && outage != nil && status?.device.links.contains(.broker) == true
+    latest = now.uptime
     for (index, rule) in rules.enumerated() {
       guard case .condition(var watch) = watches[index] else { continue }
       var verdict = rule.verdict(on: status, links: links, at: now)
-      switch (rule.trigger, verdict) {
-      case (.away, .holds), (.away, .silent): isAbsenceTold = true
-      case (.blind, _):
-        guard let status else { break }
-        if !(served[index] ?? []).contains(where: { rules[$0].isBlind(to: status, links: links) }) {
-          verdict = .fails(settling: 1)
-        } else if isAbsenceTold {
-          verdict = watch.incident?.told == nil ? .fails(settling: 0) : .passing
-        } else {
-          verdict = .holds(since: now)
-        }
-      default: break
+      if rule.trigger == .blind, let status {
+        let isBlind = (served[index] ?? []).contains { rules[$0].isBlind(to: status, links: links) }
+        // A timer from before a restart must leave the device the time to be heard.
+        let up = links.upSince(for: status.device)
+        let isConnecting = up == nil && !status.device.links.contains { links.down[$0] != nil }
+        let grace = min(rule.delay, isConnecting ? Incident.blindTimeout : 1.5)
+        verdict = isBlind ? .holds(since: up ?? start, grace: grace) : .fails(settling: 1)
+        if isBlind, watch.incident == nil { watch.incident = Incident(since: now) }
       }
       watch.judge(verdict, state: status?.state.value?.text, previous: previous, at: now)
       watches[index] = .condition(watch)
@@ -111,6 +118,76 @@ struct AlertSubject {
 
   mutating func set(_ gate: Gate, of rule: AlertRule) {
     if let index = rules.firstIndex(where: { $0.name == rule.name }) { gates[index] = gate }
+  }
+
+  mutating func noteLoss(of notice: Notice, at recipient: String) {
+    for (index, rule) in rules.enumerated()
+    where rule.condition == notice.condition || notice.condition.isEmpty {
+      guard case .condition(var watch) = watches[index], let incident = watch.incident,
+        incident.since.uptime <= notice.time.uptime, incident.notified?.contains(recipient) == true
+      else { continue }
+      watch.incident?.missed = incident.missed.filter { $0 != recipient } + [recipient]
+      watches[index] = .condition(watch)
+    }
+  }
+
+  func cover(by trigger: AlertRule.Trigger, snoozes: Snoozes) -> Cover {
+    var cover = Cover()
+    for (index, rule) in rules.enumerated() where rule.trigger == trigger {
+      guard case .condition(let watch) = watches[index], let incident = watch.incident,
+        incident.told != nil || flapping.since == nil
+      else { continue }
+      let due: Seconds =
+        incident.told == nil
+        ? watch.deadline(under: rule, quietUntil: quietEnd(of: index, snoozes)) : -.infinity
+      for id in (incident.notified ?? rule.notifiers) + [""] {
+        cover[id] = min(due, cover[id] ?? due)
+      }
+    }
+    return cover
+  }
+
+  /// An alert on the absence itself says it better than a blind notice, but only to those who get it.
+  mutating func spare(brokerCover: Cover, snoozes: Snoozes) {
+    for index in served.keys {
+      guard case .condition(let watch) = watches[index], let incident = watch.incident else {
+        spared[index] = nil
+        continue
+      }
+      let rule = rules[index]
+      let needsBroker = status?.device.links.contains(.broker) == true
+      let covers = [cover(by: .away, snoozes: snoozes), needsBroker ? brokerCover : [:]]
+      let horizon = incident.since.uptime + rule.delay + Self.coverSlack
+      let audience = Set(rule.notifiers.isEmpty ? [""] : rule.notifiers)
+      let recipients = audience.subtracting(incident.notified ?? []).filter { id in
+        covers.contains { ($0[id] ?? .infinity) <= horizon }
+      }
+      var until = spared[index]?.until ?? -.infinity
+      let hasShrunk = spared[index]?.recipients.isSubset(of: recipients) == false
+      if recipients == audience {
+        until = .infinity
+      } else if hasShrunk, until == .infinity || incident.told != nil {
+        // A device that is back needs time to say its state.
+        until = latest + rule.delay
+      }
+      spared[index] = (recipients, until)
+    }
+  }
+
+  /// A rule, without the recipients that it spares.
+  private func addressed(_ index: Int) -> AlertRule {
+    var rule = rules[index]
+    if let spared = spared[index] { rule.notifiers.removeAll(where: spared.recipients.contains) }
+    return rule
+  }
+
+  /// The uptime at which a lookout's incident becomes worth remembering, if that is still to come.
+  private func keptFrom(_ index: Int) -> Seconds? {
+    guard rules[index].trigger == .blind, case .condition(let watch) = watches[index],
+      let incident = watch.incident, incident.told == nil
+    else { return nil }
+    let time = incident.since.uptime + Self.briefBlindness
+    return time > latest ? time : nil
   }
 
   /// The names of its alerts that have gone out, and are not clear.
@@ -135,9 +212,7 @@ struct AlertSubject {
       switch watches[index] {
       case .change(let watch): set(&memory.states[key], to: watch.known)
       case .condition(let watch):
-        // Every start is blind for a moment, which is not worth a write.
-        let isKept = rules[index].trigger != .blind || watch.incident?.told != nil
-        set(&memory.incidents[key], to: isKept ? watch.incident : nil)
+        set(&memory.incidents[key], to: keptFrom(index) == nil ? watch.incident : nil)
       case .messages: break
       }
     }
@@ -145,15 +220,19 @@ struct AlertSubject {
   }
 
   func deadline(snoozes: Snoozes) -> Seconds {
-    let flappingNews = flapping.since == nil || isFlappingTold ? .infinity : quietEnd(snoozes)
-    return rules.indices.map { deadline(of: $0, snoozes: snoozes) }
+    var flappingNews = Seconds.infinity
+    if flapping.since != nil, !isFlappingTold {
+      flappingNews = mustNoteFlappingHold ? -.infinity : quietEnd(snoozes)
+    }
+    return rules.indices.map { min(deadline(of: $0, snoozes: snoozes), keptFrom($0) ?? .infinity) }
       .reduce(min(flapping.deadline, flappingNews), min)
   }
 
   mutating func advance(to now: Instant, snoozes: Snoozes) -> [Notice] {
+    latest = now.uptime
     var notices = advanceFlapping(to: now, snoozes: snoozes)
-    for (index, rule) in rules.enumerated()
-    where deadline(of: index, snoozes: snoozes) <= now.uptime {
+    for index in rules.indices where deadline(of: index, snoozes: snoozes) <= now.uptime {
+      let rule = addressed(index)
       let wording = Wording(rule: rule, status: status, outage: outage, now: now)
       switch watches[index] {
       case .change(var watch):
@@ -200,7 +279,7 @@ struct AlertSubject {
   }
 
   private func deadline(of index: Int, snoozes: Snoozes) -> Seconds {
-    let rule = rules[index]
+    let rule = addressed(index)
     if gates[index] == .pending || (flapping.since != nil && rule.mindsFlapping) {
       return .infinity
     }
@@ -211,8 +290,8 @@ struct AlertSubject {
       // An alert that is held back is still due once, to say so.
       let isNoted = holds[index].map { $0 == hindrance(of: index) } ?? false
       let isPending = served[index]?.contains { gates[$0] == .pending } ?? false
-      return watch.deadline(
-        under: rule, quietUntil: isNoted || isPending ? quietEnd(of: index, snoozes) : -.infinity)
+      let quiet = isNoted || isPending ? quietEnd(of: index, snoozes) : -.infinity
+      return watch.deadline(under: rule, quietUntil: max(quiet, spared[index]?.until ?? quiet))
     }
   }
 
@@ -246,6 +325,8 @@ struct AlertSubject {
     return served[index]?.map { quietEnd(of: $0, snoozes) }.min() ?? .infinity
   }
 
+  private var mustNoteFlappingHold: Bool { !isFlappingHoldNoted && !gates.contains(.pending) }
+
   /// Flapping is told once for the device, however many rules it has.
   private mutating func advanceFlapping(to now: Instant, snoozes: Snoozes) -> [Notice] {
     guard let since = flapping.since else { return [] }
@@ -254,11 +335,18 @@ struct AlertSubject {
     rule.priority = rules.filter(\.mindsFlapping).compactMap(\.priority).max()
     let wording = Wording(rule: rule, status: status, outage: nil, now: now)
     guard now.uptime >= flapping.deadline else {
-      guard !isFlappingTold, quietEnd(snoozes) <= now.uptime else { return [] }
+      guard !isFlappingTold else { return [] }
+      guard quietEnd(snoozes) <= now.uptime else {
+        guard mustNoteFlappingHold else { return [] }
+        isFlappingHoldNoted = true
+        for index in rules.indices where rules[index].mindsFlapping { noteHold(of: index) }
+        return []
+      }
       isFlappingTold = true
       return [wording.flapping(.alert, since: since)]
     }
     flapping.calmDown()
+    isFlappingHoldNoted = false
     guard isFlappingTold else { return [] }
     isFlappingTold = false
     // This all-clear says where the device ended up, so the rules need not.

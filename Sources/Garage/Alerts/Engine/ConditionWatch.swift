@@ -33,7 +33,9 @@ struct ConditionWatch {
     if case .silent(let until) = verdict { return until }
     guard let incident else { return .infinity }
     if case .fails(let settling) = verdict { return changed + settling }
-    if !newcomers(to: rule).isEmpty { return max(quietUntil, changed) }
+    if case .holds(let since, let grace) = verdict, !newcomers(to: rule).isEmpty {
+      return max(quietUntil, changed, since.uptime + grace)
+    }
     return max(quietUntil, incident.due(under: rule, verdict, changed: changed))
   }
 
@@ -62,6 +64,7 @@ struct ConditionWatch {
       return (.clear, current)
     }
     incident?.told = now
+    incident?.missed = []
     incident?.notified = rule.notifiers
     return (current.told == nil ? .alert : .reminder, current)
   }

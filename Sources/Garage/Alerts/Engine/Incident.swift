@@ -15,6 +15,8 @@ struct Incident: Equatable {
   var told: Instant?
   /// Who has been given the alert. Files from before 2.0 do not say.
   var notified: [String]?
+  /// Those of them for whom it was given up.
+  var missed: [String] = []
 
   /// Those who have joined the rule since its alert went out.
   func newcomers(to rule: AlertRule) -> [String] {

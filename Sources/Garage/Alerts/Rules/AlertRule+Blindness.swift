@@ -29,12 +29,29 @@ extension AlertRule {
     }
     if let value = status.state.value {
       if case .limits = trigger { return value.number == nil }
-      return false
+      guard case .state(let word) = trigger, pace == .steady else { return false }
+      if word == StateWord.obstructed, status.marks.contains(.unclear) {
+        return !status.isObstructed
+      }
+      return status.isOffItsMap && !value.matches(word)
     }
     if trigger == .state(status.state.text) { return false }
     if status.state == .offline || links.upSince(for: device) == nil { return true }
     // A doorbell has no state between its rings, and a first change is heard without one.
     if pace != .steady { return device.expireAfter != nil && status.state == .unknown }
     return trigger != .change || status.state != .waiting
+  }
+}
+
+extension DeviceStatus {
+  /// Whether a sensor says text that its map lacks. A map of one word leaves the rest unnamed on
+  /// purpose, and a number is a reading.
+  var isOffItsMap: Bool {
+    guard let sensor = device.sensor, sensor.binary == nil, let value = state.value else {
+      return false
+    }
+    let words = sensor.words.entries.map(\.meaning)
+    return words.contains { $0 != words.first } && value.number == nil
+      && !words.contains(where: value.matches)
   }
 }

@@ -60,10 +60,15 @@ struct Wording {
 
   private func sight(isBack: Bool, since: Instant) -> Notice {
     let outage = status?.device.links.contains(.broker) == true ? outage : nil
+    let flaw = status?.isOffItsMap == true ? "not in its map" : "not a number"
+    let puzzle =
+      status?.marks.contains(.unclear) == true
+      ? "the obstruction sensor of \(title) says neither of its words"
+      : "\(title) is \(shown(state).quoted), which is \(flaw)"
     let cause =
       status?.state.value == nil
       ? outage ?? status?.absence ?? "\(title) is \(state)"
-      : "\(title) is \(shown(state).quoted), which is not a number"
+      : puzzle
     let message =
       isBack
       ? "the alert \(rule.name) sees again: \(title) is \(shown(state))"

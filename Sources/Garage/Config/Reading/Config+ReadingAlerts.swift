@@ -57,6 +57,10 @@ extension Config {
     if rules.isEmpty, let problem = problems.first {
       note(problem, isFault: true)
       template.flaw = problem.text
+    } else if rules.isEmpty {
+      // No fault, since its devices may be added later.
+      note(entry.problem("device", "matches no device yet; check the pattern"), isFault: false)
+      template.flaw = "no device matches \(wanted.quoted); check the pattern"
     }
     return rules
   }

@@ -44,7 +44,20 @@ extension Condition {
         throw Failure(.usage, "\(first ?? "") needs a number, such as -12.5, not \(rest.quoted)")
       }
       return first == "above" ? .above(limit) : .below(limit)
-    case "not" where !rest.isEmpty: return .not(try StateWord(rest, of: device))
+    case "not" where !rest.isEmpty:
+      let word = try StateWord(rest, of: device)
+      // Taken for a sensor's text, a comparison or a list would make it true for ever.
+      let parts = words.dropFirst().map { $0.lowercased() }
+      let isPhrase =
+        ["above", "below"].contains(parts[0]) || rest.prefix(1).contains(where: "<>=".contains)
+        || parts.dropFirst().contains { $0 == "and" || $0 == "or" }
+      guard !isPhrase || device.sensor?.words.entries.map(\.meaning).contains(word.text) == true
+      else {
+        throw Failure(
+          .usage,
+          "`not` takes one state, not \(rest.quoted); for a number write `above N` or `below N`")
+      }
+      return .not(word)
     case "is" where !rest.isEmpty: return try test(words.dropFirst(), of: device)
     default: return .state(try StateWord(words.joined(separator: " "), of: device))
     }

@@ -29,6 +29,8 @@ final class AlertRunner: Observer {
   private var knownFlaws: Set<[String?]> = []
   private var fresh: [Notice] = []
   private var isChanged = false
+  /// Whether there are alerts, or notices that outlived them.
+  private var hasWork = false
   /// What the file holds, and the revision of the memory in it.
   private var saved: (json: JSONValue, revision: Int)?
   /// The saves with nothing to tell, which are limited to spare an SD card.
@@ -87,8 +89,9 @@ final class AlertRunner: Observer {
   }
 
   private func tick() {
-    guard !workspace.config.alertEntries.isEmpty else { return }
+    guard hasWork else { return }
     followLead()
+    if isStuck { store.creditTests(in: &outbox) }
     fresh += flawed.compactMap { $0.noticeOfFlaw(at: scheduler.now) }
     (flawed, isChanged) = ([], isChanged || !flawed.isEmpty)
     readSnoozes()
@@ -102,6 +105,7 @@ final class AlertRunner: Observer {
       (store, saved) = (workspace.alerts, nil)
     }
     let (config, isFirst) = (workspace.config, rules.isEmpty && !workspace.config.alerts.isEmpty)
+    hasWork = !config.alertEntries.isEmpty || store.outbox != Outbox()
     let before = isFirst ? store.recipients : Array(recipients.keys)
     var ids: [String: [String]] = [:]
     recipients = [:]
@@ -196,6 +200,9 @@ final class AlertRunner: Observer {
   private func send(_ delivery: Outbox.PendingDelivery) {
     let finish = { [self, started = term] (result: DeliveryResult) in
       if term == started, let line = outbox.finish(delivery, result, at: scheduler.now) {
+        if !outbox.contains(delivery) {
+          engine.noteLoss(of: delivery.notice, at: delivery.notifier)
+        }
         monitor.events.post([.deliveryFailed(line)])
       }
       save()

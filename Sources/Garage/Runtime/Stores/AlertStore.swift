@@ -1,4 +1,5 @@
 import GarageAlerts
+import GarageNotifiers
 import JSON
 import SystemKit
 import TextKit
@@ -9,14 +10,17 @@ package struct AlertStore {
   let ledger: StoredFile
   /// `snooze` writes it, and watchers read it.
   let snoozeFile: StoredFile
+  /// When a test notice last reached each recipient that had lost one.
+  private let testFile: StoredFile
   private let scheduler: any Scheduler
 
   init(stem: String, on system: System, _ diagnostics: Diagnostics) {
     ledger = StoredFile(
       path: stem + ".json", content: "memory", files: system.files, diagnostics: diagnostics)
     snoozeFile = StoredFile(
-      path: stem + ".snoozes.json", content: "snoozes", migrations: [Self.nestSnoozes],
-      files: system.files, diagnostics: diagnostics)
+      path: stem + ".snoozes.json", content: nil, files: system.files, diagnostics: diagnostics)
+    testFile = StoredFile(
+      path: stem + ".tested.json", content: "tested", files: system.files, diagnostics: diagnostics)
     scheduler = system.scheduler
   }
 
@@ -25,14 +29,16 @@ package struct AlertStore {
   }
   package var outbox: Outbox {
     let file = try? ledger.read()
-    return Outbox(json: file?["outbox"], lost: file?["lost"], coder: scheduler.coder)
+    var outbox = Outbox(json: file?["outbox"], lost: file?["lost"], coder: scheduler.coder)
+    creditTests(in: &outbox)
+    return outbox
   }
   /// The ids that the config had when the ledger was saved.
   var recipients: [String] {
     (try? ledger.read())?["recipients"]?.array?.compactMap(\.string) ?? []
   }
   package var snoozes: Snoozes {
-    Snoozes(json: (try? snoozeFile.read())?["snoozes"], coder: scheduler.coder)
+    Snoozes(json: try? snoozeFile.read(), coder: scheduler.coder)
   }
 
   /// For each device, the names of the alerts that are raised, as the last watcher saved them.
@@ -45,12 +51,28 @@ package struct AlertStore {
 
   package func snooze(_ rules: [AlertRule], for length: Seconds) throws(SystemError) {
     try snoozeFile.update { json in
-      var snoozes = Snoozes(json: json["snoozes"], coder: scheduler.coder)
+      var snoozes = Snoozes(json: json, coder: scheduler.coder)
       snoozes.snooze(rules, for: length, at: scheduler.now)
-      json["snoozes"] = snoozes.json(coder: scheduler.coder)
+      json = snoozes.json(coder: scheduler.coder)
     }
   }
 
-  /// Releases 1.0 and 1.1 had the snoozes at the top, and no version.
-  private static func nestSnoozes(_ file: JSONValue) -> JSONValue { ["snoozes": file] }
+  /// A test notice has arrived, so what `notifier` lost before is no fault any more.
+  package func noteTest(of notifier: Notifier) throws(SystemError) {
+    let failed = Set(outbox.undelivered(at: scheduler.now).filter(\.isFault).map(\.notifier))
+    let ids = notifier.recipients.map(\.id).filter(failed.contains)
+    guard !ids.isEmpty else { return }
+    try testFile.update { json in
+      var tested = json["tested"] ?? [:]
+      for id in ids { tested[id] = scheduler.coder.encode(scheduler.now) }
+      json["tested"] = tested
+    }
+  }
+
+  func creditTests(in outbox: inout Outbox) {
+    for member in (try? testFile.read())?["tested"]?.members ?? [] {
+      guard let time = scheduler.coder.decode(member.value) else { continue }
+      outbox.noteArrival(at: member.key, time: time)
+    }
+  }
 }

@@ -2,20 +2,16 @@ import JSON
 import SystemKit
 import TextKit
 
-/// A file of JSON with a version. An older one is migrated, a newer one is left alone, and a
-/// damaged one is set aside.
+/// A file of JSON. A newer one is left alone, and a damaged one is set aside.
 struct StoredFile {
-  typealias Migration = (JSONValue) -> JSONValue
+  private static let version = 1
 
   let path: String
-  /// The member that a file which is whole has.
-  let content: String
-  /// The first takes version 1 to version 2.
-  var migrations: [Migration] = []
+  /// The member that a file which is whole has. Nil for a flat one, which has nothing but its
+  /// entries at the top, and so no version.
+  let content: String?
   let files: any FileSystem
   let diagnostics: Diagnostics
-
-  private var version: Int { migrations.count + 1 }
 
   /// An empty object if there is nothing yet. Nil if a newer release wrote it.
   func read(holdsLock: Bool = false) throws(SystemError) -> JSONValue? {
@@ -25,13 +21,11 @@ struct StoredFile {
       return .object([])
     }
     if let json = try? JSONValue(parsing: bytes), json.members != nil {
-      let found = max(1, json["version"]?.int ?? 1)
-      guard found <= version else {
+      guard json["version"]?.int ?? 1 <= Self.version else {
         diagnostics.warnOnce("\(path.escaped) is from a newer garagectl, and is left alone")
         return nil
       }
-      let current = migrations.dropFirst(found - 1).reduce(json) { $1($0) }
-      if current[content]?.members != nil { return current }
+      if content.map({ json[$0]?.members != nil }) ?? true { return json }
     }
     // Somebody else may have mended it since we looked.
     guard holdsLock else {
@@ -57,9 +51,9 @@ struct StoredFile {
   /// For a file that has one writer.
   func replace(with json: JSONValue, durably: Bool = false) throws(SystemError) {
     let rest = (json.members ?? []).filter { $0.key != "version" }
-    let whole = JSONValue.object([JSONMember("version", JSONValue(version))] + rest)
+    let whole = JSONValue.object([JSONMember("version", JSONValue(Self.version))] + rest)
     // Taking the lock makes the folder.
     if files.info(Path.lock(for: path)) == nil { try files.lock(for: path, timeout: 1).cancel() }
-    try files.save(whole, to: path, durably: durably)
+    try files.save(content == nil ? json : whole, to: path, durably: durably)
   }
 }

@@ -7,7 +7,11 @@ import TextKit
 extension Workspace {
   /// Checks that somebody runs the alerts, and that their notices arrive.
   package func checkAlerts() -> [Diagnosis] {
-    guard !config.alertEntries.isEmpty || config.heartbeat != nil else { return [] }
+    let now = system.scheduler.now
+    let undelivered = alerts.outbox.undelivered(at: now)
+    let needsWatcher =
+      !config.alertEntries.isEmpty || config.heartbeat != nil || undelivered.contains { !$0.isLost }
+    guard needsWatcher else { return [] }
     var found = [
       hasWatcher
         ? Diagnosis(.ok, "watcher", "it is running")
@@ -18,8 +22,7 @@ extension Workspace {
     if config.heartbeat != nil, ChildProcess.locate("curl") == nil {
       found.append(Diagnosis(.fault, "heartbeat", "there is no curl; install curl"))
     }
-    let now = system.scheduler.now
-    let groups = Dictionary(grouping: alerts.outbox.undelivered(at: now), by: \.notifier)
+    let groups = Dictionary(grouping: undelivered, by: \.notifier)
     for (id, notices) in groups.sorted(by: { $0.key < $1.key }) {
       let (shown, name) = (notices.last(where: \.isFault) ?? notices[0], Recipient(id: id).name)
       let more = notices.count > 1 ? " (`garagectl alert list` has \(notices.count - 1) more)" : ""
