@@ -38,7 +38,7 @@ import Testing
   }
 
   @Test func aForcedCloseOfABouncingDoorAfterItsTravelTimeIsCountedApart() throws {
-    let race = try Race(seed: 20467)
+    let race = try Race(seed: 3_378_039_899)
     #expect(race.forcedAfterBounce == 1)
     #expect(race.faults.isEmpty)
   }

@@ -103,7 +103,9 @@ package final class LeaseKeeper: Observer {
       client?.changed(nil)
     }
     scheduler.after(LeaseClient.patience + DoorMachine.roundTripLimit) { finish(nil) }
-    _ = wait(until: { [self] in state != .connecting }) { [self] in
+    _ = wait { [self] in
+      state != .connecting
+    } done: { [self] in
       guard state == .ready else { return finish(client?.standing.wasGiven == true ? nil : false) }
       let warnings = lease(of: device)?.warnings(at: scheduler.now) ?? []
       guard !warnings.isEmpty else { return finish(false) }
@@ -151,7 +153,9 @@ package final class LeaseKeeper: Observer {
       done.take()?()
     }
     client?.giveUp(after: Self.flushTime, isBrokerUp: false)
-    _ = wait(until: { [self] in !errands.contains(where: \.isActive) }) { [self] in
+    _ = wait { [self] in
+      !errands.contains(where: \.isActive)
+    } done: { [self] in
       guard hasWritten, state == .ready else { return finish() }
       scheduler.after(Self.flushTime, finish)
       client?.flush(done: finish)
