@@ -117,8 +117,10 @@ import Testing
 
     try door.report("closed")
     for isOnline in [false, true] { try door.setOnline(isOnline) }
+    // It is unknown in between only if the broker's copy is read back after the door's return.
     try watcher.wait("the retained state") {
-      try watcher.states(of: "left").suffix(4) == ["closed", "offline", "unknown", "closed"]
+      let known = try watcher.states(of: "left").filter { $0 != "unknown" }
+      return known == ["open", "offline", "closed", "offline", "closed"]
     }
   }
 
