@@ -43,6 +43,12 @@ import Testing
     #expect(race.faults.isEmpty)
   }
 
+  @Test func aStallAtFirstContactIsNotTakenForABrokerWithoutALease() throws {
+    let race = try Race(seed: 2_497_525_362)
+    #expect(race.story.contains { $0.hasPrefix("1.53 laptop 3: partition") })
+    #expect(race.faults.isEmpty)
+  }
+
   @Test func workersHandOnTheirWholeTally() {
     let tally = Tally(seeds: 10..<11)
     #expect(Tally(json: tally.json) == tally)

@@ -17,6 +17,8 @@ package final class LeaseClient {
   /// How long after two round trips a record may come back. It is longer at a broker that has
   /// given a lease, where a late one would refuse the command.
   private static let storeDelay: (untried: Seconds, given: Seconds) = (0.3, 1.5)
+  /// TCP, TLS, the login with the subscription, and two to catch up.
+  private static let flightsToConnect = 5
   /// More doors than this are a flood.
   private static let mostBoards = 1000
 
@@ -26,6 +28,8 @@ package final class LeaseClient {
   package let standing: LeaseStanding
   /// Runs with the key of the door whose records have changed, or nil when the state has.
   package var changed: (String?) -> Void = { _ in }
+  /// Makes a round trip to the same broker on another connection.
+  package var otherRoundTrip: (@escaping () -> Void) -> Void = { $0() }
   private let scheduler: any Scheduler
   private let makeClient: () throws(Failure) -> any BrokerClient
   private var client: (any BrokerClient)?
@@ -89,11 +93,23 @@ package final class LeaseClient {
   package func giveUp(after time: Seconds, isBrokerUp: Bool) {
     guard state == .connecting else { return }
     timer = scheduler.after(time) { [self] in
-      guard isBrokerUp, time >= Self.patience, !standing.wasGiven else {
-        return lose(Failure(.unreachable, "the broker did not answer in time"), isHangUp: false)
-      }
-      deny(.noAnswer)
+      guard isBrokerUp, time >= Self.patience, !standing.wasGiven else { return timeOut() }
+      let limit = scheduler.after(DoorMachine.roundTripLimit, timeOut)
+      timer = limit
+      denySilence(afterRoundTrips: Self.flightsToConnect, while: limit)
     }
+  }
+
+  /// A stalled network is silent too, so the broker must first answer another connection for as long
+  /// as ours would take to come up.
+  private func denySilence(afterRoundTrips count: Int, while limit: Cancellable) {
+    guard limit.isActive else { return }
+    guard count > 0 else { return deny(.noAnswer) }
+    otherRoundTrip { [self] in denySilence(afterRoundTrips: count - 1, while: limit) }
+  }
+
+  private func timeOut() {
+    lose(Failure(.unreachable, "the broker did not answer in time"), isHangUp: false)
   }
 
   package func close() {

@@ -9,6 +9,8 @@ package final class Race {
   package enum Fault: String, CaseIterable, Sendable {
     case secondPress = "second presses"
     case latePress = "presses after the deadline"
+    case wrongExit = "exit codes that misstate the press or the door"
+    case falseFailure = "false failures"
     case heldTooLong = "doors held past the stated time"
     case hang = "commands that did not end"
     case hammering = "closes after too many had failed on other machines"
@@ -84,6 +86,25 @@ package final class Race {
     }
   }
 
+  func judgeExit(_ code: ExitCode, of racer: Racer, _ command: DoorCommand) {
+    let text = "\(racer.name) exited \(code.rawValue) from \(command.verb)"
+    if racer.hasSent, code != .done, code != .unconfirmed { add(.wrongExit, text) }
+    if code == .done, command.verb == .trigger, !command.isDryRun, !racer.hasSent {
+      add(.wrongExit, text)
+    }
+    // What follows holds only for a process that has heard the door in time.
+    guard command.verb != .trigger, racer.waits, !racer.hasSuffered else { return }
+    let isClose = command.verb == .close
+    let sinceLast = world.now - (lastPress?.arrived ?? -.infinity)
+    if code == .done, (opener.state == .closed) != isClose, sinceLast > 1 { add(.wrongExit, text) }
+    // A door takes nearly all of its travel time, so its report may really come too late.
+    if code == .unconfirmed, let last = lastPress, last.racer === racer, !opener.isBlocked,
+      last.result == (isClose ? .closing : .opening), abs(sinceLast - travelTime) > 1
+    {
+      add(.falseFailure, text)
+    }
+  }
+
   private func add(_ kind: Fault, _ text: String) {
     faults.append((kind, "at \(world.now.clock): \(text)"))
   }
@@ -150,7 +171,7 @@ package final class Race {
       if hasLatestPress {
         if time == 0 { racer.planLatestPress() }
       } else if !isCalm {
-        racer.planMishaps(travelTime: travelTime, mayLoseLink: isRequired)
+        racer.planMishaps(travelTime: travelTime)
       }
       var command = DoorCommand(world.random.pick([usual, usual, .trigger, .trigger, .close]))
       command.isForced = command.verb != .trigger && world.random.chance(0.1)

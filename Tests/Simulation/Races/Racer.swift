@@ -18,6 +18,9 @@ final class Racer: Wiretap {
   private(set) var deadline = Time.infinity
   /// From then on, none of its packets is on its way.
   private(set) var quietAt: Time = 0
+  private(set) var waits = false
+  private(set) var hasSent = false
+  private var mishapsSuffered = 0
   private unowned let race: Race
   private var command: DoorCommand?
   private var latency: Time = 0.002
@@ -36,6 +39,7 @@ final class Racer: Wiretap {
   var machine: Machine { program.process.machine }
   var name: String { "\(machine.name) \(program.process.id)" }
   var isForced: Bool { command?.isForced == true }
+  var hasSuffered: Bool { mishapsSuffered > 0 || pressDelay > 0 }
   var isRunning: Bool { command != nil && program.process.state != .dead }
   private var world: World { machine.world }
 
@@ -45,14 +49,13 @@ final class Racer: Wiretap {
     program.process.wiretap = self
   }
 
-  func planMishaps(travelTime: Time, mayLoseLink: Bool) {
+  func planMishaps(travelTime: Time) {
     latency = world.random.pick([0.002, 0.002, 0.03, 0.2])
     func any() -> Mishap {
       let (short, long) = (world.random.time(0, 4), world.random.time(0, travelTime + 10))
-      // Under `on`, a link that is reset at the claim looks like a broker that gives no lease.
       return world.random.pick([
         .crash, .freeze(short), .freeze(short), .freeze(long), .partition(short), .partition(long),
-        mayLoseLink ? .reset : .crash,
+        .reset,
       ])
     }
     for _ in 0..<world.random.pick([0, 1, 1, 2]) {
@@ -75,10 +78,11 @@ final class Racer: Wiretap {
     (options.waits, options.isDryRun) = (waits, command.isDryRun)
     let settleTime = program.workspace.config.doors.first?.door?.settleTime ?? 0
     deadline = world.now + timeout + settleTime
-    self.command = command
+    (self.command, self.waits) = (command, waits)
     race.tell("\(name) starts \(command.verb)\(command.flags), timeout \(timeout), waits \(waits)")
     try program.command(.door(command), ["door of \(machine.name)"], options) { [unowned self] in
       race.tell("\(name) exits \($0.code.rawValue): \($0.message)")
+      race.judgeExit($0.code, of: self, command)
     }
   }
 
@@ -86,6 +90,7 @@ final class Racer: Wiretap {
 
   private func suffer(_ mishap: Mishap) {
     race.tell("\(name): \(mishap)")
+    mishapsSuffered += 1
     switch mishap {
     case .crash: program.process.kill()
     case .reset: (others + [session].compactMap { $0 }).forEach(world.broker.disconnect)
@@ -120,6 +125,7 @@ final class Racer: Wiretap {
       }
       return { [self] in race.tell("\(name) retains \(payload.prefix(14)) on \(topic)") }
     }
+    hasSent = true
     partitionEnd = max(partitionEnd, world.now + pressDelay)
     if partitionEnd + latency > world.now + Self.deliveryLimit { suffer(.reset) }
     return { [self, sent = world.now] in race.press(by: self, sent: sent) }

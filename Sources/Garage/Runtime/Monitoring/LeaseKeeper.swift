@@ -10,6 +10,8 @@ package final class LeaseKeeper: Observer {
   private static let flushTime: Seconds = 1
 
   package var terms: DoorLease.Terms = DoorLease.Terms()
+  /// On the doors' own connection.
+  var roundTrip: (@escaping () -> Void) -> Void = { $0() }
   private let workspace: Workspace
   private let events: EventQueue
   private let factory: any LinkFactory
@@ -40,6 +42,7 @@ package final class LeaseKeeper: Observer {
     current?.client.close()
     let client = workspace.makeLeaseClient(by: factory)
     current = (client, broker, config.account)
+    client.otherRoundTrip = roundTrip
     client.connect(anew: broker.lease == .required)
     client.changed = { [self] key in
       // One event for a whole burst, since each has a ledger read.

@@ -50,6 +50,9 @@ package final class Monitor {
       saved: workspace.savedReading,
       linkName: { workspace.config.name(of: $0) },
       jitter: { Double(workspace.system.crypto.randomNumber()) / 0x1p64 })
+    leases.roundTrip = { [weak self] done in
+      self?.roundTrip([.broker], timeout: nil) { _ in done() }
+    }
     recallBeliefs()
   }
 
