@@ -49,6 +49,13 @@ import Testing
     #expect(race.faults.isEmpty)
   }
 
+  @Test(arguments: [3_991_326_054, 3_991_326_849, 3_991_328_734] as [UInt64])
+  func aClaimHoldsThoughAnotherProcessHasNotHeardItYet(seed: UInt64) throws {
+    let race = try Race(seed: seed)
+    #expect(race.world.broker.retainedDelay != nil)
+    #expect(race.faults.isEmpty)
+  }
+
   @Test func workersHandOnTheirWholeTally() {
     let tally = Tally(seeds: 10..<11)
     #expect(Tally(json: tally.json) == tally)

@@ -96,8 +96,9 @@ package struct DoorLease: Sendable {
   package func holds(beside ledger: DoorLedger, at now: Instant) -> [Hold] {
     board.entries(of: identity, at: now).compactMap { topic, entry in
       let end = end(of: topic, entry, in: ledger)
+      // Another process may have missed a record only because the broker sends it late.
       guard topic.kind == .lease, end > now.uptime,
-        ledger.sightings[topic]?.status ?? .seen == .seen
+        [.seen, .missing].contains(ledger.sightings[topic]?.status ?? .seen)
       else { return nil }
       return Hold(topic: topic, sender: entry.record.map { ($0.machine, $0.verb) }, end: end)
     }
