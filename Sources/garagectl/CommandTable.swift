@@ -19,7 +19,7 @@ enum CommandTable {
   private static var groups: [(title: String, verbs: [any Verb.Type])] {
     [
       ("Look", [Watch.self, Status.self, Is.self, Wait.self, History.self, Log.self]),
-      ("Act", [Open.self, Close.self, Stop.self, Trigger.self, SetValue.self]),
+      ("Act", [Open.self, Close.self, Stop.self, Trigger.self, SetValue.self, HoldVerb.self]),
       ("Set up", [Init.self, AccountVerb.self, BrokerVerb.self, Doctor.self]),
       ("Change the lists", [List.self, Add.self, Edit.self, Remove.self, Move.self]),
       ("Find devices", [Discover.self, Topics.self, Presets.self, Agents.self]),

@@ -43,7 +43,7 @@ import Testing
   }
 
   @Test mutating func aRaisedAlertMarksItsTileAndItsTabs() {
-    desk.dashboard.markAlerts { $0 == "s1" }
+    desk.dashboard.mark([RaisedAlert("s1-hot", about: "s1")]) { _ in nil }
     let rows = desk.text().split(separator: "\n")
     #expect(rows[0].contains("[All]!!") && !rows[0].contains("One!") && rows[1].contains("!! "))
   }

@@ -38,6 +38,8 @@ package final class Machine {
   package var preemption: () -> Seconds? = { nil }
   /// The Unix time at the world's start, as this machine has it.
   package var wallOffset: Seconds = 1_800_000_000
+  /// How far local time is ahead of UTC at a Unix time.
+  package var zone: (Seconds) -> Int = { _ in 0 }
   /// The world's time at which it booted.
   package private(set) var bootTime: Seconds = -1000
   private(set) var bootID = "boot-1"

@@ -111,6 +111,7 @@ package final class SimulatedProcess: Scheduler, Processes, Crypto {
 
   package var uptime: Seconds { world.now - machine.bootTime }
   package var wall: Seconds { world.now + machine.wallOffset }
+  package var zone: Int { machine.zone(wall) }
   package var bootID: String { machine.bootID }
 
   package func soon(_ action: @escaping () -> Void) {

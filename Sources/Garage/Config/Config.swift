@@ -2,6 +2,7 @@ import GarageAlerts
 import GarageCore
 import GarageKeys
 import GarageNotifiers
+import GarageRules
 import JSON
 import TextKit
 
@@ -19,6 +20,7 @@ package struct Config: Equatable, Sendable {
   package var alerts: [AlertRule] = []
   /// One for each entry, also for a pattern that matches nothing yet.
   package var alertEntries: [AlertRule] = []
+  package var rules: [Rule] = []
   package var location: Location?
   package var heartbeat: Heartbeat?
   package var login: UserCheck?
@@ -67,6 +69,7 @@ package struct Config: Equatable, Sendable {
     heartbeat = try root.entries("heartbeat").first?.heartbeat()
     try readAlerts(in: root)
     login = try root.entries("login").first?.login()
+    rules = try root.rules(in: self)
   }
 
   package var doors: [Device] { devices.filter { $0.kind == .door } }

@@ -12,6 +12,9 @@ package struct Dashboard {
     case command(Device, DeviceCommand)
     /// Send nothing more for the device's commands, and stop waiting for them.
     case cancel(Device)
+    case hold(Device, HoldTerm)
+    /// A length of 0 wakes it.
+    case snooze(RaisedAlert, for: Seconds)
     case reconnect(LinkID)
     case disconnect(LinkID)
     case clearLog
@@ -28,6 +31,7 @@ package struct Dashboard {
   var board = Board()
   var links: [LinkID: LinkState] = [:]
   var notices = Notices()
+  var alerts: [RaisedAlert] = []
   var log = Scrollback<String>(capacity: 1000)
   var messages = Scrollback<MessageRecord>(capacity: 500)
 
@@ -68,7 +72,8 @@ package struct Dashboard {
       if state == .up { board.noteConnection(link, at: now) }
       withdrawStaleQuestion()
     case .alert(let notice):
-      let tone: Tone = notice.isUrgent ? .bad : notice.kind == .clear ? .good : .warning
+      let isBad = notice.isUrgent || notice.kind == .rule
+      let tone: Tone = isBad ? .bad : notice.kind == .clear ? .good : .warning
       notify(notice.line, tone, about: "alert \(notice.alert) \(notice.name)", at: now)
     case .received(let message) where message.topic.link.has(.brokered):
       record(MessageRecord(received: message, at: now))
@@ -86,9 +91,6 @@ package struct Dashboard {
   ) {
     notices.add(text, tone, about: subject, isLasting: isLasting, at: now)
   }
-
-  /// Marks the tiles and tabs of the devices that have an alert raised.
-  package mutating func markAlerts(_ isRaised: (String) -> Bool) { board.markAlerts(isRaised) }
 
   /// Marks a tile as busy with a command.
   package mutating func began(_ activity: Activity, on name: String) {

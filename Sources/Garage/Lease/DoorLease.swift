@@ -42,7 +42,7 @@ package struct DoorLease: Sendable {
   let door: Door
   var travelTime: Seconds { door.travelTime }
   var warningTime: Seconds { door.warningTime ?? 0 }
-  private let identity: LeaseRecord.DoorIdentity
+  let identity: LeaseRecord.DoorIdentity
   private let machine: String
 
   package init(
@@ -61,7 +61,10 @@ package struct DoorLease: Sendable {
 
   /// Brings the ledger up to date with the records. Call it before anything decides on the ledger.
   package func update(_ ledger: inout DoorLedger, at now: Instant) -> [Action] {
-    let live = board.entries(of: identity, at: now).filter { $0.topic.kind != .warning }
+    adopt(into: &ledger.holds, at: now)
+    let live = board.entries(of: identity, at: now).filter {
+      $0.topic.kind == .lease || $0.topic.kind == .failed
+    }
     for (topic, entry) in live { ledger.sightings.see(topic, at: entry.firstHeard) }
     for (topic, entry) in live where topic.kind == .failed {
       // What is left of its expiry tells when that close was sent, whatever the clocks say.
@@ -130,6 +133,7 @@ package struct DoorLease: Sendable {
   /// Deletes the records that are done with or overdue, and tells of the closes that have failed.
   package func tidy(_ ledger: inout DoorLedger, lifts: Bool = true, at now: Instant) -> [Action] {
     var actions = board.entries(of: identity, at: now).compactMap { topic, entry -> Action? in
+      guard topic.kind != .hold else { return nil }
       let isOver =
         ledger.sightings[topic]?.status == .done || end(of: topic, entry, in: ledger) <= now.uptime
       guard !isOver else { return .delete(topic) }
@@ -147,17 +151,21 @@ package struct DoorLease: Sendable {
       ledger.sightings.add(failureTopic(failure.id), as: .noted, at: failure.time)
       actions.append(failedClose(id: failure.id, lifetime: left))
     }
-    return actions
+    return actions + publish(ledger.holds, at: now)
   }
 
   func failureTopic(_ id: String) -> LeaseTopic { LeaseTopic(.failed, key: key, id: id) }
 
   func failedClose(id: String, lifetime: Seconds) -> Action {
+    .put(sentClose, on: failureTopic(id), lifetime: lifetime)
+  }
+
+  var sentClose: LeaseRecord {
     let never = Instant(uptime: 0, wall: 0)
     var record = record(
-      of: Press(id: id, verb: .close, time: never, travelTime: 0, from: DoorObservation(.open)))
+      of: Press(id: "", verb: .close, time: never, travelTime: 0, from: DoorObservation(.open)))
     record.isSent = true
-    return .put(record, on: failureTopic(id), lifetime: lifetime)
+    return record
   }
 
   /// Nobody is told of an expiry, so a watcher that stays connected learns of it only by the time.

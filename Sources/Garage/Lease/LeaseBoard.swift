@@ -58,8 +58,12 @@ package struct LeaseBoard: Sendable {
   mutating func delete(_ topic: LeaseTopic) {
     entries[topic] = nil
     checked.remove(topic)
-    if !deleted.contains(topic) { deleted = deleted.suffix(Self.capacity - 1) + [topic] }
+    guard topic.kind != .hold, !deleted.contains(topic) else { return }
+    deleted = deleted.suffix(Self.capacity - 1) + [topic]
   }
+
+  /// The ledgers have them, and what the broker has lost must show as missing.
+  mutating func forgetHolds() { entries = entries.filter { $0.key.kind != .hold } }
 
   /// The live records that may be about one door, in the order in which they came.
   func entries(of door: LeaseRecord.DoorIdentity, at now: Instant)

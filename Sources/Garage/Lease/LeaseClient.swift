@@ -69,6 +69,7 @@ package final class LeaseClient {
       timer = scheduler.after(600) { [self] in connect(anew: false) }
       return become(.denied(obstacle))
     }
+    for key in boards.keys { boards[key]?.forgetHolds() }
     become(.connecting)
     let (start, filters) = (scheduler.uptime, LeaseTopic.filters)
     var rejection: Rejection?
@@ -132,6 +133,7 @@ package final class LeaseClient {
 
   package func perform(_ action: DoorLease.Action) {
     switch action {
+    case .put(_, let topic, _) where topic.kind == .hold && state != .ready: break
     case .put(let record, let topic, let lifetime):
       let expiry = LeaseTopic.expiry(for: lifetime)
       boards[topic.key, default: LeaseBoard()].put(
@@ -147,8 +149,9 @@ package final class LeaseClient {
   }
 
   /// Announce, then look: of two machines that do this, at least one sees the other.
-  private func check(_ topic: LeaseTopic) {
+  package func check(_ topic: LeaseTopic) {
     unchecked.insert(topic)
+    boards[topic.key]?.checked.remove(topic)
     client?.renew([LeaseTopic.filter(for: topic.kind)])
     look { [self] in
       let delay = standing.wasGiven ? Self.storeDelay.given : Self.storeDelay.untried

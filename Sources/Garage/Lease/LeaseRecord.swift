@@ -31,6 +31,13 @@ package struct LeaseRecord: Equatable, Sendable {
     }
   }
 
+  /// What the record of a hold adds.
+  struct HoldPart: Equatable, Sendable {
+    let cause: Hold.Cause
+    let isOpened: Bool
+    let length: Seconds?
+  }
+
   /// A larger record is damaged, and is not parsed.
   private static let largest = 4096
   private static let longestName = 64
@@ -41,8 +48,9 @@ package struct LeaseRecord: Equatable, Sendable {
     of: DoorIdentity(sources: [], payloads: []), by: String(repeating: "test ", count: 13))
 
   var isSent = false
-  /// Says of a failed close that the door has since been seen closed.
+  /// Says of a failed close that the door has since been seen closed, and of a hold that it is over.
   var isLifted = false
+  var hold: HoldPart?
   let machine: String
   let door: DoorIdentity
   let verb: DoorVerb
@@ -78,10 +86,13 @@ package struct LeaseRecord: Equatable, Sendable {
       position: number("from_position", upTo: 100))
     door = DoorIdentity(sources: digests("sources"), payloads: digests("payloads"))
     position = number("position", upTo: 100)
+    hold = json["hold"]?.string.flatMap(Hold.Cause.init).map {
+      HoldPart(cause: $0, isOpened: json["opened"] == true, length: number("for", upTo: 1e11))
+    }
   }
 
   package var payload: [UInt8] {
-    let json: JSONValue = [
+    var json: JSONValue = [
       "sent": .bool(isSent), "lifted": .bool(isLifted), "machine": .string(machine),
       "verb": .string(verb.rawValue),
       "position": JSONValue(position), "from": .string(origin.state.rawValue),
@@ -89,6 +100,11 @@ package struct LeaseRecord: Equatable, Sendable {
       "sources": .array(door.sources.sorted().map(JSONValue.string)),
       "payloads": .array(door.payloads.sorted().map(JSONValue.string)),
     ]
+    if let hold {
+      json["hold"] = .string(hold.cause.rawValue)
+      json["opened"] = .bool(hold.isOpened)
+      json["for"] = JSONValue(hold.length)
+    }
     return Array(json.compact.utf8)
   }
 

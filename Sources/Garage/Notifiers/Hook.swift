@@ -11,7 +11,7 @@ struct Hook: NotifierKind {
   /// The exit code by which a program asks to be run again later: `EX_TEMPFAIL`.
   private static let tryLater: Int32 = 75
 
-  private let arguments: [String]
+  let arguments: [String]
 
   init(_ entry: Entry) throws(ConfigProblem) {
     guard let arguments = entry.arguments("command") else {
@@ -45,11 +45,17 @@ struct Hook: NotifierKind {
       "GARAGECTL_EVENT": notice.kind.rawValue, "GARAGECTL_NAME": notice.name.escaped,
       "GARAGECTL_STATE": notice.state.escaped, "GARAGECTL_PREVIOUS": notice.previous?.escaped ?? "",
       "GARAGECTL_MESSAGE": notice.message, "GARAGECTL_PRIORITY": notice.priority.rawValue,
+      "GARAGECTL_CONFIG": attempt.config,
     ]
     attempt.processes.run(launch) {
       done(DeliveryResult(of: launch, $0, mayPass: $0.ending == .exited(Self.tryLater)))
     }
   }
+}
+
+extension Notifier {
+  /// A hook's program and its arguments.
+  package var command: [String]? { (kind as? Hook)?.arguments }
 }
 
 extension DeliveryResult {

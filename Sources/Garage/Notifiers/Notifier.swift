@@ -36,6 +36,8 @@ package struct DeliveryAttempt {
   let timeout: Seconds
   let processes: any Processes
   let folder: ConfigFolder
+  /// The path of the config.
+  let config: String
 }
 
 /// One entry of the config's notifiers.
@@ -98,11 +100,11 @@ package struct Notifier: Equatable, Sendable {
 
   package func send(
     _ notice: Notice, id: String, at now: Instant, using processes: any Processes,
-    in folder: ConfigFolder, done: @escaping (DeliveryResult) -> Void
+    in folder: ConfigFolder, config: String, done: @escaping (DeliveryResult) -> Void
   ) {
     let attempt = DeliveryAttempt(
       notice: notice, id: id, text: notice.text(at: now), timeout: timeout, processes: processes,
-      folder: folder)
+      folder: folder, config: config)
     kind.send(attempt, done: done)
   }
 }

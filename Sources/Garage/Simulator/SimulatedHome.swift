@@ -44,6 +44,18 @@ package struct SimulatedHome {
     list(["name": "night", "title": "Good night", "icon": "🌙", "steps": night], in: "scenes")
   }
 
+  /// Adds a door with a buzzer, and a rule that closes it. Returns its motor.
+  package mutating func addForgottenDoor(prefix: String, travelTime: Seconds) -> DoorMotor {
+    let door = ReportingDoor(id: "\(prefix)/shed", travelTime: travelTime)
+    let buzzer: JSONValue = ["topic": .string("\(prefix)/shed/buzzer"), "payload_off": "OFF"]
+    add(
+      door, to: "doors",
+      ["name": "shed", "title": "Shed", "payload_stop": "STOP", "close_warning": buzzer],
+      Self.timing(travelTime))
+    list(["name": "forgotten", "when": "shed open for 15s", "do": "close shed"], in: "rules")
+    return door.motor
+  }
+
   /// Screens for the dashboard: one with everything, and two with a part.
   package var screens: JSONValue {
     func screen(_ name: String, of sections: [String]) -> JSONValue {

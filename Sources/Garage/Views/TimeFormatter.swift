@@ -19,5 +19,11 @@ package struct TimeFormatter {
 
   package func age(_ moment: Instant) -> String { moment.age(at: now).ageText }
 
+  package func json(hold: Hold?) -> JSONValue {
+    hold.map {
+      ["since": json($0.start), "until": json($0.end.map { now + ($0.uptime - now.uptime) })]
+    } ?? .null
+  }
+
   func json(_ moment: Instant?) -> JSONValue { JSONValue(moment.map { timestamp($0).iso }) }
 }

@@ -6,6 +6,8 @@ public protocol Scheduler: AnyObject {
   var uptime: Seconds { get }
   /// Unix time, which only labels events.
   var wall: Seconds { get }
+  /// How far local time is ahead of UTC just now, in seconds.
+  var zone: Int { get }
   /// Tells whether a saved uptime belongs to this boot.
   var bootID: String { get }
   /// Runs `action` after the handlers now in progress, and before the thread sleeps.
@@ -15,6 +17,8 @@ public protocol Scheduler: AnyObject {
 }
 
 extension Scheduler {
+  public var zone: Int { Timestamp(wall).offset }
+
   @discardableResult
   public func after(_ delay: Seconds, _ action: @escaping () -> Void) -> Cancellable {
     at(uptime + delay, action)

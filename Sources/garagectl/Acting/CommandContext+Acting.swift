@@ -16,14 +16,17 @@ extension CommandContext {
     options.timeout = try timeout(for: devices)
     (options.waits, options.isDryRun) = (!has(.noWait), has(.dryRun))
     let hasDoor = targets.contains { ($0.scene?.devices ?? [$0]).contains { $0.kind == .door } }
-    if hasDoor, Rehearsal.isUnderWay {
-      workspace.diagnostics.warn("a test of a notifier started this, so it is a dry run")
+    let mark = hasDoor ? HookMark.current : nil
+    let ban = "a hook moves no door; use a rule, with `garagectl add rule`"
+    if mark == .test {
+      workspace.diagnostics.warn("a test of a notifier started this, so it is a dry run; \(ban)")
       options.isDryRun = true
     }
     let console = QueuedConsole(on: loop)
     defer { console.close() }
     let session = session(workspace)
     let runtime = session.runtime(devices, for: .command)
+    if mark == .real { runtime.commands.doorBan = ban }
     let deadline = Clock.uptime + options.timeout
     let countdown = Countdown(for: self) {
       let waits = runtime.commands.progress.map(\.progress)

@@ -47,7 +47,7 @@ final class DashboardSession: Observer {
       on: loop, hasColour: capabilities.hasColour,
       picture: { [unowned self] size in
         readLog()
-        dashboard.markAlerts(watcher.hasRaisedAlert)
+        markTiles()
         return dashboard.frame(size, isASCII: !capabilities.hasUnicode, from: .current)
       }, handle: { [unowned self] in react(to: $0) })
     monitor.staysDown = { [self] in dashboard.keepsAway(from: $0) }
@@ -104,6 +104,19 @@ final class DashboardSession: Observer {
     display?.setNeedsFrame()
   }
 
+  private func markTiles() {
+    var seen: Set<String> = []
+    let raised = workspace.config.alerts.filter {
+      watcher.raisedAlerts(about: $0.device).contains($0.name) && seen.insert($0.id).inserted
+    }
+    let alerts = raised.map {
+      RaisedAlert($0.name, about: $0.device, snoozeEnd: watcher.snoozeEnd(of: $0))
+    }
+    dashboard.mark(alerts) { name in
+      watcher.holds[name].map(DoorPlan.held) ?? watcher.closingTime(of: name).map(DoorPlan.closes)
+    }
+  }
+
   private func readApps() { dashboard.apps = (try? workspace.file.apps.apps()) ?? dashboard.apps }
 
   /// Returns whether the pane has changed.
@@ -139,6 +152,14 @@ final class DashboardSession: Observer {
     case .command(let device, let command):
       try commands.submit([CommandRequest(command, to: device, Self.options, by: .dashboard)])
     case .cancel(let device): commands.interrupt(device.name)
+    case .hold(let door, let term):
+      notify(try watcher.holds.set(term, on: door, by: "the dashboard"), .good)
+    case .snooze(let alert, let length):
+      let rules = workspace.config.alerts.filter {
+        ($0.name, $0.device) == (alert.name, alert.device)
+      }
+      notify(try workspace.snooze(rules, for: length), .good)
+      watcher.readSnoozes()
     case .reconnect(let link): monitor.reconnect(link)
     case .disconnect(let link): monitor.disconnect(link)
     case .clearLog: try workspace.log.clear(timeout: 1)

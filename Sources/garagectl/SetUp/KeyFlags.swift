@@ -27,7 +27,8 @@ struct KeyFlags {
     self.withoutFlag = withoutFlag
     var seen: Set<String> = []
     flags = keys.flatMap { key -> [Flag] in
-      guard case .object(let inner) = key.shape, !key.isList else {
+      // Most doors have one warning, so its keys are flags although there may be several.
+      guard case .object(let inner) = key.shape, !key.isList || key.name == "close_warning" else {
         return [Flag(path: [key.name], key: key)]
       }
       return [Flag(path: [key.name], key: key)]

@@ -20,7 +20,8 @@ enum Add: Verb {
     guard
       let section = ConfigSection.all.first(where: { $0.singular == context.invocation.path[1] })
     else { return .usage }
-    if let add = ["alerts": Alert.add, "notifiers": Notifiers.add][section.name] {
+    let own = ["alerts": Alert.add, "notifiers": Notifiers.add, "rules": RuleEntries.add]
+    if let add = own[section.name] {
       try add(context)
       return .done
     }
@@ -123,6 +124,12 @@ enum Add: Verb {
       Example("garagectl add notifier me --type mail --to me@example.org", "Through sendmail")
     ],
     "alert": [Example("garagectl add alert left --state open --for 10m", "A door left open")],
+    "rule": [
+      Example(
+        "garagectl add rule night --when 'left open for 15m' --between 22:00-06:00 --do 'close left'",
+        "Close a forgotten door"),
+      Example("garagectl add rule bed --at 22:00 --do 'close --all'", "At a time of day"),
+    ],
   ]
 }
 

@@ -10,13 +10,13 @@ enum Close: Verb {
       the command went out, or may have, and was not confirmed. After two such closes within 12 \
       hours it refuses, until the door has been seen closed.
 
-      garagectl has no timer. To close a door later, run this with --if from cron or at.
+      To close a door that is left open, or at a time of day, see `garagectl add rule --help`.
       """,
     operands: [DoorVerbs.doors], options: DoorVerbs.options,
     examples: [
       Example("garagectl close left", "Close the door named left"),
       Example("garagectl close --all", "Close every door that is open"),
-      Example("garagectl close left --if 'left open for 30m' --quiet", "A line for cron"),
+      Example("garagectl close left --if 'left open for 30m' --quiet", "Only if it was forgotten"),
     ], isRisky: true)
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {

@@ -28,6 +28,7 @@ enum Demo: Verb {
     let travel = try Simulate.travelTime(context)
     let simulation = SimulationRunner(
       SimulatedHome(prefix: "garage", travelTime: travel), on: context.loop)
+    let shed = simulation.home.addForgottenDoor(prefix: "garage", travelTime: travel)
     try simulation.startServers(travelTime: travel)
     let folder: ScratchFolder
     do { folder = try ScratchFolder(prefix: "garagectl-demo-") } catch {
@@ -43,6 +44,7 @@ enum Demo: Verb {
     let path = "\(folder.path)/config.json"
     try start(simulation, port: broker.port, writing: path)
     guard !simulation.isInterrupted else { return .done }
+    shed.open()
     Console.errors.line(instructions(config: path))
     let flags = (views + [.verbose]).filter(context.has).map(\.flag)
     guard
@@ -89,7 +91,8 @@ enum Demo: Verb {
       ChildProcess.locate("garagectl").map(Path.followingLinks) == ThisProcess.executable
     let program = isInstalled ? "garagectl" : shellWord(ThisProcess.executable)
     return """
-      This is a simulated garage. To command it, type this in a second terminal:
+      This is a simulated garage. Somebody has opened the shed, and a rule will close it.
+      To command it, type this in a second terminal:
 
         export GARAGECTL_CONFIG=\(shellWord(config))
         \(program) open left

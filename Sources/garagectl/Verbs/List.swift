@@ -10,7 +10,7 @@ import TextKit
 enum List: Verb {
   static let command = Command(
     "list", summary: "Show what the config holds",
-    discussion: "It does not connect, and never shows a secret.",
+    discussion: "It never shows a secret. Only `list rules` connects, to say what each waits for.",
     operands: [
       Operand(
         "WHAT", .optional, help: "One list, such as doors, or one entry's name",
@@ -36,7 +36,15 @@ enum List: Verb {
       }
     }
     let keys = Dictionary(ConfigSection.all.map { ($0.name, $0.keys) }) { first, _ in first }
-    let shown = items.map { ($0, ConfigKey.masking($0.value, keys: keys[$0.section.name] ?? [])) }
+    var shown = items.map { ($0, ConfigKey.masking($0.value, keys: keys[$0.section.name] ?? [])) }
+    let isRules = !context.operands.isEmpty && items.first?.section.name == "rules"
+    let (rules, waits) = (
+      workspace.config.rules, isRules ? try RuleEntries.outlooks(context, in: workspace) : []
+    )
+    for (place, item) in items.enumerated() where waits.indices.contains(item.index) {
+      shown[place].1["sentence"] = .string(rules[item.index].sentence)
+      shown[place].1["waiting_for"] = .string(waits[item.index])
+    }
     if context.has(.json) {
       let lists = ConfigSection.all.filter(\.isList).map { section in
         JSONMember(
@@ -45,6 +53,11 @@ enum List: Verb {
       Console.output.line(JSONValue.object(lists).compact)
     } else if isOne {
       show(shown[0].1)
+    } else if isRules {
+      for (rule, wait) in zip(rules, waits) {
+        Console.output.line("\(rule.name): \(rule.sentence)".escaped)
+        Console.output.line("  waiting for \(wait.escaped)")
+      }
     } else if items.isEmpty {
       workspace.diagnostics.warn("there is nothing to list; see `garagectl add --help`")
     } else {

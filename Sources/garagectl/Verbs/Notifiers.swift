@@ -68,7 +68,7 @@ enum Notifiers: Verb {
       message: "this is a test" + (rule.map { " of the alert \($0.name)" } ?? ""), time: .now)
     notice.isTest = true
     notice.priority = rule?.priority ?? notice.priority
-    Rehearsal.begin()
+    HookMark.test.handDown()
     CommandTable.hasSent = true
     var codes: [ExitCode] = []
     for notifier in notifiers {

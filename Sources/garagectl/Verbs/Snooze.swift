@@ -26,19 +26,7 @@ enum Snooze: Verb {
     guard let length = text.lowercased() == "off" ? 0 : Seconds(duration: text) else {
       throw Failure(.usage, "a snooze cannot last \(text.quoted); \(Seconds.durationAdvice)")
     }
-    do {
-      try workspace.alerts.snooze(rules, for: length)
-    } catch {
-      throw Failure(
-        .usage,
-        "cannot save the snooze in \(workspace.paths.shared.escaped): \(Paths.explain(error))")
-    }
-    let all = rules.map { $0.pattern == nil ? $0.name : "\($0.name) of \($0.device)" }
-    let names = all.listedBriefly().escaped
-    let line =
-      length > 0 ? "snoozed \(names) for \(length.durationText)" : "ended the snooze of \(names)"
-    workspace.log.add(line)
-    Console.output.line(line)
+    Console.output.line(try workspace.snooze(rules, for: length))
     if !workspace.hasWatcher {
       workspace.diagnostics.warn(
         "no watcher of this config runs here for this user; a snooze does not reach other users or machines"

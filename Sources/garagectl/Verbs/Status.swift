@@ -41,7 +41,9 @@ enum Status: Verb {
     // A script that reads one word must not mistake a broker's absence for an answer.
     if !isOneWord(context, devices) || snapshot.failures.isEmpty {
       var view = StatusView(snapshot.statuses, from: .current)
-      if !isOneWord(context, devices) { view.raised = raisedAlerts(in: workspace) }
+      if !isOneWord(context, devices) {
+        (view.raised, view.hold) = (raisedAlerts(in: workspace), workspace.hold(of:))
+      }
       show(view, of: devices, format, context)
     }
     var failures: [Failure] = []
@@ -65,7 +67,9 @@ enum Status: Verb {
     throws(Failure) -> ExitCode
   {
     let statuses = House(devices, saved: workspace.savedReading).statuses
-    show(StatusView(statuses, from: .current, isCached: true), of: devices, format, context)
+    var view = StatusView(statuses, from: .current, isCached: true)
+    view.hold = workspace.hold(of:)
+    show(view, of: devices, format, context)
     guard statuses.contains(where: { $0.last != nil }) else {
       throw Failure(.noState, "no reading is saved yet; run status without --cached")
     }

@@ -55,6 +55,7 @@ enum Watch: Verb {
     let (session, loop) = (context.session(workspace), context.loop)
     let names = (draws ? nil : start?.tiles) ?? context.operands
     let watcher = try Watcher(names: names, in: workspace, links: session.connector)
+    (HookMark.current ?? .real).handDown()
     var isOver = false
     loop.on(Signal.ending) { _ in isOver = true }
     var dashboard: DashboardSession?

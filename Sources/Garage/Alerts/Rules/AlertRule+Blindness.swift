@@ -42,16 +42,3 @@ extension AlertRule {
     return trigger != .change || status.state != .waiting
   }
 }
-
-extension DeviceStatus {
-  /// Whether a sensor says text that its map lacks. A map of one word leaves the rest unnamed on
-  /// purpose, and a number is a reading.
-  var isOffItsMap: Bool {
-    guard let sensor = device.sensor, sensor.binary == nil, let value = state.value else {
-      return false
-    }
-    let words = sensor.words.entries.map(\.meaning)
-    return words.contains { $0 != words.first } && value.number == nil
-      && !words.contains(where: value.matches)
-  }
-}

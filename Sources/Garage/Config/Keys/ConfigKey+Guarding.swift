@@ -1,7 +1,7 @@
 import GarageCore
 import GarageKeys
 
-/// The keys of alerts, the login and a door's warning.
+/// The keys of alerts, rules, the login and a door's warning.
 extension ConfigKey {
   package static let alert: [ConfigKey] = [
     ConfigKey("device", .text, "The device's name, a pattern with * and ?, or broker"),
@@ -29,6 +29,20 @@ extension ConfigKey {
     ConfigKey("name", .text, "What snooze and alert call it", default: "DEVICE-STATE"),
   ]
 
+  package static let rule: [ConfigKey] = [
+    ConfigKey("name", .text, "What the history and its notices call it"),
+    ConfigKey("when", .text, "The condition that sets it off, such as `left open for 15m`"),
+    ConfigKey("at", .text, "In place of when, a time of day such as 22:00 or sunset+30m"),
+    ConfigKey("if", .text, isList: true, "Conditions that must hold too"),
+    ConfigKey("between", .text, "When it may fire, such as 22:00-06:00 or sunset-sunrise"),
+    ConfigKey("do", .text, isList: true, "Its steps, such as `close left` or `close --all`"),
+    ConfigKey("unwarned", .flag, "Let it close a door that gives no warning", default: "false"),
+    ConfigKey("notify", .text, isList: true, "Who is told when it cannot act", default: "all"),
+    ConfigKey(
+      "blind_after", .durationOrFalse,
+      "Tell when it has had no state to judge for this long; false for never", default: "5m"),
+  ]
+
   static let heartbeat: [ConfigKey] = [
     ConfigKey("url", .secret, "What the watcher fetches while all is well"),
     ConfigKey("every", .duration, "The time between beats", default: "1m"),
@@ -53,9 +67,9 @@ extension ConfigKey {
   static let closeWarning = ConfigKey(
     "close_warning",
     .object([
-      ConfigKey("topic", .topic, "Where the buzzer or light takes commands"),
+      ConfigKey("topic", .topic, isList: true, "Where the buzzer or light takes commands"),
       ConfigKey("payload", .payload, "What starts it", default: "ON"),
       ConfigKey("payload_off", .payload, "What ends it, if it does not end by itself"),
       ConfigKey("delay", .duration, "The wait before the close; at least 5 s", default: "5"),
-    ]), "A buzzer or light that goes off before each close")
+    ]), isList: true, "A buzzer or light that goes off before each close")
 }

@@ -37,7 +37,7 @@ package struct ConfigSection: Sendable {
     ConfigSection("buttons", "Messages to send on demand", kind: .button, keys: ConfigKey.button),
     ConfigSection("agents", "Electric Imp devices", kind: .agent, keys: ConfigKey.agent),
     ConfigSection("scenes", "Commands to run in turn", kind: .scene, keys: ConfigKey.scene),
-    screens, notifiers, alerts,
+    screens, notifiers, alerts, rules,
     ConfigSection(
       "heartbeat", "A monitor that notices when the watcher falls silent", keys: ConfigKey.heartbeat
     ),
@@ -55,4 +55,6 @@ package struct ConfigSection: Sendable {
     "notifiers", "Ways for alerts to reach you", isList: true, keys: Notifier.keys)
   package static let alerts: ConfigSection = ConfigSection(
     "alerts", "When a watcher notifies you", isList: true, keys: ConfigKey.alert)
+  package static let rules: ConfigSection = ConfigSection(
+    "rules", "What a watcher does by itself", isList: true, keys: ConfigKey.rule)
 }

@@ -89,7 +89,9 @@ struct DeviceList {
       ]
       let isDoors = device.kind == .door || buttons[device.name.lowercased()] != nil
       aims.append(("command_topic", isDoors ? nil : device.commandTopic))
-      aims.append(("close_warning", device.door?.closeWarnings.first?.signal.topic))
+      for warning in device.door?.closeWarnings ?? [] {
+        aims.append(("close_warning", warning.signal.topic))
+      }
       for (key, topic) in aims {
         guard let door = topic.flatMap({ doors[canonical($0)] }) else { continue }
         throw item.entry.problem(

@@ -16,9 +16,8 @@ extension Entry {
     guard account != nil || preset == "adafruit" else { return }
     device.isReplyStored = device.request?.topic.name.hasSuffix("/get") ?? false
     guard let account else { return }
-    let others = [
-      device.commandTopic, device.request?.topic, device.door?.closeWarnings.first?.signal.topic,
-    ]
+    let buzzers: [Topic?] = (device.door?.closeWarnings ?? []).map { $0.signal.topic }
+    let others = [device.commandTopic, device.request?.topic] + buzzers
     let topics = (House([device], hearsCommands: true).topics + others.compactMap { $0 }).filter {
       $0.link == .broker
     }

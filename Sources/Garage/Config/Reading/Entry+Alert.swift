@@ -115,7 +115,7 @@ extension Entry {
     return limits
   }
 
-  private func recipients(among notifiers: NameIndex) throws(ConfigProblem) -> [String] {
+  func recipients(among notifiers: NameIndex) throws(ConfigProblem) -> [String] {
     guard self["notify"] != nil else { return notifiers.names }
     var found: [String] = []
     var taken: Set<Int> = []

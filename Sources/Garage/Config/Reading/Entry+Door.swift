@@ -20,9 +20,8 @@ extension Entry {
       door.obstructions = [Indicator(source, words: try obstructionWords())]
     }
     try readSenses(into: &door)
-    if let warning = try entries("close_warning").first?.closeWarning() {
-      door.closeWarnings = [warning]
-    }
+    for entry in entries("close_warning") { door.closeWarnings += try entry.closeWarnings() }
+    door.warnsItself = choice("preset") == "opengarage"
     guard door.travelTime > 0 else {
       throw problem("travel_time", "must be above 0; time the door, and add a few seconds")
     }

@@ -4,8 +4,6 @@ import TextKit
 
 /// Reads what comes before a door moves: the check of the user, and the warning of a close.
 extension Entry {
-  private static let shortestWarning: Seconds = 5
-
   func login() throws(ConfigProblem) -> UserCheck {
     var login = UserCheck()
     login.command = arguments("command")
@@ -22,16 +20,18 @@ extension Entry {
     return login
   }
 
-  func closeWarning() throws(ConfigProblem) -> Door.CloseWarning {
-    guard let topic = topic("topic") else { throw problem(nil, "needs the buzzer's topic") }
-    let delay = duration("delay") ?? Self.shortestWarning
-    guard delay >= Self.shortestWarning else {
+  func closeWarnings() throws(ConfigProblem) -> [Door.CloseWarning] {
+    let topics = texts("topic").map { Topic($0, on: .broker) }
+    guard !topics.isEmpty else { throw problem(nil, "needs the buzzer's topic") }
+    let delay = duration("delay") ?? Door.CloseWarning.shortest
+    guard delay >= Door.CloseWarning.shortest else {
       throw problem("delay", "must be at least 5 s, so that there is time to get clear")
     }
-    var warning = Door.CloseWarning(
-      signal: Publication(text("payload") ?? "ON", to: topic), delay: delay)
-    warning.end = text("payload_off").map { Publication($0, to: topic) }
-    return warning
+    return topics.map { topic in
+      var warning = Door.CloseWarning(
+        signal: Publication(text("payload") ?? "ON", to: topic), delay: delay)
+      warning.end = text("payload_off").map { Publication($0, to: topic) }
+      return warning
+    }
   }
-
 }

@@ -34,15 +34,25 @@ extension Entry {
   func window(at location: Location?) throws(ConfigProblem) -> TimeWindow? {
     guard let text = text("between") else { return nil }
     if let window = TimeWindow(text, at: location) { return window }
-    guard TimeWindow(text, at: Location(latitude: 0, longitude: 0)) == nil else {
-      throw problem(
-        "between",
-        #"needs to know where the sun is; add "location": {"latitude": 51.5, "longitude": -0.1} with your own"#
-      )
-    }
+    guard TimeWindow(text, at: Self.anywhere) == nil else { throw lackOfLocation("between") }
     throw problem(
       "between",
       "cannot be \(text.quoted); give two different times, as in 22:00-06:00 or sunset+30m-sunrise")
+  }
+
+  /// The key `at`.
+  func time(at location: Location?) throws(ConfigProblem) -> TimeOfDay? {
+    guard let text = text("at") else { return nil }
+    if let time = TimeOfDay(text, at: location) { return time }
+    guard TimeOfDay(text, at: Self.anywhere) == nil else { throw lackOfLocation("at") }
+    throw problem("at", "cannot be \(text.quoted); give a time such as 22:00 or sunset+30m")
+  }
+
+  private static let anywhere = Location(latitude: 0, longitude: 0)
+
+  private func lackOfLocation(_ key: String) -> ConfigProblem {
+    let example = #""location": {"latitude": 51.5, "longitude": -0.1}"#
+    return problem(key, "needs to know where the sun is; add \(example) with your own")
   }
 
   /// The key `blind_after`. Nil for never.

@@ -8,6 +8,10 @@ package struct ControllerSettings: Equatable, Sendable {
   package var togglesOnly: Bool = false
   /// For how long it waits before a close. Nothing cancels that close.
   package var closingDelay: Seconds = 0
+  /// For how long it beeps before a close, beyond that.
+  package var alarmTime: Seconds = 0
+
+  package var warns: Bool { closingDelay + alarmTime >= Door.CloseWarning.shortest }
 
   package init(sensing: Sensing? = nil) { self.sensing = sensing }
 

@@ -102,6 +102,24 @@ package struct Condition: Equatable, Sendable {
     return .cannotTell("\(name) was only assumed closed in that time: \(DeviceStatus.assumption)")
   }
 
+  /// Whether the two can never both be true.
+  package func contradicts(_ other: Condition) -> Bool {
+    guard device.name == other.device.name else { return false }
+    switch (test, other.test) {
+    case (.above(let low), .below(let high)), (.below(let high), .above(let low)):
+      return low >= high
+    case (.state(let word), .not(let denied)), (.not(let denied), .state(let word)):
+      return word.text == denied.text
+    case (.state(let one), .state(let another)):
+      guard device.kind == .door else { return !StateValue.text(one.text).matches(another.text) }
+      // An open door may be stopped, or stuck on its way.
+      let words = Set([one.text, another.text])
+      return words.count == 2 && !one.isTrouble && !another.isTrouble
+        && (words.contains("closed") || !words.contains("open"))
+    default: return false
+    }
+  }
+
   /// Whether it asks where a door is, or which way it moves.
   package var isAboutPlace: Bool {
     device.kind == .door && word.flatMap { DoorState(rawValue: $0.text) }?.isKnown == true

@@ -2,8 +2,8 @@ import TextKit
 
 /// A part of each day, such as `22:00-06:00` or `sunset-sunrise`. It has its start, and not its end.
 package struct TimeWindow: Equatable, Sendable {
-  private let start: TimeOfDay
-  private let end: TimeOfDay
+  package let start: TimeOfDay
+  package let end: TimeOfDay
 
   package init?(_ typed: String, at location: Location? = nil) {
     let text: [Character] = typed.prefix(100).map { $0 == "–" ? "-" : $0 }
@@ -20,6 +20,12 @@ package struct TimeWindow: Equatable, Sendable {
   }
 
   package var text: String { "\(start.text)-\(end.text)" }
+
+  /// Whether it can ever have this time. With the sun that depends on the season.
+  package func mayContain(_ time: TimeOfDay) -> Bool {
+    guard case (.clock, .clock, .clock) = (start, end, time) else { return true }
+    return contains(time.time(on: 10, zone: 0), zone: 0)
+  }
 
   /// `zone` is how far local time is ahead of UTC.
   package func contains(_ wall: Seconds, zone: Int) -> Bool {

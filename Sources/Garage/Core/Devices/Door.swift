@@ -12,6 +12,9 @@ package enum DoorState: String, CaseIterable, Sendable {
 package struct Door: Equatable, Sendable {
   /// A buzzer or light that goes off `delay` before each close.
   package struct CloseWarning: Equatable, Sendable {
+    /// Time enough to get clear.
+    package static let shortest: Seconds = 5
+
     package var signal: Publication
     package var delay: Seconds
     /// Ends the signal once the command is over.
@@ -45,6 +48,8 @@ package struct Door: Equatable, Sendable {
   package var travelTime: Seconds = 25
   package var settleTime: Seconds = 2
   package var closeWarnings: [CloseWarning] = []
+  /// Whether its make sounds an alarm before each close.
+  package var warnsItself: Bool = false
 
   package init(actuator: Actuator? = nil) { self.actuator = actuator }
 

@@ -32,7 +32,15 @@ package enum DoorVerb: String, CaseIterable, Sendable {
 
 /// What somebody asks of a door.
 package struct DoorCommand: Equatable, Sendable {
+  /// Whether somebody has asked for it just now.
+  package enum Attendance: Equatable, Sendable {
+    case attended
+    /// A rule's command, which holds apply to.
+    case unattended(needsWarning: Bool)
+  }
+
   package var verb: DoorVerb
+  package var attendance: Attendance = .attended
   /// Sends `open` or `close` without a known state, past an obstruction and after failed closes.
   package var isForced: Bool = false
   package var waits: Bool = true

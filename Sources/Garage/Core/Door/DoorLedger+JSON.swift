@@ -14,12 +14,13 @@ extension DoorLedger {
     lastClosed = coder.decode(json["closed"])
     changed = coder.decode(json["changed"])
     sightings = Sightings(json: json["leases"], coder: coder)
+    holds = Holds(json: json["holds"], coder: coder)
     confirmedID = json["confirmed"]?.string
     warnings = (json["warnings"]?.array ?? []).compactMap { entry in
       guard let id = entry["id"]?.string, let time = coder.decode(entry["time"]),
         let length = entry["length"]?.double
       else { return nil }
-      return Warning(id: id, time: time, length: length)
+      return Warning(id: id, time: time, length: length, isOfRule: entry["rule"] == true)
     }
     failedCloses = failures.compactMap { failure in
       coder.decode(failure["time"]).map { FailedClose(id: failure["id"]?.string ?? "", time: $0) }
@@ -32,11 +33,14 @@ extension DoorLedger {
       "since": coder.encode(belief.poses.isEmpty ? nil : belief.since),
       "for": JSONValue(belief.duration), "sensing": JSONValue(learnedSensing?.rawValue),
       "last": last?.json(coder: coder) ?? .null, "changed": coder.encode(changed),
-      "closed": coder.encode(lastClosed),
+      "closed": coder.encode(lastClosed), "holds": holds.json(coder: coder),
       "confirmed": JSONValue(confirmedID), "leases": sightings.json(coder: coder),
       "warnings": .array(
         warnings.map {
-          ["id": .string($0.id), "time": coder.encode($0.time), "length": JSONValue($0.length)]
+          [
+            "id": .string($0.id), "time": coder.encode($0.time), "length": JSONValue($0.length),
+            "rule": .bool($0.isOfRule),
+          ]
         }),
       "failed_closes": .array(
         failedCloses.map { ["id": .string($0.id), "time": coder.encode($0.time)] }),

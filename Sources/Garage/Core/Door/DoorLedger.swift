@@ -13,6 +13,8 @@ package struct DoorLedger: Equatable, Sendable {
     let time: Instant
     /// After this long its close should be through.
     let length: Seconds
+    /// Whether to call it off keeps rules from closing the door.
+    let isOfRule: Bool
 
     func lasts(at now: Instant) -> Bool { time.age(at: now) < length }
   }
@@ -41,6 +43,7 @@ package struct DoorLedger: Equatable, Sendable {
   package internal(set) var lastClosed: Instant?
   /// The closes that are giving their warning.
   var warnings: [Warning] = []
+  package var holds: Holds = Holds()
   /// The lease's records, from this machine and others.
   package var sightings: Sightings = Sightings()
   /// These are not saved here.
@@ -51,6 +54,7 @@ package struct DoorLedger: Equatable, Sendable {
   /// Stands in for a ledger that cannot be read: somebody pressed when it was written.
   package init(damagedAt time: Instant, travelTime: Seconds) {
     begin(.unseen(id: "", time: time, travelTime: travelTime), .push)
+    holds.merge(Hold(id: "lost-\(Int(time.wall))", .unconfirmed, from: time), at: time)
   }
 
   /// The press that still holds the door.
@@ -97,6 +101,7 @@ package struct DoorLedger: Equatable, Sendable {
       // It will say when it sets off, so when it was last seen is not worth a write.
       belief = old
     }
+    updateHolds(for: seen, after: previous, of: door, at: now)
     guard seen.state == .closed, movement(at: now) == nil else { return }
     if seen.isSurelyClosed {
       if belief != old { lastClosed = now }
@@ -137,6 +142,7 @@ package struct DoorLedger: Equatable, Sendable {
     }
     if press.verdict == .confirmed {
       confirmedID = press.id
+      if press.verb == .close, press.position == nil { holds.lift { $0.cause != .asked } }
       forgetFailedCloses(only: press.commandID)
       if press.position != nil { belief.learn(.rest, travelTime: 0, at: now) }
     } else if press.failure != nil || press.isSettled {
@@ -147,13 +153,16 @@ package struct DoorLedger: Equatable, Sendable {
   /// The door has held a state for its settle time.
   mutating func settle(_ reading: PressReading, at now: Instant) {
     if last?.id == reading.press.id { record(reading.settled(at: now), at: now) }
-    if reading.observation.isSurelyClosed, movement(at: now) == nil { forgetFailedCloses() }
+    guard reading.observation.isSurelyClosed, movement(at: now) == nil else { return }
+    forgetFailedCloses()
+    holds.noteClosed(bounceTime: 0, at: now)
   }
 
   /// Takes out a press that was never sent.
   mutating func withdraw(_ press: Press, restoring earlier: DoorLedger, at now: Instant) {
     failedCloses.removeAll { $0.id == press.id }
     sightings.forget(commandID: press.id)
+    holds.lift { $0.id.hasPrefix(press.id + ".") }
     if last?.id == press.id { (last, belief, changed) = (earlier.last, earlier.belief, now) }
   }
 
@@ -198,13 +207,26 @@ package struct DoorLedger: Equatable, Sendable {
     return Set(own + others).count >= Self.mostFailures ? .failedTwice : nil
   }
 
-  mutating func beginWarning(id: String, length: Seconds, at now: Instant) {
-    warnings = warnings.filter { $0.lasts(at: now) } + [Warning(id: id, time: now, length: length)]
+  /// Why no rule may close the door. One failed close is enough, whoever sent it.
+  func causeToBarRules(at now: Instant) -> Hold.Cause? {
+    let hasFailed =
+      failedCloses.contains { $0.time.age(at: now) < Self.failureMemory }
+      || !sightings.failedCloses(within: Self.failureMemory, at: now).isEmpty
+    return holds.bar(at: now)?.cause ?? (hasFailed ? .unconfirmed : nil)
+  }
+
+  mutating func beginWarning(id: String, length: Seconds, isOfRule: Bool, at now: Instant) {
+    warnings.removeAll { !$0.lasts(at: now) }
+    warnings.append(Warning(id: id, time: now, length: length, isOfRule: isOfRule))
   }
 
   /// A close that finds its warning gone sends nothing. Returns whether one was still warning.
   package mutating func callOffWarnings(at now: Instant) -> Bool {
     defer { warnings = [] }
+    // Its watcher may not live to note this.
+    for warning in warnings where warning.isOfRule && warning.lasts(at: now) {
+      holds.merge(Hold(id: warning.id, .calledOff, from: now), at: now)
+    }
     return !warningIDs(at: now).isEmpty
   }
 

@@ -11,6 +11,7 @@ extension DoorMachine {
     }
     if let obstacle { return finish(obstacle) }
     if case .refused(let outcome) = clearance { return finish(outcome) }
+    if let refusal = refusalForHold(in: ledger, at: now) { return finish(refusal) }
     if let action = awaitRest(&ledger, at: now) { return action }
 
     let decision = decision(ledger, at: now)
@@ -70,7 +71,9 @@ extension DoorMachine {
     if mayLower, let delay = door.warningTime, pauses[.warning] == nil {
       if let action = awaitClearance(to: .warn, press, ledger, at: now) { return action }
       pause(for: .warning, until: now.uptime + delay, at: now)
-      ledger.beginWarning(id: id, length: delay + Self.roundTripLimit + Self.freshness, at: now)
+      ledger.beginWarning(
+        id: id, length: delay + Self.roundTripLimit + Self.freshness,
+        isOfRule: isOfRule && state.isKnown, at: now)
       return .warn(door.closeWarnings.map(\.signal))
     }
     // A real stop can do no harm, so it waits for nobody.
@@ -79,6 +82,11 @@ extension DoorMachine {
     }
     phase = .claiming(Attempt(press: press, publication: publication, before: ledger))
     ledger.begin(press, order)
+    if isOfRule, verb == .close {
+      // It is entered first, since its sender may not live to see it fail.
+      let attempt = "\(id).\(Int(now.uptime * 1000))"
+      ledger.holds.merge(Hold(id: attempt, .unconfirmed, from: now), at: now)
+    }
     return .claim
   }
 

@@ -67,6 +67,7 @@ extension DoorMachine {
     if isForced { return .send(sending, order) }
     // 4. Obstructed. A door that is only assumed closed may stand midway, and come down.
     if verb == .close || seen.marks.contains(.assumed), let obstruction { return obstruction }
+    if let refusal = refusalToLowerAlone(ledger, at: now) { return .end(refusal) }
     // 5. Do not hammer.
     if verb == .close, let refusal = ledger.refusalToClose(door, seen, at: now) {
       return .end(.refused(refusal))
@@ -124,6 +125,7 @@ extension DoorMachine {
   {
     if state == .offline { return .end(.noState(state)) }
     if !observation.isSurelyClosed, let obstruction { return obstruction }
+    if movement == nil, let refusal = refusalToLowerAlone(ledger, at: now) { return .end(refusal) }
     // It was to bring the door down, and would now send it up.
     if pauses[.warning] != nil, !mayLower { return .end(.refused(.pressedMeanwhile)) }
     if command.pressesAgain { return .send(publication, .push) }

@@ -96,6 +96,14 @@ extension Refusal {
       return "was already told to \(verb.rawValue), but is \(state.rawValue); go and look"
     case .pressedMeanwhile: return "was pressed by somebody else while this command waited"
     case .calledOff: return "was left alone, as a stop or open came during the warning"
+    case .held(let term): return "is held \(term)"
+    case .barred(let cause):
+      let event = cause == .calledOff ? "was called off" : "was not confirmed"
+      let isMeasured = sensing != .topSwitch && sensing != .guess
+      return "is closed by no rule until it has been seen closed, since its last close \(event):"
+        + " go and look, then close it " + (isMeasured ? "yourself" : "with `garagectl close`")
+    case .unwarned:
+      return "gives no warning before it closes; give it a close_warning, or make the rule unwarned"
     case .noLedger(let reason): return "cannot be kept to one command at a time: \(reason)"
     case .cancelled: return "was left alone, as the command was cancelled"
     case .guarded(let reason): return "was left alone: \(reason)"

@@ -44,6 +44,10 @@ package enum Refusal: Equatable, Sendable {
   case pressedMeanwhile
   /// A `stop` or `open` came while this close gave its warning.
   case calledOff
+  /// These three are only for a rule's command. The first has how long it is held, in words.
+  case held(String)
+  case barred(Hold.Cause)
+  case unwarned
   case noLedger(String)
   case cancelled
   /// A guard outside the door rules, such as the user check, in its own words.

@@ -15,6 +15,8 @@ package struct RelayLedgers: Equatable, Sendable {
 
   package init() {}
 
+  package var holds: [Hold] { entries.flatMap(\.ledger.holds.all) }
+
   /// `stored` gives the ledger of a door that has none here yet.
   package func ledger(of door: DoorID, at now: Instant, stored: () -> DoorLedger?) -> DoorLedger {
     var ledger = index(of: door).map { entries[$0].ledger } ?? stored() ?? DoorLedger()
@@ -26,6 +28,7 @@ package struct RelayLedgers: Equatable, Sendable {
       // The config has gained or lost another door of the board.
       if isOnOurBroker, self.index(of: door) == nil {
         ledger.failedCloses += other.ledger.failedCloses
+        for hold in other.ledger.holds.all { ledger.holds.merge(hold, at: now) }
       }
       guard let press = other.ledger.movement(at: now) else { continue }
       let hasLease = other.ledger.sightings.all.contains { $0.topic.commandID == press.commandID }

@@ -6,6 +6,17 @@ extension DeviceStatus {
     state.value == nil ? Self.absence(of: device, in: state.text, fault: fault) : nil
   }
 
+  /// Whether a sensor says text that its map lacks. A map of one word leaves the rest unnamed on
+  /// purpose, and a number is a reading.
+  package var isOffItsMap: Bool {
+    guard let sensor = device.sensor, sensor.binary == nil, let value = state.value else {
+      return false
+    }
+    let words = sensor.words.entries.map(\.meaning)
+    return words.contains { $0 != words.first } && value.number == nil
+      && !words.contains(where: value.matches)
+  }
+
   static func absence(of device: Device, in state: String, fault: String?) -> String {
     if state == DeviceState.offline.text { return "\(device.name) is offline" }
     guard let topic = device.sources.first?.topic else {

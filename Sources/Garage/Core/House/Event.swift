@@ -13,6 +13,8 @@ package enum Event: Equatable, Sendable {
   indirect case leasedPress(Device, DoorVerb, machine: String)
   /// The lease's records for the relay with this key have changed, or else its connection has.
   case leaseChanged(key: String?)
+  /// A hold of the door with this name has begun or ended.
+  case holdChanged(String)
   case connection(LinkID, LinkState)
   /// The link has sent all that it retains.
   case caughtUp(LinkID)

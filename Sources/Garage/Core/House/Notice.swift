@@ -7,6 +7,8 @@ package struct Notice: Equatable, Sendable {
     case change, alert, reminder, clear
     /// An alert cannot be judged, or can be again. A hook must not take these for the alert itself.
     case blind, seeing
+    /// A rule has failed, or could not act.
+    case rule
   }
 
   package enum Priority: String, CaseIterable, Comparable, Sendable {
@@ -59,7 +61,7 @@ package struct Notice: Equatable, Sendable {
     self.state = state
     self.message = message.escaped
     self.time = time
-    priority = kind == .alert || kind == .reminder ? .high : .default
+    priority = [.alert, .reminder, .rule].contains(kind) ? .high : .default
   }
 
   /// The devices that it is about.
@@ -70,7 +72,9 @@ package struct Notice: Equatable, Sendable {
   package var isUrgent: Bool { kind == .alert || kind == .reminder }
 
   /// The line for the log and for `watch`.
-  package var line: String { "\(kind == .clear ? "all clear" : kind.rawValue): \(message)" }
+  package var line: String {
+    kind == .rule ? message : "\(kind == .clear ? "all clear" : kind.rawValue): \(message)"
+  }
 
   package var title: String {
     let lead: String =
@@ -81,6 +85,7 @@ package struct Notice: Equatable, Sendable {
       case .clear: "All clear"
       case .blind: "Blind"
       case .seeing: "Seeing again"
+      case .rule: "Rule"
       }
     return "\(isTest ? "Test" : lead): \(name.escaped)"
   }

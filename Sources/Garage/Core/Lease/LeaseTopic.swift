@@ -14,6 +14,8 @@ package struct LeaseTopic: Hashable, Sendable {
     case failed
     /// A close that is giving its warning. To delete it calls the close off.
     case warning
+    /// What keeps rules off the door.
+    case hold
   }
 
   package static let root: String = "garagectl/"

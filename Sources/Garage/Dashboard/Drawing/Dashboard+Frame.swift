@@ -28,7 +28,9 @@ extension Dashboard {
     frame.write(news, in: strip.inset(left: 1, right: 1))
     HeaderView(board: board, links: links, stopwatch: stopwatch).draw(on: &frame)
     drawFooter(on: &frame)
-    if let dialog { DialogView(stopwatch: stopwatch).draw(dialog, over: board, on: &frame) }
+    if let dialog {
+      DialogView(stopwatch: stopwatch).draw(dialog, over: board, alerts: alerts, on: &frame)
+    }
     if case .history(var page) = dialog {
       page.draw(on: &frame, news: news)
       dialog = .history(page)

@@ -5,7 +5,7 @@ import TextKit
 struct DialogView {
   let stopwatch: Stopwatch
 
-  func draw(_ dialog: Dialog, over board: Board, on frame: inout Frame) {
+  func draw(_ dialog: Dialog, over board: Board, alerts: [RaisedAlert], on frame: inout Frame) {
     if case .search = dialog { return }
     frame.fade()
     let width = min(frame.size.width - 4, 44)
@@ -14,6 +14,7 @@ struct DialogView {
     case .help(let first): drawHelp(from: first, on: &frame)
     // It keeps its lines between frames, so the dashboard draws it.
     case .history: break
+    case .alerts(let chosen): draw(alerts, chosen: chosen, on: &frame)
     case .agent(let menu):
       if let tile = board[menu.device.name] { draw(menu, of: tile, width: width, on: &frame) }
     case .question(let question):

@@ -10,6 +10,8 @@ enum KeyGuide {
     ("Enter", "use the tile"),
     ("o c s", "open, close, stop a door"),
     ("x", "cancel the tile's command"),
+    ("K", "hold a door, or let go"),
+    ("A", "raised alerts"),
     ("+ -", "move a slider"),
     ("H", "the tile's history"),
     ("Tab 1-9", "change screen"),
@@ -56,6 +58,11 @@ extension Dashboard {
     }
     if board.selected?.step != nil { hints = [("x", "cancel")] }
     if case .busy = board.selected?.activity { hints.append(("x", "cancel")) }
+    if case .held? = board.selected?.plan { hints.append(("K", "let go")) }
+    if case .closes? = board.selected?.plan, board.selected?.needsAttention == true {
+      hints.append(("K", "hold"))
+    }
+    if !alerts.isEmpty { hints.append(("A", "alerts")) }
     if links.values.contains(where: { $0 != .up }) {
       hints.append(isDisconnected ? ("d", "connect") : ("r", "retry now"))
     }

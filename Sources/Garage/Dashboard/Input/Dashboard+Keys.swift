@@ -37,6 +37,8 @@ extension Dashboard {
     case .character("d"): return isDisconnected ? connect(links.keys) : disconnect(links.keys)
     case .character("D"): return toggleOwnLinks()
     case .character("H"): return openHistory()
+    case .character("K"): return toggleHold(at: now)
+    case .character("A"): dialog = .alerts(chosen: 0)
     case .character("E"): dialog = .mailAddress(TextField(memory.mailAddress))
     case .character("C"):
       let detail = "Its entries cannot be brought back."
@@ -57,6 +59,9 @@ extension Dashboard {
     switch (dialog, key) {
     case (.agent(let menu), _): return use(menu, with: key, isHeld: isHeld, at: now)
     case (.history(let page), _): return use(page, with: key)
+    case (.alerts(let place), _):
+      if isHeld, Direction(key) == nil { break }
+      return chooseAlert(from: place, with: key, at: now)
     case (.question(var question), _):
       self.dialog = question.hear(key, at: now) ? .question(question) : nil
     case (.mailAddress(let field), .enter):

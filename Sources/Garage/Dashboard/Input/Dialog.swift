@@ -11,6 +11,8 @@ enum Dialog {
   /// It is typed in the footer, and hides nothing.
   case search(TextField)
   case history(HistoryPage)
+  /// The raised alerts, and the place of one.
+  case alerts(chosen: Int)
 
   var question: Question? {
     if case .question(let question) = self { question } else { nil }

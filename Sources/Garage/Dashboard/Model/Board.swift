@@ -55,8 +55,12 @@ struct Board {
     showAgain(choosing: chosen)
   }
 
-  mutating func markAlerts(_ isRaised: (String) -> Bool) {
-    for index in tiles.indices { tiles[index].hasAlert = isRaised(tiles[index].device.name) }
+  mutating func mark(alerted: Set<String>, plan: (String) -> DoorPlan?) {
+    for index in tiles.indices {
+      let device = tiles[index].device
+      tiles[index].hasAlert = alerted.contains(device.name)
+      tiles[index].plan = device.kind == .door ? plan(device.name) : nil
+    }
   }
 
   mutating func noteConnection(_ link: LinkID, at now: Instant) {

@@ -20,6 +20,7 @@ struct Tile {
   private(set) var history: [Double] = []
   var activity: Activity?
   var hasAlert = false
+  var plan: DoorPlan?
   /// How the last command ended.
   var outcome: (code: ExitCode, time: Instant)?
   /// When its link came up.

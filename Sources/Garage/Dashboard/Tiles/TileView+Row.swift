@@ -23,7 +23,7 @@ extension TileView {
     }
     if isAbsent || status.state == .offline { return absence[0] }
     guard status.state.value != nil else { return Line(device.kind.rawValue, .faint) }
-    return Line(
-      status.stateText.clipped(to: 80), device.kind == .door ? Style(doorColour, .bold) : .bold)
+    let text = status.stateText.clipped(to: 80) + (planText.map { ", " + $0 } ?? "")
+    return Line(text, device.kind == .door ? Style(doorColour, .bold) : .bold)
   }
 }

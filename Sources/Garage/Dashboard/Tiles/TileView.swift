@@ -77,6 +77,7 @@ struct TileView {
     if !isConnected, device.kind == .door, !isAbsent {
       return Line("not connected", Style(.yellow))
     }
+    if let planText { return Line(planText, Style(.yellow, .bold)) }
     if let code = tile.outcome?.code, code != .done {
       let text =
         device.kind == .scene ? "failed" : code == .unconfirmed ? "unconfirmed" : "not sent"

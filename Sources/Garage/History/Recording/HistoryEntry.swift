@@ -44,13 +44,16 @@ package enum Caller: RawRepresentable, Equatable, Sendable {
   case terminal, cron, script, hook, dashboard, scene, otherClient
   /// A garagectl on the machine with this name.
   case machine(String)
+  case rule(String)
 
   private static let plain: [Caller] = [
     .terminal, .cron, .script, .hook, .dashboard, .scene, .otherClient,
   ]
 
   package init?(rawValue: String) {
-    let named = rawValue.after(prefix: "machine ").map { Caller.machine(String($0)) }
+    let named =
+      rawValue.after(prefix: "machine ").map { Caller.machine(String($0)) }
+      ?? rawValue.after(prefix: "rule ").map { Caller.rule(String($0)) }
     guard let caller = named ?? Self.plain.first(where: { $0.rawValue == rawValue }) else {
       return nil
     }
@@ -68,12 +71,13 @@ package enum Caller: RawRepresentable, Equatable, Sendable {
     case .scene: "scene"
     case .otherClient: "another client"
     case .machine(let name): "machine \(name)"
+    case .rule(let name): "rule \(name)"
     }
   }
 
   var text: String {
     switch self {
-    case .cron, .otherClient, .machine: rawValue
+    case .cron, .otherClient, .machine, .rule: rawValue
     case .dashboard: "the dashboard"
     case .terminal, .script, .hook, .scene: "a \(rawValue)"
     }

@@ -244,6 +244,7 @@ extension HistoryEntry {
       case .commandLine: caller()
       case .dashboard: .dashboard
       case .scene: .scene
+      case .rule(let name): .rule(name)
       }
   }
 }

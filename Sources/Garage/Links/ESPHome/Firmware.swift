@@ -87,6 +87,7 @@ extension Inventory {
     let isGuess = cover.traits.contains(.assumesState)
     var settings = ControllerSettings(
       sensing: !limitSwitches.isEmpty ? .bothEnds : isGuess ? .guess : Firmware(self).sensing)
+    settings.alarmTime = Firmware(self).warningTime
     settings.togglesOnly = toggleOnlySwitch.map { states[$0.id] != .isOn(false) } ?? false
     if case .number(let delay)? = closingDelay.flatMap({ states[$0.id] }), delay > 0 {
       settings.closingDelay = Seconds(min(delay, 600))

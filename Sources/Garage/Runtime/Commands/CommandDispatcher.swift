@@ -6,6 +6,8 @@ import TextKit
 /// posted as events.
 package final class CommandDispatcher {
   package let userCheck: UserCheckGate
+  /// Why this process may only stop doors.
+  package var doorBan: String?
   let monitor: Monitor
   let reader: Reader
   let workspace: Workspace
@@ -19,6 +21,8 @@ package final class CommandDispatcher {
     self.workspace = workspace
     userCheck = UserCheckGate(events: monitor.events, in: workspace)
   }
+
+  var isDraining: Bool { drained != nil }
 
   /// The commands under way, without the steps of scenes.
   package var progress: [(request: CommandRequest, progress: CommandProgress)] {

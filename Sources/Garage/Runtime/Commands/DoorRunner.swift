@@ -77,6 +77,13 @@ final class DoorRunner: Runner {
     }
   }
 
+  override func startIfAllowed() {
+    guard let reason = dispatcher.doorBan, machine.command.verb != .stop else {
+      return super.startIfAllowed()
+    }
+    scheduler.soon { [self] in finish(.refused(.guarded(reason))) }
+  }
+
   override func start() {
     // A door that tells who it is has its lease only once it has done so.
     if device.commandTopic?.link.has(.identifiesDoors) != true { callOffElsewhere() }

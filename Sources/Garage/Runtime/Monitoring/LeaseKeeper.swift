@@ -76,6 +76,8 @@ package final class LeaseKeeper: Observer {
     // Nothing may keep a door from being stopped.
     guard command.verb != .stop, client.state != .ready else { return machine }
     if client.standing.wasGiven, !command.isForced { machine.need = .given }
+    // Another machine may have a hold.
+    if case .down = client.state, command.attendance != .attended { machine.need = .required }
     if current?.broker.lease == .required { machine.need = .required }
     return machine
   }
@@ -132,6 +134,22 @@ package final class LeaseKeeper: Observer {
         perform(actions ?? [], for: device)
       }
       stop(done: done)
+    }
+  }
+
+  /// Writes records, and sees one come back. `done` gets the client's state if that fails.
+  func confirm(
+    _ actions: [DoorLease.Action], for device: Device, done: @escaping (LeaseClient.State?) -> Void
+  ) {
+    perform(actions, for: device)
+    guard let client, state == .ready, case .put(_, let topic, _)? = actions.first else {
+      return done(state == .ready ? nil : state)
+    }
+    client.check(topic)
+    _ = wait { [self] in
+      state != .ready || client.board(for: topic.key).checked.contains(topic)
+    } done: { [self] in
+      done(state == .ready ? nil : state)
     }
   }
 

@@ -31,9 +31,9 @@ final class ActionLogger: Observer {
     case .leasedPress(let door, let verb, let machine):
       workspace.log.add("\(door.name): \(machine) sent \(verb.rawValue)")
     case .command(let request, .warned):
-      workspace.log.add("close \(request.device.name): gave the warning")
+      workspace.log.add("\(request.byline)close \(request.device.name): gave the warning")
     case .command(let request, .pressed(let publication)):
-      workspace.log.add("\(request.label): sent \(publication.summary)")
+      workspace.log.add("\(request.byline)\(request.label): sent \(publication.summary)")
     case .command(let request, .ended(let result)) where !request.options.isDryRun:
       log(result, of: request)
     default: break
@@ -51,7 +51,8 @@ final class ActionLogger: Observer {
   private func log(_ result: CommandResult, of request: CommandRequest) {
     guard request.command != .scene else { return workspace.log.add("trigger \(result.message)") }
     let exit = result.code == .done ? "" : " (exit \(result.code.rawValue))"
-    let (name, line) = (request.device.name, "\(request.label): \(result.message)\(exit)")
+    let name = request.device.name
+    let line = "\(request.byline)\(request.label): \(result.message)\(exit)"
     guard request.device.kind == .slider, request.initiator == .dashboard else {
       return workspace.log.add(line, isRoutine: !result.hasPressed)
     }
@@ -65,5 +66,11 @@ final class ActionLogger: Observer {
     if let slide = slides.removeValue(forKey: name) {
       workspace.log.add(slide.line, isRoutine: true)
     }
+  }
+}
+
+extension CommandRequest {
+  fileprivate var byline: String {
+    if case .rule(let name) = initiator { "rule \(name): " } else { "" }
   }
 }

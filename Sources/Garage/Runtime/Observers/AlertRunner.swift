@@ -70,6 +70,17 @@ final class AlertRunner: Observer {
 
   func raised(about name: String) -> [String] { engine.raised(about: name) }
 
+  /// Delivers a notice that is no alert's. Only the leader may.
+  func tell(_ notice: Notice) {
+    followLead()
+    var notice = notice
+    let names = Set(notice.notifiers)
+    notice.notifiers = recipients.filter { names.contains($0.value.name) }.keys.sorted()
+    (fresh, isChanged) = (fresh + [notice], true)
+    act()
+  }
+
+  var snoozes: Snoozes { engine.snoozes }
   var isStuck: Bool { outbox.isStuck(at: scheduler.now) }
 
   func burstEnded() { act() }
@@ -105,7 +116,7 @@ final class AlertRunner: Observer {
       (store, saved) = (workspace.alerts, nil)
     }
     let (config, isFirst) = (workspace.config, rules.isEmpty && !workspace.config.alerts.isEmpty)
-    hasWork = !config.alertEntries.isEmpty || store.outbox != Outbox()
+    hasWork = !(config.alertEntries.isEmpty && config.rules.isEmpty) || store.outbox != Outbox()
     let before = isFirst ? store.recipients : Array(recipients.keys)
     var ids: [String: [String]] = [:]
     recipients = [:]
@@ -149,7 +160,7 @@ final class AlertRunner: Observer {
     monitor.events.post(outbox.giveUpInterrupted(at: scheduler.now).map(Event.deliveryFailed))
   }
 
-  private func readSnoozes() {
+  func readSnoozes() {
     let info = workspace.system.files.info(store.snoozeFile.path)
     let isClockSet = abs(scheduler.wall - scheduler.uptime - bootTime) > 2
     if info != snoozeFile || isClockSet { (snoozeFile, engine.snoozes) = (info, store.snoozes) }
@@ -254,7 +265,7 @@ extension Workspace {
   ) {
     diagnostics.trace?("telling \(notifier.name): \(notice.message)")
     notifier.send(
-      notice, id: id, at: system.scheduler.now, using: system.processes, in: file.folder, done: done
-    )
+      notice, id: id, at: system.scheduler.now, using: system.processes, in: file.folder,
+      config: file.path, done: done)
   }
 }

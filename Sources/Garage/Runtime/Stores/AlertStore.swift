@@ -1,10 +1,11 @@
 import GarageAlerts
+import GarageCore
 import GarageNotifiers
 import JSON
 import SystemKit
 import TextKit
 
-/// The files in which one config's alerts outlive the watcher.
+/// The files in which one config's alerts and rules outlive the watcher.
 package struct AlertStore {
   /// The memory and the outbox. Only the leading watcher writes it.
   let ledger: StoredFile
@@ -12,6 +13,8 @@ package struct AlertStore {
   let snoozeFile: StoredFile
   /// When a test notice last reached each recipient that had lost one.
   private let testFile: StoredFile
+  /// What the rules have done. Only the leading watcher writes it.
+  let ruleFile: StoredFile
   private let scheduler: any Scheduler
 
   init(stem: String, on system: System, _ diagnostics: Diagnostics) {
@@ -21,6 +24,8 @@ package struct AlertStore {
       path: stem + ".snoozes.json", content: nil, files: system.files, diagnostics: diagnostics)
     testFile = StoredFile(
       path: stem + ".tested.json", content: "tested", files: system.files, diagnostics: diagnostics)
+    ruleFile = StoredFile(
+      path: stem + ".rules.json", content: "rules", files: system.files, diagnostics: diagnostics)
     scheduler = system.scheduler
   }
 
@@ -74,5 +79,21 @@ package struct AlertStore {
       guard let time = scheduler.coder.decode(member.value) else { continue }
       outbox.noteArrival(at: member.key, time: time)
     }
+  }
+}
+
+extension Workspace {
+  /// Saves and logs a snooze. Returns a line for the user.
+  package func snooze(_ rules: [AlertRule], for length: Seconds) throws(Failure) -> String {
+    do { try alerts.snooze(rules, for: length) } catch {
+      throw Failure(
+        .usage, "cannot save the snooze in \(paths.shared.escaped): \(Paths.explain(error))")
+    }
+    let all = rules.map { $0.pattern == nil ? $0.name : "\($0.name) of \($0.device)" }
+    let names = all.listedBriefly().escaped
+    let line =
+      length > 0 ? "snoozed \(names) for \(length.durationText)" : "ended the snooze of \(names)"
+    log.add(line)
+    return line
   }
 }

@@ -32,13 +32,17 @@ package final class LedgerStore {
     try? files.read(path(of: device), limit: 1 << 20)
   }
 
+  /// Changes whenever a hold of any door does. Nil until there has been one.
+  var holdStamp: FileInfo? { files.info(holdMark) }
+  private var holdMark: String { "\(folder)/holds-changed" }
+
   /// Lets `edit` see a door's ledger, and saves what it changes under the lock. It runs twice if it
   /// changes anything, and only the second run counts.
   @discardableResult
-  package func update<Outcome>(_ device: Device, _ edit: (inout DoorLedger) -> Outcome)
-    throws(SystemError) -> Outcome
-  {
-    try updateRelay(of: device) { relay, id in
+  package func update<Outcome>(
+    _ device: Device, durably: Bool = false, _ edit: (inout DoorLedger) -> Outcome
+  ) throws(SystemError) -> Outcome {
+    try updateRelay(of: device, durably: durably) { relay, id in
       var ledger = ledger(of: device, id, in: relay)
       let before = ledger
       defer { if ledger != before { relay.set(ledger, of: id) } }
@@ -62,7 +66,7 @@ package final class LedgerStore {
   }
 
   private func updateRelay<Outcome>(
-    of device: Device, _ edit: (inout RelayLedgers, DoorID) -> Outcome
+    of device: Device, durably: Bool = false, _ edit: (inout RelayLedgers, DoorID) -> Outcome
   ) throws(SystemError) -> Outcome {
     let id = DoorID(of: device, broker: broker)
     let path = path(of: device)
@@ -72,10 +76,11 @@ package final class LedgerStore {
     let lock = try files.lock(for: path, timeout: Self.timeout)
     defer { lock.cancel() }
     relay = try load(path, device, id)
-    let outcome = edit(&relay, id)
+    let (holds, outcome) = (relay.holds, edit(&relay, id))
     // Waiting for the disk could make a command late. A file that is lost in a power cut reads as
     // damaged, which is safe.
-    try files.save(relay.json(coder: scheduler.coder), to: path)
+    try files.save(relay.json(coder: scheduler.coder), to: path, durably: durably)
+    if relay.holds != holds { try? files.replace(holdMark, with: [], durably: false) }
     return outcome
   }
 

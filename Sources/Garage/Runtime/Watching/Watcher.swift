@@ -1,15 +1,18 @@
+import GarageAlerts
 import GarageConfig
 import GarageCore
 import TextKit
 
-/// All that `watch` does besides showing: the log, the alerts, the doors' ledgers, the socket that
+/// All that `watch` does besides showing: the log, the alerts, the rules, the doors' ledgers, the socket that
 /// answers other processes, and following the config.
 package final class Watcher {
   package let runtime: Runtime
+  package let holds: HoldKeeper
   /// The devices that the user named, in lower case. With none, all that are not hidden are shown.
   private let names: Set<String>
   private let leadership: Leadership
   private var alerts: AlertRunner?
+  private var rules: RuleRunner?
   private var workspace: Workspace { runtime.workspace }
   private var monitor: Monitor { runtime.monitor }
 
@@ -26,12 +29,14 @@ package final class Watcher {
     }
     runtime = Runtime(config.devices, for: .watch, in: workspace, links: links)
     leadership = Leadership(of: runtime.monitor, in: workspace)
+    holds = HoldKeeper(runtime.monitor, in: workspace)
     runtime.add(leadership)
     runtime.add(DeviceLogger(leadership, in: workspace))
     if let store = workspace.history {
       runtime.add(HistoryRecorder(store, monitor, leadership, in: workspace))
     }
     runtime.add(DoorObserver(monitor, in: workspace))
+    runtime.add(holds)
   }
 
   package func shows(_ device: Device) -> Bool {
@@ -53,9 +58,22 @@ package final class Watcher {
     }
   }
 
-  /// Whether an alert about a device has gone out, and is not clear.
-  package func hasRaisedAlert(about name: String) -> Bool {
-    alerts?.raised(about: name).isEmpty == false
+  /// The names of the alerts about a device that have gone out, and are not clear.
+  package func raisedAlerts(about name: String) -> [String] { alerts?.raised(about: name) ?? [] }
+
+  package func snoozeEnd(of rule: AlertRule) -> Seconds {
+    alerts?.snoozes.end(for: rule) ?? -.infinity
+  }
+
+  /// Takes in a snooze now, and not at the next tick.
+  package func readSnoozes() { alerts?.readSnoozes() }
+
+  /// The uptime at which a rule will close a door, if nothing else changes.
+  package func closingTime(of name: String) -> Seconds? {
+    guard holds.standing[name] == nil else { return nil }
+    let now = workspace.system.scheduler.uptime
+    return rules?.engine.closers(of: name)
+      .compactMap { $0.outlook == .due ? now : $0.outlook.ripeTime }.min()
   }
 
   /// Watches until the runtime shuts down. `firstLook` runs once the retained states are in, or the
@@ -64,6 +82,9 @@ package final class Watcher {
     let alerts = AlertRunner(monitor, leadership, in: workspace)
     self.alerts = alerts
     runtime.add(alerts)
+    let rules = RuleRunner(runtime, leadership, alerts, holds)
+    self.rules = rules
+    runtime.add(rules)
     runtime.add(
       HeartbeatSender(monitor, in: workspace) { [leadership] in
         leadership.isLeading && !alerts.isStuck

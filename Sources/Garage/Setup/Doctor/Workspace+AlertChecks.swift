@@ -10,14 +10,16 @@ extension Workspace {
     let now = system.scheduler.now
     let undelivered = alerts.outbox.undelivered(at: now)
     let needsWatcher =
-      !config.alertEntries.isEmpty || config.heartbeat != nil || undelivered.contains { !$0.isLost }
-    guard needsWatcher else { return [] }
+      !config.alertEntries.isEmpty || !config.rules.isEmpty || config.heartbeat != nil
+      || undelivered.contains { !$0.isLost }
+    guard needsWatcher else { return checkHooks() }
     var found = [
       hasWatcher
         ? Diagnosis(.ok, "watcher", "it is running")
         : Diagnosis(
           .fault, "watcher",
-          "none is running, so no alert or heartbeat goes out; run `garagectl service install`")
+          "none is running, so no alert or heartbeat goes out and no rule acts; run `garagectl service install`"
+        )
     ]
     if config.heartbeat != nil, ChildProcess.locate("curl") == nil {
       found.append(Diagnosis(.fault, "heartbeat", "there is no curl; install curl"))
@@ -35,6 +37,36 @@ extension Workspace {
           shown.isFault ? .fault : .note, name,
           "not delivered: \(shown.text(at: now))\(more)\(cure)"))
     }
-    return found
+    return found + checkHooks()
+  }
+
+  /// Finds the hooks that command a door, in their arguments or in a script that those name.
+  private func checkHooks() -> [Diagnosis] {
+    let doors = config.devices.filter { $0.kind == .door || $0.scene?.doorSteps.isEmpty == false }
+    let names = Set(doors.compactMap { $0.name.lowercased().split(separator: " ").first })
+    func movesDoor(_ line: Substring) -> Bool {
+      let words = line.lowercased().split { $0.isWhitespace || "\"',;()[]".contains($0) }
+      let rest = words.drop { !$0.hasSuffix("garagectl") }.prefix {
+        !["&&", "||", "|"].contains($0)
+      }
+      let verbs = ["open", "close", "trigger", "is", "wait", "status", "history", "alert"]
+      let verb = rest.first { verbs.contains(String($0)) }
+      let isFirst =
+        verb == "open" || verb == "close"
+        || (verb == "trigger" && rest.contains(where: names.contains))
+      let later = line.split(maxSplits: 1) { ";&|".contains($0) }.dropFirst()
+      return words.first?.first != "#" && (isFirst || later.contains(where: movesDoor))
+    }
+    return config.notifiers.filter { notifier in
+      guard let command = notifier.command.map(file.folder.resolve(command:)) else { return false }
+      let scripts = command.prefix(2).compactMap {
+        try? system.files.read(ChildProcess.locate($0) ?? file.folder.resolve($0), limit: 1 << 16)
+      }
+      return
+        ([command.joined(separator: " ")] + scripts.map { String(decoding: $0, as: UTF8.self) })
+        .flatMap { $0.split(whereSeparator: \.isNewline) }.contains { movesDoor($0.prefix(2000)) }
+    }.map {
+      Diagnosis(.fault, $0.name, "a hook moves no door; use a rule, with `garagectl add rule`")
+    }
   }
 }

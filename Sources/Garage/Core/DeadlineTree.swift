@@ -1,21 +1,21 @@
 import TextKit
 
 /// A fixed number of deadlines, in which changing one and finding the first take logarithmic time.
-struct DeadlineTree {
+package struct DeadlineTree {
   private let leaves: Int
   /// Node `n` holds the earlier of nodes `2n` and `2n + 1`. The deadlines are the second half.
   private var nodes: [Seconds]
 
-  init(count: Int = 0) {
+  package init(count: Int = 0) {
     var leaves = 1
     while leaves < count { leaves *= 2 }
     self.leaves = leaves
     nodes = Array(repeating: .infinity, count: 2 * leaves)
   }
 
-  var first: Seconds { nodes[1] }
+  package var first: Seconds { nodes[1] }
 
-  mutating func set(_ index: Int, to deadline: Seconds) {
+  package mutating func set(_ index: Int, to deadline: Seconds) {
     var node = leaves + index
     nodes[node] = deadline
     while node > 1 {
@@ -25,7 +25,7 @@ struct DeadlineTree {
   }
 
   /// The indexes whose deadlines have come, in ascending order.
-  func due(at now: Seconds) -> [Int] { due(at: now, under: 1) }
+  package func due(at now: Seconds) -> [Int] { due(at: now, under: 1) }
 
   private func due(at now: Seconds, under node: Int) -> [Int] {
     guard nodes[node] <= now else { return [] }

@@ -1,0 +1,143 @@
+import GarageCore
+import GarageLease
+import SystemKit
+import TextKit
+
+/// Follows the doors' holds for a watcher, whoever placed them: it ends those that have had their
+/// time, and passes all on to other machines.
+package final class HoldKeeper: Observer {
+  private let monitor: Monitor
+  private let workspace: Workspace
+  /// For each door that has one, the hold that was asked for and the one that bars closing.
+  private(set) var standing: [String: (asked: Hold?, bar: Hold?)] = [:]
+  private var stamp: FileInfo?
+  @AutoCancel private var ticks: Cancellable?
+
+  init(_ monitor: Monitor, in workspace: Workspace) {
+    self.monitor = monitor
+    self.workspace = workspace
+    ticks = workspace.system.scheduler.every(.tick) { [self] in look() }
+    look()
+  }
+
+  /// The hold that somebody has asked for. A change is posted as `Event.holdChanged`.
+  package subscript(name: String) -> Hold? { standing[name]?.asked }
+
+  /// Returns a line for the user. `author` is for the log.
+  @discardableResult
+  package func set(_ term: HoldTerm, on door: Device, by author: String) throws(Failure) -> String {
+    defer { look() }
+    return try workspace.hold(door, term, id: workspace.system.crypto.randomID(), by: author)
+  }
+
+  package func handle(_ event: Event, at now: Instant) {
+    switch event {
+    case .reloaded, .leaseChanged(key: nil):
+      stamp = nil
+      look()
+    case .leaseChanged: look()
+    case .state(let report) where standing[report.status.name] != nil: look()
+    default: break
+    }
+  }
+
+  package func stop(done: @escaping () -> Void) {
+    ticks = nil
+    done()
+  }
+
+  func look() {
+    guard ticks != nil else { return }
+    let latest = workspace.ledgers.holdStamp
+    let names = latest == stamp ? [] : workspace.config.doors.map(\.name)
+    stamp = latest
+    for name in Set(names).union(standing.keys).sorted() {
+      let (old, now) = (standing[name], workspace.system.scheduler.now)
+      let holds = monitor.house.status(of: name).map { update($0, at: now) } ?? Holds()
+      // A ledger that is locked just now still has its holds.
+      guard let holds else { continue }
+      let (asked, bar) = (holds.asked(at: now), holds.bar(at: now))
+      standing[name] = asked == nil && bar == nil ? nil : (asked, bar)
+      if old?.asked?.id != asked?.id || old?.bar?.id != bar?.id {
+        monitor.events.post([.holdChanged(name)])
+      }
+    }
+  }
+
+  private func update(_ status: DeviceStatus, at now: Instant) -> Holds? {
+    guard let door = status.device.door, door.actuator != nil else { return Holds() }
+    let (seen, lease) = (monitor.observation(of: status), monitor.leases.lease(of: status.device))
+    let holds = try? workspace.ledgers.update(status.device) { ledger in
+      lease?.adopt(into: &ledger.holds, at: now)
+      if !monitor.isBehind, !seen.mayBeCorrected {
+        ledger.updateHolds(for: seen, of: door, at: now)
+      }
+      return ledger.holds
+    }
+    if holds == nil { stamp = nil }
+    if let holds, let lease {
+      monitor.leases.perform(lease.publish(holds, at: now), for: status.device)
+    }
+    return holds
+  }
+}
+
+extension Workspace {
+  /// The hold that somebody has asked for, as far as this machine has heard.
+  package func hold(of door: Device) -> Hold? {
+    guard door.door?.actuator != nil, ledgers.holdStamp != nil else { return nil }
+    return try? ledgers.read(door).holds.asked(at: system.scheduler.now)
+  }
+
+  /// Saves and logs a hold. Returns a line for the user.
+  package func hold(_ door: Device, _ term: HoldTerm, id: String, by author: String? = nil)
+    throws(Failure) -> String
+  {
+    guard door.kind == .door else { throw door.refusal(of: "hold") }
+    guard door.door?.actuator != nil else {
+      throw Failure(.usage, "\(door.name) can only be watched, so no rule can move it")
+    }
+    let now = system.scheduler.now
+    let hold: Hold?
+    do {
+      hold = try ledgers.update(door, durably: true) {
+        $0.holds.ask(term, id: id, at: now)
+        return $0.holds.asked(at: now)
+      }
+    } catch {
+      throw Failure(
+        .refused, "cannot save the hold in \(paths.doors.escaped): \(Paths.explain(error))")
+    }
+    let line = "\(door.name) is " + (hold.map { "held \($0.term(at: now))" } ?? "not held")
+    log.add("hold: \(line)" + (author.map { ", by \($0)" } ?? ""))
+    return line
+  }
+}
+
+extension Runtime {
+  /// Sees that the broker has a hold that was just saved, in place of other machines' too. `done`
+  /// gets the lease's state if that kept it from doing so.
+  package func share(
+    _ term: HoldTerm, id: String, of door: Device, deadline: Seconds,
+    done: @escaping (LeaseClient.State?) -> Void
+  ) {
+    let (leases, scheduler) = (monitor.leases, workspace.system.scheduler)
+    monitor.start(deadline: deadline)
+    // Its state tells whether its next closing counts, and a door may have to say who it is.
+    reader.read([door], .init(.briefWait), deadline: deadline) { [self] in
+      let isUp = monitor[.broker]?.state == .up
+      _ = leases.awaitRecords(within: LeaseClient.patience, isBrokerUp: isUp) { [self] in
+        let (now, lease) = (scheduler.now, leases.lease(of: door))
+        let seen = monitor.house.status(of: door.name).map(monitor.observation)
+        let holds = try? workspace.ledgers.update(door, durably: true) { ledger in
+          lease?.adopt(into: &ledger.holds, at: now)
+          ledger.holds.ask(term, id: id, at: now)
+          if let seen, let keys = door.door { ledger.updateHolds(for: seen, of: keys, at: now) }
+          return ledger.holds
+        }
+        guard let lease else { return done(nil) }
+        leases.confirm(lease.publish(holds ?? Holds(), at: now), for: door, done: done)
+      }
+    }
+  }
+}
