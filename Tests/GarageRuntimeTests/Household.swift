@@ -168,6 +168,16 @@ final class Household {
     return run
   }
 
+  /// Runs `hold` to its end. Returns whether the broker has it.
+  @discardableResult
+  func hold(_ term: HoldTerm, _ name: String = "left") throws -> Bool {
+    let run = try start()
+    var isShared = false
+    try run.program.hold(name, term) { isShared = $0 }
+    world.run(for: 600) { run.hasEnded }
+    return isShared
+  }
+
   /// How long `work` takes in the world.
   func time(_ work: () throws -> Void) rethrows -> Seconds {
     let start = world.now

@@ -2,7 +2,7 @@ import JSON
 import SimulatedWorld
 import SimulationJudge
 
-/// The sums of some episodes, or of some races. Workers hand it on as JSON.
+/// The sums of some episodes, races or homes with rules. Workers hand it on as JSON.
 package struct Tally: Equatable, Sendable {
   /// How many findings of each kind are kept as examples.
   private static let examplesKept = 8
@@ -35,12 +35,32 @@ package struct Tally: Equatable, Sendable {
     }
   }
 
+  package init(ruledHomes seeds: Range<UInt64>) {
+    for seed in seeds {
+      counts[Self.ruledHomes, default: 0] += 1
+      do {
+        let judge = try RuledHome(seed: seed).judge
+        counts["firings", default: 0] += judge.acts.count
+        counts["of them closes", default: 0] += judge.acts.count { $0.rule == "night" }
+        counts["of them opens", default: 0] += judge.acts.count { $0.rule == "arrive" }
+        counts["notices", default: 0] += judge.notices.count
+        for (kind, text) in judge.findings { add(kind.rawValue, example: "seed \(seed) \(text)") }
+      } catch {
+        add(Self.refusedConfigs, example: error.message)
+      }
+    }
+  }
+
+  private static let ruledHomes = "homes with rules"
   private static let refusedConfigs = "configs that were refused"
   private static let healthyCommands = "commands on healthy days"
   private static let forcedAfterBounce = "presses forced on a bouncing door, after its travel time"
 
   private var faultRows: [String] {
-    (races > 0 ? Race.Fault.allCases.map(\.rawValue) : Fault.allCases.map(\.rawValue))
+    if self[Self.ruledHomes] > 0 {
+      return RuleJudge.Fault.allCases.map(\.rawValue) + [Self.refusedConfigs]
+    }
+    return (races > 0 ? Race.Fault.allCases.map(\.rawValue) : Fault.allCases.map(\.rawValue))
       + [Self.refusedConfigs]
   }
 
@@ -115,6 +135,10 @@ package struct Tally: Equatable, Sendable {
     lines += NamedRefusal.allCases.map { line(self[$0.row], $0.rawValue) }
     if races > 0 {
       lines = ["races", "presses", Self.forcedAfterBounce].map { line(self[$0], $0) }
+    }
+    if self[Self.ruledHomes] > 0 {
+      let rows = [Self.ruledHomes, "firings", "of them closes", "of them opens", "notices"]
+      lines = rows.map { line(self[$0], $0) }
     }
     lines += ["", "Preventable faults:"]
     for row in faultRows {

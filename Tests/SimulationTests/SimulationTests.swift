@@ -25,6 +25,12 @@ import Testing
     #expect(drawn == Set(Preset.all.map(\.name)))
   }
 
+  @Test(arguments: UInt64(1)...3) func rulesFireOnceAndOnTime(seed: UInt64) {
+    let tally = Tally(ruledHomes: seed..<seed + 1)
+    #expect(tally.faults == 0, "\(tally.report)")
+    #expect(tally["firings"] > 3)
+  }
+
   @Test func racingMachinesPressOnce() {
     let tally = Tally(races: 1..<41)
     #expect(tally.faults == 0, "\(tally.report)")

@@ -79,6 +79,19 @@ package final class Garagectl {
     runtime.monitor.start(deadline: process.uptime + options.timeout)
   }
 
+  /// `done` gets whether the broker has it.
+  package func hold(_ name: String, _ term: HoldTerm, done: @escaping (Bool) -> Void)
+    throws(Failure)
+  {
+    let (door, id) = (try workspace.config.device(named: name), process.randomID())
+    _ = try workspace.hold(door, term, id: id)
+    adopt(Runtime([door], for: .command, in: workspace, links: process))
+      .share(term, id: id, of: door, deadline: process.uptime + 5) {
+        done($0 == nil)
+        self.terminate()
+      }
+  }
+
   /// The doors of `--all`. Those that it leaves out still have their warned close called off.
   package func doors(taking command: DoorCommand, isDryRun: Bool) -> [String] {
     let doors = workspace.config.doors

@@ -13,7 +13,8 @@ from pathlib import Path
 from campaigns.mutants import scratch
 
 # How many seeds one run takes.
-BATCH = {"households": 5, "races": 100}
+BATCH = {"households": 5, "races": 100, "rules": 5}
+FLAGS = {"households": [], "races": ["--races", "1"], "rules": ["--firings", "1"]}
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Batch:
 def findings(program: Path, batch: Batch, fault: str) -> dict[str, str]:
     """An example of each kind of finding. With an empty name, no fault is switched on."""
     flags = ["--seed", str(batch.seed), "--batch", str(BATCH[batch.judge])]
-    flags += ["--races", "1"] if batch.judge == "races" else []
+    flags += FLAGS[batch.judge]
     run = subprocess.run([program, *flags], env={"PLANTED": fault}, capture_output=True, check=True)
     rows = json.loads(run.stdout)
     return {kind: row["examples"][0] for kind, row in rows.items() if row.get("examples")}
@@ -34,7 +35,7 @@ def findings(program: Path, batch: Batch, fault: str) -> dict[str, str]:
 
 def expectation(patch: Path) -> tuple[str, str]:
     """The judge, and the start of the row in which it must count the fault. No other row will do."""
-    match = re.search(r"(?m)^Caught in (households|races) as: (.+)$", patch.read_text())
+    match = re.search(r"(?m)^Caught in (households|races|rules) as: (.+)$", patch.read_text())
     if not match:
         sys.exit(f"{patch.name} needs a line such as 'Caught in households as: second presses'.")
     return match[1], match[2]
@@ -63,6 +64,7 @@ def main() -> int:
     parser.add_argument("--from", dest="first", type=int, default=1, help="the first seed (1)")
     parser.add_argument("--households", type=int, default=1000, help="the most to try (1000)")
     parser.add_argument("--races", type=int, default=10000, help="the most to try (10000)")
+    parser.add_argument("--rules", type=int, default=500, help="the most homes to try (500)")
     parser.add_argument("--workers", type=int, default=2, help="how many run at once (2)")
     options = parser.parse_args()
     if unknown := set(options.names) - {patch.stem for patch in patches}:

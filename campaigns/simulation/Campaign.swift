@@ -10,10 +10,10 @@ final class Campaign {
   private let batchSize: UInt64
 
   private let loop = EventLoop()
-  /// How many commands or races to run.
+  /// How many commands, races or firings to run.
   private let goal: Int
-  /// The flags that make a worker run races.
-  private let raceFlags: [String]
+  /// The flags that make a worker run races or rules, and not households.
+  private let kindFlags: [String]
   private var tally = Tally()
   private var nextToStart: UInt64
   private var nextToAdd: UInt64
@@ -21,14 +21,14 @@ final class Campaign {
   private var running = 0
   private var crash: String?
 
-  init(goal: Int, raceFlags: [String], firstSeed: UInt64) {
+  init(goal: Int, kindFlags: [String], firstSeed: UInt64) {
     self.goal = goal
-    self.raceFlags = raceFlags
-    batchSize = raceFlags.isEmpty ? 50 : 1000
+    self.kindFlags = kindFlags
+    batchSize = kindFlags.first == "--races" ? 1000 : 50
     (nextToStart, nextToAdd) = (firstSeed, firstSeed)
   }
 
-  private var done: Int { tally.commands + tally.races }
+  private var done: Int { tally.commands + tally.races + tally["firings"] }
 
   /// Returns whether every count of faults is 0.
   func run(workers: Int) -> Bool {
@@ -43,7 +43,7 @@ final class Campaign {
     Console.output.line(tally.report)
     Console.output.line(
       "\nSeeds \(firstSeed) to \(nextToAdd - 1) took \(Int(Clock.uptime - start)) s."
-        + " To read one: make simulation ARGS='--seed N --trace\(raceFlags.isEmpty ? "" : " --races 1")'"
+        + " To read one: make simulation ARGS='--seed N --trace\(kindFlags.first.map { " \($0) 1" } ?? "")'"
     )
     if let crash { Console.errors.line(crash) }
     return crash == nil && tally.faults == 0
@@ -54,7 +54,7 @@ final class Campaign {
     let first = nextToStart
     nextToStart += batchSize
     var launch = Launch(
-      [ThisProcess.executable, "--seed", "\(first)", "--batch", "\(batchSize)"] + raceFlags,
+      [ThisProcess.executable, "--seed", "\(first)", "--batch", "\(batchSize)"] + kindFlags,
       timeout: 600)
     launch.outputLimit = 1 << 20
     running += 1

@@ -10,6 +10,7 @@ let usage = """
     --commands N   stop after this many commands (1000000)
     --races N      race several machines for one door instead, this many times
     --flaw N       with --races: leave out part 1 to 4 of the lease, which must press twice
+    --firings N    run homes with rules instead, until those have fired this often
     --from N       the first seed (drawn at random)
     --workers N    how many processes share the work (2)
     --seed N       run this one household instead
@@ -22,8 +23,7 @@ var words = CommandLine.arguments.dropFirst()
 while let word = words.popFirst() {
   if word == "--trace" {
     isTraced = true
-  } else if ["--commands", "--races", "--flaw", "--from", "--workers", "--seed", "--batch"]
-    .contains(word),
+  } else if word == "--batch" || (word.hasPrefix("--") && usage.contains("  \(word) N ")),
     let number = words.popFirst().flatMap({ UInt32($0) }), number > 0
   {
     numbers[word] = UInt64(number)
@@ -33,27 +33,40 @@ while let word = words.popFirst() {
   }
 }
 
-let isRace = numbers["--races"] != nil
+let (isRace, isRules) = (numbers["--races"] != nil, numbers["--firings"] != nil)
 let flaw = numbers["--flaw"].flatMap { LeaseFlaw.allCases.dropFirst(Int($0) - 1).first }
 guard let seed = numbers["--seed"] else {
   if let flaw { Console.output.line("With the flaw: \(flaw.rawValue)") }
-  let flags = ["--races", "--flaw"].flatMap { flag in numbers[flag].map { [flag, "\($0)"] } ?? [] }
+  let flags = ["--races", "--firings", "--flaw"].flatMap { flag in
+    numbers[flag].map { [flag, "\($0)"] } ?? []
+  }
   let campaign = Campaign(
-    goal: Int(numbers["--races"] ?? numbers["--commands"] ?? 1_000_000),
-    raceFlags: isRace ? flags : [], firstSeed: numbers["--from"] ?? .random(in: 1...4_000_000_000))
+    goal: Int(numbers["--races"] ?? numbers["--firings"] ?? numbers["--commands"] ?? 1_000_000),
+    kindFlags: isRace || isRules ? flags : [],
+    firstSeed: numbers["--from"] ?? .random(in: 1...4_000_000_000))
   ThisProcess.exit(campaign.run(workers: Int(numbers["--workers"] ?? 2)) ? 0 : 1)
 }
 if let count = numbers["--batch"] {
   let seeds = seed..<seed + count
-  Console.output.line((isRace ? Tally(races: seeds, flaw: flaw) : Tally(seeds: seeds)).json.compact)
+  let tally =
+    isRace
+    ? Tally(races: seeds, flaw: flaw) : isRules ? Tally(ruledHomes: seeds) : Tally(seeds: seeds)
+  Console.output.line(tally.json.compact)
   ThisProcess.exit(0)
 }
 do throws(Failure) {
+  func show(_ story: [String], faults: [(text: String, kind: String)]) -> Never {
+    let lines = story + faults.map { "FAULT \($0.text) (\($0.kind))" }
+    Console.output.line(lines.joined(separator: "\n"))
+    ThisProcess.exit(faults.isEmpty ? 0 : 1)
+  }
   if isRace {
     let race = try Race(seed: seed, flaw: flaw)
-    let lines = race.story + race.faults.map { "FAULT \($0.text) (\($0.kind.rawValue))" }
-    Console.output.line(lines.joined(separator: "\n"))
-    ThisProcess.exit(race.faults.isEmpty ? 0 : 1)
+    show(race.story, faults: race.faults.map { ($0.text, $0.kind.rawValue) })
+  }
+  if isRules {
+    let home = try RuledHome(seed: seed)
+    show(home.story, faults: home.judge.findings.map { ($0.text, $0.kind.rawValue) })
   }
   let episode = try Episode(seed: seed, isTraced: isTraced)
   let findings = Judge.verdict(on: episode.record).findings.sorted { $0.time < $1.time }

@@ -24,6 +24,14 @@ extension DoorLease {
     }
   }
 
+  /// Enters the holds that follow from calling these warnings off, since a rule's watcher may not
+  /// live to do so.
+  package func bar(after warnings: [LeaseTopic], in holds: inout Holds, at now: Instant) {
+    for topic in warnings where board.entries[topic]?.record?.hold != nil {
+      holds.merge(GarageCore.Hold(id: topic.commandID, .calledOff, from: now), at: now)
+    }
+  }
+
   /// Tells the broker what it lacks.
   package func publish(_ holds: Holds, at now: Instant) -> [Action] {
     let entries = holdEntries(at: now)

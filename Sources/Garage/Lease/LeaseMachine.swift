@@ -24,6 +24,7 @@ package struct LeaseMachine: Sendable {
   package var link: LeaseClient.State = .connecting
   package var need: Need = .optional
   private let id: String
+  private var attendance = DoorCommand.Attendance.attended
   private var attempts = 0
   private var request: Request?
   /// Our warning, while others may call it off.
@@ -50,6 +51,7 @@ package struct LeaseMachine: Sendable {
   {
     actions += door.update(&ledger, at: now)
     let wasDeciding = machine.isDeciding
+    attendance = machine.command.attendance
     if wasDeciding { machine.clearance = clearance(ledger, at: now) }
     let action = machine.advance(ledger: &ledger, at: now)
     switch action {
@@ -154,10 +156,12 @@ package struct LeaseMachine: Sendable {
       intent == .warn ? .warning : .lease, key: door.key, id: "\(id).\(attempts)")
     request?.announcement = (topic, now.uptime, ledger.last?.id)
     let length = intent == .warn ? door.warningTime + door.terms.window : door.travelTime
+    var record = door.record(of: press)
+    if intent == .warn, attendance != .attended, press.origin.state.isKnown {
+      record.hold = .init(cause: .calledOff, isOpened: true, length: nil)
+    }
     actions.append(
-      .put(
-        door.record(of: press), on: topic, lifetime: length + door.terms.window + door.terms.margin)
-    )
+      .put(record, on: topic, lifetime: length + door.terms.window + door.terms.margin))
   }
 
   /// The press is in the ledger, so this machine's other processes need not wait for the claim.

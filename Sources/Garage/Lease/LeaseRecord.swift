@@ -31,7 +31,7 @@ package struct LeaseRecord: Equatable, Sendable {
     }
   }
 
-  /// What the record of a hold adds.
+  /// What the record of a hold adds. A rule's warning has the one that would follow its call-off.
   struct HoldPart: Equatable, Sendable {
     let cause: Hold.Cause
     let isOpened: Bool

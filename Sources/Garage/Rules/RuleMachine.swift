@@ -47,6 +47,8 @@ package struct RuleMachine {
   var actions: [Action] = []
   private var hinderedSince: Seconds?
   private var blindSince: Seconds?
+  /// The device that it was last blind to.
+  private var unseen: Device?
 
   init(_ rule: Rule, record: RuleRecord) {
     self.rule = rule
@@ -186,14 +188,14 @@ package struct RuleMachine {
       return .tell(notice)
     }
     guard let (device, cause) = blind, let limit = rule.blindTime else {
-      if record.blindness == .told, blind == nil, let device = rule.devices.first {
+      if record.blindness == .told, blind == nil, let device = unseen ?? rule.devices.first {
         actions.append(notice(.seeing, "sees again", device))
       }
       (blindSince, record.blindness) = (nil, nil)
       return
     }
     let since = blindSince ?? now.uptime
-    blindSince = since
+    (blindSince, unseen) = (since, device)
     guard record.blindness == nil else { return }
     // An alert that is due at the same time goes first.
     guard now.uptime >= since + limit + 0.05 else { return wake(at: since + limit + 0.05) }

@@ -32,19 +32,17 @@ import Testing
       ["bash", "-ec", script], environment: home.environment, folder: home.path, input: input)
   }
 
-  @Test func aCloseAtNight() throws {
-    let line = try recipe("Close the door at night").block(in: "crontab")
-      .split(separator: " ", maxSplits: 5)[5].replacing("/usr/bin/", with: "")
-    #expect(try shell(String(line)).expect(exit: 3).errors.contains("nothing was sent"))
-    try home.watch().expect("left", "open")
-    let sooner = String(line.replacing(/\d+m'/, with: "1s'"))
-    try home.retain("motion", "detected")
-    try waitUntil("a refusal") { try shell(sooner).wait() == 5 }
-    #expect(try door.presses == [])
-    try home.retain("motion", "clear")
-    try waitUntil("the close") { try shell(sooner).wait() == 0 }
-    let again = try shell(String(line)).expect(exit: 0)
-    #expect(try again.output + again.errors == "" && door.presses == ["CLOSE"])
+  @Test func theRulesOfTheManualCloseAtNight() throws {
+    let more: JSONValue = [
+      "switches": [["name": "ceiling"]], "location": ["latitude": 51.5, "longitude": 0],
+    ]
+    try home.configure(config.merging(more))
+    for block in try Manual("docs/rules.md").blocks(in: "sh") { try shell(block).expect(exit: 0) }
+    try home.run("remove", "bed", "lamp")
+    try home.run(
+      "edit", "night", "--when", "left open for 1s", "--if", "motion clear", "--unset", "between")
+    try home.watch().expect("left", "closed")
+    #expect(try door.presses == ["CLOSE"] && home.log.contains("gave the warning"))
   }
 
   @Test(.outside) func anAlertOnTelegram() throws {

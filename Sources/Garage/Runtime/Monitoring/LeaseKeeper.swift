@@ -114,7 +114,14 @@ package final class LeaseKeeper: Observer {
       guard state == .ready else { return finish(client?.standing.wasGiven == true ? nil : false) }
       let warnings = lease(of: device)?.warnings(at: scheduler.now) ?? []
       guard !warnings.isEmpty else { return finish(false) }
+      let (before, now) = (lease(of: device), scheduler.now)
       perform(warnings.map(DoorLease.Action.delete), for: device)
+      let bars = try? workspace.ledgers.update(device) { ledger in
+        before?.adopt(into: &ledger.holds, at: now)
+        before?.bar(after: warnings, in: &ledger.holds, at: now)
+        return before?.publish(ledger.holds, at: now)
+      }
+      perform(bars ?? [], for: device)
       client?.look { [self] in
         let claims = { [self] in lease(of: device)?.claims(after: warnings) ?? [] }
         _ = wait(until: { !claims().contains(false) }) { finish(claims().isEmpty ? true : nil) }
