@@ -1,6 +1,7 @@
 import CommandKit
 import GarageCore
 import GarageViews
+import JSON
 import Mosquitto
 import Platform
 
@@ -64,7 +65,8 @@ enum CommandTable {
       if error.exitCode == Check.command.usageExitCode {
         Console.output.line(NagiosCheck(failure: error.message).text)
       } else {
-        complain(error.message)
+        let flags = arguments.prefix { $0 != "--" }
+        report(Failure(.usage, error.message), asJSON: flags.contains(Option.json.flag))
       }
       return error.exitCode
     }
@@ -96,9 +98,21 @@ enum CommandTable {
     do {
       return try verb(named: invocation.path.first)?.run(CommandContext(invocation)) ?? .usage
     } catch {
-      complain(error.message)
+      report(error, asJSON: invocation.has(.json))
       return error.code
     }
+  }
+
+  /// A script that has asked for JSON gets one object, however early the command fails.
+  private static func report(_ failure: Failure, asJSON: Bool) {
+    complain(failure.message)
+    if asJSON, !Console.hasOutput { Console.output.line(JSONValue.object(failure.json).compact) }
+  }
+}
+
+extension Failure {
+  var json: [JSONMember] {
+    [JSONMember("exit", JSONValue(Int(code.rawValue))), JSONMember("message", .string(message))]
   }
 }
 

@@ -29,6 +29,8 @@ extension SimulatedProcess: FileSystem {
     }
   }
 
+  package func makePrivate(_ path: String) -> Bool { false }
+
   package func canonical(_ path: String) -> String { path }
 
   package func lock(_ path: String, timeout: Seconds) throws(SystemError) -> Cancellable {

@@ -10,6 +10,8 @@ package struct Account: Equatable, Sendable {
 
   package var username: String?
   package var password: Password?
+  /// The `loginHost` of the broker that it is for, if it is bound to one.
+  private var host: String?
 
   package init(username: String? = nil, password: Password? = nil) {
     self.username = username
@@ -26,8 +28,12 @@ package struct Account: Equatable, Sendable {
     }
     self.init(
       username: entry.text("username").flatMap { $0.isEmpty ? nil : $0 }, password: passwords.first)
+    host = entry.text("host")?.trimmed()
     if username == nil, password != nil, password != .text("") {
       throw entry.problem(nil, "has a password, so it needs a username")
     }
   }
+
+  /// What a broker may be sent of this login.
+  func login(at url: BrokerURL) -> Account { host ?? url.loginHost == url.loginHost ? self : Account() }
 }

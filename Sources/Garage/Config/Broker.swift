@@ -33,11 +33,16 @@ package struct Broker: Equatable, Sendable {
     lease = service == nil ? .on : .off
   }
 
-  init(_ entry: Entry) throws(ConfigProblem) {
+  init(_ entry: Entry, account: Account) throws(ConfigProblem) {
     guard let text = entry.text("url") else {
       throw entry.problem(nil, "needs a url, such as mqtt://HOST")
     }
-    do { self.init(url: try BrokerURL(text)) } catch { throw entry.problem("url", error.message) }
+    do throws(BrokerURL.Fault) {
+      let login = account.login(at: try BrokerURL(text, hasLogin: false))
+      self.init(url: try BrokerURL(text, hasLogin: login.username != nil))
+    } catch {
+      throw entry.problem("url", error.message)
+    }
     caFile = entry.text("ca_file")
     certificateFile = entry.text("cert_file")
     keyFile = entry.text("key_file")

@@ -2,7 +2,7 @@ import TextKit
 
 /// `mqtt[s]://HOST[:PORT]`, `ws[s]://HOST[:PORT][/PATH]` or `unix://PATH`.
 package struct BrokerURL: Equatable, Sendable, CustomStringConvertible {
-  package enum Scheme: String, Sendable {
+  package enum Scheme: String, CaseIterable, Sendable {
     case mqtt, mqtts, ws, wss, unix
 
     package var usesTLS: Bool { self == .mqtts || self == .wss }
@@ -57,6 +57,22 @@ package struct BrokerURL: Equatable, Sendable, CustomStringConvertible {
     let address = try Self.hostAndPort(in: authority)
     host = address.host
     port = address.port ?? scheme.usualPort
+  }
+
+  /// Also takes a bare `HOST[:PORT]`. A login then leaves this machine only by TLS.
+  package init(_ text: String, hasLogin: Bool) throws(Fault) {
+    let text = text.trimmed()
+    try self.init(Self.isBare(text) ? "mqtt://" + text : text)
+    if Self.isBare(text), port == 8883 || (hasLogin && !HostAndPort.isLoopback(host)) {
+      try self.init("mqtts://" + text)
+    }
+  }
+
+  package static func isBare(_ text: String) -> Bool { !text.contains("/") }
+
+  /// Whom a login belongs to. A host's usual ports are one broker, and any other port is another.
+  package var loginHost: String {
+    Scheme.allCases.contains { $0.usualPort == port } ? host : HostAndPort.text(host, port)
   }
 
   /// The host and port, or the socket's path.

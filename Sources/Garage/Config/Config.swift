@@ -50,12 +50,13 @@ package struct Config: Equatable, Sendable {
     history = try HistorySettings(in: root)
     if let entry = root.entries("account").first { account = try Account(entry) }
     if let entry = root.entries("broker").first {
-      broker = try Broker(entry)
+      broker = try Broker(entry, account: account)
       if broker?.lease == .off, entry.choice("lease") ?? "off" != "off" {
         warnings.append(entry.problem("lease", "is ignored, as Adafruit IO retains nothing"))
       }
     }
     var list = DeviceList(account: account, broker: broker, in: root)
+    if let broker { account = account.login(at: broker.url) }
     for section in sections {
       guard let kind = section.kind else { continue }
       for entry in root.entries(section.name) { try list.add(entry, as: kind) }

@@ -43,6 +43,7 @@ extension ConfigFile {
     var document = original
     do {
       try change(&document)
+      try document.settleMentions(since: original.root)
       let config = try Config(document.root)
       guard !config.alertEntries.isEmpty || config.doors.count > 1 else {
         return (document, config)

@@ -123,9 +123,12 @@ package struct SystemdService {
     let unit = try unit(for: workspace, as: account)
     try checkMayChange("install")
     if let account { try check(account, canRun: unit, workspace.config) }
-    if ThisProcess.variable("GARAGECTL_PASSWORD") != nil, workspace.config.account.password == nil {
-      workspace.diagnostics.warn(
-        "the service will not get $GARAGECTL_PASSWORD; set password_file in the account")
+    let login = workspace.config.account
+    if ThisProcess.variable("GARAGECTL_PASSWORD") != nil, login.username != nil, login.password == nil {
+      throw Failure(
+        .usage,
+        "the service would not get $GARAGECTL_PASSWORD, and so could not log in; first run"
+          + " `garagectl account --password-stdin`, or give that a --password-file")
     }
     for name in Self.passedOn where ThisProcess.variable(name)?.contains("@") == true {
       workspace.diagnostics.warn(

@@ -33,6 +33,8 @@ package struct CommandReport {
   }
 
   package func json(exit code: ExitCode) -> JSONValue {
-    ["exit": JSONValue(Int(code.rawValue)), "results": .array(entries)]
+    var report: JSONValue = ["exit": JSONValue(Int(code.rawValue)), "results": .array(entries)]
+    if code != .done { report["message"] = entries.first { $0["exit"] == report["exit"] }?["message"] }
+    return report
   }
 }

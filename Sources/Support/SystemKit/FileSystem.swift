@@ -11,6 +11,9 @@ public protocol FileSystem {
   func move(_ path: String, to destination: String) throws(SystemError)
   func remove(_ path: String)
   func info(_ path: String) -> FileInfo?
+  /// Takes a plain file from other users, but not from a group that it was given to on purpose.
+  /// Returns whether that changed it.
+  func makePrivate(_ path: String) throws(SystemError) -> Bool
   /// The one spelling of a path that exists: no symlink, no `..`.
   func canonical(_ path: String) -> String
   /// Takes a lock that lasts until it is cancelled or its holder dies. Fails with `wouldBlock` if

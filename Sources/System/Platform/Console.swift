@@ -16,6 +16,8 @@ public enum Console: Int32, Sendable {
   nonisolated(unsafe) public private(set) static var loss: Loss?
   /// Runs at that first loss.
   nonisolated(unsafe) public static var onLoss: (Loss) -> Void = { _ in }
+  /// Whether anything has been given to standard output.
+  nonisolated(unsafe) public private(set) static var hasOutput: Bool = false
   nonisolated(unsafe) static var queues: [Console: OutputQueue] = [:]
 
   public var isTerminal: Bool { isatty(rawValue) == 1 }
@@ -31,6 +33,7 @@ public enum Console: Int32, Sendable {
 
   /// Writes at once, unless an `OutputQueue` has the stream.
   public func write(_ bytes: some Sequence<UInt8>) {
+    if self == .output { Self.hasOutput = true }
     if let queue = Self.queues[self] { return queue.write(Array(bytes)) }
     do { try Descriptor.writeAll(Array(bytes), to: rawValue) } catch { noteFailure(error) }
   }

@@ -78,13 +78,12 @@ struct Discovered {
       chosen[index].keys[AssumedClosed.key] = .bool(Prompt.confirm(question, default: false))
     }
     var fresh = chosen
-    try context.file.edit { document in
+    try context.edit { document in
       // Another run may have saved some of them since we looked.
       let configured = ConfiguredDevices(config: document.root)
       fresh = chosen.filter { !configured.has($0) }
       for list in ConfigList.allCases {
-        let entries = fresh.filter { $0.list == list }.map(\.entry)
-        if !entries.isEmpty { try document.append(contentsOf: entries, to: [.key(list.rawValue)]) }
+        try document.add(fresh.filter { $0.list == list }.map(\.entry), to: list.rawValue)
       }
     }
     added += fresh

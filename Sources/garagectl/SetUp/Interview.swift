@@ -46,28 +46,30 @@ struct Interview {
     }
   }
 
-  private func askForBroker(after previous: Config?) throws(Failure) -> String {
+  private func askForBroker(after previous: String?) throws(Failure) -> String {
     if previous == nil {
       say("With no broker, answer \"esphome\" for a ratgdo, Konnected or Athom as it was sold.")
     }
     return try ask(
       "Your MQTT broker's host or URL, or \"adafruit\" for Adafruit IO",
-      default: previous?.broker?.url.description ?? "localhost")
+      default: previous ?? "localhost")
   }
 
   private func setUpBroker(at firstAnswer: String) throws(Failure) -> Config {
-    var (answer, previous): (String?, Config?) = (firstAnswer, nil)
+    var (place, previous): (String, Config?) = (firstAnswer, nil)
     while true {
-      let place =
-        if let answer = answer.take() { answer } else { try askForBroker(after: previous) }
       let settings = try askForSettings(of: place, after: previous)
       do throws(Failure) {
-        let config = try context.file.preview(settings.apply).config
+        let (document, config) = try context.file.preview(settings.apply)
+        settings.explain(document)
         previous = config
         if let failure = try Init.tryLogin(config, context) { throw failure }
       } catch {
         complain(error.message)
-        if Prompt.confirm("Try again?", default: true) { continue }
+        if Prompt.confirm("Try again?", default: true) {
+          place = try askForBroker(after: place)
+          continue
+        }
         guard error.code == .unreachable, Prompt.confirm("Save it anyway?", default: false) else {
           throw Failure(error.code, "nothing was saved")
         }
@@ -87,13 +89,16 @@ struct Interview {
       KeyChange([key], text.isEmpty ? nil : .string(text))
     }
     let url = ConnectionSettings.url(for: answer)
-    let broker = (try? BrokerURL(url)).map { Broker(url: $0) }
+    let broker = (try? BrokerURL(url, hasLogin: false)).map { Broker(url: $0) }
     let isAdafruit = broker?.service == .adafruit
-    var authority = ""
-    if broker?.url.scheme.usesTLS == true, !isAdafruit {
-      authority = try ask(
+    func askForAuthority(hasLogin: Bool) throws(Failure) -> String? {
+      guard (try? BrokerURL(url, hasLogin: hasLogin))?.scheme.usesTLS == true, !isAdafruit else {
+        return nil
+      }
+      return try ask(
         "Its CA file, if the system does not trust it", default: previous?.broker?.caFile)
     }
+    var authority = try askForAuthority(hasLogin: false)
     let username = try ask(
       isAdafruit ? "Adafruit IO user name" : "User name, if it needs one",
       default: previous?.account.username)
@@ -101,9 +106,10 @@ struct Interview {
       let password = username.isEmpty
         ? "" : Prompt.secret(isAdafruit ? "Adafruit IO key" : "Password")
     else { throw Self.ended }
+    if authority == nil { authority = try askForAuthority(hasLogin: !username.isEmpty) }
     var settings = ConnectionSettings()
-    settings.broker = [change("url", url), change("ca_file", KeyFlags.anchored(authority))]
-    settings.dropUnnamedCertificates()
+    settings.broker = [change("url", url), change("ca_file", KeyFlags.anchored(authority ?? ""))]
+    settings.dropsCertificates = true
     settings.account = [
       change("username", username), change("password", isAdafruit ? password.trimmed() : password),
       change("password_file", ""), change("password_command", ""),

@@ -8,15 +8,14 @@ import Platform
 import SystemKit
 import TextKit
 
-/// Some keys of the config as flags: `state_topic` is `--state-topic`, and the `uid` of a `contact`
-/// is `--contact-uid`. A relay's keys need no prefix.
+/// Some keys of the config as flags.
 struct KeyFlags {
   private struct Flag {
     let path: [String]
     let key: ConfigKey
 
     var fullName: String { String(path.joined(separator: "-").map { $0 == "_" ? "-" : $0 }) }
-    var name: String { fullName.after(prefix: "relay-") ?? fullName }
+    var name: String { String(ConfigKey.flag(for: path).dropFirst(2)) }
   }
 
   private let flags: [Flag]
@@ -44,9 +43,10 @@ struct KeyFlags {
       completion: .words(flags.map { $0.path.joined(separator: ".") }))
   }
 
-  /// What the command line sets and unsets.
-  func changes(in context: CommandContext) throws(Failure) -> [KeyChange] {
+  /// What the command line sets and unsets. `without` has the keys to set to null.
+  func changes(in context: CommandContext, without: [String] = []) throws(Failure) -> [KeyChange] {
     var changes: [KeyChange] = []
+    for name in without { changes.append(KeyChange(try path(ofKey: name), .null)) }
     for name in context.invocation.values(of: unset) {
       changes.append(KeyChange(try path(ofKey: name), nil))
     }
@@ -70,6 +70,10 @@ struct KeyFlags {
         value = .array(([Self.anchored(program)] + words.dropFirst()).map(JSONValue.string))
       }
       changes.append(KeyChange(flag.path.map(JSONStep.key), value))
+    }
+    for (index, change) in changes.enumerated()
+    where changes[..<index].contains(where: { $0.path == change.path && $0 != change }) {
+      throw Failure(.usage, ConfigProblem(change.path, "is changed by two flags; keep one").text)
     }
     return changes
   }

@@ -6,6 +6,7 @@ import GarageHistoryStore
 import GarageRuntime
 import GarageSetup
 import GarageViews
+import JSON
 import Platform
 import TextKit
 
@@ -79,14 +80,24 @@ struct CommandContext {
     return workspace
   }
 
+  /// Shows a step, under `--verbose`.
+  var trace: ((String) -> Void)? {
+    guard has(.verbose) else { return nil }
+    return { [start] in Console.errors.line("[\(Int((Clock.uptime - start) * 1000)) ms] \($0)") }
+  }
+
+  /// Changes the config, as `ConfigFile.edit` does.
+  @discardableResult
+  func edit(_ change: (inout JSONDocument) throws -> Void) throws(Failure) -> Config {
+    let config = try file.edit(change)
+    trace?("saved \(file.path.escaped)")
+    return config
+  }
+
   /// The workspace of a config that is at hand, saved or not.
   func workspace(for config: Config) -> Workspace {
     let diagnostics = Diagnostics { complain("warning: " + $0) }
-    if has(.verbose) {
-      diagnostics.trace = { [start] in
-        Console.errors.line("[\(Int((Clock.uptime - start) * 1000)) ms] \($0)")
-      }
-    }
+    diagnostics.trace = trace
     let history = HistoryWorker(on: loop) { diagnostics.warn($0) }
     return Workspace(config, from: file, on: loop.system, diagnostics, history: history)
   }

@@ -2,6 +2,7 @@ import CommandKit
 import GarageConfig
 import GarageCore
 import GarageKeys
+import JSON
 import Platform
 
 enum AccountVerb: Verb {
@@ -19,7 +20,10 @@ enum AccountVerb: Verb {
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     var settings = ConnectionSettings()
     try settings.takeAccountFlags(of: context)
-    if !settings.account.isEmpty { try context.file.edit(settings.apply) }
+    if !settings.account.isEmpty {
+      try context.edit(settings.apply)
+      settings.explain(try context.file.document())
+    }
     try context.showSection("account", keys: ConfigKey.account, whenEmpty: "no login is set")
     if ThisProcess.variable("GARAGECTL_PASSWORD") != nil {
       Console.errors.line("$GARAGECTL_PASSWORD is set, and is used as the password.")
@@ -31,8 +35,11 @@ enum AccountVerb: Verb {
 extension CommandContext {
   /// Prints one of the config's objects, without its secrets.
   func showSection(_ name: String, keys: [ConfigKey], whenEmpty: String) throws(Failure) {
-    _ = try workspace()
-    let shown = ConfigKey.masking(try file.document().root[name] ?? [:], keys: keys)
+    let scheme = try workspace().config.broker?.url.scheme
+    var shown = ConfigKey.masking(try file.document().root[name] ?? [:], keys: keys)
+    if name == "broker", let scheme, let host = shown["url"]?.scalarText, BrokerURL.isBare(host) {
+      shown["url"] = .string("\(scheme.rawValue)://\(host)")
+    }
     if has(.json) {
       Console.output.line(shown.compact)
     } else if shown == [:] {

@@ -49,8 +49,8 @@ enum Add: Verb {
         in: context.session(context.workspace(for: config)), timeout: try context.givenTimeout())
     }
     var added: ListItem?
-    let config = try context.file.edit { document in
-      try document.append(entry, to: [.key(section.name)])
+    let config = try context.edit { document in
+      try document.add([entry], to: section.name)
       added = ListItem.all(in: document.root).last { $0.section.name == section.name }
     }
     if let added { Console.output.line("added \(added.label)") }
@@ -124,9 +124,4 @@ enum Add: Verb {
     ],
     "alert": [Example("garagectl add alert left --state open --for 10m", "A door left open")],
   ]
-}
-
-extension ListItem {
-  /// `door left`, or `alert:2`.
-  var label: String { name == position ? name : "\(section.singular) \(name.escaped)" }
 }

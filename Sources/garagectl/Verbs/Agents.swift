@@ -29,7 +29,7 @@ enum Agents: Verb {
         examples: [Example("garagectl agent apps", "Check that apps.json is read")]),
       Command(
         "export", summary: "Print the agents that are not hidden, as Controller's sync string",
-        discussion: "It holds their IDs, which are secrets.",
+        discussion: "It holds their IDs, so a file that it goes to is made unreadable to others.",
         examples: [Example("garagectl agent export > agents.txt", "Save them for another machine")]),
       Command(
         "import", summary: "Replace the agents with those of a sync string",
@@ -119,6 +119,8 @@ enum Agents: Verb {
         return SyncString.Entry(
           name: $0.name, agentID: $0.id, appCode: code.isPlainToken ? code : "")
       }
+    // The shell has made the file that this goes to, for all to read.
+    _ = try? context.file.files.makePrivate("/dev/stdout")
     Console.output.write(SyncString.text(of: entries).utf8)
   }
 
@@ -132,7 +134,9 @@ enum Agents: Verb {
       guard plan(document.root) == shown else {
         throw Failure(.usage, "the agents were changed meanwhile; nothing was saved")
       }
+      let old = document.root
       try document.set(.array(shown.entries), at: ["agents"])
+      try document.carry(shown.renames, since: old)
     }
     _ = try context.file.preview(change)
     Console.output.line(
@@ -143,7 +147,7 @@ enum Agents: Verb {
       throw Failure(
         .refused, "nothing was saved" + (Prompt.isPossible ? "" : "; add --yes to save it"))
     }
-    try context.file.edit(change)
+    try context.edit(change)
     return .done
   }
 

@@ -65,7 +65,7 @@ enum Alert: Verb {
 
   static func add(_ context: CommandContext) throws(Failure) {
     let entry = try Add.entry(for: section, from: context)
-    let config = try context.file.edit { document in
+    let config = try context.edit { document in
       try document.append(entry, to: [.key(section.name)])
       guard let rules = try? Config(document.root).alertEntries, let new = rules.last,
         let twin = rules.dropLast().first(where: {
@@ -97,7 +97,7 @@ enum Alert: Verb {
   private static func remove(_ context: CommandContext) throws(Failure) {
     var name = context.operands[0]
     let old = try? context.file.load().config
-    let config = try context.file.edit { document in
+    let config = try context.edit { document in
       let items = ListItem.all(in: document.root).filter { $0.section.name == section.name }
       // By its position, one can be removed that keeps the config from being read.
       var index = items.firstIndex { $0.position == name || "\($0.index + 1)" == name }

@@ -7,7 +7,10 @@ import GarageMQTT
 enum BrokerVerb: Verb {
   static let command = Command(
     "broker", summary: "Show or change the broker",
-    discussion: "It does not connect; `garagectl doctor` does. A running watch follows the change.",
+    discussion: """
+      It does not connect; `garagectl doctor` does. A running watch follows the change. The login \
+      stays with the host that it was made for.
+      """,
     operands: [Operand("URL", .optional, help: "Its URL or host, or adafruit")],
     options: ConnectionSettings.brokerFlags.options + [
       ConnectionSettings.brokerFlags.unset, .json,
@@ -21,7 +24,8 @@ enum BrokerVerb: Verb {
     var settings = ConnectionSettings()
     try settings.takeBrokerFlags(of: context, url: context.operands.first)
     if !settings.broker.isEmpty {
-      let broker = try context.file.edit(settings.apply).broker
+      let broker = try context.edit(settings.apply).broker
+      settings.explain(try context.file.document())
       broker?.clientIDWarning.map(complain)
       do { try broker?.checkTransport() } catch { complain("warning: " + error.message) }
     }

@@ -22,7 +22,7 @@ enum Demo: Verb {
       """,
     options: views + [Simulate.travelTime],
     examples: [Example("garagectl demo", "Watch it here, and command it from a second terminal")],
-    ignoring: [.config])
+    refusing: [.config])
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     let travel = try Simulate.travelTime(context)

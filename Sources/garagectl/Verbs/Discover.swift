@@ -48,6 +48,9 @@ enum Discover: Verb {
       }
       throw Failure(.usage, "\(stray.flag) does not go with --brickd; use `garagectl add door`")
     }
+    guard !context.has(BrickdListing.secret) else {
+      throw Failure(.usage, "--secret goes with --brickd")
+    }
     var found = try context.has(esphome) ? askDevice(context) : askBroker(context)
     if context.has(add) { try found.add(context.operands) }
     if context.has(.json) {

@@ -18,7 +18,7 @@ enum Edit: Verb {
     examples: [
       Example("garagectl edit left --travel-time 18", "Set one key"),
       Example("garagectl edit left --name north --unset icon", "Rename it, and remove a key"),
-    ], ignoring: [.verbose])
+    ])
 
   private static var everyFlag: KeyFlags {
     KeyFlags(ConfigSection.all.filter(\.isList).flatMap(\.keys))
@@ -33,21 +33,12 @@ enum Edit: Verb {
       throw Failure(
         .usage, "\(found.label) has no \(foreign.flag); see `garagectl add \(kind) --help`")
     }
-    var changes = try flags.changes(in: context)
-    for key in context.invocation.values(of: without) {
-      changes.append(KeyChange(try flags.path(ofKey: key), .null))
-    }
+    let changes = try flags.changes(in: context, without: context.invocation.values(of: without))
     guard !changes.isEmpty else {
       throw Failure(.usage, "say what to change, as in --title TEXT; see `garagectl edit --help`")
     }
-    try context.file.edit { document in
-      // Another edit may have moved it since we looked.
-      let item = try ListItem(context.operands[0], in: document.root)
-      if let name = changes.last(where: { $0.path == ["name"] })?.value?.string?.trimmed() {
-        try document.rename(item, to: name)
-      }
-      try document.apply(changes, at: item.path)
-    }
+    // Another edit may have moved it since we looked.
+    try context.edit { try $0.change(ListItem(context.operands[0], in: $0.root), by: changes) }
     Console.output.line("changed \(found.label)")
     return .done
   }

@@ -7,7 +7,7 @@ import TextKit
 enum Init: Verb {
   private static let broker = Option("broker", value: "URL", help: "The same as --url")
   private static let noCheck = Option(
-    "no-check", help: "Save without trying the login. --timeout then has no effect")
+    "no-check", help: "Save without trying the login")
   private static let force = Option("force", help: "Change a config that has a broker already")
     .risky()
 
@@ -39,7 +39,7 @@ enum Init: Verb {
     else {
       throw Failure(.usage, "init needs --url, or else a terminal and no other setting")
     }
-    if context.has(force) { settings.dropUnnamedCertificates() }
+    settings.dropsCertificates = context.has(force)
     let isTaken = old["broker"] != nil && !context.has(force)
     let taken = "\(context.file.path.escaped) has a broker already"
     guard hasURL else {
@@ -53,10 +53,11 @@ enum Init: Verb {
     guard !isTaken || document.root == old else {
       throw Failure(.usage, "\(taken); change it with `garagectl broker` and `garagectl account`")
     }
+    settings.explain(document)
     if let failure = try tryLogin(config, context) {
       throw Failure(failure.code, "\(failure.message). Nothing was saved")
     }
-    try context.file.edit(settings.apply)
+    try context.edit(settings.apply)
     config.broker?.clientIDWarning.map(complain)
     Console.output.line("saved \(context.file.path.escaped)")
     if config.devices.isEmpty { Console.errors.line("Next: `garagectl add door --help`.") }
@@ -65,14 +66,15 @@ enum Init: Verb {
 
   /// Why the settings do not get us in, if they do not.
   static func tryLogin(_ config: Config, _ context: CommandContext) throws(Failure) -> Failure? {
+    let timeout = try context.timeout(for: [])
     guard !context.has(noCheck) else { return nil }
     let workspace = context.workspace(for: config)
     if ThisProcess.variable("GARAGECTL_PASSWORD") != nil, config.account.password != nil {
-      workspace.diagnostics.warn(
-        "$GARAGECTL_PASSWORD is set, and is tried in place of the saved password")
+      // It may be another broker's, and would prove nothing about the one that is saved.
+      ThisProcess.unset(variable: "GARAGECTL_PASSWORD")
+      workspace.diagnostics.warn("unset $GARAGECTL_PASSWORD, or other commands will use it instead")
     }
-    let failure = context.session(workspace).tryLogin(
-      deadline: Clock.uptime + (try context.timeout(for: [])))
+    let failure = context.session(workspace).tryLogin(deadline: Clock.uptime + timeout)
     if failure == nil { Console.errors.line("Logged in at \(workspace.config.name(of: .broker)).") }
     return failure
   }

@@ -35,7 +35,10 @@ enum Log: Verb {
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     let log = try context.workspace().log
     let subcommand = context.invocation.path.dropFirst().first
-    if subcommand == "clear" { return try clear(log, context) }
+    if subcommand == "clear" {
+      try log.clear(timeout: 5)
+      return .done
+    }
     let calendar = Calendar(now: Clock.wall)
     let start = try context.time(since, calendar)?.lowerBound.rounded(.down)
     let end = try context.time(until, calendar)?.upperBound
@@ -74,14 +77,6 @@ enum Log: Verb {
       guard show(RollingLog.lines(of: latest, notIn: shown)) else { return }
       shown = latest
     }
-  }
-
-  private static func clear(_ log: LogFile, _ context: CommandContext) throws(Failure) -> ExitCode {
-    guard ![since, until, follow].contains(where: context.has) else {
-      throw Failure(.usage, "log clear empties the whole log, and takes no flags")
-    }
-    try log.clear(timeout: 5)
-    return .done
   }
 
   private static func mail(_ lines: [String], of log: LogFile, _ context: CommandContext)

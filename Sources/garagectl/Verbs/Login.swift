@@ -24,9 +24,9 @@ enum LoginVerb: Verb {
     let changes = try flags.changes(in: context)
     if context.has(off) {
       guard changes.isEmpty else { throw Failure(.usage, "give --off or settings, not both") }
-      try context.file.edit { try $0.remove(at: ["login"]) }
+      try context.edit { try $0.remove(at: ["login"]) }
     } else if !changes.isEmpty {
-      try context.file.edit { try $0.apply(changes, at: ["login"]) }
+      try context.edit { try $0.apply(changes, at: ["login"]) }
     }
     let isOn = try context.file.load().config.login != nil
     try context.showSection(

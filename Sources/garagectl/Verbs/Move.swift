@@ -13,8 +13,7 @@ enum Move: Verb {
     "move", summary: "Change the order of a list",
     discussion: "Tables and the dashboard follow this order. No door moves.",
     operands: [.entry], options: [before, after],
-    examples: [Example("garagectl move right --before left", "Show the right door first")],
-    ignoring: [.verbose])
+    examples: [Example("garagectl move right --before left", "Show the right door first")])
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     let place = context.has(before) ? before : after
@@ -22,7 +21,7 @@ enum Move: Verb {
       let otherName = context.invocation.value(of: place)
     else { throw Failure(.usage, "move needs either --before OTHER or --after OTHER") }
     var report = ""
-    try context.file.edit { document in
+    try context.edit { document in
       let item = try ListItem(context.operands[0], in: document.root)
       let other = try ListItem(otherName, in: document.root)
       guard item.section.name == other.section.name, item.index != other.index else {

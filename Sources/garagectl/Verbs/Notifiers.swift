@@ -107,22 +107,12 @@ enum Notifiers: Verb {
 
   private static func remove(_ context: CommandContext) throws(Failure) {
     let wanted = context.operands[0].trimmed()
-    try context.file.edit { document in
-      let isWanted = { (name: String?) in name?.trimmed().lowercased() == wanted.lowercased() }
-      let items = ListItem.all(in: document.root)
-      guard let item = items.first(where: { $0.section.name == section.name && isWanted($0.name) })
-      else {
-        throw unknown(wanted)
+    try context.edit { document in
+      let item = ListItem.all(in: document.root).first {
+        $0.section.name == section.name && $0.name.lowercased() == wanted.lowercased()
       }
-      let user = items.first { item in
-        let named = item.value["notify"].map { $0.array ?? [$0] } ?? []
-        return named.contains { isWanted($0.scalarText) }
-      }
-      if let user {
-        throw Failure(
-          .usage, "\(user.label) still notifies \(item.name.escaped); edit or remove it first")
-      }
-      try document.remove(at: item.path)
+      guard let item else { throw unknown(wanted) }
+      try document.remove([item])
     }
     Console.output.line("removed notifier \(wanted.escaped)")
   }

@@ -7,24 +7,24 @@ enum Remove: Verb {
   static let command = Command(
     "remove", summary: "Remove entries",
     discussion:
-      "It removes all of them or none. It is refused while an alert or a scene that stays names one.",
+      "It removes all of them or none. It is refused while an entry that stays needs one.",
     operands: [
       Operand(
         "NAME", .oneOrMore, help: "The entries, as `garagectl list` shows them",
         completion: .entries)
     ],
     examples: [Example("garagectl remove porch loft", "Forget two sensors")],
-    ignoring: [.verbose], isRisky: true)
+    isRisky: true)
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     var items: [ListItem] = []
-    try context.file.edit { document in
+    try context.edit { document in
       // All are found first, since a removal changes the positions and implied names after it.
       let all = ListItem.all(in: document.root)
       var seen: Set<String> = []
       items = try context.operands.map { try ListItem($0, among: all) }
         .filter { seen.insert($0.position).inserted }
-      for item in items.sorted(by: { $0.index > $1.index }) { try document.remove(item) }
+      try document.remove(items)
     }
     for item in items { Console.output.line("removed \(item.label)") }
     return .done

@@ -41,9 +41,6 @@ enum Service: Verb {
     }
     var service = SystemdService(context.has(system) ? .system : .user, on: context.loop)
     if verb == "install" || context.has(print) {
-      guard verb != "uninstall", verb != "status" else {
-        throw Failure(.usage, "--print goes with install")
-      }
       let account = context.has(system) ? try account(context) : nil
       let workspace = try context.onBehalf(of: account).workspace()
       service = service.serving(workspace.file.path)
@@ -54,6 +51,7 @@ enum Service: Verb {
       }
       return .done
     }
+    guard !context.has(user) else { throw Failure(.usage, "--user goes with install or --print") }
     // With no config named, the first service is meant, whichever config that has.
     let isNamed =
       context.invocation.value(of: .config) != nil

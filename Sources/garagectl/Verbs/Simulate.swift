@@ -52,6 +52,9 @@ enum Simulate: Verb {
       throw Failure(
         .usage, "adabox brings its own server and feeds; give no URL, --prefix, --id or --mode")
     }
+    guard !context.has(preset) || !context.has(brickdPort) else {
+      throw Failure(.usage, "a preset has no brickd; leave --brickd-port out")
+    }
     let simulation = SimulationRunner(
       isAdaBox ? SimulatedHome() : try home(context), on: context.loop)
     simulation.narrate = { Console.errors.line($0) }

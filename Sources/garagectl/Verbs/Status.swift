@@ -2,12 +2,13 @@ import CommandKit
 import GarageCore
 import GarageRuntime
 import GarageViews
+import JSON
 import Platform
 import TextKit
 
 enum Status: Verb {
   private static let cached = Option(
-    "cached", help: "Print the saved readings, without connecting. --timeout then has no effect")
+    "cached", help: "Print the saved readings, without connecting")
 
   static let command = Command(
     "status", summary: "Print the current states",
@@ -26,6 +27,7 @@ enum Status: Verb {
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     let format = try context.lineFormat()
+    _ = try context.givenTimeout()
     let workspace = try context.workspace()
     let isNamed = !context.operands.isEmpty
     let devices =
@@ -38,18 +40,18 @@ enum Status: Verb {
     if context.has(cached) { return try showSaved(devices, format, context, in: workspace) }
 
     let snapshot = try context.snapshot(of: devices, in: workspace)
-    // A script that reads one word must not mistake a broker's absence for an answer.
-    if !isOneWord(context, devices) || snapshot.failures.isEmpty {
-      var view = StatusView(snapshot.statuses, from: .current)
-      if !isOneWord(context, devices) { view.raised = raisedAlerts(in: workspace) }
-      show(view, of: devices, format, context)
-    }
     var failures: [Failure] = []
     for status in snapshot.statuses {
       let matters = isNamed || (status.device.kind == .door && !status.device.sources.isEmpty)
       let failure = matters ? snapshot.failure(of: status) : snapshot.failures[status.name]
       if let failure { failures.append(failure) }
       if let caveat = status.caveat { failures.append(Failure(.noState, caveat)) }
+    }
+    // A script that reads one word must not mistake a broker's absence for an answer.
+    if !isOneWord(context, devices) || snapshot.failures.isEmpty {
+      var view = StatusView(snapshot.statuses, from: .current)
+      if !isOneWord(context, devices) { view.raised = raisedAlerts(in: workspace) }
+      show(view, of: devices, format, context, failure: failures.max { $0.code < $1.code })
     }
     var said: Set<String> = []
     for failure in failures where said.insert(failure.message).inserted && said.count <= 10 {
@@ -87,12 +89,14 @@ enum Status: Verb {
   }
 
   private static func show(
-    _ view: StatusView, of devices: [Device], _ format: LineFormat?, _ context: CommandContext
+    _ view: StatusView, of devices: [Device], _ format: LineFormat?, _ context: CommandContext,
+    failure: Failure? = nil
   ) {
     if let format {
       Console.output.write(view.lines(format).map { $0 + "\n" }.joined().utf8)
     } else if context.has(.json) {
-      Console.output.line(view.json.compact)
+      let reason = failure?.code == .usage ? failure?.json : nil
+      Console.output.line(JSONValue.object((reason ?? []) + (view.json.members ?? [])).compact)
     } else {
       let lines = isOneWord(context, devices) ? view.words : Table.lines(view.rows)
       Console.output.line(lines.joined(separator: "\n"))

@@ -8,6 +8,8 @@ package struct AgentImport: Equatable {
   package private(set) var entries: [JSONValue] = []
   /// One line for each difference. None shows an ID.
   package private(set) var changes: [String] = []
+  /// The new name for each old one.
+  package private(set) var renames: [String: String] = [:]
 
   /// `baseURL` is for the agents that are new.
   package init(
@@ -38,6 +40,7 @@ package struct AgentImport: Equatable {
     var entry = old.value
     if old.name != agent.name {
       entry["name"] = .string(agent.name)
+      renames[old.name] = agent.name
       changes.append("rename \(old.name.escaped) to \(agent.name)")
     }
     let code = entry["app"]?.scalarText.map { apps[$0]?.code ?? $0 }

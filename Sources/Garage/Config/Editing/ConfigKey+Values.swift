@@ -4,6 +4,13 @@ import TextKit
 
 /// Between what is typed or shown, and what the file holds.
 extension ConfigKey {
+  /// `state_topic` is `--state-topic`, and the `uid` of a `contact` is `--contact-uid`. A relay's
+  /// keys need no prefix.
+  package static func flag(for path: [String]) -> String {
+    let words = path.count > 1 && path[0] == "relay" ? path.dropFirst() : path[...]
+    return "--" + String(words.joined(separator: "-").map { $0 == "_" ? "-" : $0 })
+  }
+
   /// The value that the words of a flag stand for. The reader has the last word on it.
   package func value(typed texts: [String]) -> JSONValue {
     if case .words = shape {

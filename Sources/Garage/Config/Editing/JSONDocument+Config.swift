@@ -1,4 +1,6 @@
+import GarageCore
 import GarageKeys
+import GarageLinks
 import JSON
 import TextKit
 
@@ -24,84 +26,33 @@ extension JSONDocument {
     }
   }
 
-  /// Gives an item another name. It stays the same device, and what named it still does.
-  package mutating func rename(_ item: ListItem, to name: String) throws(JSONError) {
-    let before = try? Config(root)
-    try set(.string(name), at: item.path + ["name"])
-    let isNamedAfterTopic =
-      [.sensor, .switch, .slider].contains(item.section.kind)
-      && (try? Config(root))?.devices.first { $0.name == name }?.sources.first?.topic.name == name
-    if isNamedAfterTopic, item.value["state_topic"] == nil, item.value["preset"] == nil {
-      try set(.string(item.name), at: item.path + ["state_topic"])
+  /// Changes an item's keys, and nothing else. Under another name it stays the same device, and what
+  /// named it still does.
+  package mutating func change(_ item: ListItem, by changes: [KeyChange]) throws {
+    let old = root
+    try apply(changes, at: item.path)
+    try settleSecrets(of: item, after: changes, since: old)
+    let entries = Entry(path: [], members: root.members ?? []).entries(item.section.name)
+    guard let entry = entries.first(where: { $0.path == item.path }),
+      let oldName = item.value["name"]?.scalarText?.trimmed(),
+      let name = entry.text("name")?.trimmed(), name != oldName
+    else { return }
+    if let kind = item.section.kind, !changes.contains(where: { $0.path == ["state_topic"] }),
+      Topic.fault(in: oldName) == nil,
+      (try? entry.withPreset(for: kind, username: "any"))?.isNamedAfterTopic(as: kind) == true
+    {
+      try set(.string(oldName), at: item.path + ["state_topic"])
     }
-    for mention in mentions(of: item) + conditions(about: item, in: before) {
-      try set(.string(mention.before + name + mention.after), at: mention.path)
-    }
+    let isNotifier = item.section.name == ConfigSection.notifiers.name
+    guard isNotifier || item.section.kind != nil else { return }
+    try carry([oldName: name], ofNotifiers: isNotifier, since: old)
   }
 
-  /// Removes an item, and its tiles. An alert or a scene is the user's to change.
-  package mutating func remove(_ item: ListItem) throws(JSONError) {
-    for mention in mentions(of: item).reversed() where mention.path.contains("tiles") {
-      try remove(at: mention.path)
-    }
-    try remove(at: item.path)
-  }
-
-  /// Writes down each alert's name that a change of the list would otherwise give to another.
-  package mutating func keepAlertNames(of old: Config, in oldRoot: JSONValue, now new: Config)
-    throws(JSONError)
-  {
-    let entries = { (root: JSONValue) in
-      Entry(path: [], members: root.members ?? []).items("alerts")
-    }
-    var names: [String: [String]] = [:]
-    for (entry, rule) in zip(entries(oldRoot), old.alertEntries).reversed() {
-      names[entry.value.compact, default: []].append(rule.name)
-    }
-    for (entry, rule) in zip(entries(root), new.alertEntries) {
-      guard let name = names[entry.value.compact]?.popLast(), name != rule.name,
-        name.hasPrefix(rule.plainName)
-      else { continue }
-      try set(.string(name), at: entry.path + ["name"])
-    }
-  }
-
-  private func conditions(about item: ListItem, in config: Config?)
-    -> [(path: [JSONStep], before: String, after: String)]
-  {
-    let alerts = Entry(path: [], members: root.members ?? []).entries("alerts")
-    return alerts.flatMap { $0.items("if") }.compactMap { path, value in
-      let text = (value.scalarText ?? "").trimmed()
-      guard item.section.kind != nil, text.lowercased().hasPrefix(item.name.lowercased() + " "),
-        (try? config?.conditions(in: text))?.first?.device.name == item.name
-      else { return nil }
-      return (path, "", String(text.dropFirst(item.name.count)))
-    }
-  }
-
-  /// Each text that names `item`, with what it has on either side of the name.
-  private func mentions(of item: ListItem) -> [(path: [JSONStep], before: String, after: String)] {
-    let paths: [(String, String)] =
-      item.section.kind != nil
-      ? [("alerts", "device"), ("screens", "tiles"), ("scenes", "steps")]
-        + ["sensor", "top_sensor", "button"].map { ("doors", $0) }
-      : item.section.name == "notifiers" ? [("alerts", "notify")] : []
-    let top = Entry(path: [], members: root.members ?? [])
-    return paths.flatMap { list, key in
-      top.entries(list).flatMap { $0.items(key) }.compactMap { path, value in
-        var words = (value.scalarText ?? "").split(separator: " ")[...]
-        let verb = key == "steps" ? words.popFirst() : nil
-        // A value follows the name in `set`, and a control or action follows an agent's.
-        let extras =
-          (verb?.lowercased() == "set" ? 1 : 0)
-          + (verb != nil && item.section.kind == .agent ? 1 : 0)
-        let rest = words.suffix(extras).map { " \($0)" }.joined()
-        words = words.dropLast(extras)
-        guard words.joined(separator: " ").lowercased() == item.name.lowercased() else {
-          return nil
-        }
-        return (path, verb.map { "\($0) " } ?? "", rest)
-      }
+  /// Removes items, which must all have been found in the document as it is now.
+  package mutating func remove(_ items: [ListItem]) throws(JSONError) {
+    for item in items.sorted(by: { $0.index > $1.index }) { try remove(at: item.path) }
+    for entry in items.map({ Entry(path: [], members: $0.value.members ?? []) }) {
+      try keepESPHomeKey(entry.esphomeKey, at: entry.esphomeAddress)
     }
   }
 }

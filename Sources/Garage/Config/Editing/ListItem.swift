@@ -54,6 +54,9 @@ package struct ListItem: Sendable {
 
   /// `alert:2`, for an item with no name, or none of its own.
   package var position: String { "\(section.singular):\(index + 1)" }
+
+  /// `door left`, or `alert:2`.
+  package var label: String { name == position ? name : "\(section.singular) \(name.escaped)" }
 }
 
 extension ConfigSection {

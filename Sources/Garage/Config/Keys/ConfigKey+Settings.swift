@@ -16,10 +16,16 @@ extension ConfigKey {
     ConfigKey("password", .secret, "The password; $GARAGECTL_PASSWORD wins over all three"),
     ConfigKey("password_file", .file, "A file whose first line is the password"),
     ConfigKey("password_command", .arguments, "A program that prints the password"),
+    ConfigKey(
+      "host", .text, "The broker that this login is for; no other is sent it",
+      default: "the config's broker"),
   ]
 
   package static let broker: [ConfigKey] = [
-    ConfigKey("url", .text, "mqtt[s]://HOST[:PORT], ws[s]://HOST[:PORT][/PATH] or unix://PATH"),
+    ConfigKey(
+      "url", .text,
+      "mqtt[s]://HOST[:PORT], ws[s]://HOST[:PORT][/PATH] or unix://PATH. With a login, a bare"
+        + " HOST[:PORT] means TLS, unless it is this machine"),
     ConfigKey("ca_file", .file, "The authorities to trust, as PEM", default: "the system's"),
     ConfigKey("cert_file", .file, "A client certificate, as PEM"),
     ConfigKey("key_file", .file, "The key of cert_file, without a passphrase"),

@@ -19,6 +19,7 @@ struct DeviceList {
   private var names: Set<String> = []
   private let username: String?
   private let isAdafruit: Bool
+  private let esphomeKeys: [String: String]
 
   private let root: Entry
 
@@ -26,10 +27,11 @@ struct DeviceList {
     self.root = root
     username = account.username
     isAdafruit = broker?.service == .adafruit
+    esphomeKeys = root.esphomeKeys
   }
 
   mutating func add(_ written: Entry, as kind: DeviceKind) throws(ConfigProblem) {
-    let entry = try written.withPreset(for: kind, username: username)
+    let entry = try completed(written, as: kind)
     // A scene that is one message passes every check that a button does.
     let isMessage = kind == .scene && entry["command_topic"] != nil
     var device = try entry.device(of: isMessage ? .button : kind)
@@ -50,6 +52,10 @@ struct DeviceList {
         nearMiss: miss))
   }
 
+  private func completed(_ entry: Entry, as kind: DeviceKind) throws(ConfigProblem) -> Entry {
+    try entry.withPreset(for: kind, username: username).withESPHomeKey(from: esphomeKeys)
+  }
+
   /// Reads a device ahead of its turn, for a door that is made of it.
   private func part(_ name: String, among kinds: [DeviceKind]) throws(ConfigProblem) -> Device? {
     for kind in kinds {
@@ -57,7 +63,7 @@ struct DeviceList {
       guard let written = list.first(where: { $0.choice("name") == name.lowercased() }) else {
         continue
       }
-      let entry = try written.withPreset(for: kind, username: username)
+      let entry = try completed(written, as: kind)
       var device = try entry.device(of: kind)
       try entry.applyAdafruitRules(to: &device, account: isAdafruit ? username ?? "" : nil)
       return device

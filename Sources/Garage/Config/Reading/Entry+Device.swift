@@ -16,12 +16,15 @@ extension Entry {
     return device
   }
 
+  func isNamedAfterTopic(as kind: DeviceKind) -> Bool {
+    texts("state_topic").isEmpty && (self["esphome"] == nil || kind == .slider)
+      && [.sensor, .switch, .slider].contains(kind)
+  }
+
   private func deviceWithTopics(of kind: DeviceKind) throws(ConfigProblem) -> Device {
     let name = try name()
     var topics = texts("state_topic")
-    if topics.isEmpty, self["esphome"] == nil || kind == .slider,
-      [.sensor, .switch, .slider].contains(kind)
-    {
+    if isNamedAfterTopic(as: kind) {
       if let fault = Topic.fault(in: name) {
         throw problem("name", "is also its topic, and \(fault) as state_topic")
       }

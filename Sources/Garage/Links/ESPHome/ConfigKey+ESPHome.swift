@@ -20,6 +20,8 @@ extension ConfigKey {
   private static let place = [
     ConfigKey("host", .text, "The ESPHome device's name or address"),
     ConfigKey("port", .integer(1...65535), "The port of its API", default: "6053"),
-    ConfigKey("key", .secret, "Its encryption key, if it has one"),
+    ConfigKey(
+      "key", .secret, "Its encryption key, if it has one",
+      default: "that of another entry on the device"),
   ]
 }

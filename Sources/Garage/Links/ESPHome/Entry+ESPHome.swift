@@ -9,6 +9,40 @@ extension Entry {
     try esphome(for: kind).map { $0.device.commandTopic(of: $0.channel) }
   }
 
+  /// The device that its `esphome` leads to.
+  package var esphomeAddress: String? {
+    guard let settings = entries("esphome").first, let host = settings.choice("host") else {
+      return nil
+    }
+    let bare = (try? settings.bareHost(host)) ?? host
+    return ESPHomeDevice(host: bare, port: settings.integer("port"), key: nil).address
+  }
+
+  package var esphomeKey: String? { self["esphome"]?["key"]?.scalarText?.trimmed() }
+
+  /// Of a whole config, the entries that are on an ESPHome device.
+  package var esphomeEntries: [Entry] {
+    ["doors", "sensors", "switches", "buttons"].flatMap(entries).filter { $0.esphomeAddress != nil }
+  }
+
+  /// Of a whole config, each device's key by its address. One of its entries holds it for all.
+  package var esphomeKeys: [String: String] {
+    esphomeEntries.reversed().reduce(into: [:]) { keys, entry in
+      guard let address = entry.esphomeAddress, let key = entry.esphomeKey else { return }
+      keys[address] = key
+    }
+  }
+
+  /// This entry with its device's key, unless it has its own.
+  package func withESPHomeKey(from keys: [String: String]) -> Entry {
+    guard !keys.isEmpty, esphomeKey == nil, let key = esphomeAddress.flatMap({ keys[$0] }),
+      ESPHomeDevice.isKey(key)
+    else { return self }
+    var value = JSONValue.object(members)
+    value["esphome"]?["key"] = .string(key)
+    return Entry(path: path, members: value.members ?? [])
+  }
+
   /// Replaces the topics of a device that has the key.
   package func applyESPHome(to device: inout Device) throws(ConfigProblem) {
     guard let (place, channel) = try esphome(for: device.kind), device.kind != .button else {

@@ -31,9 +31,29 @@ package struct ConfigFile {
   /// Stands for this file in the names of others, however its path was written.
   var digest: String { Path.digest(of: files.canonical(path)) }
 
-  /// The config, and its warnings as lines for the user.
+  /// The config, and its warnings as lines for the user. Its secrets are hidden from other users.
   package func load() throws(Failure) -> (config: Config, warnings: [String]) {
-    try check(try document())
+    let document = try document()
+    let warning = isOpen(path) && document.hasSecret ? makePrivate() : nil
+    var (config, warnings) = try check(document)
+    warnings += [warning].compactMap { $0 }
+    if case .file(let named) = config.account.password, isOpen(folder.resolve(named)) {
+      // It may be the system's, as a container's secrets are. `doctor` then names it.
+      _ = try? files.makePrivate(folder.resolve(named))
+    }
+    return (config, warnings)
+  }
+
+  private func isOpen(_ path: String) -> Bool { (files.info(path)?.permissions ?? 0) & 0o077 != 0 }
+
+  /// Returns what the user should hear of it.
+  private func makePrivate() -> String? {
+    let cause = "\(path.escaped) holds a secret, and other users could read it"
+    do {
+      return try files.makePrivate(path) ? "\(cause); now they cannot" : nil
+    } catch {
+      return "\(cause); its owner must run `chmod 600` on it (\(error))"
+    }
   }
 
   package func check(_ document: JSONDocument) throws(Failure) -> (

@@ -1,7 +1,6 @@
 import GarageConfig
 import GarageKeys
 import GarageRuntime
-import JSON
 import Platform
 import TextKit
 
@@ -12,10 +11,7 @@ extension Workspace {
     if case .file(let path) = config.account.password {
       secretFiles.append(("password_file", path))
     }
-    let root = (try? file.document().root) ?? .null
-    let hasSecret = ConfigSection.all.contains { section in
-      ConfigKey.Shape.object(section.keys).holdsSecret(in: root[section.name] ?? .null)
-    }
+    let hasSecret = (try? file.document().hasSecret) ?? false
     let modes =
       [Self.checkMode(of: file.path, as: "config", isSecret: hasSecret)]
       + secretFiles.map { key, path in
@@ -56,18 +52,6 @@ extension Workspace {
     } catch {
       return Diagnosis(
         .fault, "files", "cannot write in \(folder.escaped): \(error); mend that, or set state_dir")
-    }
-  }
-}
-
-extension ConfigKey.Shape {
-  fileprivate func holdsSecret(in value: JSONValue) -> Bool {
-    if let items = value.array { return items.contains(where: holdsSecret) }
-    switch self {
-    case .secret: return value.scalarText?.isEmpty == false
-    case .object(let keys):
-      return keys.contains { $0.shape.holdsSecret(in: value[$0.name] ?? .null) }
-    default: return false
     }
   }
 }

@@ -10,7 +10,7 @@ extension Program {
     let examples = (command.examples.isEmpty ? inherited : command.examples).map {
       "  # \($0.effect)\n  \($0.line)"
     }
-    let globals = globalOptions.map {
+    let globals = globalOptions.filter { !route[0].refusedOptions.contains($0.name) }.map {
       route[0].ignoredOptions.contains($0.name) ? $0.ignored() : $0
     }
     return [

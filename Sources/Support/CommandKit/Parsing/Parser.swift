@@ -55,6 +55,9 @@ struct Parser {
     if wantsHelp || invocation.has(.help), !hasUnknownCommand {
       return .help(program.help(for: route))
     }
+    for name in route.first?.refusedOptions ?? [] where invocation.given[name] != nil {
+      note("\(commandName) has no flag --\(name); \(advice(nil))")
+    }
     if let message = mistake ?? route.last.flatMap(operandMistake) {
       throw UsageError(message: message, exitCode: route.last?.usageExitCode ?? 2)
     }
@@ -93,8 +96,10 @@ struct Parser {
   private mutating func takeWord(_ word: String) {
     if let command = commands.first(where: { $0.name == word }) {
       invocation.path.append(word)
-      if let flag = droppedLimit(entering: command) {
-        note("\(commandName) cannot be limited by \(flag); \(advice(nil))")
+      // If it were ignored, `log --until 7d clear` would clear everything.
+      for option in route.last?.options ?? []
+      where invocation.has(option) && !command.options.contains(where: { $0.name == option.name }) {
+        note("\(commandName) has no flag \(option.flag); \(advice(nil))")
       }
       route.append(command)
       options = command.options + program.globalOptions + [.help]
@@ -146,16 +151,6 @@ extension Parser {
   private func advice(_ nearest: String?) -> String {
     nearest.map { "did you mean \($0)?" }
       ?? "see \(([program.name] + invocation.path).joined(separator: " ")) --help"
-  }
-
-  /// A flag with a value that came before a risky subcommand, which does not take it. If it were
-  /// ignored, `log --until 7d clear` would clear everything.
-  private func droppedLimit(entering command: Command) -> String? {
-    guard command.isRisky else { return nil }
-    return route.last?.options.first { option in
-      option.valueName != nil && invocation.has(option)
-        && !command.options.contains { $0.name == option.name }
-    }?.flag
   }
 
   private func unknownFlag(_ flag: String) -> String {

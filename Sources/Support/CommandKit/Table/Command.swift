@@ -14,6 +14,8 @@ public struct Command: Sendable {
   public let usageExitCode: Int32
   /// The names of the program's global flags that do nothing here.
   let ignoredOptions: [String]
+  /// The names of those that it refuses, as whoever gives one expects something else.
+  let refusedOptions: [String]
   /// Whether it moves or deletes something.
   let isRisky: Bool
   // Long tables are built only for the command that was typed, which keeps start-up short.
@@ -28,7 +30,7 @@ public struct Command: Sendable {
     options: @autoclosure @escaping @Sendable () -> [Option] = [], examples: [Example] = [],
     subcommands: @autoclosure @escaping @Sendable () -> [Command] = [],
     needsSubcommand: Bool = false, usageExitCode: Int32 = 2, ignoring ignored: [Option] = [],
-    isRisky: Bool = false
+    refusing refused: [Option] = [], isRisky: Bool = false
   ) {
     self.name = name
     self.summary = summary
@@ -40,6 +42,7 @@ public struct Command: Sendable {
     makeOptions = options
     makeSubcommands = subcommands
     ignoredOptions = ignored.map(\.name)
+    refusedOptions = refused.map(\.name)
     self.isRisky = isRisky
   }
 

@@ -27,6 +27,16 @@ struct Disk: FileSystem {
   func remove(_ path: String) { File.remove(path) }
   func info(_ path: String) -> FileInfo? { File.info(path) }
 
+  func makePrivate(_ path: String) throws(SystemError) -> Bool {
+    var file = stat()
+    guard stat(path, &file) == 0, file.st_mode & S_IFMT == S_IFREG else { return false }
+    let isOwnersGroup = getpwuid(file.st_uid)?.pointee.pw_gid ?? getegid() == file.st_gid
+    let mode = file.st_mode & (isOwnersGroup ? 0o700 : 0o770)
+    guard mode != file.st_mode & 0o777 else { return false }
+    try checked { chmod(path, mode) }
+    return true
+  }
+
   func canonical(_ path: String) -> String {
     var buffer = [CChar](repeating: 0, count: Int(PATH_MAX))
     return realpath(path, &buffer) == nil ? path : String(nulTerminated: buffer)

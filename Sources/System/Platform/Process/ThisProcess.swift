@@ -22,6 +22,8 @@ public enum ThisProcess {
     getenv(name).map { String(cString: $0) }.flatMap { $0.isEmpty ? nil : $0 }
   }
 
+  public static func unset(variable name: String) { unsetenv(name) }
+
   public static var environment: [String: String] {
     var result: [String: String] = [:]
     var entry = environ
