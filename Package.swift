@@ -145,7 +145,7 @@ let package = Package(
     .testTarget(name: "GarageCoreTests", dependencies: ["GarageCore", "SimulatedWorld"]),
     .testTarget(name: "GarageDevicesTests", dependencies: ["GarageDevices"]),
     .testTarget(name: "GarageAlertsTests", dependencies: ["GarageAlerts"]),
-    .testTarget(name: "GarageConfigTests", dependencies: ["GarageConfig"]),
+    .testTarget(name: "GarageConfigTests", dependencies: ["GarageConfig", "SimulatedWorld"]),
     .testTarget(name: "GarageViewsTests", dependencies: ["GarageViews"]),
     .testTarget(name: "GarageHistoryTests", dependencies: ["GarageHistoryStore"]),
     .testTarget(name: "GarageDashboardTests", dependencies: ["GarageConfig", "GarageDashboard"]),

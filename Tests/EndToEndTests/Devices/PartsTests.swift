@@ -28,7 +28,7 @@ import Testing
     try home.type("edit reed --name contact")
     let status = try home.type("status gate")
     #expect(status.output == "closed\n" && status.errors == "")
-    #expect(try home.type("remove contact", exits: 2).errors.contains("no such sensor"))
+    #expect(try home.type("remove contact", exits: 2).errors.contains("still names contact"))
   }
 
   @Test func theSensorAtTheTopIsNamedByTheSameFlagAsItsKeys() throws {

@@ -139,6 +139,8 @@ private final class Firmware {
     #expect(devices[0]["state"] == "closed" && devices[0]["config"]?["directional"] == nil)
     runs.append(try home.run(discover + ["--add"]))
     #expect(runs[1].errors.contains("nothing new"))
+    #expect(try read(home.configFile).ranges(of: Self.key).count == 1)
+    try home.run("status", "shed-temperature", "--timeout", "50")
     runs += try [["open", "shed-door", "-v"], ["list", "--json"], ["doctor"]].map {
       try home.run($0)
     }

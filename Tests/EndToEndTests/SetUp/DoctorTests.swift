@@ -46,7 +46,11 @@ import Testing
     ]
     try home.configure(config)
     chmod(home.configFile, 0o644)
-    #expect(try faults(home).contains(/chmod 600.*\n.*refused the login/))
+    #expect(try home.type("doctor", exits: 1).output.contains("now they cannot"))
+    #expect(try faults(home).contains("refused the login"))
+    try home.configure([:])
+    chmod(home.configFile, 0o666)
+    #expect(try faults(home).contains("chmod 600"))
     config["account"]?["password"] = "pw"
     try home.configure(config)
     try home.retain("odd", "ajar")

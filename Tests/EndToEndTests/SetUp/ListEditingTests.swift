@@ -102,8 +102,36 @@ extension Home {
 
   @Test func aRenamedSensorKeepsItsTopic() throws {
     let home = try home()
+    try home.type("add alert shed --state wet")
     try home.type("edit shed --name hut")
     #expect(try home.saved["sensors"]?[1] == ["name": "hut", "state_topic": "shed"])
+  }
+
+  @Test func aDeviceThatIsRenamedOutOfAPatternKeepsItsAlertAndTile() throws {
+    let home = try home()
+    for line in ["add alert s* --below 5", "add screen all --tiles s*", "edit shed --name hut"] {
+      try home.type(line)
+    }
+    #expect(try home.saved["alerts"]?[1] == ["device": "hut", "below": 5])
+    #expect(try home.saved["screens"]?[0]?["tiles"] == ["s*", "hut"])
+  }
+
+  @Test func aNewNameTakesNoMentionFromAnother() throws {
+    let home = try home()
+    try home.run("add", "alert", "broker", "--if", "shed not dry")
+    for name in ["broker", "shed not"] {
+      for line in [["add", "sensor", name], ["edit", "porch", "--name", name]] {
+        #expect(try home.run(line, exits: 2).errors.contains("about another device"))
+      }
+    }
+  }
+
+  @Test func anImportThatSwapsTwoNamesKeepsEachStepWithItsAgent() throws {
+    let home = try Home()
+    for name in ["a", "b"] { try home.type("add agent \(name) --agent-id id-\(name)") }
+    try home.run("add", "scene", "night", "--steps", "trigger a reboot")
+    try home.type("agent import --yes", input: "b\nid-a\n\n\na\nid-b\n\n\n")
+    #expect(try home.saved["scenes"]?[0]?["steps"] == "trigger b reboot")
   }
 
   @Test func aScenesStepsFollowAnAgentsRenaming() throws {

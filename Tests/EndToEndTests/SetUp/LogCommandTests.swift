@@ -27,7 +27,7 @@ import Testing
   func aClearWithATimeIsRefusedSinceItWouldDeleteEverything(line: String) throws {
     let home = try home()
     let before = home.log
-    #expect(try home.type(line, exits: 2).errors.contains("clear cannot be limited by --"))
+    #expect(try home.type(line, exits: 2).errors.contains("clear has no flag --"))
     #expect(home.log == before)
   }
 
