@@ -61,7 +61,8 @@ extension Config {
     for device in devices {
       let own = title(device.name)
       let keys = device.links.map { String(reflecting: $0) + Self.key(of: $0) }.sorted()
-      let sent = device.controlMessages + [.open, .close].compactMap { device.door?.actuator?.commands[$0] }
+      let sent =
+        device.controlMessages + [.open, .close].compactMap { device.door?.actuator?.commands[$0] }
       facts.append(([own], "reads \(device.sources), sends \(sent), on \(keys)"))
       for (index, step) in (device.scene?.steps ?? []).enumerated() {
         facts.append(([own], "step \(index): \(step.command) \(title(step.device.name))"))
@@ -121,10 +122,13 @@ extension SeededRandom {
       entry(
         pick([
           [:], [:], ["state_topic": .string("s/\($0)")], ["state_topic": .null], board($0),
-          ["preset": "tasmota", "id": "t"], ["preset": "zigbee2mqtt", "id": "z", "state_topic": .null],
+          ["preset": "tasmota", "id": "t"],
+          ["preset": "zigbee2mqtt", "id": "z", "state_topic": .null],
         ]))
     }
-    let switches = (5...6).map { entry(pick([[:], ["command_topic": .string("c/\($0)")], board($0)])) }
+    let switches = (5...6).map {
+      entry(pick([[:], ["command_topic": .string("c/\($0)")], board($0)]))
+    }
     let (slider, button) = (entry([:]), entry(["command_topic": "relay"]))
     func name(of entries: [JSONValue]) -> String {
       let name = pick(entries)["name"]?.string ?? ""
@@ -142,15 +146,19 @@ extension SeededRandom {
         "device": .string(name(of: sensors)), "state": "wet", "for": 1, "message": "m",
         "if": ["\(name(of: sensors)) not dry for 5m", "\(name(of: switches)) on"], "notify": "one",
       ],
-      ["device": "x-*", "below": 20, "for": 2, "if": "\(pick([name(of: sensors), "x-?"])) above 1"],
+      [
+        "device": "x-*", "below": 20, "for": 2, "if": "\(pick([name(of: sensors), "x-?"])) above 1",
+      ],
       ["device": "broker", "for": 3, "message": "m", "notify": ["TWO", "one"]],
     ]
     return [
-      "doors": [door], "sensors": .array(sensors), "switches": .array(switches), "sliders": [slider],
+      "doors": [door], "sensors": .array(sensors), "switches": .array(switches),
+      "sliders": [slider],
       "buttons": [button], "scenes": [entry(["steps": steps])],
       "screens": [["name": "main", "tiles": [.string(name(of: sensors + switches)), "x-*"]]],
       "notifiers": [
-        ["name": "one", "type": "mail", "to": "first"], ["name": "two", "type": "mail", "to": "second"],
+        ["name": "one", "type": "mail", "to": "first"],
+        ["name": "two", "type": "mail", "to": "second"],
       ], "alerts": .array(alerts.filter { _ in chance(0.8) }),
     ]
   }

@@ -28,12 +28,14 @@ package struct Account: Equatable, Sendable {
     }
     self.init(
       username: entry.text("username").flatMap { $0.isEmpty ? nil : $0 }, password: passwords.first)
-    host = entry.text("host")?.trimmed()
+    host = entry.choice("host")
     if username == nil, password != nil, password != .text("") {
       throw entry.problem(nil, "has a password, so it needs a username")
     }
   }
 
   /// What a broker may be sent of this login.
-  func login(at url: BrokerURL) -> Account { host ?? url.loginHost == url.loginHost ? self : Account() }
+  func login(at url: BrokerURL) -> Account {
+    host == nil || host == url.loginHost.lowercased() ? self : Account()
+  }
 }

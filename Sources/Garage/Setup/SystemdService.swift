@@ -124,7 +124,9 @@ package struct SystemdService {
     try checkMayChange("install")
     if let account { try check(account, canRun: unit, workspace.config) }
     let login = workspace.config.account
-    if ThisProcess.variable("GARAGECTL_PASSWORD") != nil, login.username != nil, login.password == nil {
+    if ThisProcess.variable("GARAGECTL_PASSWORD") != nil, login.username != nil,
+      login.password == nil
+    {
       throw Failure(
         .usage,
         "the service would not get $GARAGECTL_PASSWORD, and so could not log in; first run"
@@ -151,8 +153,15 @@ package struct SystemdService {
       return Console.output.line(
         "the watcher is running as \(account.name.escaped), and starts at every boot")
     }
+    // Otherwise the alerts would end with the user's last session.
+    let loginctl = Path.folder(of: ChildProcess.locate("systemctl") ?? "") + "/loginctl"
+    let linger = Launch([loginctl, "--no-ask-password", "enable-linger"], timeout: 60)
+    guard loop.wait({ loop.system.processes.run(linger, done: $0) }).failure != nil else {
+      return Console.output.line("the watcher is running, also while you are logged out")
+    }
     Console.output.line("the watcher is running, and starts whenever you log in")
-    Console.errors.line("To keep it running while you are logged out: loginctl enable-linger")
+    Console.errors.line(
+      "It ends when you log out, until you run: sudo loginctl enable-linger $USER")
   }
 
   package func uninstall() throws(Failure) {

@@ -34,7 +34,9 @@ package struct CommandReport {
 
   package func json(exit code: ExitCode) -> JSONValue {
     var report: JSONValue = ["exit": JSONValue(Int(code.rawValue)), "results": .array(entries)]
-    if code != .done { report["message"] = entries.first { $0["exit"] == report["exit"] }?["message"] }
+    if code != .done {
+      report["message"] = entries.first { $0["exit"] == report["exit"] }?["message"]
+    }
     return report
   }
 }

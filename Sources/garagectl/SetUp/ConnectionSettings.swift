@@ -13,7 +13,9 @@ struct ConnectionSettings {
     "password-stdin", help: "Read the password or key from standard input, unseen on a terminal")
   static var brokerFlags: KeyFlags { KeyFlags(ConfigKey.broker) }
   /// The password itself has no flag, since other users can read a command line.
-  static var accountFlags: KeyFlags { KeyFlags(ConfigKey.account, withoutFlag: ["password", "host"]) }
+  static var accountFlags: KeyFlags {
+    KeyFlags(ConfigKey.account, withoutFlag: ["password", "host"])
+  }
 
   var broker: [KeyChange] = []
   var account: [KeyChange] = []
@@ -53,7 +55,8 @@ struct ConnectionSettings {
       && owner != Self.url(in: document)?.loginHost ?? owner
     let setsPassword = account.contains { Self.passwordKeys.contains($0.path) && $0.value != nil }
     let isNew = setsPassword || (isForeign && owner != nil && names("username"))
-    let dropped = isNew ? Self.passwordKeys.filter { key in !account.contains { $0.path == key } } : []
+    let dropped =
+      isNew ? Self.passwordKeys.filter { key in !account.contains { $0.path == key } } : []
     var changes = dropped.map { KeyChange($0, nil) } + account
     if !names("host") {
       changes.append(KeyChange(["host"], isForeign && !isNew ? owner.map(JSONValue.string) : nil))

@@ -257,7 +257,8 @@ import Testing
     #expect(mail.contains("Subject: [garagectl] left is open\n"))
     try home.script("sendmail", "exit 67")
     #expect(try home.run("alert", "test", "post", exits: 4).errors.contains("code 67"))
-    #expect(try home.run("notifier", "remove", "post", exits: 2).errors.contains("still names post"))
+    #expect(
+      try home.run("notifier", "remove", "post", exits: 2).errors.contains("still names post"))
   }
 
   @Test(

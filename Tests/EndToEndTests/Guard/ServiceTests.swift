@@ -31,6 +31,13 @@ import Testing
         ])
   }
 
+  @Test func itOutlivesALogoutOrSaysThatItDoesNot() throws {
+    #expect(try home.run("service", "install").errors.contains("ends when you log out"))
+    try home.script("loginctl", #"echo "$@" >~/lingered"#)
+    #expect(try home.run("service", "install").errors == "")
+    #expect(try read(home.path + "/lingered") == "--no-ask-password enable-linger\n")
+  }
+
   @Test func aSecondConfigGetsAServiceOfItsOwnWithTheTerminalsPath() throws {
     let second = home.path + "/second.json"
     try write(try read(home.configFile), to: second)

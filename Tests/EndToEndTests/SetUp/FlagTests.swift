@@ -14,7 +14,9 @@ import Testing
         .filter { !["--config", "--verbose", "--help"].contains($0.1) }
         .map { [String($0.1)] + ($0.2 == nil ? [] : ["1"]) }
       guard help.contains("\nCommands:") else { continue }
-      routes += try home.run(["__complete", "help"] + route + [""]).output.lines.map { route + [$0] }
+      routes += try home.run(["__complete", "help"] + route + [""]).output.lines.map {
+        route + [$0]
+      }
     }
     return table
   }
@@ -41,7 +43,9 @@ import Testing
     for route in routes {
       // Without a mistake in the line, these would succeed, or report the config in their own way.
       let needsNoConfig = ["demo", "presets", "doctor"].contains(route[0])
-      for line in [route + ["--json", "--no-such-flag"]] + (needsNoConfig ? [] : [route + ["--json"]]) {
+      for line in [route + ["--json", "--no-such-flag"]]
+        + (needsNoConfig ? [] : [route + ["--json"]])
+      {
         let run = try home.run(line, exits: 2)
         let message = try #require(try run.json["message"]?.string, "\(line)")
         #expect(try run.json["exit"] == 2 && run.errors == "garagectl: \(message)\n")
@@ -62,7 +66,8 @@ import Testing
     ("simulate --preset adabox --brickd-port 1", "no brickd"),
     ("service --system --user me", "goes with install"), ("broker a --url b", "given twice"),
     ("init --no-check --broker a --url b", "given twice"),
-    ("edit porch --title a --unset title", "two flags"), ("status --cached --timeout x", "cannot be"),
+    ("edit porch --title a --unset title", "two flags"),
+    ("status --cached --timeout x", "cannot be"),
   ])
   func aFlagThatWouldBeIgnoredIsRefused(line: String, words: String) throws {
     let home = try Home()

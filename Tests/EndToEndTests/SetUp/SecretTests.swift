@@ -101,7 +101,10 @@ import Testing
       try home.saved["sensors"]?.array?.map { $0["esphome"]?["key"]?.string } ?? []
     }
     let sensors = ["a", "b", "c"].map { name -> JSONValue in
-      ["name": .string(name), "esphome": ["host": "x.invalid", "key": .string(old), "entity": "e"]]
+      [
+        "name": .string(name),
+        "esphome": ["host": "x.invalid", "key": .string(old), "entity": "e"],
+      ]
     }
     // Release 1.1 gave each entry a copy.
     try write((["sensors": .array(sensors)] as JSONValue).pretty, to: home.configFile)
@@ -121,12 +124,14 @@ import Testing
     #expect(try stored() == [nil, nil])
   }
 
-  @Test(arguments: [
-    ["account": ["username": "me", "password": "x"]], ["heartbeat": ["url": "https://a.invalid/x"]],
-    ["notifiers": [["name": "a", "type": "apprise", "url": "tgram://x/y"]]],
-    ["agents": [["name": "a", "agent_id": "x"]]],
-    ["doors": [["name": "a", "relay": ["host": "a.invalid", "uid": "Gh4", "secret": "x"]]]],
-  ] as [JSONValue])
+  @Test(
+    arguments: [
+      ["account": ["username": "me", "password": "x"]],
+      ["heartbeat": ["url": "https://a.invalid/x"]],
+      ["notifiers": [["name": "a", "type": "apprise", "url": "tgram://x/y"]]],
+      ["agents": [["name": "a", "agent_id": "x"]]],
+      ["doors": [["name": "a", "relay": ["host": "a.invalid", "uid": "Gh4", "secret": "x"]]]],
+    ] as [JSONValue])
   func aConfigWithASecretIsMadePrivate(config: JSONValue) throws {
     let home = try Home()
     try write(config.pretty, to: home.configFile)

@@ -81,7 +81,8 @@ extension JSONDocument {
     }
     guard mention.section == ConfigSection.alerts.name else {
       throw refusal(
-        of: mention, "has \(mention.text.quoted), which \(name.quoted) would not match; edit it first")
+        of: mention,
+        "has \(mention.text.quoted), which \(name.quoted) would not match; edit it first")
     }
     var (copy, document) = (JSONValue.object(entry.members), self)
     copy["name"] = nil

@@ -53,7 +53,9 @@ extension JSONDocument {
     }
     if from != to || !namesKey { try keepESPHomeKey(key, at: from) }
 
-    let (was, now) = (item.section.secrets(in: before), item.section.secrets(in: .object(new.members)))
+    let (was, now) = (
+      item.section.secrets(in: before), item.section.secrets(in: .object(new.members))
+    )
     for (secret, later) in zip(was, now) where secret.isSet && secret.host != later.host {
       guard !named.contains(where: { secret.path.map(JSONStep.key).starts(with: $0) }) else {
         continue
