@@ -35,6 +35,18 @@ import Testing
     #expect(try door.presses == ["CLOSE"])
   }
 
+  @Test func aRenameCarriesIntoRulesAndARemovalIsRefused() throws {
+    try home.run(
+      "add", "rule", "night", "--when", "left open for 15m", "--if", "battery above 5", "--do",
+      "close left", "--do", "close --all", "--unwarned")
+    try home.run("edit", "left", "--name", "north door")
+    try home.run("edit", "battery", "--name", "cell")
+    try home.run("remove", "cell", exits: 2)
+    #expect(
+      try home.run("list", "rules").output.contains(
+        "When north door has been open for 15 min, if cell is above 5: close north door, then"))
+  }
+
   @Test func aHoldThatNoOtherMachineCanHearOfSaysSo() throws {
     let nobody = try Socket.reserved()
     defer { withExtendedLifetime(nobody) {} }
