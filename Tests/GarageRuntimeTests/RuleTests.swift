@@ -128,10 +128,10 @@ struct RuleTests {
     _ = try garage.restart(watcher)
     garage.configure([RuledGarage.lamp.with(["name": "light"])], door: nil)
     garage.home.pass(10)
-    #expect(garage.lamp() == ["ON"])
+    #expect(garage.lamp() == ["on"])
     garage.move(to: "closed")
     garage.move(to: "open")
-    #expect(garage.lamp() == ["ON", "ON"])
+    #expect(garage.lamp() == ["on", "on"])
   }
 
   @Test func itKeepsToItsHours() throws {
@@ -198,10 +198,10 @@ struct RuleTests {
     _ = try garage.restart(watcher)
     garage.setClock(2, 25)
     garage.home.pass(600)
-    #expect(garage.lamp() == ["OFF"])
+    #expect(garage.lamp() == ["off"])
     garage.setClock(2, 29, day: 1)
     garage.home.pass(120)
-    #expect(garage.lamp() == ["OFF", "OFF"] && garage.home.told == [])
+    #expect(garage.lamp() == ["off", "off"] && garage.home.told == [])
   }
 
   @Test func aMissedTimeIsToldAndNotMadeUp() throws {
@@ -235,6 +235,6 @@ struct RuleTests {
     try garage.home.watch()
     try garage.home.hold(.lasting(150))
     garage.home.pass(600)
-    #expect(garage.presses() == [] && garage.lamp() == ["OFF"] && garage.home.told == [])
+    #expect(garage.presses() == [] && garage.lamp() == ["off"] && garage.home.told == [])
   }
 }

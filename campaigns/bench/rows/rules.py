@@ -51,7 +51,7 @@ def rule(folder: Path) -> Iterator[Result]:
                 while b"lamp/set" not in link.recv(4096):
                     pass
                 times.append((time.perf_counter() - start) * 1000)
-                link.sendall(mqtt.publish("lamp", "ON", retain=True))
+                link.sendall(mqtt.publish("lamp", "on", retain=True))
     median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
     ours = f"{median:.1f} ms; 95% within {slow:.1f} ms"
     yield Result("from a message to a rule's command", ours, "", median, 10, "ms")
