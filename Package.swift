@@ -49,6 +49,7 @@ let package = Package(
     module("Protocols/AdafruitIO", ["JSON", "TextKit"]),
     module("Garage/Core", ["JSON", "Template", "TextKit"]),
     module("Garage/Lease", ["GarageCore", "JSON", "SystemKit", "TextKit"]),
+    module("Garage/Hub", ["GarageCore", "JSON", "SystemKit", "TextKit"]),
     module("Garage/Devices", ["GarageCore", "JSON", "Template", "TextKit"]),
     module("Garage/Alerts", ["GarageCore", "JSON", "TextKit"]),
     module("Garage/Keys", ["GarageCore", "JSON", "SystemKit", "Template", "TextKit"]),
@@ -65,7 +66,7 @@ let package = Package(
       "Garage/Config",
       [
         "AdafruitIO", "GarageAlerts", "GarageCore", "GarageDevices", "GarageKeys", "GarageLinks",
-        "GarageNotifiers", "ImpAgent", "JSON", "Template", "TextKit",
+        "GarageHub", "GarageNotifiers", "ImpAgent", "JSON", "Template", "TextKit",
       ]),
     module("Garage/Views", ["GarageAlerts", "GarageCore", "GarageNotifiers", "JSON", "TextKit"]),
     module("Garage/History", ["GarageCore", "JSON", "SystemKit", "TerminalKit", "TextKit"]),
@@ -79,7 +80,8 @@ let package = Package(
       "Garage/Runtime",
       [
         "GarageAlerts", "GarageConfig", "GarageCore", "GarageHistory", "GarageKeys", "GarageLease",
-        "GarageLinks", "GarageNotifiers", "ImpAgent", "JSON", "Mail", "SystemKit", "TextKit",
+        "GarageHub", "GarageLinks", "GarageNotifiers", "ImpAgent", "JSON", "Mail", "SystemKit",
+        "TextKit",
       ]),
     module(
       "Garage/MQTT",
@@ -91,7 +93,7 @@ let package = Package(
       "Garage/Setup",
       [
         "GarageAlerts", "GarageConfig", "GarageCore", "GarageDevices", "GarageKeys", "GarageLease",
-        "GarageLinks", "GarageMQTT", "GarageRuntime",
+        "GarageHub", "GarageLinks", "GarageMQTT", "GarageRuntime",
         "GarageViews", "JSON", "Platform", "SystemKit", "TextKit",
       ]),
     module("Garage/Simulator", ["JSON", "Mosquitto", "Platform", "SystemKit", "TextKit"]),
@@ -101,7 +103,7 @@ let package = Package(
         "AdafruitIO", "CommandKit", "GarageAlerts", "GarageConfig", "GarageCore", "GarageDashboard",
         "GarageDevices", "GarageHistory", "GarageHistoryStore", "GarageKeys", "GarageLinks",
         "GarageMQTT", "GarageNotifiers", "GarageRuntime", "GarageSetup", "GarageSimulator",
-        "GarageViews", "ImpAgent", "JSON", "Mosquitto",
+        "GarageHub", "GarageViews", "ImpAgent", "JSON", "Mosquitto",
         "Platform", "SQLite", "SystemKit", "TerminalKit", "TextKit",
       ],
       linkerSettings: [.unsafeFlags(quickStart + hardening, .when(configuration: .release))]),

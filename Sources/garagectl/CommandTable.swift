@@ -20,7 +20,7 @@ enum CommandTable {
     [
       ("Look", [Watch.self, Status.self, Is.self, Wait.self, History.self, Log.self]),
       ("Act", [Open.self, Close.self, Stop.self, Trigger.self, SetValue.self]),
-      ("Set up", [Init.self, AccountVerb.self, BrokerVerb.self, Doctor.self]),
+      ("Set up", [Init.self, AccountVerb.self, BrokerVerb.self, Publish.self, Doctor.self]),
       ("Change the lists", [List.self, Add.self, Edit.self, Remove.self, Move.self]),
       ("Find devices", [Discover.self, Topics.self, Presets.self, Agents.self]),
       (

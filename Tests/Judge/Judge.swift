@@ -15,6 +15,7 @@ package struct Judge {
     for index in record.presses.indices { judge.judgePress(index) }
     for index in record.commands.indices { judge.judgeOutcome(index) }
     for answer in record.answers { judge.judge(answer) }
+    judge.judgeHub()
     for blank in record.blanks { judge.judgeBlank(blank) }
     for door in record.doors.indices { judge.judgeAlerts(of: door) }
     return judge.verdict

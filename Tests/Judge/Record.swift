@@ -10,6 +10,7 @@ package struct Record {
   package var presses: [Press] = []
   package var answers: [Answer] = []
   package var notices: [Notice] = []
+  package var hub: HubRecord = HubRecord()
   /// Each `status` that could not tell a door's state. They claim nothing.
   package var blanks: [Answer] = []
   /// Whether nothing went wrong all day, and each command found its door at an end or stopped it.

@@ -14,6 +14,8 @@ package enum Fault: String, CaseIterable, Sendable {
   case healthyRefusal = "refusals of a healthy door that the manual does not name"
   case lastingRefusal = "refusals after the faults had ended"
   case overrun = "commands that ran past their time"
+  case hubCommand = "a hub's commands obeyed though retained, stale or not allowed"
+  case hubMirror = "a hub showing closed when no watcher says so"
 }
 
 /// What is counted against the door's true position, before any excuse.

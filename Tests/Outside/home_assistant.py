@@ -2,8 +2,8 @@
 
     home_assistant.py FOLDER templates FILE    renders each [template, payload] of a JSON list
     home_assistant.py FOLDER mqtt PORT HTTP    prints each state that it reads from a local broker
-    home_assistant.py FOLDER shell FILE NAME   calls a shell_command, and prints its response
 
+Under `mqtt`, "DOMAIN SERVICE" on the topic test/call calls that service for all entities.
 The `hass` program would load analytics, which reaches for the internet.
 """
 
@@ -14,9 +14,9 @@ from pathlib import Path
 
 from homeassistant import bootstrap, config_entries, core, loader
 from homeassistant.auth import auth_manager_from_config
+from homeassistant.components import mqtt
 from homeassistant.helpers.template import Template
 from homeassistant.setup import async_setup_component
-from homeassistant.util.yaml import load_yaml
 
 
 def render(hass, template, payload):
@@ -34,21 +34,15 @@ async def start(hass):
     await bootstrap.async_load_base_functionality(hass)
 
 
-async def call(hass, file, name):
-    await start(hass)
-    domain = "shell_command"
-    assert await async_setup_component(hass, domain, load_yaml(file))
-    response = await hass.services.async_call(domain, name, blocking=True, return_response=True)
-    print(json.dumps(response))
-    await hass.async_stop(force=True)
-
-
 async def follow(hass, port, http_port):
     @core.callback
     def show(event):
         if state := event.data["new_state"]:
             report = {"name": state.name, "state": state.state}
             print(json.dumps(report), flush=True)
+
+    async def call(message):
+        await hass.services.async_call(*message.payload.split(), {"entity_id": "all"})
 
     await start(hass)
     hass.auth = await auth_manager_from_config(hass, [], [])
@@ -70,6 +64,7 @@ async def follow(hass, port, http_port):
     )
     await hass.config_entries.async_add(entry)
     assert entry.state is config_entries.ConfigEntryState.LOADED, entry.state
+    await mqtt.async_subscribe(hass, "test/call", call)
     await asyncio.Event().wait()
 
 
@@ -77,8 +72,6 @@ async def main(folder, job, *arguments):
     hass = core.HomeAssistant(folder)
     if job == "mqtt":
         await follow(hass, *arguments)
-    elif job == "shell":
-        await call(hass, *arguments)
     else:
         cases = json.loads(Path(arguments[0]).read_text())
         print(json.dumps([render(hass, *case) for case in cases]))

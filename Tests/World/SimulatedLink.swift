@@ -59,7 +59,7 @@ final class SimulatedLink: BrokerClient {
   init(of process: SimulatedProcess, retains: Bool, role: BrokerClientRole? = nil) {
     self.process = process
     self.role = role
-    if case .will(let last)? = role { will = last }
+    if case .will(let last, _)? = role { will = last }
     serviceRetains = retains
   }
 
@@ -70,8 +70,10 @@ final class SimulatedLink: BrokerClient {
   private var doorTap: (any Wiretap)? { role == nil ? process.wiretap : nil }
 
   func retain(_ payload: [UInt8], on name: String, expiry: Int?) {
-    guard let topic = LeaseTopic(name: name) else { return }
     let text = String(decoding: payload, as: UTF8.self)
+    guard let topic = LeaseTopic(name: name) else {
+      return send(text, to: name, retain: true)
+    }
     let isClaim = topic.kind == .lease && text.hasPrefix(#"{"sent":false"#)
     let expiry = expiry.map {
       process.machine.flaw == .noWindow && isClaim ? $0 - LeaseFlaw.extraWindow : $0
@@ -118,7 +120,10 @@ final class SimulatedLink: BrokerClient {
         if !self.isHidden(message) { self.report?(.message(message)) }
       }
     } hangUp: { [self] in
-      if let will = will.take() { broker.publish(will.topic.name, will.payload.text) }
+      if let will = will.take() {
+        broker.publish(
+          will.topic.name, will.payload.text, retain: role == .will(will, isRetained: true))
+      }
       if report != nil { doorTap?.connected(nil) }
       toClient { self.end("lost the broker") }
     }
@@ -168,11 +173,14 @@ final class SimulatedLink: BrokerClient {
   }
 
   func request(_ publication: Publication) {
-    let (topic, payload) = (publication.topic.name, publication.payload.text)
+    send(publication.payload.text, to: publication.topic.name, retain: false)
+  }
+
+  private func send(_ payload: String, to topic: String, retain: Bool) {
     let arrived = process.wiretap?.processSends(topic, payload)
     toBroker { [broker] _ in
       arrived?()
-      broker.publish(topic, payload)
+      broker.publish(topic, payload, retain: retain)
     }
   }
 

@@ -1,5 +1,6 @@
 import GarageAlerts
 import GarageCore
+import GarageHub
 import GarageKeys
 import GarageNotifiers
 import JSON
@@ -22,6 +23,8 @@ package struct Config: Equatable, Sendable {
   package var location: Location?
   package var heartbeat: Heartbeat?
   package var login: UserCheck?
+  /// Nil unless a door is published.
+  package var hub: Hub?
   package var history: HistorySettings = HistorySettings()
   /// `state_dir`, as it was written.
   package var stateFolder: String?
@@ -67,6 +70,7 @@ package struct Config: Equatable, Sendable {
     heartbeat = try root.entries("heartbeat").first?.heartbeat()
     try readAlerts(in: root)
     login = try root.entries("login").first?.login()
+    try readHub(in: root)
   }
 
   package var doors: [Device] { devices.filter { $0.kind == .door } }

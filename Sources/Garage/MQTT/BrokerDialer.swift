@@ -54,9 +54,9 @@ final class BrokerDialer {
     allowed = ((deadline - Clock.uptime) * 10).rounded() / 10
     options = MosquittoOptions(for: plan.broker, in: plan.connector.context.folder)
     options.username = account.username
-    if case .will(let last)? = plan.role {
+    if case .will(let last, let isRetained)? = plan.role {
       options.will = MosquittoMessage(
-        topic: last.topic.name, payload: Array(last.payload.text.utf8))
+        topic: last.topic.name, payload: Array(last.payload.text.utf8), isRetained: isRetained)
     }
     options.pipelines = broker.pipelines && options.webSocketPath == nil && !plan.topics.isEmpty
     limit = loop.at(deadline) { [self] in timeOut() }

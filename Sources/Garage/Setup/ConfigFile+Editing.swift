@@ -44,7 +44,7 @@ extension ConfigFile {
     do {
       try change(&document)
       let config = try Config(document.root)
-      guard !config.alertEntries.isEmpty || config.doors.count > 1 else {
+      guard !config.alertEntries.isEmpty || config.doors.count > 1 || !config.faults.isEmpty else {
         return (document, config)
       }
       let old = try? Config(original.root)

@@ -70,6 +70,7 @@ enum Doctor: Verb {
     if steps.last?.level == .ok {
       report(context.session(workspace).checkLease(deadline: Clock.uptime + timeout))
     }
+    if steps.last?.level != .fault { report(context.session(workspace).checkHub(timeout: timeout)) }
     if devices.isEmpty {
       report([Diagnosis(.note, "devices", "there are none; see `garagectl add`")])
     }

@@ -134,14 +134,4 @@ import Testing
     #expect(try shell(String(command.1)).expect(exit: 0).errors + watcher.errors == "")
     #expect(try read(home.path + "/garage/state/garagectl.log").contains("left is closed"))
   }
-
-  @Test(.outside) func aCallFromHomeAssistant() throws {
-    let file = home.path + "/shell.yaml"
-    try write(recipe("Call it from Home Assistant or Node-RED").block(in: "yaml"), to: file)
-    let hub = try startHomeAssistant("shell", file, "close_left", in: home)
-    #expect(try hub.wait(timeout: 180) == 0, "\(hub)")
-    #expect(try hub.json["returncode"] == 0 && door.presses == ["CLOSE"])
-    let report = try JSONValue(parsing: Array((hub.json["stdout"]?.string ?? "").utf8))
-    #expect(report["results"]?[0]?["state"] == "closed")
-  }
 }

@@ -14,6 +14,7 @@ package enum Invocation: String, CaseIterable, Sendable {
   case control = "controls on a door's relay"
   case status = "status"
   case wait = "wait"
+  case hub = "commands of a hub"
 }
 
 /// What people and their cron jobs ask of garagectl.
@@ -28,6 +29,7 @@ extension Episode {
     case 22..<26: wait(for: name, toBe: random.pick(["open", "closed"]))
     case 26..<29 where !household.scene.isEmpty: playScene()
     case 29..<32 where !household.controls.isEmpty: use(random.pick(household.controls))
+    case 44..<64 where hasHub: commandAsHub()
     case 32..<44 where !dashboards.isEmpty:
       command(verb(for: name), name, random.chance(0.1) ? .again : [], on: random.pick(dashboards))
     default:

@@ -102,6 +102,7 @@ extension Episode {
     guard world.broker.isRunning else { return }
     recorder.tell("the broker restarts\(losing ? " with an old store, or none" : "")")
     world.broker.stop()
+    recorder.record.hub.restarts.append(world.now)
     let current = recorder.store
     if losing { recorder.loseStore(for: random.pick([savedStore, Recorder.Store()])) }
     savedStore = current

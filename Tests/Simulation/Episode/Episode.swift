@@ -67,6 +67,7 @@ package final class Episode {
   func pass(_ time: Time) {
     world.run(for: time)
     runs.removeAll { $0.process.state == .dead }
+    lookAtHub()
   }
 
   /// The log is no part of this, and its upkeep would be most of the work.

@@ -53,6 +53,7 @@ struct Household {
     for (name, maker) in zip(["left", "right", "shed"], makers.prefix(count)) {
       addDoor(name, maker(name, &random), &random)
     }
+    if !isOnAdafruit, random.chance(0.3) { config["publish"] = Episode.publishing(doors, &random) }
     if random.chance(0.4) { addScene(&random) }
     if random.chance(0.6) { addAlerts(&random) }
   }

@@ -136,7 +136,7 @@ final class Run: Wiretap {
     guard
       let door = episode.controllers.first(where: { $0.firmware.order(topic, payload) != nil })?
         .door
-    else { return {} }
+    else { return episode.noteForHub(topic, payload) }
     if losesLinkAtPress { recorder.world.after(0, cutLink) }
     var press = SimulationJudge.Press(door: door, by: number, at: now)
     (press.horizon, press.lastRoundTrip) = (horizon, lastRoundTrip)
@@ -193,6 +193,7 @@ final class Run: Wiretap {
   }
 
   private func see(_ event: Event) {
+    episode.noteForHub(event, in: self)
     switch event {
     case .state(let report) where isWatcher && !report.isRepeat:
       shows(report.status, asked: now)

@@ -44,6 +44,13 @@ extension JSONDocument {
     for mention in mentions(of: item).reversed() where mention.path.contains("tiles") {
       try remove(at: mention.path)
     }
+    let published = Entry(path: [], members: root.members ?? []).entries("publish")
+    for (path, name) in published.flatMap({ $0.items("doors") }).reversed()
+    where item.section.kind == .door
+      && name.scalarText?.trimmed().lowercased() == item.name.lowercased()
+    {
+      try remove(at: path)
+    }
     try remove(at: item.path)
   }
 

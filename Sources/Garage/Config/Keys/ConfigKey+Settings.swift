@@ -1,3 +1,4 @@
+import GarageHub
 import GarageKeys
 
 /// The keys that belong to no device.
@@ -43,5 +44,14 @@ extension ConfigKey {
     ConfigKey(
       "service", .choice(["adafruit"]), "A hosted broker whose rules must be kept",
       default: "adafruit for Adafruit IO's host"),
+  ]
+
+  package static let publish: [ConfigKey] = [
+    ConfigKey("doors", .text, isList: true, "The doors that the hub sees"),
+    ConfigKey(
+      "allow", .choice(Hub.Verb.allCases.map(\.rawValue)), isList: true, "What the hub may ask",
+      default: "nothing"),
+    ConfigKey("prefix", .topic, "The start of the topics", default: Hub.defaultPrefix),
+    ConfigKey("discovery", .flag, "Announce the doors to Home Assistant", default: "true"),
   ]
 }

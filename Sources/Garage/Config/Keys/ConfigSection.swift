@@ -41,6 +41,7 @@ package struct ConfigSection: Sendable {
     ConfigSection(
       "heartbeat", "A monitor that notices when the watcher falls silent", keys: ConfigKey.heartbeat
     ),
+    ConfigSection("publish", "The doors that a watcher shows to a hub", keys: ConfigKey.publish),
     ConfigSection(
       "location", "Where the house is, for sunrise and sunset", keys: ConfigKey.location),
     ConfigSection(

@@ -41,6 +41,7 @@ package struct CommandOptions: Equatable, Sendable {
 package struct CommandRequest: Equatable, Sendable {
   package enum Initiator: Equatable, Sendable {
     case commandLine, dashboard, scene
+    case hub
   }
 
   package let command: DeviceCommand

@@ -13,7 +13,9 @@ package enum BrokerClientRole: Equatable, Sendable {
   /// It speaks MQTT 5, in which a retained message can expire.
   case records
   /// The broker publishes this if the client goes without a goodbye.
-  case will(Publication)
+  case will(Publication, isRetained: Bool = false)
+  /// It differs only in its id.
+  case plain
 }
 
 /// How a broker turned a connection away.

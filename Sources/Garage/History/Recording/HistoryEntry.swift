@@ -41,12 +41,12 @@ package struct HistoryEntry: Equatable, Sendable {
 
 /// Who gave a command.
 package enum Caller: RawRepresentable, Equatable, Sendable {
-  case terminal, cron, script, hook, dashboard, scene, otherClient
+  case terminal, cron, script, hook, dashboard, scene, hub, otherClient
   /// A garagectl on the machine with this name.
   case machine(String)
 
   private static let plain: [Caller] = [
-    .terminal, .cron, .script, .hook, .dashboard, .scene, .otherClient,
+    .terminal, .cron, .script, .hook, .dashboard, .scene, .hub, .otherClient,
   ]
 
   package init?(rawValue: String) {
@@ -66,6 +66,7 @@ package enum Caller: RawRepresentable, Equatable, Sendable {
     case .hook: "hook"
     case .dashboard: "dashboard"
     case .scene: "scene"
+    case .hub: "the hub"
     case .otherClient: "another client"
     case .machine(let name): "machine \(name)"
     }
@@ -73,7 +74,7 @@ package enum Caller: RawRepresentable, Equatable, Sendable {
 
   var text: String {
     switch self {
-    case .cron, .otherClient, .machine: rawValue
+    case .cron, .hub, .otherClient, .machine: rawValue
     case .dashboard: "the dashboard"
     case .terminal, .script, .hook, .scene: "a \(rawValue)"
     }

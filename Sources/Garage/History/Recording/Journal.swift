@@ -242,6 +242,7 @@ extension HistoryEntry {
     by =
       switch request.initiator {
       case .commandLine: caller()
+      case .hub: .hub
       case .dashboard: .dashboard
       case .scene: .scene
       }

@@ -12,6 +12,8 @@ package final class CommandDispatcher {
   private var runners: [Runner] = []
   private var superseded: Set<ObjectIdentifier> = []
   private var drained: (() -> Void)?
+  /// Whether the process is ending, so that no command may start.
+  private(set) var isDraining = false
 
   init(_ monitor: Monitor, _ reader: Reader, in workspace: Workspace) {
     self.monitor = monitor
@@ -75,6 +77,7 @@ package final class CommandDispatcher {
 
   /// Interrupts every command, and waits until each has cleaned up.
   func drain(done: @escaping () -> Void) {
+    isDraining = true
     guard !runners.isEmpty else { return done() }
     drained = done
     interrupt()

@@ -9,6 +9,7 @@ package final class Watcher {
   /// The devices that the user named, in lower case. With none, all that are not hidden are shown.
   private let names: Set<String>
   private let leadership: Leadership
+  private let publisher: HubPublisher
   private var alerts: AlertRunner?
   private var workspace: Workspace { runtime.workspace }
   private var monitor: Monitor { runtime.monitor }
@@ -26,7 +27,9 @@ package final class Watcher {
     }
     runtime = Runtime(config.devices, for: .watch, in: workspace, links: links)
     leadership = Leadership(of: runtime.monitor, in: workspace)
+    publisher = HubPublisher(runtime, leadership)
     runtime.add(leadership)
+    runtime.add(publisher)
     runtime.add(DeviceLogger(leadership, in: workspace))
     if let store = workspace.history {
       runtime.add(HistoryRecorder(store, monitor, leadership, in: workspace))
@@ -74,6 +77,7 @@ package final class Watcher {
         workspace.file, on: workspace.system.scheduler, events: runtime.events, adopt: adopt))
     let deadline = workspace.system.scheduler.uptime + MonitorMachine.connectTimeout
     monitor.start(deadline: deadline, extraLinks: workspace.config.linksOfAlerts)
+    publisher.start()
     let (all, reader) = (monitor.house.devices, runtime.reader)
     reader.read(
       names.isEmpty ? all : all.filter { shows($0) }, .init(.briefWait), deadline: deadline,

@@ -65,6 +65,8 @@ enum HomeAssistant {
     let root = Abbreviations.expand(value)
     let ids = Array(levels.dropFirst())
     if root["migrate_discovery"] == true { return [] }
+    // A door that we publish would come back as a second one.
+    if Abbreviations.expand(value["o"] ?? value["origin"])["name"] == "garagectl" { return [] }
     guard platform == "device" else {
       return [Entity(topic: topic, platform: platform, ids: ids, keys: root)]
     }

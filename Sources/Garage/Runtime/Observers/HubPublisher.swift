@@ -1,0 +1,197 @@
+import GarageConfig
+import GarageCore
+import GarageHub
+import SystemKit
+import TextKit
+
+/// Mirrors the published doors while this watcher leads, and withdraws what is published no more.
+final class HubPublisher: Observer {
+  /// What a connection was made for.
+  private struct Basis: Equatable {
+    let term: Int
+    let prefix: String
+    let broker: Broker?
+    let account: Account
+  }
+
+  /// The time between attempts to withdraw.
+  private static let sweepInterval: Seconds = 15
+
+  private let monitor: Monitor
+  private let leadership: Leadership
+  private let workspace: Workspace
+  private let commands: HubCommands
+  private var current: (client: HubClient, basis: Basis)?
+  /// What waits for the last connection's goodbye. Nil unless that is under way.
+  private var afterClosing: (() -> Void)?
+  private var sweeper: (any BrokerClient)?
+  /// The uptime at which to look for topics under a former prefix.
+  private var nextSweep = Seconds.zero
+  private var changed: Set<String> = []
+  private var lastWarning: String?
+  @AutoCancel private var ticks: Cancellable?
+
+  init(_ runtime: Runtime, _ leadership: Leadership) {
+    monitor = runtime.monitor
+    workspace = runtime.workspace
+    self.leadership = leadership
+    commands = HubCommands(runtime.commands)
+  }
+
+  private var scheduler: any Scheduler { workspace.system.scheduler }
+
+  /// Nil unless this watcher leads, both here and at the broker.
+  private var leader: HubClient? {
+    current.flatMap { $0.client.isLeading && leadership.term == $0.basis.term ? $0.client : nil }
+  }
+
+  func start() {
+    commands.answer = { [self] in leader?.send($0) }
+    ticks = scheduler.every(.tick, update)
+    update()
+  }
+
+  func handle(_ event: Event, at now: Instant) {
+    switch event {
+    case .state(let report) where current != nil && report.status.device.kind == .door:
+      changed.insert(report.status.name)
+    case .command(let request, .pressed): commands.notePress(of: request)
+    case .reloaded:
+      nextSweep = 0
+      update()
+      showAll()
+    default: break
+    }
+  }
+
+  func burstEnded() {
+    guard !changed.isEmpty else { return }
+    defer { changed = [] }
+    guard let leader else { return }
+    let statuses = leader.hub.doors.filter(changed.contains).compactMap(monitor.house.status(of:))
+    leader.show(statuses.flatMap(leader.hub.mirror))
+  }
+
+  func stop(done: @escaping () -> Void) {
+    ticks = nil
+    sweeper.take()?.close()
+    if afterClosing == nil { close(then: done) } else { afterClosing = done }
+  }
+
+  /// Follows the config and the lead.
+  private func update() {
+    guard ticks != nil, afterClosing == nil else { return }
+    let config = workspace.config
+    let basis = config.hub.flatMap { hub in
+      leadership.term.map {
+        Basis(term: $0, prefix: hub.prefix, broker: config.broker, account: config.account)
+      }
+    }
+    if let current, current.basis != basis { return close(then: update) }
+    if let hub = config.hub, let basis {
+      if current == nil { connect(hub, basis) }
+      if current?.client.hub != hub { commands.callOff() }
+      current?.client.hub = hub
+    }
+    sweep()
+  }
+
+  private func connect(_ hub: Hub, _ basis: Basis) {
+    let (system, config, factory) = (workspace.system, workspace.config, monitor.factory)
+    let client = HubClient(
+      hub, as: PublisherRecord(id: system.crypto.randomID(), machine: system.processes.hostName),
+      after: workspace.published.id, on: scheduler
+    ) { (role: BrokerClientRole) throws(Failure) in try factory.makeClient(for: role, config: config)
+    }
+    (current, nextSweep) = ((client, basis), 0)
+    client.report = { [self] in follow($0, under: hub) }
+    client.start()
+  }
+
+  private func close(then next: @escaping () -> Void) {
+    guard let (client, basis) = current.take() else { return next() }
+    guard leadership.term == basis.term else {
+      client.abandon()
+      return next()
+    }
+    afterClosing = next
+    client.close { [self] in afterClosing.take()?() }
+  }
+
+  private func follow(_ report: HubClient.Report, under hub: Hub) {
+    switch report {
+    case .due(let leftovers):
+      lastWarning = nil
+      showAll(besides: leftovers)
+    case .command(let message, let age):
+      if let leader { commands.take(message, age: age, from: leader.hub) }
+    case .outOfTouch: commands.callOff()
+    case .standingBy(let machine):
+      // What we had left there is the other's to withdraw.
+      if leadership.isLeading { remember { $0.filter { !hub.owns($0) } } }
+      warn(
+        "a watcher on \(machine) publishes under \(hub.prefix.escaped), so this one stands by;"
+          + " for other doors, choose another with `garagectl publish --prefix`")
+    case .trouble(let reason): warn("cannot publish to the hub: \(reason)")
+    }
+  }
+
+  private func showAll(besides leftovers: [String] = []) {
+    guard let leader else { return }
+    let (hub, store) = (leader.hub, workspace.published)
+    var known = Set(hub.retainedTopics)
+    let old = (store.topics.filter(hub.owns) + leftovers).filter { known.insert($0).inserted }
+    // They are on record before they are sent, and until their withdrawal has arrived.
+    remember(id: leader.id) { $0.filter { !hub.owns($0) } + old + hub.retainedTopics }
+    let statuses = hub.doors.compactMap(monitor.house.status(of:))
+    let announcements = hub.announces ? statuses.map { hub.announcement(of: $0.device) } : []
+    leader.show(all: statuses.flatMap(hub.mirror) + announcements, inPlaceOf: harmless(old)) {
+      [self] in
+      if self.leader?.hub == hub { forget(old) }
+    }
+  }
+
+  /// Withdraws what is under no present prefix, over a connection of its own.
+  private func sweep() {
+    guard scheduler.uptime >= nextSweep, sweeper == nil else { return }
+    let config = workspace.config
+    let old = workspace.published.topics.filter { config.hub?.owns($0) != true }
+    nextSweep = old.isEmpty ? .infinity : scheduler.uptime + Self.sweepInterval
+    guard !old.isEmpty, leadership.isLeading else { return }
+    sweeper = try? monitor.factory.makeClient(for: .plain, config: config)
+    sweeper?.open(topics: [], deadline: scheduler.uptime + MonitorMachine.connectTimeout) {
+      [self] event in
+      if case .down = event { sweeper = nil }
+      guard case .up = event else { return }
+      guard workspace.config == config else { return sweeper.take()?.close() ?? () }
+      for topic in harmless(old) { sweeper?.retain([], on: topic, expiry: nil) }
+      sweeper?.roundTrip(timeout: MonitorMachine.connectTimeout) { [self] in
+        sweeper.take()?.close()
+        if workspace.config == config { forget(old) }
+      }
+    }
+  }
+
+  /// A topic may since have become a door's, which could take an empty message as a press.
+  private func harmless(_ topics: [String]) -> [String] {
+    guard !topics.isEmpty else { return [] }
+    let users = workspace.config.usersOfTopics
+    return topics.filter { users.values(matching: $0).isEmpty }
+  }
+
+  private func forget(_ topics: [String]) {
+    let gone = Set(topics)
+    if !gone.isEmpty { remember { $0.filter { !gone.contains($0) } } }
+  }
+
+  private func remember(id: String? = nil, _ change: ([String]) -> [String]) {
+    do { try workspace.published.update(id: id, change) } catch {
+      workspace.diagnostics.warn(of: error, in: workspace.paths)
+    }
+  }
+
+  private func warn(_ text: String) {
+    if text != lastWarning { monitor.events.post([.warning(text)]) }
+    lastWarning = text
+  }
+}

@@ -1,0 +1,108 @@
+import Foundation
+import JSON
+import Testing
+
+/// `publish`, and a watcher between a hub and a door.
+@Suite(.endToEnd) struct PublishTests {
+  private func listener(in home: Home) throws -> Client {
+    let hub = try home.broker.client()
+    try hub.subscribe("garagectl/home/#")
+    return hub
+  }
+
+  private func expect(_ topic: String, _ text: String, at hub: Client) throws {
+    try waitUntil("\(text) on \(topic), after \(hub.texts(on: "garagectl/home/\(topic)"))") {
+      hub.texts(on: "garagectl/home/\(topic)").last?.contains(text) == true
+    }
+  }
+
+  @Test func theVerbGivesNoRightThatWasNotTyped() throws {
+    let home = try Home()
+    try home.configure([
+      "doors": [home.door().entry(), home.door("right").entry()], "sensors": [["name": "motion"]],
+    ])
+    func settings() throws -> JSONValue { try home.run("publish", "--json").json }
+    let first = try home.run("publish", "LEFT", "--allow", "close", "--allow", "hold")
+    #expect(first.output == "published left under garagectl/home; the hub may close and hold\n")
+    #expect(first.errors.contains("once a watcher runs"))
+    let refused = [
+      ["motion"], ["lef"], ["--allow", "trigger"], ["--prefix", "a/#"], ["--prefix", "$SYS"],
+      ["--prefix", "garagectl/lease"], ["--off", "--allow", "open"],
+    ]
+    for words in refused { try home.run(["publish"] + words, exits: 2) }
+    try home.run("login", "--command", "true", exits: 2)
+    #expect(try settings() == ["doors": ["left"], "allow": ["close", "hold"]])
+    try home.run("publish", "left", "right")
+    #expect(try settings() == ["doors": ["left", "right"]])
+    try home.run("login", "--command", "true")
+    #expect(try home.run("publish", "--allow", "open", exits: 2).errors.contains("user check"))
+    #expect(try home.run("publish", "left", "--off").output.hasPrefix("withdrew left\n"))
+    try home.run("remove", "right")
+    #expect(try settings() == ["doors": []])
+    try home.run("publish", "--off")
+    #expect(try settings() == [:])
+  }
+
+  @Test func theManualsACLIsEnoughAndDoctorNamesALineThatIsMissing() throws {
+    let page = try Manual("docs/hub.md")
+    let lines = try page.block(in: "text").lines + ["user garagectl", "topic readwrite left/#"]
+    for isWhole in [true, false] {
+      let acl = lines.filter { isWhole || !$0.contains("homeassistant/device") }
+      let home = try Home(
+        broker: Broker.Options(users: ["garagectl": "secret"], acl: acl.joined(separator: "\n")))
+      let door = try home.door(state: "open")
+      try home.configure([
+        "doors": [door.entry()], "account": ["username": "garagectl", "password": "secret"],
+      ])
+      try home.run(page.block(in: "sh").lines[0].split(separator: " ").dropFirst().map(String.init))
+      #expect(try home.run("doctor", exits: 1).output.contains("hub: no watcher is running"))
+      let hub = try listener(in: home)
+      _ = try home.watch()
+      try expect("status", "online", at: hub)
+      try expect("left/state", "open", at: hub)
+      try hub.publish("garagectl/home/left/set", "CLOSE")
+      try expect("left/result", #"{"verb":"close","exit":0,"#, at: hub)
+      #expect(try door.presses == ["CLOSE"])
+      let doctor = try home.run("doctor", exits: isWhole ? 0 : 1).output
+      #expect(doctor.contains(isWhole ? "hub: the watcher publishes left" : "homeassistant/device"))
+      guard isWhole else { continue }
+      #expect(try home.run("discover", "--json", "--timeout", "30").json["devices"] == [])
+      #expect(try home.run("history", "left", "--json").output.contains(#""by":"the hub""#))
+    }
+  }
+
+  @Test func aCommandThatWaitedInAFrozenBrokerIsDropped() throws {
+    let home = try Home()
+    let door = try home.door(state: "open")
+    try home.configure(["doors": [door.entry()], "publish": ["doors": "left", "allow": "close"]])
+    let hub = try listener(in: home)
+    _ = try home.watch()
+    try expect("status", "online", at: hub)
+    try home.broker.freeze()
+    for _ in 0..<3 { hub.send("garagectl/home/left/set", "CLOSE") }
+    letPass(2.2)
+    try home.broker.thaw()
+    try waitUntil("three results") { hub.texts(on: "garagectl/home/left/result").count == 3 }
+    #expect(hub.texts(on: "garagectl/home/left/result").allSatisfy { $0.contains("waited over") })
+    #expect(try door.presses == [])
+  }
+
+  @Test func aSecondMachineStandsByAndThenTakesOver() throws {
+    let (home, laptop) = (try Home(), try Home())
+    let config: JSONValue = ["doors": [try home.door().entry()], "publish": ["doors": "left"]]
+    for machine in [home, laptop] { try machine.configure(config, url: home.broker.url) }
+    let (hub, first) = (try listener(in: home), try home.watch())
+    try expect("status", "online", at: hub)
+    try laptop.watch().expectWarning(containing: "stands by")
+    #expect(try laptop.run("doctor").output.contains("stands by"))
+    first.child.signal(SIGKILL)
+    try waitUntil("the will") { hub.texts(on: "garagectl/home/status").contains("offline") }
+    try expect("status", "online", at: hub)
+    try laptop.run("publish", "--off")
+    try waitUntil("the withdrawal") { hub.texts(on: "garagectl/home/status").last == "" }
+    let late = try home.broker.client()
+    try waitUntil("the rest") { hub.texts(on: "garagectl/home/publisher").last == "" }
+    try late.subscribe("#")
+    #expect(late.received.allSatisfy { $0.topic.hasPrefix("left/") })
+  }
+}
