@@ -28,6 +28,8 @@ package final class HubClient {
   }
 
   private static let beatInterval: Seconds = 0.5
+  /// With the time before it, a beat that takes longer could hide a wait of over 2 s.
+  private static let slowestBeat: Seconds = 1
   /// How long a record may take to come, as an echo or as an answer.
   private static let patience: Seconds = 2
 
@@ -100,7 +102,10 @@ package final class HubClient {
       client?.retain([], on: topic, expiry: nil)
     }
     show(messages + [claim(), (hub.statusTopic, "online")])
-    client?.roundTrip(timeout: nil, done: done)
+    client?.roundTrip(timeout: nil) { [self] in
+      failures = 0
+      done()
+    }
     if timer == nil { beat() }
   }
 
@@ -159,6 +164,8 @@ package final class HubClient {
       case .up: client?.catchUp { [self] in begin(aim) }
       case .message(let message): hear(message)
       case .refused(let topic, _) where topic.name != Hub.birthTopic: fail(aclAdvice, aim)
+      // Some brokers hang up on a message that they deny.
+      case .down where phase == .claiming || (isLeading && failures > 0): fail(aclAdvice, aim)
       case .down(let failure): fail(failure.message, aim)
       default: break
       }
@@ -166,7 +173,7 @@ package final class HubClient {
   }
 
   private var aclAdvice: String {
-    "the broker denies its topics; its ACL needs "
+    "the broker does not take all its topics; its ACL needs "
       + hub.aclLines.map { "`\($0)`" }.listed(conjunction: "and")
   }
 
@@ -241,7 +248,7 @@ package final class HubClient {
     case .leading where isRetained: spoil(Hub.birthTopic)
     case _ where isRetained: break
     case .claiming where heard.id == id:
-      (phase, timer, failures) = (.leading, nil, 0)
+      (phase, timer) = (.leading, nil)
       reportDue()
     case .leading where heard.id != id: connect(to: .standBy)
     case .asking where heard.id != id:
@@ -273,8 +280,8 @@ package final class HubClient {
     timer = Cancellable()
     client?.roundTrip(timeout: nil) { [self] in
       guard isLeading else { return }
-      horizon = asked
-      // A broker that was frozen needs a moment to read what the hub sent it meanwhile.
+      // A broker that was frozen reads its clients in any order, and needs a moment for all of them.
+      if scheduler.uptime - asked <= Self.slowestBeat { horizon = asked }
       timer = scheduler.at(max(asked + Self.beatInterval, scheduler.uptime + 0.25), beat)
     }
   }

@@ -57,15 +57,19 @@ import Testing
       try home.run(page.block(in: "sh").lines[0].split(separator: " ").dropFirst().map(String.init))
       #expect(try home.run("doctor", exits: 1).output.contains("hub: no watcher is running"))
       let hub = try listener(in: home)
-      _ = try home.watch()
+      let watcher = try home.watch()
+      guard isWhole else {
+        // With no limit on its queues, Mosquitto hangs up on a message that it denies.
+        try watcher.expectWarning(containing: "homeassistant/device")
+        #expect(try home.run("doctor", exits: 1).output.contains("homeassistant/device"))
+        continue
+      }
       try expect("status", "online", at: hub)
       try expect("left/state", "open", at: hub)
       try hub.publish("garagectl/home/left/set", "CLOSE")
       try expect("left/result", #"{"verb":"close","exit":0,"#, at: hub)
       #expect(try door.presses == ["CLOSE"])
-      let doctor = try home.run("doctor", exits: isWhole ? 0 : 1).output
-      #expect(doctor.contains(isWhole ? "hub: the watcher publishes left" : "homeassistant/device"))
-      guard isWhole else { continue }
+      #expect(try home.run("doctor").output.contains("hub: the watcher publishes left"))
       #expect(try home.run("discover", "--json", "--timeout", "30").json["devices"] == [])
       #expect(try home.run("history", "left", "--json").output.contains(#""by":"the hub""#))
     }

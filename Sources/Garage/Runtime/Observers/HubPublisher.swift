@@ -120,9 +120,7 @@ final class HubPublisher: Observer {
 
   private func follow(_ report: HubClient.Report, under hub: Hub) {
     switch report {
-    case .due(let leftovers):
-      lastWarning = nil
-      showAll(besides: leftovers)
+    case .due(let leftovers): showAll(besides: leftovers)
     case .command(let message, let age):
       if let leader { commands.take(message, age: age, from: leader.hub) }
     case .outOfTouch: commands.callOff()
@@ -147,6 +145,7 @@ final class HubPublisher: Observer {
     let announcements = hub.announces ? statuses.map { hub.announcement(of: $0.device) } : []
     leader.show(all: statuses.flatMap(hub.mirror) + announcements, inPlaceOf: harmless(old)) {
       [self] in
+      lastWarning = nil
       if self.leader?.hub == hub { forget(old) }
     }
   }
