@@ -142,7 +142,9 @@ import TextKit
     let (presses, exits) = (home.listen(to: "left/set"), exits())
     try home.watch()
     for round in 0..<500 {
-      for word in ["CLOSE", "junk \(round)"] { home.broker.publish("garagectl/home/left/set", word) }
+      for word in ["CLOSE", "junk \(round)"] {
+        home.broker.publish("garagectl/home/left/set", word)
+      }
       if round == 50 { home.broker.publish("left/state", "closing", retain: true) }
       if round == 100 { home.broker.publish("garagectl/home/left/set", "STOP") }
       home.pass(0.02)
@@ -170,6 +172,30 @@ import TextKit
     send("CLOSE")
     home.pass(6)
     #expect(presses() == ["CLOSE"])
+  }
+
+  @Test func theHoldIsSetAndFollowed() throws {
+    publish()
+    let (presses, exits) = (home.listen(to: "left/set"), exits())
+    try home.watch()
+    #expect(shown("left/hold") == "OFF")
+    for word in ["ON", "OFF", "ON"] {
+      send(word, to: "left/hold/set")
+      #expect(shown("left/hold") == word)
+    }
+    send("CLOSE", to: "left/hold/set")
+    #expect(exits() == [0, 0, 0, 2] && presses() == [])
+    home.say("left/state", "closed")
+    home.pass(5)
+    #expect(shown("left/hold") == "OFF")
+  }
+
+  @Test func aHoldMustBeAllowedToo() throws {
+    publish(["close"])
+    let exits = exits()
+    try home.watch()
+    send("ON", to: "left/hold/set")
+    #expect(shown("left/hold") == "OFF" && exits() == [5])
   }
 
   @Test func aWatcherThatEndsSaysSo() throws {
@@ -297,11 +323,12 @@ import TextKit
     #expect(heard() == ["open"] && shown("status") == nil)
   }
 
-  @Test(arguments: [
-    ["command_topic": "garagectl/home/left/set"], ["command_topic": "garagectl/home/status"],
-    ["availability_topic": "garagectl/home/left/availability"],
-    ["close_warning": ["topic": "garagectl/home/left/hold/set"]],
-  ] as [JSONValue])
+  @Test(
+    arguments: [
+      ["command_topic": "garagectl/home/left/set"], ["command_topic": "garagectl/home/status"],
+      ["availability_topic": "garagectl/home/left/availability"],
+      ["close_warning": ["topic": "garagectl/home/left/hold/set"]],
+    ] as [JSONValue])
   func aDoorsOwnTopicIsNeverUsed(keys: JSONValue) throws {
     publish(door: keys)
     let watcher = try home.watch()
@@ -310,7 +337,9 @@ import TextKit
   }
 
   @Test func anyNameIsOneLevelAndNoTwoCollide() throws {
-    let names = ["a/b", "a%2Fb", "a_b", "a b", "a-b", "a_20b", "#", "+", "status", "Tür \"{{ 1 }}\""]
+    let names = [
+      "a/b", "a%2Fb", "a_b", "a b", "a-b", "a_20b", "#", "+", "status", "Tür \"{{ 1 }}\"",
+    ]
     let doors = names.enumerated().map { home.door("d\($0)", "open", ["name": .string($1)]) }
     home.configure([
       "doors": .array(doors), "publish": ["doors": .array(names.map(JSONValue.string))],

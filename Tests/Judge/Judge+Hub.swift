@@ -26,7 +26,8 @@ extension Judge {
   mutating func judgeHub() {
     var orders = record.hub.orders
     for command in record.hub.commands.map({ record.commands[$0] }) {
-      let text = "\(record.doors[command.door].name): #\(command.process) obeyed the hub's \(command.verb)"
+      let text =
+        "\(record.doors[command.door].name): #\(command.process) obeyed the hub's \(command.verb)"
       let match = orders.firstIndex {
         $0.door == command.door && $0.verb == command.verb
           && ($0.time...$0.time + Self.longestWait).contains(command.start)

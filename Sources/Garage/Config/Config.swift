@@ -3,6 +3,7 @@ import GarageCore
 import GarageHub
 import GarageKeys
 import GarageNotifiers
+import GarageRules
 import JSON
 import TextKit
 
@@ -20,6 +21,7 @@ package struct Config: Equatable, Sendable {
   package var alerts: [AlertRule] = []
   /// One for each entry, also for a pattern that matches nothing yet.
   package var alertEntries: [AlertRule] = []
+  package var rules: [Rule] = []
   package var location: Location?
   package var heartbeat: Heartbeat?
   package var login: UserCheck?
@@ -70,6 +72,7 @@ package struct Config: Equatable, Sendable {
     heartbeat = try root.entries("heartbeat").first?.heartbeat()
     try readAlerts(in: root)
     login = try root.entries("login").first?.login()
+    rules = try root.rules(in: self)
     try readHub(in: root)
   }
 

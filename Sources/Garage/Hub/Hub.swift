@@ -78,10 +78,11 @@ package struct Hub: Equatable, Sendable {
   }
 
   /// The state comes first, so that a door which is back never shows its old one.
-  package func mirror(of status: DeviceStatus) -> [Retained] {
+  package func mirror(of status: DeviceStatus, isHeld: Bool) -> [Retained] {
     [
       (topic(.state, of: status.name), status.word),
       (topic(.availability, of: status.name), status.state == .offline ? "offline" : "online"),
+      (topic(.hold, of: status.name), isHeld ? "ON" : "OFF"),
     ]
   }
 

@@ -94,8 +94,9 @@ package final class HubClient {
 
   /// Withdraws `old`, shows every door, and only then says `online`. `done` runs once the broker has
   /// all that.
-  package func show(all messages: [Hub.Retained], inPlaceOf old: [String], done: @escaping () -> Void)
-  {
+  package func show(
+    all messages: [Hub.Retained], inPlaceOf old: [String], done: @escaping () -> Void
+  ) {
     guard isLeading else { return }
     for topic in old {
       shown[topic] = nil
@@ -275,7 +276,10 @@ package final class HubClient {
 
   /// Keeps `horizon` recent, for as long as the hub may command.
   private func beat() {
-    guard !hub.allowed.isEmpty else { return timer = nil }
+    guard !hub.allowed.isEmpty else {
+      timer = nil
+      return
+    }
     let asked = scheduler.uptime
     timer = Cancellable()
     client?.roundTrip(timeout: nil) { [self] in

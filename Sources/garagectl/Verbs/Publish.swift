@@ -50,7 +50,9 @@ enum Publish: Verb {
       guard !isOff || !named.isEmpty else { return try document.remove(at: ["publish"]) }
       let doors = isOff ? before.filter { !named.contains($0) } : named
       var changes: [KeyChange] = []
-      if !named.isEmpty { changes.append(KeyChange(["doors"], .array(doors.map(JSONValue.string)))) }
+      if !named.isEmpty {
+        changes.append(KeyChange(["doors"], .array(doors.map(JSONValue.string))))
+      }
       // A door must never get a right that was given for another.
       if !named.isEmpty, !isOff { changes.append(KeyChange(["allow"], nil)) }
       try document.apply(changes + settings, at: ["publish"])

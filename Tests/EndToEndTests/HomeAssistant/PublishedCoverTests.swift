@@ -54,7 +54,12 @@ import Testing
     try door.setOnline(true)
     try door.report("closed")
     try expect("closed")
-    //HOLD
+
+    try expect("off", of: " Hold")
+    try home.publish("test/call", "switch turn_on")
+    try expect("on", of: " Hold")
+    try home.run("hold", "left", "off")
+    try expect("off", of: " Hold")
 
     try home.run("edit", "left", "--sensor-at", "top")
     try expect("unknown")

@@ -62,8 +62,10 @@ extension Config {
     for device in devices {
       var topics = [device.commandTopic, device.request?.topic].compactMap { $0 }
       if let door = device.door {
-        let indicators = device.availability + door.obstructions + [door.openerLink].compactMap { $0 }
-        let sources = device.sources + indicators.map(\.source) + [door.position?.source].compactMap { $0 }
+        let indicators =
+          device.availability + door.obstructions + [door.openerLink].compactMap { $0 }
+        let sources =
+          device.sources + indicators.map(\.source) + [door.position?.source].compactMap { $0 }
         topics += sources.map(\.topic) + door.closeWarnings.map(\.signal.topic)
         topics += door.actuator.map { $0.topics + $0.filters } ?? []
       }

@@ -245,6 +245,7 @@ extension HistoryEntry {
       case .hub: .hub
       case .dashboard: .dashboard
       case .scene: .scene
+      case .rule(let name): .rule(name)
       }
   }
 }

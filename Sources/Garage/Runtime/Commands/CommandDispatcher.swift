@@ -6,6 +6,8 @@ import TextKit
 /// posted as events.
 package final class CommandDispatcher {
   package let userCheck: UserCheckGate
+  /// Why this process may only stop doors.
+  package var doorBan: String?
   let monitor: Monitor
   let reader: Reader
   let workspace: Workspace

@@ -9,11 +9,15 @@ final class HubCommands {
 
   var answer: (Publication) -> Void = { _ in }
   private let dispatcher: CommandDispatcher
+  private let holds: HoldKeeper
   private var admission = Admission()
   private var refusals = FloodLimit(10, within: 60)
   private var unsent: [(request: CommandRequest, run: Cancellable)] = []
 
-  init(_ dispatcher: CommandDispatcher) { self.dispatcher = dispatcher }
+  init(_ dispatcher: CommandDispatcher, _ holds: HoldKeeper) {
+    self.dispatcher = dispatcher
+    self.holds = holds
+  }
 
   private var workspace: Workspace { dispatcher.workspace }
 
@@ -54,7 +58,9 @@ final class HubCommands {
     done: @escaping (CommandResult) -> Void
   ) throws(Failure) {
     switch order {
-    case .hold: throw Failure(.usage, "HOLD")
+    case .hold(let isOn):
+      let line = try holds.set(isOn ? .untilClosed : .off, on: status.device, by: "the hub")
+      done(CommandResult(.done, line))
     case .move(let verb):
       // It must not lie in wait for a door that is away.
       let timeout = status.state.value == nil ? Admission.longestWait - age : Self.timeout

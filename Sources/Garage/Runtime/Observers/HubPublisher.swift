@@ -20,6 +20,7 @@ final class HubPublisher: Observer {
   private let monitor: Monitor
   private let leadership: Leadership
   private let workspace: Workspace
+  private let holds: HoldKeeper
   private let commands: HubCommands
   private var current: (client: HubClient, basis: Basis)?
   /// What waits for the last connection's goodbye. Nil unless that is under way.
@@ -31,11 +32,12 @@ final class HubPublisher: Observer {
   private var lastWarning: String?
   @AutoCancel private var ticks: Cancellable?
 
-  init(_ runtime: Runtime, _ leadership: Leadership) {
+  init(_ runtime: Runtime, _ leadership: Leadership, _ holds: HoldKeeper) {
     monitor = runtime.monitor
     workspace = runtime.workspace
     self.leadership = leadership
-    commands = HubCommands(runtime.commands)
+    self.holds = holds
+    commands = HubCommands(runtime.commands, holds)
   }
 
   private var scheduler: any Scheduler { workspace.system.scheduler }
@@ -55,6 +57,7 @@ final class HubPublisher: Observer {
     switch event {
     case .state(let report) where current != nil && report.status.device.kind == .door:
       changed.insert(report.status.name)
+    case .holdChanged(let name): changed.insert(name)
     case .command(let request, .pressed): commands.notePress(of: request)
     case .reloaded:
       nextSweep = 0
@@ -68,8 +71,7 @@ final class HubPublisher: Observer {
     guard !changed.isEmpty else { return }
     defer { changed = [] }
     guard let leader else { return }
-    let statuses = leader.hub.doors.filter(changed.contains).compactMap(monitor.house.status(of:))
-    leader.show(statuses.flatMap(leader.hub.mirror))
+    leader.show(mirror(of: leader.hub.doors.filter(changed.contains), leader.hub))
   }
 
   func stop(done: @escaping () -> Void) {
@@ -101,7 +103,8 @@ final class HubPublisher: Observer {
     let client = HubClient(
       hub, as: PublisherRecord(id: system.crypto.randomID(), machine: system.processes.hostName),
       after: workspace.published.id, on: scheduler
-    ) { (role: BrokerClientRole) throws(Failure) in try factory.makeClient(for: role, config: config)
+    ) { (role: BrokerClientRole) throws(Failure) in
+      try factory.makeClient(for: role, config: config)
     }
     (current, nextSweep) = ((client, basis), 0)
     client.report = { [self] in follow($0, under: hub) }
@@ -141,12 +144,20 @@ final class HubPublisher: Observer {
     let old = (store.topics.filter(hub.owns) + leftovers).filter { known.insert($0).inserted }
     // They are on record before they are sent, and until their withdrawal has arrived.
     remember(id: leader.id) { $0.filter { !hub.owns($0) } + old + hub.retainedTopics }
-    let statuses = hub.doors.compactMap(monitor.house.status(of:))
-    let announcements = hub.announces ? statuses.map { hub.announcement(of: $0.device) } : []
-    leader.show(all: statuses.flatMap(hub.mirror) + announcements, inPlaceOf: harmless(old)) {
+    let announced =
+      hub.announces ? hub.doors.compactMap { monitor.house.status(of: $0)?.device } : []
+    leader.show(
+      all: mirror(of: hub.doors, hub) + announced.map(hub.announcement), inPlaceOf: harmless(old)
+    ) {
       [self] in
       lastWarning = nil
       if self.leader?.hub == hub { forget(old) }
+    }
+  }
+
+  private func mirror(of doors: [String], _ hub: Hub) -> [Hub.Retained] {
+    doors.compactMap(monitor.house.status(of:)).flatMap {
+      hub.mirror(of: $0, isHeld: holds[$0.name] != nil)
     }
   }
 

@@ -1,16 +1,19 @@
+import GarageAlerts
 import GarageConfig
 import GarageCore
 import TextKit
 
-/// All that `watch` does besides showing: the log, the alerts, the doors' ledgers, the socket that
+/// All that `watch` does besides showing: the log, the alerts, the rules, the doors' ledgers, the socket that
 /// answers other processes, and following the config.
 package final class Watcher {
   package let runtime: Runtime
+  package let holds: HoldKeeper
   /// The devices that the user named, in lower case. With none, all that are not hidden are shown.
   private let names: Set<String>
   private let leadership: Leadership
   private let publisher: HubPublisher
   private var alerts: AlertRunner?
+  private var rules: RuleRunner?
   private var workspace: Workspace { runtime.workspace }
   private var monitor: Monitor { runtime.monitor }
 
@@ -27,7 +30,8 @@ package final class Watcher {
     }
     runtime = Runtime(config.devices, for: .watch, in: workspace, links: links)
     leadership = Leadership(of: runtime.monitor, in: workspace)
-    publisher = HubPublisher(runtime, leadership)
+    holds = HoldKeeper(runtime.monitor, in: workspace)
+    publisher = HubPublisher(runtime, leadership, holds)
     runtime.add(leadership)
     runtime.add(publisher)
     runtime.add(DeviceLogger(leadership, in: workspace))
@@ -35,6 +39,7 @@ package final class Watcher {
       runtime.add(HistoryRecorder(store, monitor, leadership, in: workspace))
     }
     runtime.add(DoorObserver(monitor, in: workspace))
+    runtime.add(holds)
   }
 
   package func shows(_ device: Device) -> Bool {
@@ -56,9 +61,22 @@ package final class Watcher {
     }
   }
 
-  /// Whether an alert about a device has gone out, and is not clear.
-  package func hasRaisedAlert(about name: String) -> Bool {
-    alerts?.raised(about: name).isEmpty == false
+  /// The names of the alerts about a device that have gone out, and are not clear.
+  package func raisedAlerts(about name: String) -> [String] { alerts?.raised(about: name) ?? [] }
+
+  package func snoozeEnd(of rule: AlertRule) -> Seconds {
+    alerts?.snoozes.end(for: rule) ?? -.infinity
+  }
+
+  /// Takes in a snooze now, and not at the next tick.
+  package func readSnoozes() { alerts?.readSnoozes() }
+
+  /// The uptime at which a rule will close a door, if nothing else changes.
+  package func closingTime(of name: String) -> Seconds? {
+    guard holds.standing[name] == nil else { return nil }
+    let now = workspace.system.scheduler.uptime
+    return rules?.engine.closers(of: name)
+      .compactMap { $0.outlook == .due ? now : $0.outlook.ripeTime }.min()
   }
 
   /// Watches until the runtime shuts down. `firstLook` runs once the retained states are in, or the
@@ -67,6 +85,9 @@ package final class Watcher {
     let alerts = AlertRunner(monitor, leadership, in: workspace)
     self.alerts = alerts
     runtime.add(alerts)
+    let rules = RuleRunner(runtime, leadership, alerts, holds)
+    self.rules = rules
+    runtime.add(rules)
     runtime.add(
       HeartbeatSender(monitor, in: workspace) { [leadership] in
         leadership.isLeading && !alerts.isStuck

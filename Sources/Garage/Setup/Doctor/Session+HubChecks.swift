@@ -9,7 +9,9 @@ extension Session {
     let faults = workspace.config.faults.filter { $0.path.first == .key("publish") }
     var found = faults.map { Diagnosis(.fault, "hub", $0.text) }
     guard let hub = workspace.config.hub else { return found }
-    func add(_ level: Diagnosis.Level, _ text: String) { found.append(Diagnosis(level, "hub", text)) }
+    func add(_ level: Diagnosis.Level, _ text: String) {
+      found.append(Diagnosis(level, "hub", text))
+    }
     let (prefix, topics) = (hub.prefix.escaped, Set(hub.allTopics))
     let acl = "its ACL needs " + hub.aclLines.map { "`\($0)`" }.listed(conjunction: "and")
     let announcements = hub.announces ? hub.doors.map(hub.announcementTopic) : []
