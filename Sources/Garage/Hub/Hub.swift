@@ -50,12 +50,10 @@ package struct Hub: Equatable, Sendable {
     "homeassistant/device/\(id(of: door))/config"
   }
 
-  /// The topics on which the broker keeps something. Announcements come first, so that a hub has
-  /// dropped a door before its state is withdrawn.
+  /// The topics on which the broker keeps something.
   package var retainedTopics: [String] {
-    (announces ? doors.map(announcementTopic) : [])
-      + doors.flatMap { door in [Part.state, .availability, .hold].map { topic($0, of: door) } }
-      + [statusTopic, publisherTopic]
+    doors.flatMap { door in [Part.state, .availability, .hold].map { topic($0, of: door) } }
+      + [statusTopic, publisherTopic] + (announces ? doors.map(announcementTopic) : [])
   }
 
   package var allTopics: [String] {
@@ -71,11 +69,11 @@ package struct Hub: Equatable, Sendable {
 
   /// Whether a watcher with this prefix may have written to `topic`, whatever its doors.
   package func owns(_ topic: String) -> Bool {
-    Topic.fault(in: topic) == nil
-      && ["\(prefix)/", "homeassistant/device/\(id(of: ""))"].contains {
-        topic.utf8.starts(with: $0.utf8)
-      }
+    let isAnnouncement = topic.utf8.starts(with: "homeassistant/device/\(id(of: ""))".utf8)
+    return Topic.fault(in: topic) == nil && (isUnderPrefix(topic) || isAnnouncement)
   }
+
+  package func isUnderPrefix(_ topic: String) -> Bool { topic.utf8.starts(with: "\(prefix)/".utf8) }
 
   /// The state comes first, so that a door which is back never shows its old one.
   package func mirror(of status: DeviceStatus, isHeld: Bool) -> [Retained] {
