@@ -306,6 +306,8 @@ import TextKit
     #expect(everything.contains(Self.announcement))
     try change { publish([], ["doors": ["right"]]) }
     #expect(shown("right/state") == "closed" && !everything.contains { $0.contains("left") })
+    try change { publish() }
+    #expect(everything.contains(Self.announcement) && !everything.contains { $0.contains("right") })
     try change { publish([], ["prefix": "shed", "discovery": false]) }
     #expect(everything.allSatisfy { $0.hasPrefix("shed/") } && everything.contains("shed/status"))
     try change { home.configure(["doors": [home.door()]]) }

@@ -98,10 +98,9 @@ package final class HubClient {
     all messages: [Hub.Retained], inPlaceOf old: [String], done: @escaping () -> Void
   ) {
     guard isLeading else { return }
-    for topic in old {
-      shown[topic] = nil
-      client?.retain([], on: topic, expiry: nil)
-    }
+    let kept = Set(hub.retainedTopics)
+    shown = shown.filter { kept.contains($0.key) }
+    for topic in old { client?.retain([], on: topic, expiry: nil) }
     show(messages + [claim(), (hub.statusTopic, "online")])
     client?.roundTrip(timeout: nil) { [self] in
       failures = 0

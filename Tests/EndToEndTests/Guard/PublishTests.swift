@@ -62,6 +62,9 @@ import Testing
         // With no limit on its queues, Mosquitto hangs up on a message that it denies.
         try watcher.expectWarning(containing: "homeassistant/device")
         #expect(try home.run("doctor", exits: 1).output.contains("homeassistant/device"))
+        try home.run("publish", "--discovery", "false")
+        try expect("status", "online", at: hub)
+        #expect(try home.run("doctor").output.contains("hub: the watcher publishes left"))
         continue
       }
       try expect("status", "online", at: hub)

@@ -205,7 +205,13 @@ final class Run: Wiretap {
 
   private func follow(_ request: CommandRequest, to stage: CommandStage) {
     guard case .door(let order) = request.command else { return }
-    let place = underWay.firstIndex { $0.request == request }
+    // A hub's repeats are equal, and differ only in whether they have pressed.
+    let hasPressed = if case .ended(let result) = stage { result.hasPressed } else { false }
+    let equals = underWay.indices.filter { underWay[$0].request == request }
+    let place =
+      equals.first { place in
+        recorder.record.presses.contains { $0.command == underWay[place].index } == hasPressed
+      } ?? equals.first
     switch stage {
     case .started:
       let wish = wishes.firstIndex {

@@ -62,8 +62,8 @@ final class HubCommands {
       let line = try holds.set(isOn ? .untilClosed : .off, on: status.device, by: "the hub")
       done(CommandResult(.done, line))
     case .move(let verb):
-      // It must not lie in wait for a door that is away.
-      let timeout = status.state.value == nil ? Admission.longestWait - age : Self.timeout
+      // Its time began when it was sent, and it must not lie in wait for a door that is away.
+      let timeout = (status.state.value == nil ? Admission.longestWait : Self.timeout) - age
       let request = CommandRequest(
         .door(DoorCommand(verb)), to: status.device, CommandOptions(timeout: timeout), by: .hub)
       let run = Cancellable()

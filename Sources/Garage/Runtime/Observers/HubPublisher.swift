@@ -14,8 +14,9 @@ final class HubPublisher: Observer {
     let account: Account
   }
 
-  /// The time between attempts to withdraw.
-  private static let sweepInterval: Seconds = 15
+  /// The time between attempts to withdraw, while the broker is away, and once it has hung up.
+  private static let sweepInterval: Seconds = 5
+  private static let deniedInterval: Seconds = 3600
 
   private let monitor: Monitor
   private let leadership: Leadership
@@ -26,7 +27,7 @@ final class HubPublisher: Observer {
   /// What waits for the last connection's goodbye. Nil unless that is under way.
   private var afterClosing: (() -> Void)?
   private var sweeper: (any BrokerClient)?
-  /// The uptime at which to look for topics under a former prefix.
+  /// The uptime at which to look for topics to withdraw.
   private var nextSweep = Seconds.zero
   private var changed: Set<String> = []
   private var lastWarning: String?
@@ -146,13 +147,14 @@ final class HubPublisher: Observer {
     remember(id: leader.id) { $0.filter { !hub.owns($0) } + old + hub.retainedTopics }
     let announced =
       hub.announces ? hub.doors.compactMap { monitor.house.status(of: $0)?.device } : []
-    leader.show(
-      all: mirror(of: hub.doors, hub) + announced.map(hub.announcement), inPlaceOf: harmless(old)
-    ) {
-      [self] in
+    let messages = mirror(of: hub.doors, hub) + announced.map(hub.announcement)
+    let near = old.filter(hub.isUnderPrefix)
+    leader.show(all: messages, inPlaceOf: harmless(near)) { [self] in
       lastWarning = nil
-      if self.leader?.hub == hub { forget(old) }
+      if self.leader?.hub == hub { forget(near) }
     }
+    if near != old, nextSweep == .infinity { nextSweep = 0 }
+    sweep()
   }
 
   private func mirror(of doors: [String], _ hub: Hub) -> [Hub.Retained] {
@@ -161,23 +163,33 @@ final class HubPublisher: Observer {
     }
   }
 
-  /// Withdraws what is under no present prefix, over a connection of its own.
+  /// Withdraws what lies outside the prefix. That has a connection of its own, since a broker may
+  /// hang up on a topic that it denies.
   private func sweep() {
     guard scheduler.uptime >= nextSweep, sweeper == nil else { return }
     let config = workspace.config
-    let old = workspace.published.topics.filter { config.hub?.owns($0) != true }
-    nextSweep = old.isEmpty ? .infinity : scheduler.uptime + Self.sweepInterval
-    guard !old.isEmpty, leadership.isLeading else { return }
+    let wanted = Set(config.hub?.retainedTopics ?? [])
+    let old = workspace.published.topics.filter { topic in
+      guard let hub = config.hub, hub.owns(topic) else { return true }
+      return leader != nil && !hub.isUnderPrefix(topic) && !wanted.contains(topic)
+    }
+    guard !old.isEmpty else {
+      nextSweep = .infinity
+      return
+    }
+    guard leadership.isLeading else { return }
+    nextSweep = scheduler.uptime + Self.sweepInterval
     sweeper = try? monitor.factory.makeClient(for: .plain, config: config)
     sweeper?.open(topics: [], deadline: scheduler.uptime + MonitorMachine.connectTimeout) {
       [self] event in
       if case .down = event { sweeper = nil }
       guard case .up = event else { return }
       guard workspace.config == config else { return sweeper.take()?.close() ?? () }
+      nextSweep = scheduler.uptime + Self.deniedInterval
       for topic in harmless(old) { sweeper?.retain([], on: topic, expiry: nil) }
       sweeper?.roundTrip(timeout: MonitorMachine.connectTimeout) { [self] in
         sweeper.take()?.close()
-        if workspace.config == config { forget(old) }
+        if workspace.config == config, forget(old) { nextSweep = 0 }
       }
     }
   }
@@ -189,9 +201,12 @@ final class HubPublisher: Observer {
     return topics.filter { users.values(matching: $0).isEmpty }
   }
 
-  private func forget(_ topics: [String]) {
+  /// Returns whether that was saved.
+  @discardableResult
+  private func forget(_ topics: [String]) -> Bool {
     let gone = Set(topics)
-    if !gone.isEmpty { remember { $0.filter { !gone.contains($0) } } }
+    remember { $0.filter { !gone.contains($0) } }
+    return gone.isDisjoint(with: workspace.published.topics)
   }
 
   private func remember(id: String? = nil, _ change: ([String]) -> [String]) {
