@@ -25,6 +25,10 @@ extension Episode {
     let (name, isRetained) = (household.doors[door].names[0], random.chance(0.15))
     let allowed = household.config["publish"]?["allow"]?.array ?? []
     recorder.record.hub.allowed = Set(allowed.compactMap { $0.string.flatMap(Command.Verb.init) })
+    // Chance alone would seldom make a command wait.
+    if random.chance(0.1), let watcher = runs.first(where: \.isWatcher) {
+      random.pick([watcher.suspend, watcher.hang, watcher.freeze])(random.time(0.5, 6))
+    }
     invocations[.hub, default: 0] += 1
     recorder.tell("the hub asks to \(verb.rawValue) \(name)\(isRetained ? ", retained" : "")")
     for _ in 0..<random.pick([1, 1, 1, 1, 2, 8]) where world.broker.isRunning {
