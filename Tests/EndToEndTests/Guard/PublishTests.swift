@@ -78,6 +78,22 @@ import Testing
     }
   }
 
+  @Test func itBridgesAnESPHomeDoor() throws {
+    let home = try Home()
+    _ = try home.simulate(home.broker.url)
+    let doors = try JSONValue(parsing: Array(read(home.configFile).utf8))["doors"]?.array ?? []
+    let door = try #require(doors.first { $0["esphome"] != nil })
+    try home.configure(["doors": [door.merging(["name": "shed"])]])
+    try home.run("publish", "shed", "--allow", "open")
+    let hub = try listener(in: home)
+    _ = try home.watch()
+    try expect("status", "online", at: hub)
+    try expect("shed/state", "closed", at: hub)
+    try hub.publish("garagectl/home/shed/set", "OPEN")
+    try expect("shed/result", #""exit":0"#, at: hub)
+    #expect(hub.texts(on: "garagectl/home/shed/state").last == "open")
+  }
+
   @Test func aCommandThatWaitedInAFrozenBrokerIsDropped() throws {
     let home = try Home()
     let door = try home.door(state: "open")
