@@ -49,6 +49,7 @@ let package = Package(
     module("Protocols/AdafruitIO", ["JSON", "TextKit"]),
     module("Garage/Core", ["JSON", "Template", "TextKit"]),
     module("Garage/Lease", ["GarageCore", "JSON", "SystemKit", "TextKit"]),
+    module("Garage/Hub", ["GarageCore", "JSON", "SystemKit", "TextKit"]),
     module("Garage/Devices", ["GarageCore", "JSON", "Template", "TextKit"]),
     module("Garage/Alerts", ["GarageCore", "JSON", "TextKit"]),
     module("Garage/Rules", ["GarageCore", "JSON", "TextKit"]),
@@ -65,8 +66,8 @@ let package = Package(
     module(
       "Garage/Config",
       [
-        "AdafruitIO", "GarageAlerts", "GarageCore", "GarageDevices", "GarageKeys", "GarageLinks",
-        "GarageNotifiers", "GarageRules", "ImpAgent", "JSON", "Template", "TextKit",
+        "AdafruitIO", "GarageAlerts", "GarageCore", "GarageDevices", "GarageHub", "GarageKeys",
+        "GarageLinks", "GarageNotifiers", "GarageRules", "ImpAgent", "JSON", "Template", "TextKit",
       ]),
     module("Garage/Views", ["GarageAlerts", "GarageCore", "GarageNotifiers", "JSON", "TextKit"]),
     module("Garage/History", ["GarageCore", "JSON", "SystemKit", "TerminalKit", "TextKit"]),
@@ -79,9 +80,9 @@ let package = Package(
     module(
       "Garage/Runtime",
       [
-        "GarageAlerts", "GarageConfig", "GarageCore", "GarageHistory", "GarageKeys", "GarageLease",
-        "GarageLinks", "GarageNotifiers", "GarageRules", "ImpAgent", "JSON", "Mail", "SystemKit",
-        "TextKit",
+        "GarageAlerts", "GarageConfig", "GarageCore", "GarageHistory", "GarageHub", "GarageKeys",
+        "GarageLease", "GarageLinks", "GarageNotifiers", "GarageRules", "ImpAgent", "JSON", "Mail",
+        "SystemKit", "TextKit",
       ]),
     module(
       "Garage/MQTT",
@@ -92,19 +93,19 @@ let package = Package(
     module(
       "Garage/Setup",
       [
-        "GarageAlerts", "GarageConfig", "GarageCore", "GarageDevices", "GarageKeys", "GarageLease",
-        "GarageLinks", "GarageMQTT", "GarageRuntime",
-        "GarageViews", "JSON", "Platform", "SystemKit", "TextKit",
+        "GarageAlerts", "GarageConfig", "GarageCore", "GarageDevices", "GarageHub", "GarageKeys",
+        "GarageLease", "GarageLinks", "GarageMQTT", "GarageRuntime", "GarageViews", "JSON",
+        "Platform", "SystemKit", "TextKit",
       ]),
     module("Garage/Simulator", ["JSON", "Mosquitto", "Platform", "SystemKit", "TextKit"]),
     .executableTarget(
       name: "garagectl",
       dependencies: [
         "AdafruitIO", "CommandKit", "GarageAlerts", "GarageConfig", "GarageCore", "GarageDashboard",
-        "GarageDevices", "GarageHistory", "GarageHistoryStore", "GarageKeys", "GarageLinks",
-        "GarageMQTT", "GarageNotifiers", "GarageRuntime", "GarageSetup", "GarageSimulator",
-        "GarageLease", "GarageRules", "GarageViews", "ImpAgent", "JSON", "Mosquitto",
-        "Platform", "SQLite", "SystemKit", "TerminalKit", "TextKit",
+        "GarageDevices", "GarageHistory", "GarageHistoryStore", "GarageHub", "GarageKeys",
+        "GarageLease", "GarageLinks", "GarageMQTT", "GarageNotifiers", "GarageRules",
+        "GarageRuntime", "GarageSetup", "GarageSimulator", "GarageViews", "ImpAgent", "JSON",
+        "Mosquitto", "Platform", "SQLite", "SystemKit", "TerminalKit", "TextKit",
       ],
       linkerSettings: [.unsafeFlags(quickStart + hardening, .when(configuration: .release))]),
 

@@ -45,7 +45,7 @@ extension ConfigFile {
       try change(&document)
       try document.settleMentions(since: original.root)
       let config = try Config(document.root)
-      guard !config.alertEntries.isEmpty || config.doors.count > 1 else {
+      guard !config.alertEntries.isEmpty || config.doors.count > 1 || !config.faults.isEmpty else {
         return (document, config)
       }
       let old = try? Config(original.root)

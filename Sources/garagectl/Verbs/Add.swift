@@ -128,7 +128,7 @@ enum Add: Verb {
       Example(
         "garagectl add rule night --when 'left open for 15m' --between 22:00-06:00 --do 'close left'",
         "Close a forgotten door"),
-      Example("garagectl add rule bed --at 22:00 --do 'close --all'", "At a time of day"),
+      Example("garagectl add rule bed --at 22:00 --do 'close left'", "At a time of day"),
     ],
   ]
 }

@@ -136,7 +136,7 @@ final class Run: Wiretap {
     guard
       let door = episode.controllers.first(where: { $0.firmware.order(topic, payload) != nil })?
         .door
-    else { return {} }
+    else { return episode.noteForHub(topic, payload) }
     if losesLinkAtPress { recorder.world.after(0, cutLink) }
     var press = SimulationJudge.Press(door: door, by: number, at: now)
     (press.horizon, press.lastRoundTrip) = (horizon, lastRoundTrip)
@@ -193,6 +193,7 @@ final class Run: Wiretap {
   }
 
   private func see(_ event: Event) {
+    episode.noteForHub(event, in: self)
     switch event {
     case .state(let report) where isWatcher && !report.isRepeat:
       shows(report.status, asked: now)
@@ -204,7 +205,13 @@ final class Run: Wiretap {
 
   private func follow(_ request: CommandRequest, to stage: CommandStage) {
     guard case .door(let order) = request.command else { return }
-    let place = underWay.firstIndex { $0.request == request }
+    // A hub's repeats are equal, and differ only in whether they have pressed.
+    let hasPressed = if case .ended(let result) = stage { result.hasPressed } else { false }
+    let equals = underWay.indices.filter { underWay[$0].request == request }
+    let place =
+      equals.first { place in
+        recorder.record.presses.contains { $0.command == underWay[place].index } == hasPressed
+      } ?? equals.first
     switch stage {
     case .started:
       let wish = wishes.firstIndex {

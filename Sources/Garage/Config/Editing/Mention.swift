@@ -30,6 +30,7 @@ struct Mention {
     ("rules", "if", .condition),
     ("rules", "do", .step),
     ("rules", "notify", .notifier),
+    ("publish", "doors", .member),
   ]
 
   let section: String

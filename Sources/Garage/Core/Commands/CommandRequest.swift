@@ -42,6 +42,7 @@ package struct CommandRequest: Equatable, Sendable {
   package enum Initiator: Equatable, Sendable {
     case commandLine, dashboard, scene
     case rule(String)
+    case hub
   }
 
   package let command: DeviceCommand

@@ -41,13 +41,13 @@ package struct HistoryEntry: Equatable, Sendable {
 
 /// Who gave a command.
 package enum Caller: RawRepresentable, Equatable, Sendable {
-  case terminal, cron, script, hook, dashboard, scene, otherClient
+  case terminal, cron, script, hook, dashboard, scene, hub, otherClient
   /// A garagectl on the machine with this name.
   case machine(String)
   case rule(String)
 
   private static let plain: [Caller] = [
-    .terminal, .cron, .script, .hook, .dashboard, .scene, .otherClient,
+    .terminal, .cron, .script, .hook, .dashboard, .scene, .hub, .otherClient,
   ]
 
   package init?(rawValue: String) {
@@ -69,6 +69,7 @@ package enum Caller: RawRepresentable, Equatable, Sendable {
     case .hook: "hook"
     case .dashboard: "dashboard"
     case .scene: "scene"
+    case .hub: "the hub"
     case .otherClient: "another client"
     case .machine(let name): "machine \(name)"
     case .rule(let name): "rule \(name)"
@@ -77,7 +78,7 @@ package enum Caller: RawRepresentable, Equatable, Sendable {
 
   var text: String {
     switch self {
-    case .cron, .otherClient, .machine, .rule: rawValue
+    case .cron, .hub, .otherClient, .machine, .rule: rawValue
     case .dashboard: "the dashboard"
     case .terminal, .script, .hook, .scene: "a \(rawValue)"
     }

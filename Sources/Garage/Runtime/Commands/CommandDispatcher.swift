@@ -14,6 +14,8 @@ package final class CommandDispatcher {
   private var runners: [Runner] = []
   private var superseded: Set<ObjectIdentifier> = []
   private var drained: (() -> Void)?
+  /// Whether the process is ending, so that no command may start.
+  private(set) var isDraining = false
 
   init(_ monitor: Monitor, _ reader: Reader, in workspace: Workspace) {
     self.monitor = monitor
@@ -21,8 +23,6 @@ package final class CommandDispatcher {
     self.workspace = workspace
     userCheck = UserCheckGate(events: monitor.events, in: workspace)
   }
-
-  var isDraining: Bool { drained != nil }
 
   /// The commands under way, without the steps of scenes.
   package var progress: [(request: CommandRequest, progress: CommandProgress)] {
@@ -79,6 +79,7 @@ package final class CommandDispatcher {
 
   /// Interrupts every command, and waits until each has cleaned up.
   func drain(done: @escaping () -> Void) {
+    isDraining = true
     guard !runners.isEmpty else { return done() }
     drained = done
     interrupt()
