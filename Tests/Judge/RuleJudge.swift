@@ -28,7 +28,7 @@ package struct Course<Value: Equatable> {
 ///
 /// - `night` closes the door once it has been open for `openTime`, if the motion sensor has been
 ///   clear for `clearTime`, within `hours`.
-/// - `lamp` switches a lamp on when the door is not closed.
+/// - `lamp` switches a lamp on when the door is not closed, and `porch` another on motion.
 /// - `arrive` opens the door when the car is home.
 /// - Each of `times` switches something off at a time of day.
 package struct RuleJudge {
@@ -115,6 +115,9 @@ package struct RuleJudge {
     case "lamp":
       demand(door.ever(from: decided, to: time) { $0 != "closed" && $0 != "offline" }, .doubt)
       demand(rearmed(door) { $0 == "closed" }, .twice)
+    case "porch":
+      demand(motion.ever(from: decided, to: time) { $0 == "detected" }, .doubt)
+      demand(rearmed(motion) { $0 == "clear" }, .twice)
     case "arrive":
       demand(arrivals.contains { (decided - 3...time).contains($0) }, .late)
       demand(rearmed(car) { $0 == "away" }, .twice)

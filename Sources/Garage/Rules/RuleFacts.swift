@@ -12,6 +12,8 @@ package protocol RuleFacts {
   var isBehind: Bool { get }
   /// The uptime since which it has led with no pause, and nobody has set the clock.
   var steadySince: Seconds { get }
+  /// The uptime at which it last woke from a pause, with messages still to read.
+  var resumed: Seconds { get }
   func status(of device: Device) -> DeviceStatus
   func past(of device: Device) -> StatePast?
   func isConnected(to device: Device) -> Bool

@@ -29,7 +29,8 @@ package struct RuleMachine {
   static let patience: Seconds = 60
   static let mostFirings = 10
   static let pauseTime: Seconds = 3600
-  /// An obstacle is told once it has stood this long, since states come in one by one.
+  /// States come in one by one, so this is allowed for them after a pause, and before an obstacle
+  /// is told.
   private static let grace: Seconds = 1
 
   package let rule: Rule
@@ -94,6 +95,7 @@ package struct RuleMachine {
     lastExcuse = outlook
     guard facts.leads else { return }
     switch outlook {
+    case .due where now.uptime < facts.resumed + Self.grace: wake(at: facts.resumed + Self.grace)
     case .due: fire(facts)
     // What opens a door never waits for an obstacle to go, or for a doubt to clear.
     case .hindered where rule.needsLiveChange, .unknown where rule.needsLiveChange: giveUp(at: now)

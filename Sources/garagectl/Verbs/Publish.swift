@@ -42,7 +42,7 @@ enum Publish: Verb {
     throws(Failure)
   {
     var before: [String] = []
-    let config = try context.file.edit { document in
+    let config = try context.edit { document in
       let old = try Config(document.root)
       let named = try old.devices(named: context.operands).map(\.name)
       let listed = Entry(path: [], members: document.root["publish"]?.members ?? []).texts("doors")

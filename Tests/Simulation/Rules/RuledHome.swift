@@ -98,11 +98,13 @@ package final class RuledHome {
     if world.random.chance(0.3) { (judge.hours, night["between"]) = (6000..<11400, "01:40-03:10") }
     var rules: [JSONValue] = [
       night, ["name": "lamp", "when": "left not closed", "do": "set lamp on"],
+      ["name": "porch", "when": "motion detected", "do": "set porch on"],
       ["name": "arrive", "when": "car home", "do": "open left"],
     ]
-    var switches: [JSONValue] = [["name": "lamp"]]
-    for minute in Set((0..<4).map { _ in Int.random(in: 92...190, using: &world.random) }).sorted()
-    {
+    var switches: [JSONValue] = [["name": "lamp"], ["name": "porch"]]
+    // Some come after summer time has begun.
+    let minutes = (Array(92...125) + Array(180...190)).filter { _ in world.random.chance(0.4) }
+    for minute in minutes {
       let (name, time) = ("at\(minute)", "0\(minute / 60):\(minute % 60 / 10)\(minute % 10)")
       judge.times[name] = Time(minute * 60)
       switches.append(["name": .string(name)])
@@ -275,6 +277,7 @@ package final class RuledHome {
       }
     case .restart, .kill:
       mishap == .kill ? watcher.process.kill() : watcher.terminate()
+      watcher.process.resume()
       judge.kills.append(world.now)
     case .reboot:
       server.reboot()

@@ -8,6 +8,7 @@ struct HouseFacts: RuleFacts {
   let now: Instant
   var leads = false
   var steadySince = Seconds.infinity
+  var resumed = -Seconds.infinity
   /// Why nothing may be sent.
   var ban: String?
   /// The names of the alerts about a device that have gone out.

@@ -34,9 +34,10 @@ package final class HoldKeeper: Observer {
     switch event {
     case .reloaded, .leaseChanged(key: nil):
       stamp = nil
-      look()
-    case .leaseChanged: look()
-    case .state(let report) where standing[report.status.name] != nil: look()
+      look(at: Array(standing.keys))
+    case .leaseChanged: look(at: Array(standing.keys))
+    case .state(let report) where standing[report.status.name] != nil:
+      look(at: [report.status.name])
     default: break
     }
   }
@@ -46,13 +47,17 @@ package final class HoldKeeper: Observer {
     done()
   }
 
-  func look() {
+  /// Looks at the doors whose holds may have changed, and at `chosen`.
+  func look(at chosen: [String] = []) {
     guard ticks != nil else { return }
-    let latest = workspace.ledgers.holdStamp
-    let names = latest == stamp ? [] : workspace.config.doors.map(\.name)
+    let (latest, now) = (workspace.ledgers.holdStamp, workspace.system.scheduler.now)
+    let ending = standing.filter { name, holds in
+      holds.asked?.stands(at: now) == false || monitor.house.status(of: name)?.doorState == .closed
+    }
+    let names = latest == stamp ? Array(ending.keys) : workspace.config.doors.map(\.name)
     stamp = latest
-    for name in Set(names).union(standing.keys).sorted() {
-      let (old, now) = (standing[name], workspace.system.scheduler.now)
+    for name in Set(names + chosen).sorted() {
+      let old = standing[name]
       let holds = monitor.house.status(of: name).map { update($0, at: now) } ?? Holds()
       // A ledger that is locked just now still has its holds.
       guard let holds else { continue }

@@ -25,6 +25,7 @@ final class RuleRunner: Observer {
   private var saved: (revision: Int, file: FileInfo?) = (0, nil)
   /// When this process last ran, and since when nothing has broken its time.
   private var clock: (last: Instant, steadySince: Seconds)
+  private var resumed = -Seconds.infinity
   @AutoCancel private var timer: Cancellable?
   @AutoCancel private var ticks: Cancellable?
 
@@ -72,11 +73,12 @@ final class RuleRunner: Observer {
   private var facts: HouseFacts {
     let now = scheduler.now
     let (passed, last) = (now.uptime - clock.last.uptime, clock.last)
+    if passed > 2 * .tick { resumed = now.uptime }
     let isSteady = passed <= 2 * .tick && abs(now.wall - last.wall - passed) < 1
     clock = (now, isSteady ? clock.steadySince : now.uptime)
     var facts = HouseFacts(runtime.monitor, in: workspace)
     facts.leads = term != nil
-    facts.steadySince = clock.steadySince
+    (facts.steadySince, facts.resumed) = (clock.steadySince, resumed)
     facts.raisedAlerts = alerts.raised(about:)
     if term != nil, !leadership.holdsLock {
       facts.ban = "the watcher cannot use \(workspace.paths.shared.escaped)"
@@ -86,7 +88,10 @@ final class RuleRunner: Observer {
   }
 
   private func tick() {
-    guard !engine.machines.isEmpty else { return }
+    guard !engine.machines.isEmpty else {
+      clock.last = scheduler.now
+      return
+    }
     // The leader's records say what has fired.
     if term == nil, workspace.ruleFile.info != saved.file { load() }
     engine.tick(wall: scheduler.wall, zone: scheduler.zone)
