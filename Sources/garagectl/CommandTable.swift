@@ -30,6 +30,7 @@ enum CommandTable {
           LoginVerb.self,
         ]
       ),
+      ("Keep", [Backup.self, Restore.self]),
       ("Try", [Demo.self, Simulate.self]),
       ("Install", [Completions.self, Man.self, Schema.self]),
     ]

@@ -6,5 +6,6 @@ package final class SimulatedHistory: HistoryStore {
   package private(set) var batches: [HistoryBatch] = []
 
   package func save(_ batch: HistoryBatch, in scope: HistoryScope) { batches.append(batch) }
+  package func flush(done: @escaping (Bool) -> Void) { done(true) }
   package func finish(done: @escaping () -> Void) { done() }
 }

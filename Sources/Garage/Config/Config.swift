@@ -47,7 +47,7 @@ package struct Config: Equatable, Sendable {
     }
 
     stateFolder = root.text("state_dir")
-    history = try HistorySettings(in: root)
+    history = try HistorySettings(in: root, warnings: &warnings)
     if let entry = root.entries("account").first { account = try Account(entry) }
     if let entry = root.entries("broker").first {
       broker = try Broker(entry)

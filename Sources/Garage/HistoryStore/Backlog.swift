@@ -3,15 +3,15 @@ import JSON
 import Platform
 import SystemKit
 
+package typealias Batches = [(HistoryBatch, HistoryScope)]
+
 /// Batches that the database could not take, in a folder beside it. The next writer takes them in.
 struct Backlog {
   /// About a week of a watcher's minutes.
   private static let mostFiles = 10_000
-  /// Taking in a long backlog must not hold the database for long.
-  private static let mostAtOnce = 200
 
   private let file: String
-  private let folder: String
+  let folder: String
 
   init(of file: String) {
     self.file = file
@@ -19,12 +19,12 @@ struct Backlog {
   }
 
   /// The oldest first.
-  var paths: [String] { names.sorted().prefix(Self.mostAtOnce).map { "\(folder)/\($0)" } }
+  var paths: [String] { names.sorted().map { "\(folder)/\($0)" } }
 
   private var names: [String] { File.names(in: folder).filter { $0.hasSuffix(".json") } }
 
   /// Returns whether they are on the disk.
-  func add(_ batches: [(HistoryBatch, HistoryScope)]) -> Bool {
+  func add(_ batches: Batches) -> Bool {
     guard !batches.isEmpty else { return true }
     guard names.count < Self.mostFiles else { return false }
     let json = JSONValue.array(batches.map { $0.json(in: $1) })
@@ -34,9 +34,12 @@ struct Backlog {
       != nil
   }
 
-  func batches(at path: String) -> [(HistoryBatch, HistoryScope)] {
-    let json = try? JSONValue(parsing: File.read(path, limit: 16 << 20))
-    return json?.array?.compactMap { HistoryBatch.read($0, for: file) } ?? []
+  /// Nil for a file that cannot be read. One that another process has taken in is empty.
+  func batches(at path: String) -> Batches? {
+    let json = try? JSONValue(parsing: File.read(path, limit: 256 << 20))
+    guard let items = json?.array else { return File.info(path) == nil ? [] : nil }
+    let batches = items.compactMap { HistoryBatch.read($0, for: file) }
+    return batches.count == items.count ? batches : nil
   }
 
   func remove(_ paths: [String]) {

@@ -3,25 +3,19 @@ import SQLite
 
 /// One config's devices in the database, under the names that they have now.
 struct Catalog {
-  let config: Int?
+  let house: House
   /// Those of the config, and then those that have left it. Without an id, nothing is stored.
   private(set) var devices: [(id: Int?, device: HistoryDevice)]
   private var places: [String: Int] = [:]
   private var outdated: [Int] = []
 
+  var config: Int? { house.id }
+
   init(of scope: HistoryScope, in database: Database) throws(SQLiteError) {
-    config = try database.first("SELECT id FROM configs WHERE path = ?", .text(scope.config)) {
-      $0.integer(0)
-    }
-    var stored: [(id: Int?, device: HistoryDevice)] = []
-    try database.run(
-      "SELECT id, name, kind, unit, source FROM devices WHERE config = ? ORDER BY id",
-      .integer(config)
-    ) { row in
-      let device = HistoryDevice(
-        name: row.text(1) ?? "", kind: row.text(2) ?? "", unit: row.text(3),
-        source: row.text(4) ?? "")
-      stored.append((row.integer(0), device))
+    let house = try House(of: scope, in: database)
+    self.house = house
+    let stored = try database.devices(of: house.id).filter {
+      !house.foreignSources.contains($0.device.source)
     }
     let matches = HistoryDevice.match(scope.devices, to: stored.map(\.device))
     devices = zip(matches, scope.devices).map { match, device in
@@ -41,7 +35,7 @@ struct Catalog {
   /// The catalog, once the database has the config and its present names.
   static func updated(for scope: HistoryScope, in database: Database) throws(SQLiteError) -> Catalog
   {
-    try database.run("INSERT OR IGNORE INTO configs (path) VALUES (?)", .text(scope.config))
+    try House.enter(scope, in: database)
     let catalog = try Catalog(of: scope, in: database)
     for (id, device) in catalog.outdated.map({ catalog.devices[$0] }) {
       try database.run(
@@ -51,16 +45,35 @@ struct Catalog {
     return catalog
   }
 
+  func device(named name: String) -> HistoryDevice? { places[name].map { devices[$0].device } }
+
   /// Adds the device if it is new. Nil for a name that the config lacks.
   mutating func id(of name: String, in database: Database) throws(SQLiteError) -> Int? {
     guard let place = places[name] else { return nil }
     if let id = devices[place].id { return id }
-    let device = devices[place].device
-    try database.run(
+    devices[place].id = try database.add(devices[place].device, to: config)
+    return devices[place].id
+  }
+}
+
+extension Database {
+  func devices(of config: Int?) throws(SQLiteError) -> [(id: Int?, device: HistoryDevice)] {
+    try all(
+      "SELECT id, name, kind, unit, source FROM devices WHERE config = ? ORDER BY id",
+      .integer(config)
+    ) { row in
+      let device = HistoryDevice(
+        name: row.text(1) ?? "", kind: row.text(2) ?? "", unit: row.text(3),
+        source: row.text(4) ?? "")
+      return (row.integer(0), device)
+    }
+  }
+
+  func add(_ device: HistoryDevice, to config: Int?) throws(SQLiteError) -> Int? {
+    try run(
       "INSERT INTO devices (config, name, kind, unit, source) VALUES (?, ?, ?, ?, ?)",
       .integer(config), .text(device.name), .text(device.kind), .text(device.unit),
       .text(device.source))
-    devices[place].id = try database.first("SELECT last_insert_rowid()") { $0.integer(0) }
-    return devices[place].id
+    return try lastID
   }
 }

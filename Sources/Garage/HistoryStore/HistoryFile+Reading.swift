@@ -1,13 +1,16 @@
 import GarageHistory
 import Platform
 import SQLite
+import SystemKit
 import TextKit
 
 extension HistoryFile {
   /// The config's devices, and then those that have left it.
-  package func devices(in scope: HistoryScope) throws(SQLiteError) -> [HistoryDevice] {
-    guard exists else { return scope.devices }
-    return try using { (database) throws(SQLiteError) in
+  package func devices(in scope: HistoryScope, at clock: BootClock = .current) throws(SQLiteError)
+    -> [HistoryDevice]
+  {
+    guard hasRecords(for: scope) else { return scope.devices }
+    return try reading(scope, at: clock) { (database) throws(SQLiteError) in
       try Catalog(of: scope, in: database).devices.map(\.device)
     }
   }
@@ -17,24 +20,33 @@ extension HistoryFile {
     _ time: Range<Seconds>, in scope: HistoryScope, at clock: BootClock = .current,
     wanted: (HistoryDevice) -> Bool
   ) throws(SQLiteError) -> (devices: [DeviceHistory], gaps: [Range<Seconds>]) {
-    guard exists else {
+    guard hasRecords(for: scope) else {
       return (scope.devices.filter(wanted).map { DeviceHistory($0, in: time) }, [time])
     }
-    // A reader can do without it.
-    try? takeInBacklog()
-    return try using { (database) throws(SQLiteError) in
-      try database.transaction(writes: false) { () throws(SQLiteError) in
-        let catalog = try Catalog(of: scope, in: database)
-        let watches = try database.watches(of: catalog.config, after: -.infinity, at: clock)
-        var histories: [DeviceHistory] = []
-        for (id, device) in catalog.devices where wanted(device) {
-          var history = DeviceHistory(device, in: time)
-          history.watched = Intervals(watches.filter { $0.covers(id) }.map(\.time))
-          try database.fill(&history, of: id)
-          histories.append(history)
+    return try reading(scope, at: clock) { (database) throws(SQLiteError) in
+      let catalog = try Catalog(of: scope, in: database)
+      let watches = try database.watches(of: catalog.config, after: -.infinity, at: clock)
+      let losses = try database.all(
+        "SELECT device, start, until FROM losses WHERE ifnull(config, ?1) = ?1 AND start < until",
+        .integer(catalog.config)
+      ) { (device: $0.integer(0), time: ($0.time(1) ?? 0)..<($0.time(2) ?? .infinity)) }
+      var histories: [DeviceHistory] = []
+      for (id, device) in catalog.devices where wanted(device) {
+        var history = DeviceHistory(device, in: time)
+        history.watched = Intervals(watches.filter { $0.covers(id) }.map(\.time))
+          .subtracting(Intervals(losses.filter { $0.device ?? id == id }.map(\.time)))
+        try database.fill(&history, of: id)
+        histories.append(history)
+        let ahead = try database.first(
+          "SELECT 1 FROM events WHERE device = ? AND time > ? LIMIT 1", .integer(id),
+          .time(clock.now.wall + 60)
+        ) { _ in true }
+        if ahead != nil {
+          tell("some records are dated after now, and are not shown; the clock is or was wrong")
         }
-        return (histories, Intervals(watches.map(\.time)).holes(in: time))
       }
+      let watched = Intervals(watches.map(\.time)).subtracting(Intervals(losses.map(\.time)))
+      return (histories, watched.holes(in: time))
     }
   }
 
@@ -42,8 +54,8 @@ extension HistoryFile {
   package func recentNumbers(count: Int, since: Seconds, in scope: HistoryScope) throws(SQLiteError)
     -> [String: [Double]]
   {
-    guard exists else { return [:] }
-    return try using { (database) throws(SQLiteError) in
+    guard hasRecords(for: scope) else { return [:] }
+    return try reading(scope, at: .current) { (database) throws(SQLiteError) in
       var numbers: [String: [Double]] = [:]
       for case (let id?, let device) in try Catalog(of: scope, in: database).devices.prefix(
         scope.devices.count)
@@ -59,8 +71,61 @@ extension HistoryFile {
     }
   }
 
-  func takeInBacklog() throws(SQLiteError) {
-    if !backlog.paths.isEmpty { try save([]) }
+  package func hasRecords(for scope: HistoryScope) -> Bool {
+    hasRecords || scope.formerFile.map { sibling($0).hasRecords } == true
+  }
+
+  /// Runs `work` on all that is on the disk. If the file is locked, full or read-only, that is a
+  /// copy in memory, with the backlog added.
+  func reading<Result>(
+    _ scope: HistoryScope, at clock: BootClock, _ work: (Database) throws(SQLiteError) -> Result
+  ) throws(SQLiteError) -> Result {
+    do throws(SQLiteError) {
+      try catchUp(with: scope, at: clock)
+      return try using { (database) throws(SQLiteError) in
+        try database.transaction(writes: false) { () throws(SQLiteError) in try work(database) }
+      }
+    } catch {
+      // The backlog first: a batch leaves it only once it is in the file.
+      let batches = backlog.paths.flatMap(waitingBatches)
+      let copy = try Database.inMemory()
+      if exists { try copy.replace(with: try readOnly()) }
+      try copy.migrate()
+      try copy.transaction(writes: true) { () throws(SQLiteError) in
+        try copy.write(batches, at: clock)
+        try House.enter(scope, in: copy)
+      }
+      if let former = scope.formerFile, sibling(former).hasRecords {
+        tell("the records in \(former.escaped) are missing, as they cannot be taken in: \(error)")
+      }
+      return try work(copy)
+    }
+  }
+
+  /// Writes what is due before an answer can be whole. Mostly that is nothing.
+  func catchUp(with scope: HistoryScope, at clock: BootClock) throws(SQLiteError) {
+    if let former = scope.formerFile { try takeIn(former) }
+    let isDue = try using { (database) throws(SQLiteError) in
+      let step = try ClockRecord.step(to: clock, in: database)
+      return try House(of: scope, in: database).hasMoved || step != 0
+    }
+    guard isDue || !backlog.paths.isEmpty else { return }
+    try save([(HistoryBatch(clock: clock, isFromWatcher: true), scope)], at: clock)
+  }
+
+  private func readOnly() throws(SQLiteError) -> Database {
+    do throws(SQLiteError) {
+      let database = try Database(path: path, busyTimeout: busyTimeout)
+      _ = try database.version
+      return database
+    } catch {
+      // SQLite cannot make its side files here, so nobody has it open.
+      guard !error.isBusy else { throw error }
+      if files.info(path + "-wal")?.size ?? 0 > 0 {
+        tell("the newest records may be missing, as \(path.escaped)-wal cannot be read: \(error)")
+      }
+      return try .immutable(path)
+    }
   }
 }
 
@@ -90,8 +155,7 @@ extension Database {
       {
         end = max(end, clock.now.wall)
       }
-      let devices = row.text(2).map { Set($0.split { !$0.isNumber }.compactMap { Int($0) }) }
-      watches.append(StoredWatch(time: start..<max(start, end), devices: devices))
+      watches.append(StoredWatch(time: start..<max(start, end), devices: row.ids(2).map(Set.init)))
     }
     return watches
   }

@@ -1,35 +1,46 @@
 import GarageHistory
-import Platform
 import SQLite
 import TextKit
 
 extension HistoryFile {
   /// Removes the devices at these places of `devices(in:)`, or with nil all that the config has.
-  package func clear(_ places: [Int]?, in scope: HistoryScope) throws(SQLiteError) {
-    try takeInBacklog()
-    try using { (database) throws(SQLiteError) in
+  package func clear(_ places: [Int]?, in scope: HistoryScope, at clock: BootClock = .current)
+    throws(SQLiteError)
+  {
+    try catchUp(with: scope, at: clock)
+    try writing { (database) throws(SQLiteError) in
       try database.execute("PRAGMA secure_delete = ON")
-      try database.transaction(writes: true) { () throws(SQLiteError) in
-        let catalog = try Catalog(of: scope, in: database)
-        for (place, (id, _)) in catalog.devices.enumerated() where places?.contains(place) ?? true {
-          try database.remove(of: id, before: .infinity)
-          try database.run("DELETE FROM devices WHERE id = ?", .integer(id))
-        }
-        guard places == nil else { return }
-        try database.run("DELETE FROM watches WHERE config = ?", .integer(catalog.config))
-        try database.run(
-          "UPDATE configs SET cleared = ? WHERE id = ?", .time(Clock.wall), .integer(catalog.config)
-        )
+      let catalog = try Catalog.updated(for: scope, in: database)
+      func note(_ source: String?) throws(SQLiteError) {
+        try database.insert(
+          [.integer(catalog.config), .text(source), .text(clock.boot), .real(clock.now.uptime)],
+          into: "clearings")
       }
-      // This only gives the space back, which can wait if the file is in use.
-      try? database.execute("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+      let isAll = places == nil && catalog.house.foreignSources.isEmpty
+      for (place, (id, device)) in catalog.devices.enumerated()
+      where places?.contains(place) ?? true {
+        try database.remove(of: id, before: .infinity)
+        try database.run("DELETE FROM devices WHERE id = ?", .integer(id))
+        if !isAll { try note(device.source) }
+      }
+      guard isAll else { return }
+      try note(nil)
+      try database.run("DELETE FROM watches WHERE config = ?", .integer(catalog.config))
+      try database.run(
+        "UPDATE configs SET cleared = ? WHERE id = ?", .time(clock.now.wall),
+        .integer(catalog.config))
+    }
+    // This only gives the space back, which can wait if the file is in use.
+    try? using { (database) throws(SQLiteError) in
+      try database.execute("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
     }
   }
 }
 
 extension Database {
-  /// Sums up the minutes that are over 30 days old as hours, and drops what is older than `keep`.
-  func tidy(_ catalog: Catalog, keep: Seconds?, at now: Seconds) throws(SQLiteError) {
+  /// Sums up the minutes that are over 30 days old as hours, and drops what is too old to keep.
+  func tidy(_ catalog: Catalog, at now: Seconds) throws(SQLiteError) {
+    let keep = catalog.house.keep
     let limit = Value.whole(((now - 30 * .day) / 3600).rounded(.down) * 60)
     for case (let id?, _) in catalog.devices {
       try run(
@@ -61,7 +72,7 @@ extension Database {
       .time(now - keep))
   }
 
-  fileprivate func remove(of device: Int?, before time: Seconds) throws(SQLiteError) {
+  func remove(of device: Int?, before time: Seconds) throws(SQLiteError) {
     try run("DELETE FROM events WHERE device = ? AND time < ?", .integer(device), .time(time))
     try run(
       "DELETE FROM minutes WHERE device = ? AND minute < ?", .integer(device), .whole(time / 60))

@@ -1,45 +1,49 @@
-import GarageCore
 import GarageHistory
-import Platform
 import SQLite
+import SystemKit
 import TextKit
 
-extension BootClock {
-  package static var current: BootClock {
-    BootClock(boot: Clock.bootID, now: Instant(uptime: Clock.uptime, wall: Clock.wall))
-  }
-}
-
 extension HistoryFile {
-  /// Saves the backlog and then the batches, in one transaction.
-  package func save(
-    _ batches: [(HistoryBatch, HistoryScope)], at clock: @autoclosure () -> BootClock = .current
-  ) throws(SQLiteError) {
-    let waiting = backlog.paths
-    try using { (database) throws(SQLiteError) in
-      try database.transaction(writes: true) { () throws(SQLiteError) in
-        // Read under the lock, so that no two writers disagree on which clock is the newer.
-        var writer = try BatchWriter(database, at: clock())
-        for path in waiting {
-          for (batch, scope) in backlog.batches(at: path) { try writer.write(batch, in: scope) }
-        }
-        for (batch, scope) in batches { try writer.write(batch, in: scope) }
-      }
-    }
-    backlog.remove(waiting)
+  /// Taking in a long backlog must not hold the database for long.
+  private static let filesAtOnce = 200
+
+  /// Saves all of the backlog, and then the batches.
+  package func save(_ batches: Batches, at clock: @autoclosure () -> BootClock = .current)
+    throws(SQLiteError)
+  {
+    if let former = batches.first?.1.formerFile { try takeIn(former) }
+    var waiting = backlog.paths[...]
+    repeat {
+      let paths = waiting.prefix(Self.filesAtOnce)
+      waiting = waiting.dropFirst(paths.count)
+      let all = paths.flatMap(waitingBatches) + (waiting.isEmpty ? batches : [])
+      // The clock is read under the lock, so that no two writers disagree on which is the newer.
+      try writing { (database) throws(SQLiteError) in try database.write(all, at: clock()) }
+      backlog.remove(Array(paths))
+    } while !waiting.isEmpty
+  }
+
+  func waitingBatches(at path: String) -> Batches {
+    if let batches = backlog.batches(at: path) { return batches }
+    try? files.move(path, to: path + ".damaged")
+    tell("some records of the history cannot be read, and are missing: \(path.escaped).damaged")
+    return []
   }
 }
 
-/// Writes batches inside a transaction.
-private struct BatchWriter {
-  private let database: Database
-  private let clock: ClockRecord
-  private var known: (scope: HistoryScope, catalog: Catalog)?
-
-  init(_ database: Database, at now: BootClock) throws(SQLiteError) {
-    self.database = database
-    clock = try ClockRecord(now, in: database)
+extension Database {
+  /// Call it inside a transaction.
+  func write(_ batches: Batches, at now: BootClock) throws(SQLiteError) {
+    let clock = try ClockRecord(now, after: batches.map(\.0.clock), in: self)
+    var writer = BatchWriter(database: self, clock: clock)
+    for (batch, scope) in batches { try writer.write(batch, in: scope) }
   }
+}
+
+private struct BatchWriter {
+  let database: Database
+  let clock: ClockRecord
+  var known: (scope: HistoryScope, catalog: Catalog)?
 
   mutating func write(_ batch: HistoryBatch, in scope: HistoryScope) throws(SQLiteError) {
     var catalog =
@@ -47,17 +51,21 @@ private struct BatchWriter {
         try Catalog.updated(for: scope, in: database)
       }
     defer { known = (scope, catalog) }
-    let shift = batch.clock.correction(by: clock.now)
-    // Only times of the present clock move when that is set.
-    let clockID = shift != 0 || batch.clock.isSame(as: clock.now) ? clock.id : nil
+    let (clockID, shift) = try clock.place(of: batch.clock, in: database)
+    let clearings = try clearings(of: catalog.config, by: batch.clock)
+    func cleared(_ name: String?) -> Seconds {
+      let source = name.flatMap(catalog.device(named:))?.source
+      return max(clearings[source] ?? -.infinity, clearings[nil] ?? -.infinity)
+    }
     let watches =
       batch.isFromWatcher
       ? []
       : try database.watches(
         of: catalog.config, after: batch.clock.now.wall - .day, at: clock.now)
     for (name, entries) in batch.entries {
-      guard let device = try catalog.id(of: name, in: database) else { continue }
-      for var entry in entries {
+      let start = cleared(name)
+      for var entry in entries where entry.time >= start {
+        guard let device = try catalog.id(of: name, in: database) else { break }
         entry.time += shift
         if !batch.isFromWatcher, entry.kind != .command {
           let isWatched = watches.contains { $0.covers(device) && $0.time.contains(entry.time) }
@@ -67,25 +75,49 @@ private struct BatchWriter {
       }
     }
     for (name, numbers) in batch.numbers {
-      guard let device = try catalog.id(of: name, in: database) else { continue }
-      for number in numbers { try insert(number, device, shift: shift) }
+      let start = cleared(name)
+      for number in numbers where number.time >= start {
+        guard let device = try catalog.id(of: name, in: database) else { break }
+        try insert(number, device, shift: shift)
+      }
     }
-    for watch in batch.watches {
-      var devices: [String] = []
-      for name in watch.devices ?? [] {
-        if let id = try catalog.id(of: name, in: database) { devices.append(String(id)) }
+    let start = cleared(nil)
+    for watch in batch.watches where watch.end >= start {
+      // Another config of the house may have devices that this watcher does not hear.
+      let names =
+        watch.devices ?? (catalog.house.foreignSources.isEmpty ? nil : scope.devices.map(\.name))
+      var devices: [Int] = []
+      for name in names ?? [] {
+        if let id = try catalog.id(of: name, in: database) { devices.append(id) }
       }
       try database.run(
         """
-        INSERT INTO watches SELECT ?1, id, max(?3, cleared), ?4, ?5, ?6, ?7
-        FROM configs WHERE id = ?2 AND ?4 >= cleared
-        ON CONFLICT (id) DO UPDATE SET until = ?4, process = ?6 WHERE until <= ?4
-        """, .text(watch.id), .integer(catalog.config), .time(watch.start + shift),
-        .time(watch.end + shift),
-        .text(watch.devices.map { _ in "[\(devices.joined(separator: ","))]" }),
-        .integer(watch.process), .integer(clockID))
+        INSERT INTO watches VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+        ON CONFLICT (id) DO UPDATE SET until = ?4, devices = ?5, process = ?6 WHERE until <= ?4
+        """, .text(watch.id), .integer(catalog.config), .time(max(watch.start, start) + shift),
+        .time(watch.end + shift), .ids(names == nil ? nil : devices), .integer(watch.process),
+        .integer(clockID))
     }
-    if batch.tidies { try database.tidy(catalog, keep: scope.keep, at: clock.cautiousTime) }
+    if let lost = batch.lostSince {
+      try database.insert(
+        [
+          .integer(catalog.config), .integer(nil), .time(lost + shift),
+          .time(batch.clock.now.wall + shift),
+        ], into: "losses")
+    }
+    if batch.tidies { try database.tidy(catalog, at: clock.cautiousTime(in: database)) }
+  }
+
+  /// When each source, or under nil the whole house, was cleared by that clock. What a process had
+  /// noted by then must not come back. It goes by uptime, which nobody can set.
+  private func clearings(of config: Int?, by clock: BootClock) throws(SQLiteError)
+    -> [String?: Seconds]
+  {
+    let rows = try database.all(
+      "SELECT source, max(uptime) FROM clearings WHERE config = ? AND boot = ? GROUP BY source",
+      .integer(config), .text(clock.boot)
+    ) { ($0.text(0), clock.bootTime + ($0.real(1) ?? 0)) }
+    return Dictionary(rows) { $1 }
   }
 
   /// Whether another command has seen the same change.
@@ -100,6 +132,8 @@ private struct BatchWriter {
   /// A state that is only found again, as after a restart, is no change.
   private func isNews(_ entry: HistoryEntry, _ device: Int) throws(SQLiteError) -> Bool {
     guard entry.kind == .state || entry.kind == .obstruction, !entry.isMessage else { return true }
+    // By a clock that is behind, the record before this one may not be the last.
+    if clock.isBehind, entry.isChangeSeen { return true }
     let last = try database.first(
       """
       SELECT state, time FROM events WHERE device = ? AND time <= ? AND event = ?

@@ -1,5 +1,4 @@
 import GarageHistory
-import Platform
 import SQLite
 import SystemKit
 import TextKit
@@ -7,10 +6,11 @@ import TextKit
 /// The database file, opened when it is needed. Every call may block.
 package final class HistoryFile {
   package let path: String
+  let files: any FileSystem
+  let busyTimeout: Seconds
   /// What the user must be told, although the work went on.
   private var notices: [String] = []
-  private let files: any FileSystem
-  private let busyTimeout: Seconds
+  private var told: Set<String> = []
   private var open: (database: Database, inode: UInt64?)?
 
   package init(_ path: String, files: any FileSystem, busyTimeout: Seconds) {
@@ -19,8 +19,11 @@ package final class HistoryFile {
     self.busyTimeout = busyTimeout
   }
 
-  package var exists: Bool { files.info(path) != nil }
+  var exists: Bool { files.info(path) != nil }
+  var hasRecords: Bool { exists || files.info(draft) != nil || !backlog.paths.isEmpty }
   var backlog: Backlog { Backlog(of: path) }
+  /// Where what can be read of a damaged file is gathered.
+  private var draft: String { path + ".new" }
 
   package func takeNotices() -> [String] {
     defer { notices = [] }
@@ -29,66 +32,95 @@ package final class HistoryFile {
 
   package func close() { open = nil }
 
-  /// If the file turns out to be damaged, it is set aside and `work` runs again on a new one.
+  func tell(_ notice: String) { if told.insert(notice).inserted { notices.append(notice) } }
+
+  func sibling(_ path: String) -> HistoryFile {
+    HistoryFile(path, files: files, busyTimeout: busyTimeout)
+  }
+
+  /// Runs `work` in a transaction. Then it empties the write-ahead log into the file, so that a
+  /// plain copy of that is whole.
+  func writing(_ work: (Database) throws(SQLiteError) -> Void) throws(SQLiteError) {
+    try using { (database) throws(SQLiteError) in
+      try database.transaction(writes: true) { () throws(SQLiteError) in try work(database) }
+      try? database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    }
+  }
+
+  /// `work` runs again if the file turns out to be damaged, or is replaced meanwhile.
   func using<Result>(_ work: (Database) throws(SQLiteError) -> Result) throws(SQLiteError) -> Result
   {
     let inode = files.info(path)?.inode
-    // Another process may have set it aside, or the user deleted it.
     if open?.inode != inode { close() }
-    do { return try work(try database()) } catch {
+    do throws(SQLiteError) {
+      let result = try work(try database())
+      if open?.inode == files.info(path)?.inode { return result }
+    } catch {
       guard error.isDamage else { throw error }
-      try setAside(inode)
-      return try work(try database())
+      try repair(inode)
     }
+    close()
+    return try work(try database())
   }
 
   private func database() throws(SQLiteError) -> Database {
     if let open { return open.database }
     if !exists {
-      // SQLite would make it readable by all. Its two side files take this one's mode and owner.
-      try locked { () throws(SystemError) in if !exists { try files.append([], to: path) } }
-    }
-    let database = try Database(path: path, busyTimeout: busyTimeout)
-    func version() throws(SQLiteError) -> Int {
-      try database.first("PRAGMA user_version") { $0.integer(0) } ?? 0
-    }
-    if try version() == 0 {
-      // Two processes that switch to the write-ahead log at once do not wait for each other.
-      try locked { try? database.execute("PRAGMA journal_mode = WAL") }
-      try database.transaction(writes: true) { () throws(SQLiteError) in
-        if try version() == 0 { try database.execute(Schema.script) }
+      try locked {
+        guard !exists else { return }
+        // A repair was killed before its last step.
+        if files.info(draft) != nil { return try files.move(draft, to: path) }
+        // SQLite would make it readable by all. Its two side files take this one's mode and owner.
+        try files.append([], to: path)
       }
     }
-    guard try version() <= Schema.version else {
-      throw SQLiteError("it is from a newer garagectl; upgrade this one")
+    let database = try Database(path: path, busyTimeout: busyTimeout)
+    if try database.version <= Schema.version,
+      try database.first("PRAGMA journal_mode", as: { $0.text(0) }) != "wal"
+    {
+      // Two processes that switch to the write-ahead log at once do not wait for each other.
+      try locked { try? database.execute("PRAGMA journal_mode = WAL") }
     }
-    try database.execute("PRAGMA cache_size = -128; PRAGMA journal_size_limit = 4194304")
+    try database.migrate()
+    // The checkpoint after each write waits for the disk, so the commit need not.
+    try database.execute("PRAGMA cache_size = -128; PRAGMA synchronous = NORMAL")
     open = (database, files.info(path)?.inode)
     return database
   }
 
-  private func setAside(_ inode: UInt64?) throws(SQLiteError) {
-    try locked { () throws(SystemError) in
+  /// Sets the file aside, and puts one in its place with all that can still be read.
+  private func repair(_ inode: UInt64?) throws(SQLiteError) {
+    close()
+    try locked {
       guard files.info(path)?.inode == inode else { return }
-      var (target, count) = (path + ".damaged", 1)
+      let source = try Database(path: path, busyTimeout: busyTimeout)
+      defer { withExtendedLifetime(source) {} }
+      // The first lets SQLite read a file that is cut short. The second keeps writers out.
+      try? source.execute("PRAGMA writable_schema = ON; BEGIN IMMEDIATE")
+      for suffix in ["", "-journal"] { files.remove(draft + suffix) }
+      try files.append([], to: draft)
+      let count = try Database(path: draft, busyTimeout: 0).salvage(source)
+      var (target, number) = (path + ".damaged", 1)
       while files.info(target) != nil {
-        count += 1
-        target = "\(path).damaged-\(count)"
+        number += 1
+        target = "\(path).damaged-\(number)"
       }
       for suffix in ["-wal", "-shm"] { try? files.move(path + suffix, to: target + suffix) }
       try files.move(path, to: target)
-      notices.append("the history was damaged, and is set aside as \(target.escaped)")
+      try files.move(draft, to: path)
+      tell(
+        "the history was damaged. It goes on with the \(count.counting("record")) that could be"
+          + " read, and the old file is \(target.escaped)")
     }
-    close()
   }
 
-  private func locked(_ work: () throws(SystemError) -> Void) throws(SQLiteError) {
+  func locked(_ work: () throws -> Void) throws(SQLiteError) {
     do {
       let lock = try files.lock(for: path, timeout: busyTimeout)
       defer { lock.cancel() }
       try work()
     } catch {
-      throw SQLiteError("\(error)")
+      throw error as? SQLiteError ?? SQLiteError("\(error)")
     }
   }
 }

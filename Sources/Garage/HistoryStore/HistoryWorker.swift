@@ -6,8 +6,6 @@ import TextKit
 
 /// Works on the history in a thread, one job at a time, so that the loop never waits for it.
 package final class HistoryWorker: HistoryStore {
-  private typealias Batches = [(HistoryBatch, HistoryScope)]
-
   private static let busyTimeout: Seconds = 0.2
   /// How long the end of the process waits for the database.
   private static let finishTimeout: Seconds = 0.5
@@ -23,7 +21,8 @@ package final class HistoryWorker: HistoryStore {
   private var waiting: Batches = []
   private var writing: Batches = []
   private var hasWarned = false
-  private var hasFailed = false
+  /// Of the last write.
+  private var failure: (error: SQLiteError, isPutBy: Bool)?
 
   package init(on loop: EventLoop, warn: @escaping (String) -> Void) {
     self.loop = loop
@@ -40,15 +39,23 @@ package final class HistoryWorker: HistoryStore {
   }
 
   package func save(_ batch: HistoryBatch, in scope: HistoryScope) {
+    var batch = batch
+    batch.clock.boot += BootClock.namespace
     waiting.append((batch, scope))
     if !isBusy { write() }
+  }
+
+  package func flush(done: @escaping (Bool) -> Void) {
+    if !isBusy { write() }
+    guard isBusy else { return done(true) }
+    jobs.append { done(self.failure?.isPutBy ?? true) }
   }
 
   package func finish(done: @escaping () -> Void) {
     guard let path = file?.path else { return done() }
     var done = Optional(done)
     // If the database has just failed, the answer does not wait for it to fail again.
-    let timer = loop.after(hasFailed ? 0 : Self.finishTimeout) { [self] in
+    let timer = loop.after(failure == nil ? Self.finishTimeout : 0) { [self] in
       let unsaved = writing + waiting
       waiting = []
       _ = Backlog(of: path).add(unsaved)
@@ -97,11 +104,19 @@ package final class HistoryWorker: HistoryStore {
       return nil
     } done: { [self] failure in
       writing = []
-      hasFailed = failure != nil
+      self.failure = failure
       guard let failure else { return }
-      if !failure.isPutBy { waiting = (batches + waiting).suffix(Self.mostWaiting) }
+      if !failure.isPutBy { keepInMemory(batches + waiting) }
       if !hasWarned { warn("cannot save the history in \(path.escaped) for now: \(failure.error)") }
       hasWarned = true
     }
+  }
+
+  /// The time of those that do not fit becomes a gap.
+  private func keepInMemory(_ batches: Batches) {
+    waiting = batches.suffix(Self.mostWaiting)
+    guard batches.count > waiting.count, let (oldest, _) = batches.first else { return }
+    waiting[0].0.lostSince =
+      oldest.lostSince ?? oldest.entries.values.joined().map(\.time).min() ?? oldest.clock.now.wall
   }
 }

@@ -17,6 +17,6 @@ package final class Diagnostics {
   package func warn(of error: SystemError, in paths: Paths) {
     guard !hasWarnedOfStateFolder else { return }
     hasWarnedOfStateFolder = true
-    warn("cannot save readings or the log in \(paths.state.escaped): \(Paths.explain(error))")
+    warn("cannot save readings or the log in \(paths.shared.escaped): \(Paths.explain(error))")
   }
 }

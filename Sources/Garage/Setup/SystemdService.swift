@@ -98,11 +98,6 @@ package struct SystemdService {
     if let fault = unit.fault { throw Failure(.usage, fault) }
     unit.user = account?.name
     unit.runsSendmail = workspace.config.notifiers.contains { $0.type == "mail" }
-    // The service must write to the log that this terminal reads, unless that is another user's.
-    let state = ThisProcess.variable("XDG_STATE_HOME")
-    if account.map({ state?.hasPrefix($0.home + "/") == true }) ?? true {
-      unit.environment["XDG_STATE_HOME"] = state
-    }
     for name in Self.passedOn where ThisProcess.variable(name)?.contains("@") == false {
       unit.environment[name] = ThisProcess.variable(name)
     }

@@ -71,6 +71,13 @@ public final class LeaderLock {
     }
   }
 
+  /// Leaves the job without a holder until this is cancelled.
+  public func depose(timeout: Double) throws(SystemError) -> Cancellable {
+    let turn = try files.lock(path + ".turn", timeout: timeout)
+    files.remove(path)
+    return turn
+  }
+
   public func release() {
     if isHeld { for mark in [path + ".pid", degradedMark] { files.remove(mark) } }
     lock = nil

@@ -5,7 +5,8 @@
 #define SQLITE_FUNCTIONS(F)                                                                       \
   F(open_v2) F(close_v2) F(errmsg) F(busy_timeout) F(exec) F(prepare_v2) F(step) F(reset)         \
   F(finalize) F(bind_null) F(bind_int64) F(bind_double) F(bind_text) F(column_type)               \
-  F(column_int64) F(column_double) F(column_text) F(column_bytes)
+  F(column_int64) F(column_double) F(column_text) F(column_bytes) F(column_count)                 \
+  F(backup_init) F(backup_step) F(backup_finish) F(errstr)
 
 typedef struct {
 #define SQLITE_DECLARE(name) __typeof__(sqlite3_##name) *_Nonnull name;

@@ -37,10 +37,11 @@ public enum Console: Int32, Sendable {
 
   public func line(_ text: String) { write((text + "\n").utf8) }
 
-  /// Makes the streams safe to use: a broken pipe becomes an error, and a stream that the caller
-  /// closed cannot be taken over by a broker's socket.
+  /// Makes the streams safe to use: a broken pipe or a file size limit becomes an error, and a
+  /// stream that the caller closed cannot be taken over by a broker's socket.
   public static func prepare() {
     signal(SIGPIPE, SIG_IGN)
+    signal(SIGXFSZ, SIG_IGN)
     for stream in Int32(0)...2 where fcntl(stream, F_GETFD) == -1 {
       _ = open("/dev/null", O_RDWR)
     }

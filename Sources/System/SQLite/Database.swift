@@ -10,6 +10,7 @@ package struct SQLiteError: Error, CustomStringConvertible {
   }
 
   package var isDamage: Bool { code == SQLITE_CORRUPT || code == SQLITE_NOTADB }
+  package var isBusy: Bool { code == SQLITE_BUSY }
 }
 
 /// One connection, for one thread at a time. Dropping it closes it.
@@ -20,14 +21,24 @@ package final class Database {
   private var handle: OpaquePointer?
   private var statements: [String: OpaquePointer] = [:]
 
+  package static func inMemory() throws(SQLiteError) -> Database {
+    try Database(path: ":memory:", busyTimeout: 0)
+  }
+
+  /// Opens a file that nobody writes, without the side files that a lock would need.
+  package static func immutable(_ path: String) throws(SQLiteError) -> Database {
+    let escaped = path.utf8.map { ($0 < 16 ? "%0" : "%") + String($0, radix: 16) }.joined()
+    return try Database(path: "file:\(escaped)?immutable=1", busyTimeout: 0)
+  }
+
   /// The file must exist. A call waits `busyTimeout` seconds for another connection's lock.
   package init(path: String, busyTimeout: Double) throws(SQLiteError) {
     guard let library = Self.library else {
       throw SQLiteError("SQLite is missing; install libsqlite3-0")
     }
     sqlite = library
-    try check(
-      sqlite.pointee.open_v2(path, &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nil))
+    let flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI
+    try check(sqlite.pointee.open_v2(path, &handle, flags, nil))
     try check(sqlite.pointee.busy_timeout(handle, Int32(busyTimeout * 1000)))
   }
 
@@ -46,6 +57,14 @@ package final class Database {
     throws(SQLiteError)
   {
     try run(sql, values, each)
+  }
+
+  package func all<Result>(_ sql: String, _ values: Value..., as read: (Row) -> Result?)
+    throws(SQLiteError) -> [Result]
+  {
+    var results: [Result] = []
+    try run(sql, values) { if let result = read($0) { results.append(result) } }
+    return results
   }
 
   package func first<Result>(_ sql: String, _ values: Value..., as read: (Row) -> Result?)
@@ -71,7 +90,24 @@ package final class Database {
     }
   }
 
-  private func run(_ sql: String, _ values: [Value], _ each: (Row) -> Void) throws(SQLiteError) {
+  /// Replaces all that it holds, in one transaction, by SQLite's own backup.
+  package func replace(with source: Database) throws(SQLiteError) {
+    guard let backup = sqlite.pointee.backup_init(handle, "main", source.handle, "main") else {
+      return try check(SQLITE_ERROR)
+    }
+    let code = sqlite.pointee.backup_step(backup, -1)
+    _ = sqlite.pointee.backup_finish(backup)
+    guard code != SQLITE_DONE else { return }
+    throw SQLiteError(sqlite.pointee.errstr(code).map { String(cString: $0) } ?? "", code: code)
+  }
+
+  /// Throws as for damage unless every page is sound.
+  package func checkPages() throws(SQLiteError) {
+    guard try first("PRAGMA quick_check(1)", as: { $0.text(0) }) != "ok" else { return }
+    throw SQLiteError("database disk image is malformed", code: SQLITE_CORRUPT)
+  }
+
+  package func run(_ sql: String, _ values: [Value], _ each: (Row) -> Void) throws(SQLiteError) {
     var statement = statements[sql]
     if statement == nil {
       try check(sqlite.pointee.prepare_v2(handle, sql, -1, &statement, nil))

@@ -26,6 +26,16 @@ package struct Row {
     return String(decoding: UnsafeBufferPointer(start: start, count: count), as: UTF8.self)
   }
 
+  package var values: [Value] {
+    (0..<sqlite.pointee.column_count(statement)).map { column in
+      switch sqlite.pointee.column_type(statement, column) {
+      case SQLITE_INTEGER: .integer(integer(column))
+      case SQLITE_FLOAT: .real(real(column))
+      default: .text(text(column))
+      }
+    }
+  }
+
   private func isNull(_ column: Int32) -> Bool {
     sqlite.pointee.column_type(statement, column) == SQLITE_NULL
   }

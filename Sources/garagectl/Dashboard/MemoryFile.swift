@@ -10,7 +10,7 @@ struct MemoryFile {
   private(set) var saved: Memory
 
   init(in paths: Paths) {
-    path = "\(paths.state)/dashboard.json"
+    path = "\(paths.shared)/dashboard.json"
     let json = (try? File.read(path, limit: 65536)).flatMap { try? JSONValue(parsing: $0) }
     saved = Memory(json: json ?? .null)
   }

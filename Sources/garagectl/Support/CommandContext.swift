@@ -76,6 +76,7 @@ struct CommandContext {
     let workspace = workspace(for: config)
     workspace.diagnostics.trace?("read \(file.path.escaped)")
     for warning in warnings { workspace.diagnostics.warn(warning) }
+    if othersConfig == nil { workspace.takeOverFormerFolder() }
     return workspace
   }
 

@@ -20,8 +20,8 @@ enum History: Verb {
   static let command = Command(
     "history", summary: "Show when doors were open and who opened them, and what sensors said",
     discussion: """
-      It reads what watchers and commands have recorded, and never connects. Time without a \
-      watcher is shown as a gap.
+      It reads what watchers and commands have recorded, and never connects to a device. Time \
+      without a watcher is shown as a gap.
 
       T is a duration such as 12h or 7d, a date such as 2026-03-02 or "2 March", today, \
       yesterday or a weekday. A time such as 18:30 may follow the day, or stand alone.
@@ -43,9 +43,12 @@ enum History: Verb {
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     let workspace = try context.workspace()
     let scope = workspace.historyScope
-    let file = HistoryFile(scope.file, files: workspace.system.files, busyTimeout: 1)
+    let clears = context.invocation.path.last == "clear"
+    // A read has no need to wait for a lock, since it can answer from a copy.
+    let file = HistoryFile(scope.file, files: workspace.system.files, busyTimeout: clears ? 2 : 0.2)
     defer { file.takeNotices().forEach(workspace.diagnostics.warn) }
-    if context.invocation.path.last == "clear" { return try clear(file, of: workspace, context) }
+    context.loop.wait { done in workspace.flushWatcher { done(()) } }
+    if clears { return try clear(file, of: workspace, context) }
     guard [graph, .json, csv].filter(context.has).count <= 1 else {
       throw Failure(.usage, "use one of --graph, --json and --csv")
     }
@@ -153,7 +156,7 @@ enum History: Verb {
       context.has(.yes)
         || Prompt.confirmUnlessScripted("Delete the history of \(subject) for good?")
     else { throw Failure(.no, "nothing was deleted") }
-    if file.exists {
+    if file.hasRecords(for: workspace.historyScope) {
       try attempt("clear", file) { () throws(SQLiteError) in
         try file.clear(chosen?.map(\.place), in: workspace.historyScope)
       }
@@ -162,7 +165,7 @@ enum History: Verb {
     return .done
   }
 
-  private static func attempt<Value>(
+  static func attempt<Value>(
     _ verb: String, _ file: HistoryFile, _ work: () throws(SQLiteError) -> Value
   )
     throws(Failure) -> Value

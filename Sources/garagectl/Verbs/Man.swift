@@ -34,11 +34,11 @@ enum Man: Verb {
   private static let variables: [ManualSection.Entry] = [
     ("GARAGECTL_CONFIG", "The config file, unless --config names one."),
     ("GARAGECTL_PASSWORD", "The broker's password, in place of the config's."),
-    ("XDG_CONFIG_HOME, XDG_STATE_HOME", "Move the config, and the saved readings and the log."),
+    ("XDG_CONFIG_HOME", "Moves the config."),
   ]
 
   private static let files: [ManualSection.Entry] = [
     ("~/.config/garagectl/config.json", "The config. It may hold comments."),
-    ("~/.local/state/garagectl/", "Saved readings, the log, and each door's lock and note."),
+    ("~/.local/state/garagectl/", "The history, the log, saved readings and each door's ledger."),
   ]
 }

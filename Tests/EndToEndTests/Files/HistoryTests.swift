@@ -91,10 +91,94 @@ import Testing
   }
 
   @Test func aFullDiskCostsOneWarning() throws {
-    let script = "trap '' XFSZ; ulimit -f 8; exec '\(Home.program)' open left"
+    let script = "ulimit -f 8; exec '\(Home.program)' open left"
     let child = try Child(["sh", "-c", script], environment: home.environment, folder: home.path)
     #expect(try child.expect(exit: 0).errors.lines.count == 1)
     #expect(try events("command").map { $0["exit"] } == [0])
+  }
+
+  @Test func aFileSizeLimitIsNoSignal() throws {
+    let log = String(repeating: "2026-12-01T00:00:00+00:00 something happened\n", count: 300)
+    try write(log, to: home.stateFolder + "/garagectl.log")
+    let script = "ulimit -f 16; exec '\(Home.program)' open left"
+    try Child(["sh", "-c", script], environment: home.environment, folder: home.path)
+      .expect(exit: 0)
+    #expect(try door.presses == ["OPEN"])
+  }
+
+  @Test func anAnswerAndAPlainCopyHaveAllThatAWatcherHasHeard() throws {
+    let watcher = try home.watch()
+    try watcher.expect("left", "closed")
+    for state in repeatElement(["open", "closed"], count: 50).joined() { try door.report(state) }
+    try home.publish("heat", "3")
+    try watcher.expect("heat", "3")
+    #expect(try events("state").count == 101)
+    #expect(try events("state", "heat").contains { $0["min"] == 3 })
+    let copy = home.path + "/copy.sqlite"
+    try FileManager.default.copyItem(atPath: file, toPath: copy)
+    let query = "SELECT count(*) FROM history WHERE name = 'left'"
+    #expect(try Child.run(["sqlite3", copy, query]) == "101\n")
+  }
+
+  @Test func aRestoredDumpOpens() throws {
+    try home.run("open", "left")
+    let dump = try sql(".dump")
+    try FileManager.default.removeItem(atPath: file)
+    try Child.run(["sqlite3", file], input: dump)
+    #expect(try home.run("close", "left").errors == "")
+    #expect(try events("command").map { $0["verb"] } == ["open", "close"])
+  }
+
+  @Test func aReadOnlyFolderStillAnswers() throws {
+    try home.run("open", "left")
+    try Child.run(["chmod", "-R", "a-w", home.stateFolder])
+    defer { _ = try? Child.run(["chmod", "-R", "u+w", home.stateFolder]) }
+    // Root heeds a mode only without its capabilities.
+    let plain = geteuid() == 0 ? ["setpriv", "--bounding-set", "-all"] : []
+    let child = try Child(plain + [Home.program, "history", "left"], environment: home.environment)
+    #expect(try child.expect(exit: 0).output.contains("1 opening") && child.errors == "")
+  }
+
+  @Test(arguments: ["mv $0 $1", "mv $0 $1; ln -s $1 $0", "ln $0 $1", "cp $0 $1"])
+  func itFollowsTheConfig(move: String) throws {
+    try home.run("open", "left")
+    let new = home.path + "/garage.json"
+    try Child.run(["sh", "-c", move, home.configFile, new])
+    home.environment["GARAGECTL_CONFIG"] = new
+    #expect(try events("command").count == 1)
+    try home.run("close", "left")
+    #expect(try events("command").count == 2)
+  }
+
+  @Test func whatWasKeptUnderXDGStateHomeJoinsTheRest() throws {
+    try home.run("open", "left")
+    let state = home.path + "/state"
+    try Child.run(["mv", home.path + "/.local/state", state])
+    try home.run("close", "left")
+    home.environment["XDG_STATE_HOME"] = state
+    try home.run("trigger", "night")
+    home.environment["XDG_STATE_HOME"] = nil
+    #expect(try events("command").map { $0["verb"] } == ["open", "close", "close"])
+    #expect(home.log.contains(/open(.|\n)*close/))
+    let left = try FileManager.default.contentsOfDirectory(atPath: state + "/garagectl")
+    #expect(left.filter { !$0.hasPrefix(".") } == ["doors"])
+  }
+
+  @Test(
+    arguments: [(365, 3), ("6m", 3), (0, 3), ("1y", 2), ("20y", 3), ("2d", 1)] as [(JSONValue, Int)]
+  )
+  func keepNeedsAUnitAndADay(keep: JSONValue, kept: Int) throws {
+    try home.run("close", "left")
+    for days in [1, 100, 400] {
+      _ = try sql(
+        "INSERT INTO events (device, time, event, pressed)"
+          + " VALUES (1, (strftime('%s', 'now') - \(days) * 86400) * 1000000, 'stuck', 0)")
+    }
+    try home.configure(["doors": [door.entry()], "history": ["keep": keep]])
+    let isRefused = keep.string == nil || keep == "6m"
+    #expect(try home.run("close", "left").errors.contains("everything is kept") == isRefused)
+    #expect(try sql("SELECT count(*) FROM events WHERE event = 'stuck'") == "\(kept)\n")
+    #expect(try home.run("doctor").output.contains("everything is kept") == isRefused)
   }
 
   @Test func aDamagedOneIsSetAsideEachTime() throws {

@@ -121,7 +121,7 @@ import Testing
   @Test func systemdAcceptsTheUnit() throws {
     let config = home.path + #"/a "b" 100%s $HOME/config.json"#
     try write("{}", to: config)
-    home.environment["XDG_STATE_HOME"] = home.path + "/my state"
+    home.environment["PATH"]? += ":\(home.path)/my programs"
     let unit = home.path + "/garagectl.service"
     try write(try home.run("service", "install", "--print", "--config", config).output, to: unit)
     home.environment["XDG_RUNTIME_DIR"] = home.path

@@ -68,7 +68,6 @@ import Testing
     try Child.run([
       "install", "-D", "-m600", Home.project + "/Tests/Releases/1.1/history.sqlite", file,
     ])
-    try Child.run(["sqlite3", file, "UPDATE configs SET path = '\(home.configFile)'"])
     func events() throws -> String {
       try home.run("history", "--since", "2026-12-29", "--until", "2026-12-29", "--json").output
         .lines.filter { !$0.contains(#""event":"gap""#) }.map { $0 + "\n" }.joined()

@@ -30,7 +30,7 @@ import Testing
     arguments: [
       ("other-devices", "Electric Imp agents"), ("alerts", nil),
       ("own-devices", "Switches, sliders and buttons"),
-      ("history", nil), ("doors", nil), ("scripting", nil),
+      ("history", nil), ("backup", "Back up"), ("doors", nil), ("scripting", nil),
     ])
   func theseWorkOnTheSimulatedHome(page: String, section: String?) throws {
     let home = try Home()

@@ -7,7 +7,7 @@ extension ConfigKey {
     ConfigKey("$schema", .text, "The JSON Schema that an editor should use"),
     ConfigKey("version", .integer(1...Config.version), "The file's format", default: "1"),
     ConfigKey(
-      "state_dir", .file, "The folder for saved readings, the log, locks and notes",
+      "state_dir", .file, "The folder for the history, the log and all other state",
       default: "~/.local/state/garagectl"),
   ]
 

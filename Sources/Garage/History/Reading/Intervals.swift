@@ -28,6 +28,10 @@ package struct Intervals: Equatable, Sendable {
     return start < time.upperBound ? holes + [start..<time.upperBound] : holes
   }
 
+  package func subtracting(_ other: Intervals) -> Intervals {
+    other.ranges.isEmpty ? self : Intervals(ranges.flatMap(other.holes))
+  }
+
   /// How much of `time` is covered.
   func length(in time: Range<Seconds>) -> Seconds {
     touching(time).reduce(0) { $0 + $1.clamped(to: time).length }

@@ -17,6 +17,8 @@ package struct BootClock: Equatable, Sendable {
   /// When the machine started, by this clock.
   package var bootTime: Seconds { now.wall - now.uptime }
 
+  package var isPlausible: Bool { now.wall >= Self.earliest }
+
   package func isSame(as later: BootClock) -> Bool {
     boot == later.boot && abs(later.bootTime - bootTime) < 2
   }
@@ -24,17 +26,12 @@ package struct BootClock: Equatable, Sendable {
   /// What to add to this clock's times, now that it has been set to `later`.
   ///
   /// A virtual machine that was paused also jumps ahead, and its earlier times were right. So a
-  /// jump counts only in the first hour after boot, or if it is longer than any pause.
+  /// jump counts only in the first hour after boot, if it is longer than any pause, or if it goes
+  /// back far enough to put new records before old ones.
   package func correction(by later: BootClock) -> Seconds {
-    guard boot == later.boot, !isSame(as: later), later.now.wall >= Self.earliest else { return 0 }
+    guard boot == later.boot, !isSame(as: later), later.isPlausible else { return 0 }
     let step = (later.bootTime - bootTime).rounded()
-    return now.uptime < 3600 || abs(step) > 30 * .day ? step : 0
-  }
-
-  /// The time from which ages are counted when old data is dropped. A clock that is ahead at boot
-  /// must not wipe it, so for a day only the time since `lastBoot` ended is believed.
-  package func cautiousTime(after lastBoot: Seconds?) -> Seconds {
-    now.uptime < .day ? min(now.wall, (lastBoot ?? .infinity) + now.uptime) : now.wall
+    return now.uptime < 3600 || abs(step) > 30 * .day || later.now.wall < now.wall ? step : 0
   }
 }
 

@@ -11,7 +11,8 @@ extension HistoryBatch {
       "boot": .string(clock.boot), "uptime": JSONValue(clock.now.uptime),
       "wall": JSONValue(clock.now.wall), "watcher": .bool(isFromWatcher),
       "entries": .object(entries), "numbers": .object(numbers),
-      "watches": .array(watches.map(\.row)),
+      "watches": .array(watches.map(\.row)), "lost": JSONValue(lostSince),
+      "broker": JSONValue(scope.broker), "keep": JSONValue(scope.keep),
     ]
   }
 
@@ -32,7 +33,11 @@ extension HistoryBatch {
     }
     batch.watches = json["watches"]?.array?.compactMap(WatchPeriod.init(row:)) ?? []
     let devices = json["devices"]?.array?.compactMap(HistoryDevice.init(row:)) ?? []
-    return (batch, HistoryScope(file: file, config: config, devices: devices))
+    batch.lostSince = json["lost"]?.double
+    let scope = HistoryScope(
+      file: file, config: config, broker: json["broker"]?.string, devices: devices,
+      keep: json["keep"]?.double)
+    return (batch, scope)
   }
 }
 

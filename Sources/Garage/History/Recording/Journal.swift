@@ -32,6 +32,12 @@ package struct Journal {
 
   package init() {}
 
+  /// Whether a whole batch would have anything.
+  package var hasUnsaved: Bool {
+    !(entries.isEmpty && numbers.isEmpty && overflow.isEmpty)
+      || minutes.values.contains { !$0.isSaved }
+  }
+
   package var hasPressed: Bool { commands.contains { $0.entry.isPress } }
 
   package mutating func add(_ report: Report, at time: Seconds) {

@@ -94,6 +94,13 @@ final class HistoryRecorder: Observer {
     store.finish(done: done)
   }
 
+  /// Saves what waits for the minute's batch. `done` gets whether all is on the disk.
+  func flush(done: @escaping (Bool) -> Void) {
+    advance(to: scheduler.now)
+    if journal.hasUnsaved { save(isWhole: true) }
+    store.flush(done: done)
+  }
+
   private func hears(_ device: Device) -> Bool {
     device.sensingLinks.allSatisfy { monitor[$0]?.state == .up }
   }
@@ -173,7 +180,8 @@ final class HistoryRecorder: Observer {
 extension Workspace {
   package var historyScope: HistoryScope {
     HistoryScope(
-      file: paths.history, config: system.files.canonical(file.path),
+      file: paths.history, formerFile: formerFolder.map { "\($0)/history.sqlite" },
+      config: system.files.canonical(file.path), broker: Path.digest(of: config.name(of: .broker)),
       devices: config.devices.map(HistoryDevice.init) + [.broker], keep: config.history.keep)
   }
 

@@ -2,21 +2,21 @@ import SystemKit
 
 /// Where the program keeps its own files.
 package struct Paths: Equatable, Sendable {
-  /// The folder of the saved readings and the log.
-  package let state: String
-  /// The folder of what all of a user's processes must share. It ignores XDG's variables, which
+  /// The state folder, which all of a user's processes share. It ignores XDG's variables, which
   /// cron and a terminal often disagree on.
   package let shared: String
+  /// Where releases before 2.0 kept the readings, the log and the history, if that was elsewhere.
+  let former: String?
 
-  /// `stateFolder` is the config's `state_dir`, which moves both.
+  /// `stateFolder` is the config's `state_dir`.
   package init(stateFolder: String?, _ processes: any Processes) {
     shared = stateFolder ?? "\(processes.home)/.local/state/garagectl"
-    state = stateFolder ?? Self.xdgFolder("XDG_STATE_HOME", processes) ?? shared
+    former = stateFolder == nil ? Self.xdgFolder("XDG_STATE_HOME", processes) : nil
   }
 
-  package var readings: String { "\(state)/state.json" }
-  package var log: String { "\(state)/garagectl.log" }
-  package var history: String { "\(state)/history.sqlite" }
+  package var readings: String { "\(shared)/state.json" }
+  package var log: String { "\(shared)/garagectl.log" }
+  package var history: String { "\(shared)/history.sqlite" }
   package var doors: String { "\(shared)/doors" }
 
   /// Why a file of ours cannot be written and, if the folder itself is at fault, the way out.

@@ -9,6 +9,7 @@ package final class Watcher {
   /// The devices that the user named, in lower case. With none, all that are not hidden are shown.
   private let names: Set<String>
   private let leadership: Leadership
+  private let recorder: HistoryRecorder?
   private var alerts: AlertRunner?
   private var workspace: Workspace { runtime.workspace }
   private var monitor: Monitor { runtime.monitor }
@@ -28,9 +29,10 @@ package final class Watcher {
     leadership = Leadership(of: runtime.monitor, in: workspace)
     runtime.add(leadership)
     runtime.add(DeviceLogger(leadership, in: workspace))
-    if let store = workspace.history {
-      runtime.add(HistoryRecorder(store, monitor, leadership, in: workspace))
+    recorder = workspace.history.map { [runtime, leadership] in
+      HistoryRecorder($0, runtime.monitor, leadership, in: workspace)
     }
+    if let recorder { runtime.add(recorder) }
     runtime.add(DoorObserver(monitor, in: workspace))
   }
 
@@ -68,7 +70,7 @@ package final class Watcher {
       HeartbeatSender(monitor, in: workspace) { [leadership] in
         leadership.isLeading && !alerts.isStuck
       })
-    runtime.add(WatcherServer(monitor, leadership, in: workspace))
+    runtime.add(WatcherServer(monitor, leadership, recorder, in: workspace))
     runtime.add(
       ConfigFollower(
         workspace.file, on: workspace.system.scheduler, events: runtime.events, adopt: adopt))

@@ -9,13 +9,18 @@ final class WatcherServer: Observer {
 
   private let monitor: Monitor
   private let leadership: Leadership
+  private let recorder: HistoryRecorder?
   private let workspace: Workspace
   private let scheduler: any Scheduler
   private var place: (path: String, term: Int)?
   @AutoCancel private var listener: Cancellable?
   @AutoCancel private var ticks: Cancellable?
 
-  init(_ monitor: Monitor, _ leadership: Leadership, in workspace: Workspace) {
+  init(
+    _ monitor: Monitor, _ leadership: Leadership, _ recorder: HistoryRecorder?,
+    in workspace: Workspace
+  ) {
+    self.recorder = recorder
     self.monitor = monitor
     self.leadership = leadership
     self.workspace = workspace
@@ -58,6 +63,12 @@ final class WatcherServer: Observer {
       guard question?["version"]?.int == Workspace.questionVersion,
         let keys = question?["keys"]?.array?.compactMap(\.string)
       else { return stream.close() }
+      if question?["save"] == true, let recorder {
+        return recorder.flush {
+          stream.send(line: ["saved": .bool($0)])
+          stream.closeWhenSent()
+        }
+      }
       let wanted = Set(keys)
       let asked = monitor.house.devices.filter { device in
         wanted.contains(workspace.key(of: device))

@@ -6,6 +6,7 @@ import TextKit
 /// Where the leading watcher hands out its readings. The asker sends a line of JSON with `version`,
 /// `keys`, and `past` if it wants each `StatePast` too. After checking those devices with the
 /// broker, the watcher answers with a line that maps each key to the readings that have it.
+/// With `save`, it saves its history instead, and answers whether that is `saved`.
 extension Workspace {
   /// A watcher hangs up on any other, so no release misreads another's answer.
   static let questionVersion = 2
@@ -24,6 +25,26 @@ extension Workspace {
 
   /// Whether a watcher of this config is at work.
   package var hasWatcher: Bool { connectToWatcher()?.close() != nil }
+
+  /// Has the watcher save the records that it holds, and warns if some may be missing.
+  package func flushWatcher(done: @escaping () -> Void) {
+    guard config.history.isOn, let stream = connectToWatcher() else { return done() }
+    stream.readJSON(timeout: 3, on: system.scheduler) { [diagnostics] answer in
+      stream.close()
+      if answer?["saved"] != true {
+        let cause = answer == nil ? "does not answer" : "cannot save them"
+        diagnostics.warn("the newest records may be missing, as the watcher \(cause)")
+      }
+      done()
+    }
+    stream.send(line: ["version": JSONValue(Self.questionVersion), "keys": [], "save": true])
+  }
+
+  /// Keeps every watcher of this config from saving until this is cancelled. The one that leads
+  /// then starts from the files.
+  package func deposeWatchers() throws(SystemError) -> Cancellable {
+    try LeaderLock(leaderLock, on: system).depose(timeout: 5)
+  }
 }
 
 extension Stream {

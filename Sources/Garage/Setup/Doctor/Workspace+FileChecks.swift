@@ -22,7 +22,7 @@ extension Workspace {
         path.flatMap { Self.checkMode(of: file.folder.resolve($0), as: key, isSecret: true) }
       }
     return modes.compactMap { $0 }
-      + Set([paths.state, paths.doors]).sorted().map(Self.checkFolder)
+      + [paths.shared, paths.doors].map(Self.checkFolder)
   }
 
   /// Checks that the programs which notifiers run are there.

@@ -16,6 +16,11 @@ public enum File {
     }
   }
 
+  /// Its first bytes; none if it cannot be read.
+  public static func start(of path: String) -> [UInt8] {
+    (try? Descriptor(opening: path, O_RDONLY).readSome(limit: 512)) ?? []
+  }
+
   /// Replaces a file so that a reader sees the old or the new one, whole. It writes through a
   /// symlink. `durably` also holds after a power cut, and waits for the disk.
   ///
