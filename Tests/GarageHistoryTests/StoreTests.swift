@@ -258,8 +258,17 @@ import TextKit
     var bytes = try File.read(file.path, limit: 1 << 20)
     bytes[try #require(page) * 4096] = 7
     try File.replace(file.path, with: bytes, durably: false)
+    try save()
     #expect(try states(table == "devices" ? "recovered-1" : "left").count == 10)
     #expect(file.takeNotices().count == 1)
+  }
+
+  @Test func theRecordsOutliveTheFirstPage() throws {
+    try save(flaps(1000))
+    file.close()
+    let bytes = try File.read(file.path, limit: 1 << 20)
+    try File.replace(file.path, with: [UInt8](repeating: 7, count: 4096) + bytes[4096...])
+    #expect(try states().count == 1000)
   }
 
   @Test func theFormerFileIsTakenInAndRemoved() throws {

@@ -30,6 +30,7 @@ struct ClockRecord {
 
   /// After a jump, the clock is believed once it has run for this long, or through as many rows.
   private static let probation: (time: Seconds, rows: Int) = (7 * .day, 8)
+  private static var setBack: Value { .text("the clock was set back") }
 
   let now: BootClock
   /// Whether records of another clock are dated after now.
@@ -58,11 +59,11 @@ struct ClockRecord {
       // A state that stays in the future must not be taken to hold once that has come.
       try database.run(
         """
-        INSERT OR IGNORE INTO events (device, time, event, state, previous, pressed, clock)
-        SELECT device, max(time) + 1, 'state', 'unknown', state, 0, clock FROM events
+        INSERT OR IGNORE INTO events (device, time, event, state, previous, pressed, message, clock)
+        SELECT device, max(time) + 1, 'state', 'unknown', state, 0, ?, ? FROM events
         WHERE device IN (SELECT id FROM devices WHERE kind = 'door') AND event = 'state' AND time > ?
         GROUP BY device HAVING state != 'unknown'
-        """, .time(now.now.wall + 2))
+        """, Self.setBack, .integer(id), .time(now.now.wall + 2))
     }
     isBehind = try Self.latest(besides: id, in: database) > now.now.wall + 2
   }
@@ -151,6 +152,7 @@ struct ClockRecord {
   {
     let watched = try watched(by: old, in: database)
     let (shift, from, to) = (Value.time(step), Value.integer(old), Value.integer(new))
+    try database.run("DELETE FROM events WHERE clock = ? AND message = ?", from, setBack)
     try database.run(
       "UPDATE OR IGNORE events SET time = time + ?, clock = ? WHERE clock = ?", shift, to, from)
     try database.run(

@@ -42,7 +42,7 @@ extension HistoryFile {
           .time(clock.now.wall + 60)
         ) { _ in true }
         if ahead != nil {
-          tell("some records are dated after now, and are not shown; the clock is or was wrong")
+          tell("the clock is or was wrong, so this lacks the records that are dated after now")
         }
       }
       let watched = Intervals(watches.map(\.time)).subtracting(Intervals(losses.map(\.time)))
@@ -143,6 +143,8 @@ extension Database {
     -> [StoredWatch]
   {
     var watches: [StoredWatch] = []
+    // Without its time namespace.
+    let boot = clock.boot.prefix { $0 != " " }
     try run(
       """
       SELECT start, until, devices, process, boot FROM watches
@@ -150,7 +152,8 @@ extension Database {
       """, .integer(config), .time(time)
     ) { row in
       guard let start = row.time(0), var end = row.time(1) else { return }
-      if let process = row.integer(3), row.text(4) == clock.boot, clock.now.wall - end < 75,
+      if let process = row.integer(3), row.text(4)?.prefix(while: { $0 != " " }) == boot,
+        clock.now.wall - end < 75,
         ProcessStatus(of: process)?.isRunning == true
       {
         end = max(end, clock.now.wall)

@@ -99,7 +99,9 @@ package final class HistoryFile {
       try? source.execute("PRAGMA writable_schema = ON; BEGIN IMMEDIATE")
       for suffix in ["", "-journal"] { files.remove(draft + suffix) }
       try files.append([], to: draft)
-      let count = try Database(path: draft, busyTimeout: 0).salvage(source)
+      let hasSchema = (try? source.run("SELECT 1 FROM events, devices LIMIT 0")) != nil
+      let count = try Database(path: draft, busyTimeout: 0)
+        .salvage(hasSchema ? source : try withNewFirstPage())
       var (target, number) = (path + ".damaged", 1)
       while files.info(target) != nil {
         number += 1
@@ -112,6 +114,23 @@ package final class HistoryFile {
         "the history was damaged. It goes on with the \(count.counting("record")) that could be"
           + " read, and the old file is \(target.escaped)")
     }
+  }
+
+  /// A copy for when the schema is lost. It fills the first page, and names the same pages for the
+  /// tables in every file, so a new file's will do.
+  private func withNewFirstPage() throws -> Database {
+    let (copy, pageSize) = (draft + "-source", 4096)
+    defer { files.remove(copy) }
+    try files.replace(copy, with: [], durably: false)
+    try Database(path: copy, busyTimeout: 0).execute(Schema.tables)
+    var page = Array(try files.read(copy, limit: 1 << 20).prefix(pageSize))
+    // Without a count of pages here, SQLite goes by the file's size.
+    page.replaceSubrange(28..<32, with: [0, 0, 0, 0])
+    let rest = try files.read(path, limit: 1 << 30).dropFirst(pageSize)
+    try files.replace(copy, with: page + rest, durably: false)
+    let database = try Database.immutable(copy)
+    try database.execute("PRAGMA writable_schema = ON")
+    return database
   }
 
   func locked(_ work: () throws -> Void) throws(SQLiteError) {

@@ -14,6 +14,13 @@ extension Workspace {
     of name: String, overLast length: Seconds,
     done: @escaping (Result<DeviceHistory, Failure>) -> Void
   ) {
+    flushWatcher { self.readHistory(of: name, overLast: length, done: done) }
+  }
+
+  private func readHistory(
+    of name: String, overLast length: Seconds,
+    done: @escaping (Result<DeviceHistory, Failure>) -> Void
+  ) {
     let scope = historyScope
     guard let device = scope.devices.first(where: { $0.name == name }) else { return }
     worker?.perform(on: scope.file) { file -> Result<DeviceHistory, Failure> in
