@@ -38,11 +38,15 @@ struct ClockRecord {
   private let id: Int?
 
   /// If the clock has been put right since the last write, what was written by it moves along.
-  /// `earlier` are the clocks of the batches to come.
-  init(_ now: BootClock, after earlier: [BootClock], in database: Database) throws(SQLiteError) {
+  init(_ now: BootClock, for batches: [HistoryBatch], in database: Database) throws(SQLiteError) {
     self.now = now
     let last = try Self.spans(of: now.boot, in: database).first
-    if let last, let uptime = (earlier + [now]).filter(last.clock.isSame).map(\.now.uptime).max() {
+    let clocks = batches.map(\.clock) + [now]
+    // A watcher notices a step itself, so it can spare an SD card this page.
+    let mayLag = batches.allSatisfy { $0.isFromWatcher && $0.clock.isSame(as: now) }
+    if let last, let uptime = clocks.filter(last.clock.isSame).map(\.now.uptime).max(),
+      !mayLag || uptime > last.clock.now.uptime + 600
+    {
       try database.run(
         "UPDATE clocks SET last_uptime = max(last_uptime, ?) WHERE id = ?", .real(uptime),
         .integer(last.id))

@@ -34,7 +34,7 @@ extension HistoryFile {
 extension Database {
   /// Call it inside a transaction.
   func write(_ batches: Batches, at now: BootClock) throws(SQLiteError) {
-    let clock = try ClockRecord(now, after: batches.map(\.0.clock), in: self)
+    let clock = try ClockRecord(now, for: batches.map(\.0), in: self)
     var writer = BatchWriter(database: self, clock: clock)
     for (batch, scope) in batches { try writer.write(batch, in: scope) }
   }
