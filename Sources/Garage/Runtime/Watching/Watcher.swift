@@ -12,6 +12,7 @@ package final class Watcher {
   private let names: Set<String>
   private let leadership: Leadership
   private let publisher: HubPublisher
+  private let recorder: HistoryRecorder?
   private var alerts: AlertRunner?
   private var rules: RuleRunner?
   private var workspace: Workspace { runtime.workspace }
@@ -35,9 +36,10 @@ package final class Watcher {
     runtime.add(leadership)
     runtime.add(publisher)
     runtime.add(DeviceLogger(leadership, in: workspace))
-    if let store = workspace.history {
-      runtime.add(HistoryRecorder(store, monitor, leadership, in: workspace))
+    recorder = workspace.history.map { [runtime, leadership] in
+      HistoryRecorder($0, runtime.monitor, leadership, in: workspace)
     }
+    if let recorder { runtime.add(recorder) }
     runtime.add(DoorObserver(monitor, in: workspace))
     runtime.add(holds)
   }
@@ -92,7 +94,7 @@ package final class Watcher {
       HeartbeatSender(monitor, in: workspace) { [leadership] in
         leadership.isLeading && !alerts.isStuck
       })
-    runtime.add(WatcherServer(monitor, leadership, in: workspace))
+    runtime.add(WatcherServer(monitor, leadership, recorder, in: workspace))
     runtime.add(
       ConfigFollower(
         workspace.file, on: workspace.system.scheduler, events: runtime.events, adopt: adopt))
