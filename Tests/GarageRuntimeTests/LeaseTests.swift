@@ -325,6 +325,41 @@ import TextKit
     #expect(try laptop.outcome(.close) == .refused(.mayStandAnywhere) && door.presses == 2)
   }
 
+  @Test func aSecondPressDoesNotShowThatADoorHasLeftHalfWay() throws {
+    try laptop.watch()
+    door.hasObstacle = true
+    for _ in 1...2 {
+      #expect(try laptop.run(.trigger, "left") == .done)
+      server.pass(30)
+      #expect(try laptop.outcome(.close) == .refused(.mayStandAnywhere))
+    }
+  }
+
+  @Test(arguments: [(false, 2.0), (false, 9.5), (true, 2)])
+  func onlyAMarkWithAClaimTakesACloseOver(isClaimed: Bool, time: Seconds) throws {
+    let run = try close(on: laptop)
+    server.pass(time)
+    for isSent in isClaimed ? [false, true] : [true] {
+      let record = #"{"sent":\#(isSent),"machine":"pi","verb":"trigger","from":"closed"}"#
+      broker.publish("garagectl/lease/\(key)/x.1", record, retain: true, expiry: 13)
+    }
+    finish(run)
+    #expect(run.codes == [isClaimed ? .unconfirmed : .done])
+  }
+
+  @Test func aDryRunWaitsForTheRecordsOfALateBroker() throws {
+    try server.run(.close, "left", waits: false)
+    (broker.retainedDelay, broker.retainedSpacing) = (0.05, 0)
+    var options = CommandOptions(timeout: 5)
+    options.isDryRun = true
+    let run = try Household.Run(on: laptop.machine)
+    try run.program.command(.door(DoorCommand(.trigger)), ["left"], options) {
+      run.results.append($0)
+    }
+    finish(run)
+    #expect(run.codes == [.refused])
+  }
+
   @Test func oneCutIsNoDenial() throws {
     broker.leaseSupport = .hangsUp
     let run = try close(on: server)

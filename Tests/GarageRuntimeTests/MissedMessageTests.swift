@@ -95,6 +95,45 @@ import TextKit
     #expect(try home.outcome(.close, waits: false) == .underWay)
   }
 
+  /// A door on Adafruit IO, whose last value is `state`. Returns the requests for that.
+  private func configureFeed(_ state: @escaping () -> String) -> () -> [String] {
+    let door: JSONValue = [
+      "name": "left", "preset": "adafruit", "id": "left", "command_topic": "ada/feeds/left-set",
+      "payload_toggle": "GO",
+    ]
+    let slow: JSONValue = ["name": "slow", "preset": "adabox", "id": "slow"]
+    home.configure([
+      "broker": ["url": "mqtt://broker", "service": "adafruit"], "account": ["username": "ada"],
+      "doors": [door, slow],
+      "scenes": [["name": "night", "steps": ["open slow", "close left"]]],
+    ])
+    return home.listen(to: "ada/feeds/left/get") { [home] _ in
+      home.world.after(0.05) { home.broker.publish("ada/feeds/left", state()) }
+    }
+  }
+
+  @Test(arguments: [true, false])
+  func aWatcherThatLaggedIsCorrectedWhereNothingIsRetained(hasSecond: Bool) throws {
+    var state = "closed"
+    _ = configureFeed { state }
+    let watcher = try home.watch()
+    if hasSecond { try home.watch() }
+    home.pass(5)
+    watcher.program.process.isLagging = true
+    state = "open"
+    home.say("ada/feeds/left", state, retain: false)
+    watcher.program.process.isLagging = false
+    if hasSecond { #expect(try home.status()?.doorState == .open) }
+    #expect(try home.wait("left", "closed").codes == [])
+  }
+
+  @Test func aLaterStepOfASceneAsksForAStoredStateAgain() throws {
+    let requests = configureFeed { "closed" }
+    let run = try home.begin(.scene, ["night"])
+    home.world.run(for: 60) { run.hasEnded }
+    #expect(requests().count == 2)
+  }
+
   @Test func aDroppedEchoDoesNotHideALaterPressWhereNothingIsRetained() throws {
     let (state, command) = ("ada/feeds/left", "ada/feeds/left-set")
     let keys: JSONValue = [

@@ -42,6 +42,17 @@ import Testing
     }
   }
 
+  @Test func anEditOfTheDoorKeepsItsDoubt() throws {
+    home.configure(["doors": [home.door()]])
+    let watcher = try home.watch()
+    home.say("left/state", "open", retain: false)
+    #expect(try home.outcome(.open) == .already(.open))
+    home.configure(["doors": [home.door("left", "closed", ["title": "Left"])]])
+    home.pass(5)
+    watcher.program.process.kill()
+    #expect(try home.status()?.state == .unknown)
+  }
+
   @Test func aNewRetainedStateEndsTheDoubt() throws {
     home.configure(["doors": [home.door()]])
     try overhear(["left/state": "opening"])
@@ -99,6 +110,79 @@ import Testing
     home.pass(age)
     home.say("left/state", "open")
     #expect(try home.run(.close, "left", waits: false) == (isPressed ? .done : .refused))
+  }
+
+  @Test(arguments: [DoorVerb.close, .trigger])
+  func aClosedWithoutAWitnessStillShowsThatTheDoorHasJustSetOff(verb: DoorVerb) throws {
+    let keys: JSONValue = ["expire_after": 20, "payload_toggle": "GO"]
+    home.configure(["doors": [home.door("left", "closed", keys)]])
+    #expect(try home.status()?.state == .unknown)
+    home.pass(3)
+    home.say("left/state", "open")
+    #expect(try home.run(verb, "left", force: true, waits: false) == .refused)
+    home.pass(10)
+    #expect(try home.run(verb, "left", force: true, waits: false) == .done)
+  }
+
+  @Test func aMovementThatCannotBeShownStillRefusesATrigger() throws {
+    let keys: JSONValue = ["availability_topic": "link", "payload_toggle": "GO"]
+    home.configure(["doors": [home.door("left", "opening", keys)]])
+    home.say("link", "LOST")
+    #expect(try home.outcome(.trigger) == .refused(.moving(.unknown)))
+  }
+
+  @Test func aDeathOutlivesTheBrokersStoreUntilTheDoorSpeaks() throws {
+    let keys: JSONValue = ["availability_topic": "link", "payload_toggle": "GO"]
+    home.configure(["doors": [home.door("left", "closed", keys)]])
+    let watcher = try home.watch()
+    home.say("link", "offline")
+    home.broker.restart(with: ["left/state": "closed"])
+    home.pass(5)
+    #expect(try home.outcome(.trigger) == .mayBeOffline)
+    watcher.program.process.kill()
+    #expect(try home.outcome(.trigger) == .mayBeOffline)
+    #expect(try home.run(.trigger, "left", force: true) == .done)
+    home.say("left/state", "open")
+    #expect(try home.status()?.doorState == .open)
+  }
+
+  @Test(arguments: [10.0, 22])
+  func aStoredDoubtGivesAWatchersStateNoMoreTime(outage: Double) throws {
+    let keys: JSONValue = ["expire_after": 20, "availability_topic": "link"]
+    home.configure(["doors": [home.door("left", "open", keys)]])
+    let watcher = try home.watch()
+    home.say("link", "online", retain: false)
+    home.say("left/state", "open")
+    let heard = home.world.now
+    home.broker.stop()
+    home.pass(1)
+    // As from a process that had heard something more.
+    let path = try #require(home.machine.paths.first { $0.hasSuffix("-doubt.json") })
+    var doubt = try JSONValue(parsing: Array((home.machine[path] ?? "").utf8))
+    doubt["retained"]?["left/other"] = []
+    home.machine[path] = doubt.compact
+    home.pass(outage - 1)
+    home.broker.start()
+    home.world.run(for: 60) { watcher.times("up").count == 2 }
+    home.pass(max(0.5, heard + 21 - home.world.now))
+    #expect(watcher.states(of: "left").last == "unknown")
+  }
+
+  @Test func aCommandDoesNotJoinOneThatAnotherProcessHeardGoWrong() throws {
+    home.configure(["doors": [home.door("left", "open")]])
+    _ = try home.begin(.door(DoorCommand(.close)), ["left"])
+    home.pass(1)
+    for state in ["closing", "opening"] { home.say("left/state", state, retain: false) }
+    #expect(try home.outcome(.close, waits: false) == .refused(.wentWrong(.opening)))
+  }
+
+  @Test(arguments: [true, false]) func aStopToADoorWithoutAStateEndsSoon(answers: Bool) throws {
+    let (home, keys) = (home, ["directional": true, "payload_stop": "STOP"] as JSONValue)
+    _ = home.listen(to: "left/set") { _ in
+      home.world.after(1) { if answers { home.broker.publish("left/state", "stopped") } }
+    }
+    home.configure(["doors": [home.door("left", nil, keys)]])
+    #expect(try home.outcome(.stop) == (answers ? .confirmed(.stopped) : .sentBlind))
   }
 
   @Test func whatIsNotUnderstoodIsNotFine() throws {

@@ -24,8 +24,9 @@ extension Judge {
     for spell in spells(of: door) {
       let isOpen = !spell.word.meaning.allows.contains(.closed)
       guard let due = due(spell, after: transit + (isOpen ? delay : 0)) else { continue }
-      // A press may raise it again, which a switch at the top does not show until it is there.
-      if sensing == .topSwitch, !isOpen, wasPressed(door, from: spell.start, to: due) { continue }
+      // Off its switches, a press sets it going again with no word that would end the spell.
+      let isOffSwitches = sensing == (isOpen ? .endSwitches : .topSwitch)
+      if isOffSwitches, wasPressed(door, from: spell.start, to: due) { continue }
       // A door that leaves its top switch is on its way again.
       let leavesTop = words(.position, of: door, until: due).contains {
         $0.time > spell.start && !$0.meaning.allows.contains(.open)

@@ -301,6 +301,14 @@ import Testing
     #expect(faults == [.doubledAlert])
   }
 
+  @Test mutating func aPressBetweenTwoSwitchesPutsAnAlertOff() {
+    (record.doors[0].alertDelay, record.doors[0].sensing) = (10, .endSwitches)
+    _ = start(at: 5, watching: [0])
+    #expect(faults == [.missedAlert])
+    say(.press, at: 20, retain: false)
+    #expect(faults == [])
+  }
+
   @Test mutating func aRefusalAfterTheFaults() {
     command(.close, at: 20, pressing: nil, exit: 5)
     #expect(faults == [])

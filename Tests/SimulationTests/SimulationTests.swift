@@ -56,6 +56,11 @@ import Testing
     #expect(race.faults.isEmpty)
   }
 
+  @Test(arguments: [2_497_525_764, 733_765_976] as [UInt64])
+  func whatTheBrokerGetsOrSendsLateFailsNoCommand(seed: UInt64) throws {
+    #expect(try Race(seed: seed).faults.isEmpty)
+  }
+
   @Test func workersHandOnTheirWholeTally() {
     let tally = Tally(seeds: 10..<11)
     #expect(Tally(json: tally.json) == tally)

@@ -87,6 +87,7 @@ package struct DoorLease: Sendable {
     return records.compactMap { topic, entry in
       let end = end(of: topic, entry, in: ledger)
       guard let record = entry.record, record.isSent, end > now.uptime else { return nil }
+      if entry.route == .lateMark { ledger.noteLateMark(topic, until: end, of: door, at: now) }
       return ledger.adopt(record.press(on: topic, until: end, at: now), of: door, at: now)
         ? .report(record.verb, machine: record.machine) : nil
     }
@@ -124,7 +125,7 @@ package struct DoorLease: Sendable {
 
   /// Whether a press was made before we began to listen, so that its echo will not come.
   package func isFromStore(_ press: Press) -> Bool {
-    press.sender.flatMap { board.entries[$0.topic]?.isStored } ?? false
+    press.sender.flatMap { board.entries[$0.topic]?.route } == .store
   }
 
   /// Deletes the records that are done with or overdue, and tells of the closes that have failed.

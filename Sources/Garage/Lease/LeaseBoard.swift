@@ -4,14 +4,20 @@ import TextKit
 /// The records that the broker retains for one relay, as far as this process has heard.
 /// They outlast a lost link, until their time is over.
 package struct LeaseBoard: Sendable {
+  /// How a record has reached us.
+  enum Route: Sendable {
+    case live, store
+    /// It is marked as sent, and its claim had run out or never came.
+    case lateMark
+  }
+
   struct Entry: Sendable {
     /// Nil if it is damaged.
     var record: LeaseRecord?
     var firstHeard: Instant
     /// The uptime at which the broker drops it. Nobody is told of that.
     var expiry: Seconds
-    /// Whether it has come from the broker's store.
-    var isStored: Bool
+    var route: Route
   }
 
   /// More records than this are a flood, and are ignored.
@@ -38,19 +44,20 @@ package struct LeaseBoard: Sendable {
     put(
       payload.flatMap(LeaseRecord.init), on: topic, lifetime: expiry.map(Seconds.init) ?? .infinity,
       at: now)
-    if isRetained { entries[topic]?.isStored = true }
+    if isRetained { entries[topic]?.route = .store }
   }
 
   mutating func put(
     _ record: LeaseRecord?, on topic: LeaseTopic, lifetime: Seconds, at now: Instant
   ) {
     var entry = Entry(
-      record: record, firstHeard: now, expiry: now.uptime + lifetime, isStored: false)
+      record: record, firstHeard: now, expiry: now.uptime + lifetime,
+      route: record?.isSent == true ? .lateMark : .live)
     if let old = entries[topic], old.expiry > now.uptime {
       // A broker that looks retained messages up on the side can send a claim after its mark.
       guard old.record?.isSent != true || record?.isSent == true else { return }
       entry.firstHeard = old.firstHeard
-      entry.isStored = old.isStored
+      entry.route = old.route
     }
     entries[topic] = entry
   }

@@ -162,7 +162,7 @@ package final class LeaseClient {
       _ = unchecked.remove(topic)
       return
     }
-    guard entry.isStored else {
+    guard entry.route == .store else {
       guard scheduler.uptime < limit else { return deny(.notReturned) }
       _ = scheduler.after(0.02) { [self] in awaitReturn(of: topic, until: limit) }
       return

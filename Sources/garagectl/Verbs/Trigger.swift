@@ -7,6 +7,9 @@ enum Trigger: Verb {
   private static let again = Option(
     "again", help: "Press a moving door, as its remote would, at least 2 s after the last press"
   ).risky()
+  private static let force = Option(
+    Option.force.name, help: "Press a door that was last heard offline, or without the lease"
+  ).risky()
   private static let yes = Option(
     Option.yes.name, help: "Run an agent's action that wipes its settings, without asking"
   ).risky()
@@ -25,7 +28,7 @@ enum Trigger: Verb {
       Operand("NAME", help: "The button, scene, agent or door", completion: .devices),
       Operand("ACTION", .optional, help: "An agent's action; `garagectl agent info` lists them"),
     ],
-    options: [again, .condition, .force.ignored(), yes] + Option.acting,
+    options: [again, .condition, force, yes] + Option.acting,
     examples: [
       Example("garagectl trigger gate", "Press the gate's button"),
       Example("garagectl trigger night", "Run the scene named night"),

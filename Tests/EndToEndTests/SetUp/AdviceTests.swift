@@ -30,7 +30,7 @@ import Testing
     #expect(try !home.run("close", "d1", exits: 5).errors.contains("--"))
   }
 
-  @Test(arguments: [("stop", "--force"), ("trigger", "--force"), ("demo", "--config")])
+  @Test(arguments: [("stop", "--force"), ("demo", "--config")])
   func helpSaysWhichFlagDoesNothing(verb: String, flag: String) throws {
     let row = try home.run(verb, "--help").output.lines.first { $0.hasPrefix("  " + flag) }
     #expect(row?.contains("Has no effect") == true)

@@ -9,9 +9,8 @@ package struct DoorBelief: Equatable, Sendable {
     case report(Set<DoorPose>)
     /// It was in one of the first until just now.
     case change(from: Set<DoorPose>, to: Set<DoorPose>)
-    case press(OpenerOrder)
-    /// Its state is not known, so it may stand anywhere.
-    case gap
+    /// `isBlind`: its state was not known, so it may have stood anywhere.
+    case press(OpenerOrder, isBlind: Bool = false)
     /// It may set off only now, as when a relay is slow.
     case delay
     /// It has held a position for long enough to be at rest.
@@ -71,13 +70,14 @@ package struct DoorBelief: Equatable, Sendable {
       let wasAtAnEnd = poses.isSubset(of: [.leavingBottom, .leavingTop])
       learn(.report(after), travelTime: travelTime, at: now)
       if wasAtAnEnd { learn(.delay, travelTime: travelTime, at: now) }
-    case .press(let order):
-      // Until the opener has acted, and if it never does, a movement goes on.
-      let start = expected.isEmpty ? DoorPose.resting : expected
-      let going = order == .push || order == .halt ? Array(start).filter(\.isMoving) : []
+    case .press(let order, let isBlind):
+      let start = expected.isEmpty || isBlind ? expected.union(DoorPose.resting) : expected
+      // Until the opener has acted, and if it never does, a movement goes on. And what has halted a
+      // door may halt it again, so only a report takes it out of midway.
+      let going: Set<DoorPose> =
+        order == .push || order == .halt ? expected.filter { $0.isMoving || $0 == .midway } : []
       let time = order == .halt ? restsBy - now.uptime : travelTime
-      become(Set(going + start.flatMap(order.poses(from:))), time, now)
-    case .gap: poses = expected.union(DoorPose.resting)
+      become(going.union(start.flatMap(order.poses(from:))), time, now)
     case .delay: if mayMove(at: now) { become(poses, max(travelTime, restsBy - now.uptime), now) }
     case .rest: if mayMove(at: now) { become([.midway], 0, now) }
     }

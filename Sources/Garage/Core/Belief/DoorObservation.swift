@@ -18,14 +18,16 @@ package struct DoorMarks: OptionSet, Sendable {
   package static let unclear: DoorMarks = DoorMarks(rawValue: 16)
   /// It was asked for its state, and has not answered.
   package static let unanswered: DoorMarks = DoorMarks(rawValue: 32)
-  /// Its state is unknown, but what the broker retains is a movement.
-  package static let mayMove: DoorMarks = DoorMarks(rawValue: 64)
+  /// It was last heard offline, and nothing has shown since whether it still is.
+  package static let mayBeOffline: DoorMarks = DoorMarks(rawValue: 64)
 }
 
 /// What one process has heard of a door.
 package struct DoorObservation: Equatable, Sendable {
   package var state: DoorState
   package var marks: DoorMarks
+  /// Its newest report, even if that cannot be given as its state.
+  var lastReport: DoorState?
   /// From 0 to 100.
   package var position: Double?
   /// The uptime at which the door last said so; nil if that has no known age.
@@ -60,6 +62,14 @@ package struct DoorObservation: Equatable, Sendable {
 
   /// Stuck is not moving.
   var standing: DoorState { marks.contains(.stuck) ? .stopped : state }
+
+  /// What to reckon with: its state, or else its last report, which may still be true.
+  var presumed: DoorState { state.isKnown ? standing : lastReport ?? state }
+
+  /// Whether the belief can learn from it. A movement of no known age would begin anew at each look.
+  package var isEvidence: Bool {
+    state.isKnown || (lastReport?.isMoving == false && !mayBeCorrected)
+  }
 
   package var isSurelyClosed: Bool { state == .closed && !marks.contains(.assumed) }
 

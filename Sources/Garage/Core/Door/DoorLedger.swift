@@ -80,16 +80,16 @@ package struct DoorLedger: Equatable, Sendable {
   }
 
   /// Takes in a door's state, unless another process has had a newer one. `previous` is what the
-  /// door said until just now.
+  /// door said until just now. A report that is no current state informs only the belief.
   package mutating func observe(
     _ seen: DoorObservation, after previous: DoorState? = nil, of door: Door, at now: Instant
   ) {
     let agrees = seen.state == .closed && belief.poses == [.closed]
-    guard seen.state.isKnown, agrees || !isNewer(than: seen) else { return }
+    guard seen.isEvidence, agrees || !isNewer(than: seen) else { return }
     let known = sensing(of: door, seen)
     let sensing = known.learning(from: seen.state, after: previous)
     if sensing != known { learnedSensing = sensing }
-    let (old, evidence) = (belief, sensing.evidence(of: seen.standing, after: previous))
+    let (old, evidence) = (belief, sensing.evidence(of: seen.presumed, after: previous))
     belief.learn(evidence, travelTime: door.travelTime, at: now)
     if belief.poses != old.poses {
       changed = now + (seen.asOf - now.uptime)
@@ -122,8 +122,8 @@ package struct DoorLedger: Equatable, Sendable {
   /// confirmed, since its sender may not stay.
   package mutating func begin(_ press: Press, _ order: OpenerOrder) {
     let (time, travel) = (press.time, press.travelTime)
-    if !press.origin.state.isKnown { belief.learn(.gap, travelTime: travel, at: time) }
-    belief.learn(.press(order), travelTime: travel, at: time)
+    let isBlind = !press.origin.state.isKnown
+    belief.learn(.press(order, isBlind: isBlind), travelTime: travel, at: time)
     record(press, at: time)
     if press.author == .us { countFailure(of: press, at: time) }
   }

@@ -109,10 +109,11 @@ extension DoorMachine {
       if state == .offline { return finish(.noState(state)) }
       // Only a directional door is turned round by a command, and it does that at once.
       let mayTurn = door.isDirectional && press.time.age(at: now) < Self.roundTripLimit
-      let goesAway =
-        !mayTurn && press.position == nil && state == press.verb.opposite?.movement
+      // Another process may have heard which way it goes.
+      let way = state.isMoving ? state : ledger.belief.heading(at: now) ?? state
+      let goesAway = !mayTurn && press.position == nil && way == press.verb.opposite?.movement
       let reading = PressReading(press, observation, of: door, in: ledger, at: now)
-      return finish(reading.failure != nil || goesAway ? .refused(.wentWrong(state)) : .underWay)
+      return finish(reading.failure != nil || goesAway ? .refused(.wentWrong(way)) : .underWay)
     }
     (phase, trail) = (.following(press, nil), [])
     return follow(press, nil, &ledger, at: now)

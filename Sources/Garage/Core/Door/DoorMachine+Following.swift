@@ -20,6 +20,9 @@ extension DoorMachine {
       if isSent { return finish(attempt.press.isSettled ? .sentBlind : .sent) }
       // A real stop does not wait to hear the door, which may turn out unable to show it.
       if command.verb == .stop, !press.origin.state.isKnown, !canShowStop(ledger) {
+        let limit = press.time.uptime + Self.roundTripLimit
+        // It may yet say `stopped`.
+        if state == .unknown, now.uptime < limit, !isInterrupted { return .wait(until: limit) }
         press.progress = .settled(nil)
         if isInLedger { ledger.record(press, at: now) }
         return finish(.sentBlind)
@@ -50,7 +53,7 @@ extension DoorMachine {
 
   private func canShowStop(_ ledger: DoorLedger) -> Bool {
     !observation.marks.contains(.inferred)
-      && (state != .open || ledger.sensing(of: door, observation) == .words)
+      && (![.open, .unknown].contains(state) || ledger.sensing(of: door, observation) == .words)
   }
 
   /// A state counts, for better or worse, once it has settled on a link that still works.

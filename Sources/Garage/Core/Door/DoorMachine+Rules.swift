@@ -123,14 +123,13 @@ extension DoorMachine {
   private func triggerDecision(_ ledger: DoorLedger, movement: Press?, at now: Instant) -> Decision
   {
     if state == .offline { return .end(.noState(state)) }
+    if observation.marks.contains(.mayBeOffline), !command.isForced { return .end(.mayBeOffline) }
     if !observation.isSurelyClosed, let obstruction { return obstruction }
     // It was to bring the door down, and would now send it up.
     if pauses[.warning] != nil, !mayLower { return .end(.refused(.pressedMeanwhile)) }
     if command.pressesAgain { return .send(publication, .push) }
     if let movement { return .end(Self.busy(with: movement, at: now)) }
-    if observation.standing.isMoving || observation.marks.contains(.mayMove) {
-      return .end(.refused(.moving(state)))
-    }
+    if observation.presumed.isMoving { return .end(.refused(.moving(state))) }
     return hiddenMovement(ledger, at: now) ?? .send(publication, .push)
   }
 

@@ -29,6 +29,9 @@ extension DoorOutcome {
     case .unanswered:
       return "\(name) was asked for its state and did not answer, so its last one may be old;"
         + " check its network; nothing was sent"
+    case .mayBeOffline:
+      return "\(name) was last heard offline; if you can see that it is back, use --force; nothing"
+        + " was sent"
     case .unmeasured:
       return "\(name) is only assumed closed: no sensor shows that it is down; go and look, or"
         + " accept that with `garagectl edit \(name) --assume-closed true`; nothing was sent"

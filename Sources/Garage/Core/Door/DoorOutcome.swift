@@ -68,6 +68,8 @@ package enum DoorOutcome: Equatable, Sendable {
   case noState(DoorState)
   /// It was asked for its state, and did not answer.
   case unanswered
+  /// It was last heard offline, though the broker does not say so now.
+  case mayBeOffline
   /// It is only assumed closed.
   case unmeasured
   case unreachable(String)
@@ -79,7 +81,7 @@ package enum DoorOutcome: Equatable, Sendable {
   package var code: ExitCode {
     switch self {
     case .confirmed, .reached, .already, .alreadyAt, .underWay, .sent, .sentBlind, .wouldSend: .done
-    case .noState, .unanswered, .unmeasured: .noState
+    case .noState, .unanswered, .mayBeOffline, .unmeasured: .noState
     case .unreachable: .unreachable
     case .refused: .refused
     case .vetoed(let failure): failure.code

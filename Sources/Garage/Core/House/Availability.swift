@@ -34,6 +34,8 @@ struct Availability {
     return isOnline ? .online : isOffline ? .offline : .unheard
   }
 
+  var mayBeOffline: Bool { standing == .inDoubt && words.contains(where: \.wasOffline) }
+
   mutating func hear(_ word: Word, from index: Int, _ arrival: Arrival) {
     let isNew = arrival != .unchanged || words[index] == .nothing
     if change(index, { $0.hear(word, arrival) }), isNew { latest = index }
@@ -48,10 +50,11 @@ struct Availability {
     }
   }
 
-  /// What it retains has changed since it died, so it has been back, as the broker says.
+  /// What it retains has changed since it died, so it has been back. A retained `offline` may yet
+  /// come, unless the broker has said `online`.
   mutating func endDoubtOfReturn() {
-    for index in words.indices where words[index] == .doubted(.offline) {
-      change(index) { $0 = .known(.online, .retained) }
+    for index in words.indices where words[index].wasOffline {
+      change(index) { $0 = $0 == .lapsed(.offline) ? .nothing : .known(.online, .retained) }
     }
   }
 
@@ -74,4 +77,8 @@ struct Availability {
     if word.value == .offline { counts.offline += step }
     if word.fears(.offline) || word.value == .unclear { counts.inDoubt += step }
   }
+}
+
+extension Knowledge<Availability.Word> {
+  fileprivate var wasOffline: Bool { self == .lapsed(.offline) || self == .doubted(.offline) }
 }

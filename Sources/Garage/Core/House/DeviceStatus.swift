@@ -30,6 +30,8 @@ package struct DeviceStatus: Equatable, Sendable {
   package var isSinceExact: Bool = false
   /// The last state of a device that has no current one.
   package var last: SavedReading?
+  /// A door's newest report, even if it lacks a witness or the door may have died since.
+  var lastReport: DoorState?
   /// Whether something is in a door's way. Nil unless its obstruction sensors have said.
   package var obstruction: Bool?
   /// A door that has reported movement for longer than it takes.
@@ -65,7 +67,7 @@ package struct DeviceStatus: Equatable, Sendable {
 
   package var observation: DoorObservation {
     var seen = DoorObservation(doorState, marks, position: position, heard: origin?.updated?.uptime)
-    seen.settings = settings
+    (seen.settings, seen.lastReport) = (settings, lastReport)
     return seen
   }
 

@@ -18,10 +18,13 @@ package enum Expectation: Comparable, Sendable {
       self = .firstReport
     } else if isUnheard {
       self = device.sources.allSatisfy { $0.topic.link.has(.brokered) } ? .none : .briefWait
-    } else if device.request == nil || device.isReplyStored {
+    } else if device.request == nil {
       self = .none
     } else {
-      let isFresh = needsAnswer ? tracker.asked == nil : tracker.word.evidence ?? .live >= .watcher
+      // A stored reply comes at once, and corrects a watcher that has missed a message.
+      let isFresh =
+        needsAnswer || device.isReplyStored
+        ? tracker.asked == nil : tracker.word.evidence ?? .live >= .watcher
       self = isFresh ? .none : .fresherReply
     }
   }

@@ -33,7 +33,8 @@ extension House {
   package mutating func recall(_ doubt: StoredDoubt, for name: String) {
     guard let index = positions[name], trackers[index].doubt != doubt else { return }
     trackers[index].doubt = doubt
-    for place in places[index] {
+    // After a reload, we know more of a topic that we have been listening to.
+    for place in places[index] where store.records[place].isFirstLookOpen {
       store.recall(doubt.retained[store.records[place].topic.name] ?? [], at: place)
     }
     trackers[index].recall(doubt.knowledge)

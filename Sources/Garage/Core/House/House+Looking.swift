@@ -31,6 +31,9 @@ extension House {
   /// The uptime until which the answer to a look may be incomplete.
   package func due(_ look: Look) -> Seconds { store.due(look) }
 
+  /// How long after a round trip the broker may send what nothing leads us to expect.
+  package var retainedLag: Seconds { store.conditions.isLate ? TopicRecord.briefWait : 0 }
+
   package func wasDropped(_ look: Look) -> Bool { store.wasDropped(look) }
 
   /// The uptime until which this connection may yet bring a device's first retained messages.

@@ -54,9 +54,12 @@ extension Tracker {
 
   /// Takes what an earlier process had heard, as if our own link had been down since.
   mutating func recall(_ stored: SharedKnowledge) {
-    for (_, purpose) in purposes { adopt(stored, for: purpose) }
+    // What is stored has no age, so it neither brings back an expired state nor restarts its time.
+    let hasExpired = device.expireAfter != nil && word == .doubted(nil) && last == nil
+    for (_, purpose) in purposes where !(hasExpired && purpose.isState) {
+      adopt(stored, for: purpose)
+    }
     word = switches?.word ?? word
-    if word.evidence == nil { last = nil }
   }
 
   func shared(isRetained: Bool, at now: Instant) -> WatcherReading {

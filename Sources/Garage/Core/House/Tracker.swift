@@ -135,7 +135,10 @@ struct Tracker {
       (status.last, status.fault) = (record, fault)
       if record?.isAssumed == true { status.ownMarks = .assumed }
     }
-    if holds == [.witness], last?.value.door?.isMoving == true { status.ownMarks.insert(.mayMove) }
+    if word.value?.state != nil, !isGathering, !isContradicted {
+      status.lastReport = last?.value.door
+    }
+    if availability.mayBeOffline { status.ownMarks.insert(.mayBeOffline) }
     status.settings = settings
     if isUnclear { status.ownMarks.insert(.unclear) }
     return status

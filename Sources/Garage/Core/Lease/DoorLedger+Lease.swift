@@ -32,6 +32,20 @@ extension DoorLedger {
     return false
   }
 
+  /// Whoever takes a door over claims it first, so a mark without a claim is older than the press
+  /// that is under way, and does not replace it. In case the claim was lost, it holds the door too.
+  package mutating func noteLateMark(
+    _ topic: LeaseTopic, until end: Seconds, of door: Door, at now: Instant
+  ) {
+    // Its command may still be watching the door settle.
+    guard var press = movement(at: now + -(door.settleTime + DoorMachine.freshness)),
+      press.author != .stranger, [.seen, .missing].contains(sightings[topic]?.status)
+    else { return }
+    sightings.set(topic, to: .noted)
+    press.travelTime = max(press.travelTime, end - press.time.uptime)
+    record(press, at: now)
+  }
+
   /// A record is gone, so its press no longer holds the door. The belief may still say that it moves.
   package mutating func release(_ topic: LeaseTopic, as status: Sightings.Status, at now: Instant) {
     guard sightings[topic]?.status != .done else { return }

@@ -118,10 +118,9 @@ final class DoorRunner: Runner {
         if subscription != nil { stepSoon() }
       }
     }
-    // A process that connected long ago has only an old answer.
-    if command.verb.target != nil, !isDirectional, !device.isReplyStored {
-      monitor.ask(device.name)
-    }
+    // A process that connected long ago has only an old answer. A watcher keeps a stored one fresh.
+    let isFresh = device.isReplyStored && monitor.purpose == .watch
+    if command.verb.target != nil, !isDirectional, !isFresh { monitor.ask(device.name) }
     let spare = isBlind || command.isForced ? min(1, (deadline - scheduler.uptime) / 2) : 0
     preparation = dispatcher.reader.read([device], needs, deadline: deadline - spare) { [self] in
       if let failure = monitor.failure(of: device) {
@@ -146,8 +145,18 @@ final class DoorRunner: Runner {
     let isUrgent = machine.command.verb == .stop && device.door?.isDirectional == true
     let waiting = monitor.leases.awaitRecords(
       within: (deadline - scheduler.uptime) / 2, isBrokerUp: monitor[.broker]?.state == .up
-    ) { [self] in if !isUrgent { begin() } }
+    ) { [self] in if !isUrgent { awaitLateRecords() } }
     if isUrgent { begin() } else if waiting.isActive { preparation = waiting }
+  }
+
+  /// A dry run claims nothing, so it has no second look at the records.
+  private func awaitLateRecords() {
+    let lag = min(monitor.house.retainedLag, (deadline - scheduler.uptime) / 2)
+    guard machine.command.isDryRun, lag > 0, monitor.leases.state == .ready else { return begin() }
+    preparation = scheduler.after(lag) { [self] in
+      preparation = nil
+      begin()
+    }
   }
 
   private var findsDoorAtRest: Bool {

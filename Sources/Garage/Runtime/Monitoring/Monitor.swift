@@ -176,8 +176,14 @@ package final class Monitor {
     _ names: [String], on wanted: Set<LinkID>, timeout: Seconds?, attempt: Int = 1,
     done: @escaping (Instant) -> Void
   ) {
-    guard wanted.contains(.broker), let look = machine.beginCheck(of: names, at: scheduler.now)
-    else { return roundTrip(wanted, timeout: timeout, done: done) }
+    guard wanted.contains(.broker) else { return roundTrip(wanted, timeout: timeout, done: done) }
+    let end = { [self] (answered: Instant) in
+      names.filter(house.mayHaveMissedReport).forEach(compareWithLedger)
+      done(answered)
+    }
+    guard let look = machine.beginCheck(of: names, at: scheduler.now) else {
+      return roundTrip(wanted, timeout: timeout, done: end)
+    }
     links[.broker]?.renew(look.topics.map(\.name))
     roundTrip(wanted, timeout: timeout) { [self] answered in
       perform(machine.lookEnded(look, at: scheduler.now))
@@ -187,8 +193,7 @@ package final class Monitor {
           return check(names, on: wanted, timeout: timeout, attempt: attempt + 1, done: done)
         }
         release(names)
-        names.filter(house.mayHaveMissedReport).forEach(compareWithLedger)
-        done(answered)
+        end(answered)
       }
       lateChecks.append((look, finish))
       schedule()

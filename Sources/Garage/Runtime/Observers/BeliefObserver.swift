@@ -26,9 +26,9 @@ final class BeliefObserver: Observer {
   }
 
   func stop(done: @escaping () -> Void) {
-    // It matters for how long ago a door was last seen at an end.
-    if monitor.purpose != .read {
-      for status in monitor.house.statuses where status.device.kind == .door { enter(status) }
+    // It matters how long ago a door was last seen at an end. A read has entered each known state.
+    for status in monitor.house.statuses where status.device.kind == .door {
+      if monitor.purpose != .read || !status.doorState.isKnown { enter(status) }
     }
     var done: (() -> Void)? = { [self] in
       lifted.isEmpty ? done() : monitor.leases.liftFailures(of: lifted, done: done)
@@ -50,7 +50,7 @@ final class BeliefObserver: Observer {
 
   private func enter(_ status: DeviceStatus, after previous: DoorState? = nil) {
     let (seen, scheduler) = (monitor.observation(of: status), workspace.system.scheduler)
-    guard let door = status.device.door, seen.state.isKnown, !seen.mayBeCorrected else { return }
+    guard let door = status.device.door, seen.isEvidence, !seen.mayBeCorrected else { return }
     do throws(SystemError) {
       let belief = try workspace.ledgers.update(status.device) { ledger in
         let failures = ledger.sightings.failureCount
