@@ -101,7 +101,7 @@ import TextKit
       "name": "left", "preset": "adafruit", "id": "left", "command_topic": "ada/feeds/left-set",
       "payload_toggle": "GO",
     ]
-    let slow: JSONValue = ["name": "slow", "preset": "adabox", "id": "slow"]
+    let slow: JSONValue = ["name": "slow", "preset": "adabox", "id": "right"]
     home.configure([
       "broker": ["url": "mqtt://broker", "service": "adafruit"], "account": ["username": "ada"],
       "doors": [door, slow],
