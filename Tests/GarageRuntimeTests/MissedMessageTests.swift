@@ -95,6 +95,55 @@ import TextKit
     #expect(try home.outcome(.close, waits: false) == .underWay)
   }
 
+  @Test func aWatcherThatLaggedLearnsFromTheLedgerUnasked() throws {
+    configure(home.door("left", "closed"))
+    try home.watch()
+    let second = try home.watch()
+    home.say("left/state", "open", retain: false)
+    home.pass(30)
+    second.program.process.isLagging = true
+    home.say("left/state", "closed", retain: false)
+    second.program.process.isLagging = false
+    home.pass(10)
+    #expect(second.states(of: "left") == ["closed", "open", "unknown"])
+  }
+
+  @Test func aWatcherThatLagsDoesNotCallADoorStuckThatOthersSawArrive() throws {
+    configure(home.door("left", "open"))
+    let watcher = try home.watch()
+    let close = try home.begin(.door(DoorCommand(.close)), ["left"])
+    home.pass(1)
+    home.say("left/state", "closing", retain: false)
+    watcher.program.process.isLagging = true
+    home.say("left/state", "closed", retain: false)
+    home.pass(12)
+    watcher.program.process.isLagging = false
+    #expect(try close.codes == [.done] && home.status()?.state == .unknown)
+  }
+
+  @Test func aWatcherThatLaggedDoesNotSpeakForADoorThatCanBeAsked() throws {
+    configure(home.door("left", nil, ["request_topic": "left/get"]))
+    let watcher = try home.watch()
+    home.say("left/state", "open", retain: false)
+    watcher.program.process.isLagging = true
+    home.say("left/state", "closed", retain: false)
+    watcher.program.process.isLagging = false
+    #expect(try home.status()?.state == .unknown)
+  }
+
+  @Test func aWatcherThatReconnectsKnowsOfAPressThatItMissed() throws {
+    home.broker.retained["left/top"] = "OFF"
+    let keys: JSONValue = ["state_topic": .null, "open_sensor": ["topic": "left/top"]]
+    configure(home.door("left", nil, keys))
+    let watcher = try home.watch()
+    let monitor = try #require(watcher.program.runtime).monitor
+    monitor.disconnect(.broker)
+    #expect(try home.run(.open, "left", waits: false) == .done)
+    monitor.reconnect(.broker)
+    home.pass(1)
+    #expect(watcher.states(of: "left") == ["closed", "unknown", "opening"])
+  }
+
   /// A door on Adafruit IO, whose last value is `state`. Returns the requests for that.
   private func configureFeed(_ state: @escaping () -> String) -> () -> [String] {
     let door: JSONValue = [

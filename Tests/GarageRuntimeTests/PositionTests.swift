@@ -32,6 +32,17 @@ import TextKit
     return try home.begin(.door(command), ["left"], waits: waits)
   }
 
+  @Test func aPositionThatEndsADoubtDoesNotShowAnOldOpen() throws {
+    home.broker.retained["left/state"] = "open"
+    build(at: "33", ["state_topic": "left/state"])
+    let first = try home.watch()
+    home.say("at", "60", retain: false)
+    first.program.process.kill()
+    let watcher = try home.watch()
+    for (topic, payload) in [("at", "40"), ("left/state", "open")] { home.say(topic, payload) }
+    #expect(watcher.states(of: "left") == ["stopped"])
+  }
+
   private let motor: JSONValue = [
     "state_topic": "motor", "state_opening": "up", "state_closing": "down", "state_stopped": "stop",
     "directional": true,

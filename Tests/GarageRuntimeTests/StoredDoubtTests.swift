@@ -185,6 +185,15 @@ import Testing
     #expect(try home.outcome(.stop) == (answers ? .confirmed(.stopped) : .sentBlind))
   }
 
+  @Test func aMovementWithoutAWitnessKeepsACommandFromExiting0() throws {
+    let keys: JSONValue = ["expire_after": 20, "directional": true, "payload_stop": "STOP"]
+    home.configure(["doors": [home.door("left", "closing", keys)]])
+    #expect(try home.run(.stop, "left") == .unconfirmed)
+    #expect(try home.run(.open, "left", force: true, waits: false) == .done)
+    home.pass(4)
+    #expect(try home.outcome(.open, waits: false) == .refused(.wentWrong(.closing)))
+  }
+
   @Test func whatIsNotUnderstoodIsNotFine() throws {
     let keys: JSONValue = ["obstruction_topic": "beam", "availability_topic": "link"]
     home.configure(["doors": [home.door("left", "open", keys)]])

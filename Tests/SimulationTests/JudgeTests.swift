@@ -273,6 +273,16 @@ import Testing
     #expect(faults == [.healthyRefusal])
   }
 
+  @Test(arguments: [true, false])
+  mutating func aPressOnAStaleStoreIsNoRefusalUnlessItsCorrectionWasHeard(isHeard: Bool) {
+    record.isHealthy = true
+    record.doors[0].truth += [(30, .closed), (60.2, .opening)]
+    say(.state(.closed), at: 30, retain: false)
+    if isHeard { hear(at: 30) }
+    command(.close, at: 60, pressing: .opening, exit: 6)
+    #expect(faults.contains(.healthyRefusal) == isHeard && count(.presses)?.wrong == 1)
+  }
+
   @Test mutating func aHealthyDoorWhoseStateIsRetainedMustBeKnown() {
     record.isHealthy = true
     record.blanks = [Answer([], door: 0, by: start(at: 30), asked: 30, horizon: 30, time: 30.1)]

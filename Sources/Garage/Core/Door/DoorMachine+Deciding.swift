@@ -110,7 +110,8 @@ extension DoorMachine {
       // Only a directional door is turned round by a command, and it does that at once.
       let mayTurn = door.isDirectional && press.time.age(at: now) < Self.roundTripLimit
       // Another process may have heard which way it goes.
-      let way = state.isMoving ? state : ledger.belief.heading(at: now) ?? state
+      let said = state.isKnown ? state : observation.presumed
+      let way = said.isMoving ? said : ledger.belief.heading(at: now) ?? state
       let goesAway = !mayTurn && press.position == nil && way == press.verb.opposite?.movement
       let reading = PressReading(press, observation, of: door, in: ledger, at: now)
       return finish(reading.failure != nil || goesAway ? .refused(.wentWrong(way)) : .underWay)

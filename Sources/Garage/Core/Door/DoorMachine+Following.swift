@@ -52,8 +52,9 @@ extension DoorMachine {
   }
 
   private func canShowStop(_ ledger: DoorLedger) -> Bool {
-    !observation.marks.contains(.inferred)
-      && (![.open, .unknown].contains(state) || ledger.sensing(of: door, observation) == .words)
+    let isMute = state != .offline && [.open, .unknown].contains(observation.presumed)
+    return !observation.marks.contains(.inferred)
+      && (!isMute || ledger.sensing(of: door, observation) == .words)
   }
 
   /// A state counts, for better or worse, once it has settled on a link that still works.

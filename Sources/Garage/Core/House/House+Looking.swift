@@ -28,6 +28,13 @@ extension House {
     return readers.flatMap { settle($0.tracker, at: now) }
   }
 
+  /// The doors that are read from a look's topics.
+  package func doors(in look: Look) -> [String] {
+    let readers = look.topics.compactMap { store.places[$0] }.flatMap { routes[$0] }
+    return Set(readers.map(\.tracker)).sorted().map { trackers[$0].device }
+      .filter { $0.kind == .door }.map(\.name)
+  }
+
   /// The uptime until which the answer to a look may be incomplete.
   package func due(_ look: Look) -> Seconds { store.due(look) }
 

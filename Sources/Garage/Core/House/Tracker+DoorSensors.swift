@@ -72,6 +72,12 @@ extension Tracker {
     if selection == .nothing { return }
     var percent: Double?
     if case .text(let text) = selection { percent = scale.percent(of: text) }
+    // A retained `open` that only a position could explain must be said again to go with a new one.
+    if case .doubted = gauge.position, arrival == .live, last?.origin == .retained,
+      last?.value == .door(.open), percent != 100
+    {
+      word.lapse()
+    }
     if gauge.position.hear(percent, arrival) { news.parts.insert(.position) }
     // The movement that we last heard of has reached its end, so the retained state is not older.
     if arrival == .changed, let percent, percent == 0 || percent == 100,

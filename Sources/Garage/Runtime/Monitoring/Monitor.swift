@@ -149,7 +149,9 @@ package final class Monitor {
     }
     if house.openQuestion(to: device.name) != nil { seen.marks.insert(.unanswered) }
     // A message that has waited to be read is as old as our last round trip, for all we know.
-    let looked = device.sensingLinks == [.broker] ? caughtUpTo : 0
+    var looked = device.sensingLinks == [.broker] ? caughtUpTo : 0
+    // No round trip vouches for a report whose successor may have been dropped.
+    if house.mayHaveMissedReport(of: device.name) { looked = min(looked, seen.heard ?? looked) }
     seen.asOf = max(isBehind ? 0 : seen.asOf, looked, connections.map(\.started).min() ?? created)
     return seen
   }
@@ -236,6 +238,8 @@ package final class Monitor {
     if id == .broker, case .up = event {
       machine.brokerRetains = links[id]?.retains ?? false
       recallDoubts(of: house.devices)
+      // Another process may have pressed while we were away.
+      recallBeliefs()
     }
     perform(machine.handle(event, from: id, at: scheduler.now))
     if !lateChecks.isEmpty { scheduler.soon(schedule) }
@@ -287,6 +291,7 @@ package final class Monitor {
         links[.broker]?.roundTrip(timeout: nil) { [self, start = scheduler.uptime] in
           caughtUpTo = start
           perform(machine.lookEnded(look, at: scheduler.now))
+          house.doors(in: look).filter(house.mayHaveMissedReport).forEach(compareWithLedger)
           schedule()
         }
       case .subscribe(let id, let topics, let renewing):

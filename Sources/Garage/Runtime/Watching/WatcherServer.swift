@@ -80,7 +80,11 @@ final class WatcherServer: Observer {
   }
 
   private func reading(of device: Device, withPast: Bool) -> JSONValue? {
-    guard monitor.house.status(of: device.name)?.device == device,
+    // A door that can be asked knows better than we do, if we may have missed its last report.
+    let mayBeOld =
+      device.kind == .door && device.request != nil
+      && monitor.house.mayHaveMissedReport(of: device.name)
+    guard monitor.house.status(of: device.name)?.device == device, !mayBeOld,
       var reading = monitor.house.sharedReading(of: device.name, at: scheduler.now)
     else { return nil }
     if withPast { reading.past = monitor.house.past(of: device.name) }
