@@ -18,7 +18,7 @@ extension DoorLease {
       // What is left of its expiry tells when it ends, whatever the clocks say.
       let start = entry.firstHeard
       let length = told.length.map { min($0, entry.expiry - start.uptime) }
-      var hold = GarageCore.Hold(id: topic.id, told.cause, from: start, for: length)
+      var hold = Hold(id: topic.id, told.cause, from: start, for: length)
       hold.stage = record.isLifted ? .lifted : told.isOpened ? .opened(start) : .placed
       holds.merge(hold, at: now)
     }
@@ -28,7 +28,7 @@ extension DoorLease {
   /// live to do so.
   package func bar(after warnings: [LeaseTopic], in holds: inout Holds, at now: Instant) {
     for topic in warnings where board.entries[topic]?.record?.hold != nil {
-      holds.merge(GarageCore.Hold(id: topic.commandID, .calledOff, from: now), at: now)
+      holds.merge(Hold(id: topic.commandID, .calledOff, from: now), at: now)
     }
   }
 

@@ -26,7 +26,7 @@ package struct DoorLease: Sendable {
   }
 
   /// A record that stands in the way, and that no press in the ledger accounts for.
-  package struct Hold: Sendable {
+  package struct Claim: Sendable {
     let topic: LeaseTopic
     /// Nil for a damaged record.
     package let sender: (machine: String, verb: DoorVerb)?
@@ -90,20 +90,21 @@ package struct DoorLease: Sendable {
     return records.compactMap { topic, entry in
       let end = end(of: topic, entry, in: ledger)
       guard let record = entry.record, record.isSent, end > now.uptime else { return nil }
+      if entry.route == .lateMark { ledger.noteLateMark(topic, until: end, of: door, at: now) }
       return ledger.adopt(record.press(on: topic, until: end, at: now), of: door, at: now)
         ? .report(record.verb, machine: record.machine) : nil
     }
   }
 
   /// The claims, and the damaged records, that are live. The oldest comes first.
-  package func holds(beside ledger: DoorLedger, at now: Instant) -> [Hold] {
+  package func holds(beside ledger: DoorLedger, at now: Instant) -> [Claim] {
     board.entries(of: identity, at: now).compactMap { topic, entry in
       let end = end(of: topic, entry, in: ledger)
       // Another process may have missed a record only because the broker sends it late.
       guard topic.kind == .lease, end > now.uptime,
         [.seen, .missing].contains(ledger.sightings[topic]?.status ?? .seen)
       else { return nil }
-      return Hold(topic: topic, sender: entry.record.map { ($0.machine, $0.verb) }, end: end)
+      return Claim(topic: topic, sender: entry.record.map { ($0.machine, $0.verb) }, end: end)
     }
   }
 
@@ -127,7 +128,7 @@ package struct DoorLease: Sendable {
 
   /// Whether a press was made before we began to listen, so that its echo will not come.
   package func isFromStore(_ press: Press) -> Bool {
-    press.sender.flatMap { board.entries[$0.topic]?.isStored } ?? false
+    press.sender.flatMap { board.entries[$0.topic]?.route } == .store
   }
 
   /// Deletes the records that are done with or overdue, and tells of the closes that have failed.

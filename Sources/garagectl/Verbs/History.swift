@@ -145,10 +145,6 @@ enum History: Verb {
   private static func clear(_ file: HistoryFile, of workspace: Workspace, _ context: CommandContext)
     throws(Failure) -> ExitCode
   {
-    guard ![since, until, graph, .json, csv].contains(where: context.has) else {
-      throw Failure(
-        .usage, "history clear deletes all of a device's history; history.keep limits its age")
-    }
     let chosen = try choose(
       context.operands, from: file, of: workspace, with: workspace.config.devices(named:))
     let subject = chosen?.map(\.device.name.escaped).listed(conjunction: "and") ?? "every device"

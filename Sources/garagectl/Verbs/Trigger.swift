@@ -8,7 +8,7 @@ enum Trigger: Verb {
     "again", help: "Press a moving door, as its remote would, at least 2 s after the last press"
   ).risky()
   private static let force = Option(
-    Option.force.name, help: "Press a door even without the lease. It waives no door rule"
+    Option.force.name, help: "Press a door that was last heard offline, or without the lease"
   ).risky()
   private static let yes = Option(
     Option.yes.name, help: "Run an agent's action that wipes its settings, without asking"

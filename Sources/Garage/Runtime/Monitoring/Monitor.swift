@@ -149,7 +149,9 @@ package final class Monitor {
     }
     if house.openQuestion(to: device.name) != nil { seen.marks.insert(.unanswered) }
     // A message that has waited to be read is as old as our last round trip, for all we know.
-    let looked = device.sensingLinks == [.broker] ? caughtUpTo : 0
+    var looked = device.sensingLinks == [.broker] ? caughtUpTo : 0
+    // No round trip vouches for a report whose successor may have been dropped.
+    if house.mayHaveMissedReport(of: device.name) { looked = min(looked, seen.heard ?? looked) }
     seen.asOf = max(isBehind ? 0 : seen.asOf, looked, connections.map(\.started).min() ?? created)
     return seen
   }
@@ -176,8 +178,14 @@ package final class Monitor {
     _ names: [String], on wanted: Set<LinkID>, timeout: Seconds?, attempt: Int = 1,
     done: @escaping (Instant) -> Void
   ) {
-    guard wanted.contains(.broker), let look = machine.beginCheck(of: names, at: scheduler.now)
-    else { return roundTrip(wanted, timeout: timeout, done: done) }
+    guard wanted.contains(.broker) else { return roundTrip(wanted, timeout: timeout, done: done) }
+    let end = { [self] (answered: Instant) in
+      names.filter(house.mayHaveMissedReport).forEach(compareWithLedger)
+      done(answered)
+    }
+    guard let look = machine.beginCheck(of: names, at: scheduler.now) else {
+      return roundTrip(wanted, timeout: timeout, done: end)
+    }
     links[.broker]?.renew(look.topics.map(\.name))
     roundTrip(wanted, timeout: timeout) { [self] answered in
       perform(machine.lookEnded(look, at: scheduler.now))
@@ -187,8 +195,7 @@ package final class Monitor {
           return check(names, on: wanted, timeout: timeout, attempt: attempt + 1, done: done)
         }
         release(names)
-        names.filter(house.mayHaveMissedReport).forEach(compareWithLedger)
-        done(answered)
+        end(answered)
       }
       lateChecks.append((look, finish))
       schedule()
@@ -231,6 +238,8 @@ package final class Monitor {
     if id == .broker, case .up = event {
       machine.brokerRetains = links[id]?.retains ?? false
       recallDoubts(of: house.devices)
+      // Another process may have pressed while we were away.
+      recallBeliefs()
     }
     perform(machine.handle(event, from: id, at: scheduler.now))
     if !lateChecks.isEmpty { scheduler.soon(schedule) }
@@ -282,6 +291,7 @@ package final class Monitor {
         links[.broker]?.roundTrip(timeout: nil) { [self, start = scheduler.uptime] in
           caughtUpTo = start
           perform(machine.lookEnded(look, at: scheduler.now))
+          house.doors(in: look).filter(house.mayHaveMissedReport).forEach(compareWithLedger)
           schedule()
         }
       case .subscribe(let id, let topics, let renewing):
