@@ -1,4 +1,5 @@
 import GarageCore
+import SimulatedWorld
 import Testing
 
 struct HoldTests {
@@ -70,6 +71,26 @@ struct HoldTests {
     garage.home.pass(300)
     #expect(!watcher.events.contains { if case .command = $0.event { true } else { false } })
     #expect(garage.home.broker.records.count == 1)
+  }
+
+  @Test(
+    arguments: [
+      ["left/set": "left/push"], ["left": "north", "/set": "/push"], ["//broker": "//other"],
+    ], [false, true])
+  func itFollowsItsDoorThroughAnEdit(edit: [String: String], isWatched: Bool) throws {
+    let (machine, path) = (garage.home.machine, Garagectl.configPath)
+    if isWatched { try garage.home.watch() }
+    try garage.home.hold(.untilClosed)
+    garage.home.broker.restart(with: ["left/state": "open"])
+    var text = machine[path] ?? ""
+    for (old, new) in edit { text = text.replacing(old, with: new) }
+    machine[path] = text.replacing("north/state", with: "left/state")
+    if !isWatched { try garage.home.watch() }
+    garage.home.pass(300)
+    #expect(garage.buzzes() == [])
+    try garage.home.hold(.off, edit["left"] ?? "left")
+    garage.home.pass(70)
+    #expect(garage.buzzes().first == "ON")
   }
 
   @Test func manyHoldsLeaveFewRecords() throws {

@@ -33,7 +33,7 @@ import Testing
       current.json.compact
         == #"{"devices":[{"name":"left","kind":"door","state":"unknown","source":null,"online":null,"#
         + #""updated":null,"since":null,"last":{"state":"open","time":"1970-01-01T01:00:00+01:00"},"#
-        + #""position":null,"assumed":false,"obstructed":null,"title":"left","unit":null}]}"#
+        + #""position":null,"assumed":false,"obstructed":null,"hold":null,"title":"left","unit":null}]}"#
     )
     let cached = StatusView([lostDoor], from: formatter, isCached: true)
     #expect(cached.words == ["open"] && cached.json["devices"]?[0]?["source"] == "saved")

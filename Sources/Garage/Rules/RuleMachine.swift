@@ -215,7 +215,8 @@ extension Rule {
     var notice = Notice(
       .rule, alert: name, name: device.name, state: state, message: "rule \(name): \(text)",
       time: now)
-    notice.notifiers = notifiers
+    // No storm may sum it up with another rule's.
+    (notice.notifiers, notice.condition) = (notifiers, name)
     return notice
   }
 }

@@ -46,13 +46,13 @@ package struct SimulatedHome {
 
   /// Adds a door with a buzzer, and a rule that closes it. Returns its motor.
   package mutating func addForgottenDoor(prefix: String, travelTime: Seconds) -> DoorMotor {
-    let door = ReportingDoor(id: "\(prefix)/shed", travelTime: travelTime)
-    let buzzer: JSONValue = ["topic": .string("\(prefix)/shed/buzzer"), "payload_off": "OFF"]
+    let door = ReportingDoor(id: "\(prefix)/barn", travelTime: travelTime)
+    let buzzer: JSONValue = ["topic": .string("\(prefix)/barn/buzzer"), "payload_off": "OFF"]
     add(
       door, to: "doors",
-      ["name": "shed", "title": "Shed", "payload_stop": "STOP", "close_warning": buzzer],
+      ["name": "barn", "title": "Barn", "payload_stop": "STOP", "close_warning": buzzer],
       Self.timing(travelTime))
-    list(["name": "forgotten", "when": "shed open for 15s", "do": "close shed"], in: "rules")
+    list(["name": "forgotten", "when": "barn open for 15s", "do": "close barn"], in: "rules")
     return door.motor
   }
 

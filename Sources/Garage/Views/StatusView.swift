@@ -10,7 +10,7 @@ package struct StatusView {
   private let isCached: Bool
   /// For each device, the names of its alerts that are raised.
   package var raised: [String: [String]] = [:]
-  package var hold: (Device) -> Hold? = { _ in nil }
+  package var holds: [String: Hold] = [:]
 
   package init(_ statuses: [DeviceStatus], from formatter: TimeFormatter, isCached: Bool = false) {
     self.statuses = statuses
@@ -29,7 +29,7 @@ package struct StatusView {
         let saved = status.savedText(from: formatter)
         if isCached, let saved { return [status.name, saved] }
         let alert = raised[status.name].map { "! alert " + $0.joined(separator: ", ").escaped }
-        let held = hold(status.device).map { "held " + $0.term(at: formatter.now) }
+        let held = holds[status.name].map { "held " + $0.term(at: formatter.now) }
         let notes = [alert, held, saved.map { "was " + $0 } ?? details(of: status)].compactMap {
           $0
         }
@@ -69,7 +69,7 @@ package struct StatusView {
     var members = (common.members ?? []) + status.with(shown ?? status.state).doorMembers
     if status.device.kind == .door {
       members.append(JSONMember("obstructed", JSONValue(status.obstruction)))
-      members.append(JSONMember("hold", formatter.json(hold: hold(status.device))))
+      members.append(JSONMember("hold", formatter.json(hold: holds[status.name])))
     }
     members.append(JSONMember("title", .string(status.device.title ?? status.name)))
     members.append(JSONMember("unit", JSONValue(status.device.unit)))

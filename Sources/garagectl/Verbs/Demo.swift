@@ -28,7 +28,7 @@ enum Demo: Verb {
     let travel = try Simulate.travelTime(context)
     let simulation = SimulationRunner(
       SimulatedHome(prefix: "garage", travelTime: travel), on: context.loop)
-    let shed = simulation.home.addForgottenDoor(prefix: "garage", travelTime: travel)
+    let barn = simulation.home.addForgottenDoor(prefix: "garage", travelTime: travel)
     try simulation.startServers(travelTime: travel)
     let folder: ScratchFolder
     do { folder = try ScratchFolder(prefix: "garagectl-demo-") } catch {
@@ -44,7 +44,7 @@ enum Demo: Verb {
     let path = "\(folder.path)/config.json"
     try start(simulation, port: broker.port, writing: path)
     guard !simulation.isInterrupted else { return .done }
-    shed.open()
+    barn.open()
     Console.errors.line(instructions(config: path))
     let flags = (views + [.verbose]).filter(context.has).map(\.flag)
     guard
@@ -91,7 +91,7 @@ enum Demo: Verb {
       ChildProcess.locate("garagectl").map(Path.followingLinks) == ThisProcess.executable
     let program = isInstalled ? "garagectl" : shellWord(ThisProcess.executable)
     return """
-      This is a simulated garage. Somebody has opened the shed, and a rule will close it.
+      This is a simulated garage. Somebody has opened the barn, and a rule will close it.
       To command it, type this in a second terminal:
 
         export GARAGECTL_CONFIG=\(shellWord(config))

@@ -54,7 +54,7 @@ enum HoldVerb: Verb {
       Console.output.line(message)
     }
     if context.has(.json) {
-      let hold = TimeFormatter.current.json(hold: workspace.hold(of: door))
+      let hold = TimeFormatter.current.json(hold: workspace.holds[door.name])
       let json: JSONValue = [
         "exit": JSONValue(Int(code.rawValue)), "message": .string(message),
         "name": .string(door.name), "hold": hold,

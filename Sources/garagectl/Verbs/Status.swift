@@ -51,7 +51,7 @@ enum Status: Verb {
     if !isOneWord(context, devices) || snapshot.failures.isEmpty {
       var view = StatusView(snapshot.statuses, from: .current)
       if !isOneWord(context, devices) {
-        (view.raised, view.hold) = (raisedAlerts(in: workspace), workspace.hold(of:))
+        (view.raised, view.holds) = (raisedAlerts(in: workspace), workspace.holds)
       }
       show(view, of: devices, format, context, failure: failures.max { $0.code < $1.code })
     }
@@ -70,7 +70,7 @@ enum Status: Verb {
   {
     let statuses = House(devices, saved: workspace.savedReading).statuses
     var view = StatusView(statuses, from: .current, isCached: true)
-    view.hold = workspace.hold(of:)
+    view.holds = workspace.holds
     show(view, of: devices, format, context)
     guard statuses.contains(where: { $0.last != nil }) else {
       throw Failure(.noState, "no reading is saved yet; run status without --cached")

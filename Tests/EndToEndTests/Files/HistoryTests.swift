@@ -55,7 +55,7 @@ import Testing
     let cron = try home.script("cron", "'\(Home.program)' close left; exit $?")
     try Child([cron], environment: home.environment, folder: home.path).expect(exit: 0)
     home.environment["GARAGECTL_EVENT"] = "alert"
-    try home.run("close", "left")
+    try home.run("close", "left", exits: 5)
     #expect(try events("command").map { $0["by"] } == ["terminal", "cron", "hook"])
   }
 

@@ -22,7 +22,8 @@ import Testing
     #expect(list.errors == "")
     let stored = try JSONValue(parsing: Array(released("config.json", by: release).utf8))
     for section in try list.json.members ?? [] {
-      #expect(section.value.array?.count == stored[section.key]?.array?.count, "\(section.key)")
+      #expect(
+        section.value.array?.count == stored[section.key]?.array?.count ?? 0, "\(section.key)")
     }
     try home.run("add", "sensor", "loft")
     try home.run("remove", "loft")

@@ -102,6 +102,8 @@ extension Notice {
         "\(subject) have changed: \(shown)\(more)"
       } else if last.kind == .blind || last.kind == .seeing {
         "the alerts of \(subject) \(last.kind == .blind ? "are blind" : "see again"): \(shown)\(more)"
+      } else if last.kind == .rule {
+        "rules could not act on \(subject): \(shown)\(more)"
       } else if isOneCause, !last.condition.isEmpty {
         "\(subject) are \(last.kind == .clear ? "no longer " : "")\(last.condition): \(shown)\(more)"
       } else {

@@ -114,7 +114,7 @@ package struct Holds: Equatable, Sendable {
 }
 
 extension Holds {
-  init(json: JSONValue?, coder: InstantCoder) {
+  package init(json: JSONValue?, coder: InstantCoder) {
     all = (json?.array ?? []).compactMap { entry in
       guard let id = entry["id"]?.string, let start = coder.decode(entry["from"]),
         let cause = entry["cause"]?.string.flatMap(Hold.Cause.init)
@@ -127,7 +127,7 @@ extension Holds {
     }
   }
 
-  func json(coder: InstantCoder) -> JSONValue {
+  package func json(coder: InstantCoder) -> JSONValue {
     .array(
       all.map { hold in
         let opened: Instant? = if case .opened(let time) = hold.stage { time } else { nil }

@@ -234,6 +234,7 @@ package final class Monitor {
       do { try workspace.ledgers.identify(topic, as: identity) } catch {
         workspace.diagnostics.warn(of: error, in: workspace.paths)
       }
+      if purpose == .watch { workspace.carryHolds() }
     }
     if id == .broker, case .up = event {
       machine.brokerRetains = links[id]?.retains ?? false

@@ -10,7 +10,7 @@ package final class HoldKeeper: Observer {
   private let workspace: Workspace
   /// For each door that has one, the hold that was asked for and the one that bars closing.
   private(set) var standing: [String: (asked: Hold?, bar: Hold?)] = [:]
-  private var stamp: FileInfo?
+  private var stamp: [FileInfo] = []
   @AutoCancel private var ticks: Cancellable?
 
   init(_ monitor: Monitor, in workspace: Workspace) {
@@ -33,7 +33,7 @@ package final class HoldKeeper: Observer {
   package func handle(_ event: Event, at now: Instant) {
     switch event {
     case .reloaded, .leaseChanged(key: nil):
-      stamp = nil
+      stamp = []
       look(at: Array(standing.keys))
     case .leaseChanged: look(at: Array(standing.keys))
     case .state(let report) where standing[report.status.name] != nil:
@@ -50,13 +50,17 @@ package final class HoldKeeper: Observer {
   /// Looks at the doors whose holds may have changed, and at `chosen`.
   func look(at chosen: [String] = []) {
     guard ticks != nil else { return }
-    let (latest, now) = (workspace.ledgers.holdStamp, workspace.system.scheduler.now)
+    let (latest, now) = (workspace.holdStamp, workspace.system.scheduler.now)
     let ending = standing.filter { name, holds in
       holds.asked?.stands(at: now) == false || monitor.house.status(of: name)?.doorState == .closed
     }
-    let names = latest == stamp ? Array(ending.keys) : workspace.config.doors.map(\.name)
+    var names = Set(chosen + ending.keys)
+    if latest != stamp {
+      workspace.carryHolds()
+      names.formUnion(workspace.config.doors.map(\.name) + standing.keys)
+    }
     stamp = latest
-    for name in Set(names + chosen).sorted() {
+    for name in names.sorted() {
       let old = standing[name]
       let holds = monitor.house.status(of: name).map { update($0, at: now) } ?? Holds()
       // A ledger that is locked just now still has its holds.
@@ -79,43 +83,11 @@ package final class HoldKeeper: Observer {
       }
       return ledger.holds
     }
-    if holds == nil { stamp = nil }
+    if holds == nil { stamp = [] }
     if let holds, let lease {
       monitor.leases.perform(lease.publish(holds, at: now), for: status.device)
     }
     return holds
-  }
-}
-
-extension Workspace {
-  /// The hold that somebody has asked for, as far as this machine has heard.
-  package func hold(of door: Device) -> Hold? {
-    guard door.door?.actuator != nil, ledgers.holdStamp != nil else { return nil }
-    return try? ledgers.read(door).holds.asked(at: system.scheduler.now)
-  }
-
-  /// Saves and logs a hold. Returns a line for the user.
-  package func hold(_ door: Device, _ term: HoldTerm, id: String, by author: String? = nil)
-    throws(Failure) -> String
-  {
-    guard door.kind == .door else { throw door.refusal(of: "hold") }
-    guard door.door?.actuator != nil else {
-      throw Failure(.usage, "\(door.name) can only be watched, so no rule can move it")
-    }
-    let now = system.scheduler.now
-    let hold: Hold?
-    do {
-      hold = try ledgers.update(door, durably: true) {
-        $0.holds.ask(term, id: id, at: now)
-        return $0.holds.asked(at: now)
-      }
-    } catch {
-      throw Failure(
-        .refused, "cannot save the hold in \(paths.doors.escaped): \(Paths.explain(error))")
-    }
-    let line = "\(door.name) is " + (hold.map { "held \($0.term(at: now))" } ?? "not held")
-    log.add("hold: \(line)" + (author.map { ", by \($0)" } ?? ""))
-    return line
   }
 }
 
@@ -140,6 +112,7 @@ extension Runtime {
           if let seen, let keys = door.door { ledger.updateHolds(for: seen, of: keys, at: now) }
           return ledger.holds
         }
+        workspace.carryHolds()
         guard let lease else { return done(nil) }
         leases.confirm(lease.publish(holds ?? Holds(), at: now), for: door, done: done)
       }

@@ -15,6 +15,8 @@ package struct AlertStore {
   private let testFile: StoredFile
   /// What the rules have done. Only the leading watcher writes it.
   let ruleFile: StoredFile
+  /// A copy of the doors' holds.
+  let holdFile: StoredFile
   private let scheduler: any Scheduler
 
   init(stem: String, on system: System, _ diagnostics: Diagnostics) {
@@ -26,6 +28,8 @@ package struct AlertStore {
       path: stem + ".tested.json", content: "tested", files: system.files, diagnostics: diagnostics)
     ruleFile = StoredFile(
       path: stem + ".rules.json", content: "rules", files: system.files, diagnostics: diagnostics)
+    holdFile = StoredFile(
+      path: stem + ".holds.json", content: "holds", files: system.files, diagnostics: diagnostics)
     scheduler = system.scheduler
   }
 
