@@ -17,28 +17,33 @@ enum CommandTable {
   /// Whether this run has sent a device a command, or somebody a message.
   nonisolated(unsafe) static var hasSent = false
 
-  private static var groups: [(title: String, verbs: [any Verb.Type])] {
+  /// `--help` lists the first verbs of each group, and `help --all` the rare ones too.
+  private static var groups: [(title: String, verbs: [any Verb.Type], rare: [any Verb.Type])] {
     [
-      ("Look", [Watch.self, Status.self, Is.self, Wait.self, History.self, Log.self]),
-      ("Act", [Open.self, Close.self, Stop.self, Trigger.self, SetValue.self, HoldVerb.self]),
-      ("Set up", [Init.self, AccountVerb.self, BrokerVerb.self, Publish.self, Doctor.self]),
-      ("Change the lists", [List.self, Add.self, Edit.self, Remove.self, Move.self]),
-      ("Find devices", [Discover.self, Topics.self, Presets.self, Agents.self]),
+      ("Look", [Watch.self, Status.self, Is.self, History.self], [Wait.self, Log.self]),
+      ("Act", [Open.self, Close.self, Stop.self, Trigger.self, SetValue.self, HoldVerb.self], []),
       (
-        "Guard",
-        [
-          Alert.self, Notifiers.self, Snooze.self, Service.self, Check.self, Metrics.self,
-          LoginVerb.self,
-        ]
+        "Set up", [Demo.self, Init.self, Discover.self, Publish.self, Doctor.self],
+        [AccountVerb.self, BrokerVerb.self, Topics.self, Presets.self, Agents.self, Simulate.self]
       ),
-      ("Keep", [Backup.self, Restore.self]),
-      ("Try", [Demo.self, Simulate.self]),
-      ("Install", [Completions.self, Man.self, Schema.self]),
+      ("Change the lists", [List.self, Add.self, Edit.self, Remove.self], [Move.self]),
+      (
+        "Guard", [Alert.self, Notifiers.self, Service.self],
+        [Snooze.self, Check.self, Metrics.self, LoginVerb.self]
+      ),
+      ("Keep", [], [Backup.self, Restore.self]),
+      ("Install", [], [Completions.self, Man.self, Schema.self]),
     ]
   }
 
+  /// These print an object for each record, and so none if there is no record.
+  private static let streams = [["watch"], ["demo"], ["history"], ["log"]]
+
   static var program: Program {
-    program(of: groups.map { CommandGroup($0.title, $0.verbs.map { $0.command }) })
+    var all = program(
+      of: groups.map { CommandGroup($0.title, ($0.verbs + $0.rare).map { $0.command }) })
+    all.rareCommands = Set(groups.flatMap { $0.rare }.map { $0.command.name })
+    return all
   }
 
   static func run(_ arguments: [String]) -> Int32 {
@@ -62,12 +67,12 @@ enum CommandTable {
     do {
       request = try program.parse(arguments)
     } catch {
+      let asJSON = arguments.prefix { $0 != "--" }.contains(Option.json.flag)
       // A monitoring plugin's caller reads only standard output.
-      if error.exitCode == Check.command.usageExitCode {
+      if error.exitCode == Check.command.usageExitCode, !asJSON {
         Console.output.line(NagiosCheck(failure: error.message).text)
       } else {
-        let flags = arguments.prefix { $0 != "--" }
-        report(Failure(.usage, error.message), asJSON: flags.contains(Option.json.flag))
+        report(Failure(ExitCode(rawValue: error.exitCode) ?? .usage, error.message), asJSON: asJSON)
       }
       return error.exitCode
     }
@@ -88,16 +93,21 @@ enum CommandTable {
     Program(
       name: "garagectl", version: version,
       summary: "Watch and move garage doors and home sensors over MQTT", groups: groups,
-      globalOptions: [.config, .verbose])
+      globalOptions: [.config, .json, .verbose])
   }
 
   private static func verb(named name: String?) -> (any Verb.Type)? {
-    groups.flatMap { $0.verbs }.first { $0.command.name == name }
+    groups.flatMap { $0.verbs + $0.rare }.first { $0.command.name == name }
   }
 
   private static func run(_ invocation: Invocation) -> ExitCode {
+    let context = CommandContext(invocation)
     do {
-      return try verb(named: invocation.path.first)?.run(CommandContext(invocation)) ?? .usage
+      let code = try verb(named: invocation.path.first)?.run(context) ?? .usage
+      if context.has(.json), !streams.contains(invocation.path) {
+        answer(code, context.message ?? (code == .done ? "ok" : "no"))
+      }
+      return code
     } catch {
       report(error, asJSON: invocation.has(.json))
       return error.code
@@ -107,13 +117,18 @@ enum CommandTable {
   /// A script that has asked for JSON gets one object, however early the command fails.
   private static func report(_ failure: Failure, asJSON: Bool) {
     complain(failure.message)
-    if asJSON, !Console.hasOutput { Console.output.line(JSONValue.object(failure.json).compact) }
+    if asJSON { answer(failure.code, failure.message) }
+  }
+
+  /// Prints the object of a command that has printed no JSON of its own.
+  private static func answer(_ code: ExitCode, _ message: String) {
+    if !Console.hasOutput { Console.output.line(JSONValue.object(code.json(message)).compact) }
   }
 }
 
-extension Failure {
-  var json: [JSONMember] {
-    [JSONMember("exit", JSONValue(Int(code.rawValue))), JSONMember("message", .string(message))]
+extension ExitCode {
+  func json(_ message: String) -> [JSONMember] {
+    [JSONMember("exit", JSONValue(Int(rawValue))), JSONMember("message", .string(message))]
   }
 }
 

@@ -122,7 +122,7 @@ extension Option {
     .risky()
   static let dryRun = Option("dry-run", help: "Say what would be sent, and send nothing")
   /// The flags of every command that acts.
-  static let acting: [Option] = [.noWait, .dryRun, .json, .quiet, .timeout]
+  static let acting: [Option] = [.noWait, .dryRun, .quiet, .timeout]
   static let condition = Option(
     "if", value: "CONDITION",
     help: "Send nothing unless this holds: \(Condition.grammar). False exits 5, and unknown 3",

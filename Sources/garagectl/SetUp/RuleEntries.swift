@@ -10,14 +10,13 @@ import TextKit
 enum RuleEntries {
   private static let section = ConfigSection.rules
 
-  static func add(_ context: CommandContext) throws(Failure) {
-    let entry = try Add.entry(for: section, from: context)
+  static func add(_ entry: JSONValue, _ context: CommandContext) throws(Failure) {
     let draft = try context.file.preview { try $0.append(entry, to: [.key(section.name)]) }.config
     guard let rule = draft.rules.last else { return }
     let workspace = context.workspace(for: draft)
     try checkWarnings(of: rule, context, in: workspace)
     try Add.save(entry, in: section, for: context)
-    Console.output.line(rule.sentence.escaped)
+    context.say(rule.sentence.escaped)
     workspace.warnOfUnlistedWords(in: rule.when + rule.conditions)
     if rule.notifiers.isEmpty {
       Console.errors.line(

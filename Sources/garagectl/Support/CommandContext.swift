@@ -15,13 +15,16 @@ struct CommandContext {
   let invocation: Invocation
   let loop: EventLoop
   /// The uptime from which `--timeout` counts.
-  var start: Seconds { stopwatch.start }
-  private let stopwatch = Stopwatch()
+  var start: Seconds { record.start }
+  /// All that `say` has kept.
+  var message: String? { record.lines.isEmpty ? nil : record.lines.joined(separator: "\n") }
+  private let record = Record()
   /// Another user's config, in place of our default one.
   private var othersConfig: String?
 
-  private final class Stopwatch {
+  private final class Record {
     var start = Clock.uptime
+    var lines: [String] = []
   }
 
   init(_ invocation: Invocation, loop: EventLoop = EventLoop()) {
@@ -48,9 +51,14 @@ struct CommandContext {
   }
 
   /// Leaves out of `--timeout` the time that the user has taken to answer.
-  func restartClock() { stopwatch.start = Clock.uptime }
+  func restartClock() { record.start = Clock.uptime }
 
   func has(_ option: Option) -> Bool { invocation.has(option) }
+
+  /// Prints text, or under `--json` keeps it for the `message` that is printed at the end.
+  func say(_ text: String) {
+    if has(.json) { record.lines.append(text) } else { Console.output.line(text) }
+  }
 
   func duration(_ option: Option) throws(Failure) -> Seconds? {
     guard let text = invocation.value(of: option) else { return nil }

@@ -10,7 +10,7 @@ enum AccountVerb: Verb {
     "account", summary: "Show or change the login at the broker",
     discussion: "It never shows the password, and does not connect; `garagectl doctor` tries it.",
     options: ConnectionSettings.accountFlags.options + [
-      ConnectionSettings.passwordInput, ConnectionSettings.accountFlags.unset, .json,
+      ConnectionSettings.passwordInput, ConnectionSettings.accountFlags.unset,
     ],
     examples: [
       Example("garagectl account --username garage --password-stdin", "Type a new password"),

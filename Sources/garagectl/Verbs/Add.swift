@@ -14,18 +14,23 @@ enum Add: Verb {
       see `garagectl add KIND --help`. No command is sent to the device.
       """,
     examples: ["door", "sensor"].flatMap { examples[$0] ?? [] },
-    subcommands: ConfigSection.all.filter(\.isList).map(command(for:)), needsSubcommand: true)
+    subcommands: ConfigSection.all.filter(\.isList).map(subcommand), needsSubcommand: true)
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     guard
       let section = ConfigSection.all.first(where: { $0.singular == context.invocation.path[1] })
     else { return .usage }
+    return try run(for: section, context)
+  }
+
+  static func run(for section: ConfigSection, _ context: CommandContext) throws(Failure) -> ExitCode
+  {
+    var entry = try entry(for: section, from: context)
     let own = ["alerts": Alert.add, "notifiers": Notifiers.add, "rules": RuleEntries.add]
     if let add = own[section.name] {
-      try add(context)
+      try add(entry, context)
       return .done
     }
-    var entry = try entry(for: section, from: context)
     if context.has(DoorLesson.learn) {
       entry = try DoorLesson(for: entry, context).entry()
     } else if context.has(DoorLesson.filter) {
@@ -54,7 +59,7 @@ enum Add: Verb {
       try document.add([entry], to: section.name)
       added = ListItem.all(in: document.root).last { $0.section.name == section.name }
     }
-    if let added { Console.output.line("added \(added.label)") }
+    if let added { context.say("added \(added.label)") }
     if let added, AssumedClosed.isOpenQuestion(for: entry) {
       Console.errors.line(AssumedClosed.note(about: added.name.escaped))
     }
@@ -63,7 +68,8 @@ enum Add: Verb {
   }
 
   /// The entry that the operand and the flags describe.
-  static func entry(for section: ConfigSection, from context: CommandContext) throws(Failure)
+  private static func entry(for section: ConfigSection, from context: CommandContext)
+    throws(Failure)
     -> JSONValue
   {
     let name = KeyChange([.key(section.keys[0].name)], .string(context.operands[0].trimmed()))
@@ -78,14 +84,30 @@ enum Add: Verb {
   }
 
   /// The first key is the operand.
-  static func flags(for section: ConfigSection) -> KeyFlags {
+  private static func flags(for section: ConfigSection) -> KeyFlags {
     KeyFlags(Array(section.keys.dropFirst()))
   }
 
-  private static func command(for section: ConfigSection) -> Command {
+  /// The spelling that we teach. A kind with a verb of its own is added through that.
+  static func spelling(for section: ConfigSection) -> String {
+    let kind = section.singular
+    return ["alert", "notifier"].contains(kind) ? "garagectl \(kind) add" : "garagectl add \(kind)"
+  }
+
+  private static func subcommand(for section: ConfigSection) -> Command {
+    let (kind, taught) = (section.singular, spelling(for: section))
+    return command(
+      kind, for: section,
+      summary: taught.hasSuffix(kind) ? section.help : "The same as `\(taught)`",
+      examples: examples[kind] ?? [Example("garagectl add \(kind) --help", "See its flags")])
+  }
+
+  static func command(
+    _ name: String, for section: ConfigSection, summary: String, examples: [Example] = []
+  ) -> Command {
     let key = section.keys[0]
     return Command(
-      section.singular, summary: section.help,
+      name, summary: summary,
       operands: [
         Operand(
           key.name.uppercased(), help: key.help,
@@ -93,9 +115,7 @@ enum Add: Verb {
       ],
       options: (section.kind == .door ? [DoorLesson.learn, DoorLesson.filter] : [])
         + flags(for: section).options,
-      examples: examples[section.singular] ?? [
-        Example("garagectl add \(section.singular) --help", "See its flags")
-      ])
+      examples: examples)
   }
 
   private static let examples: [String: [Example]] = [
@@ -120,10 +140,6 @@ enum Add: Verb {
       Example("garagectl add scene night --steps 'close left' --steps 'set lamp off'", "Two steps")
     ],
     "screen": [Example("garagectl add screen drive --tiles left --tiles lamp", "Two tiles")],
-    "notifier": [
-      Example("garagectl add notifier me --type mail --to me@example.org", "Through sendmail")
-    ],
-    "alert": [Example("garagectl add alert left --state open --for 10m", "A door left open")],
     "rule": [
       Example(
         "garagectl add rule night --when 'left open for 15m' --between 22:00-06:00 --do 'close left'",

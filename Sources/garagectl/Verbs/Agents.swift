@@ -22,7 +22,7 @@ enum Agents: Verb {
         "info", summary: "Ask which app a device runs, and save it",
         discussion: "It exits 1 if the app is not known. apps.json, beside the config, can add it.",
         operands: [Operand("NAME", help: "The agent", completion: .list("agent"))],
-        options: [.json, .timeout],
+        options: [.timeout],
         examples: [Example("garagectl agent info clock", "See its app, actions and controls")]),
       Command(
         "apps", summary: "List the apps that are known",
@@ -47,16 +47,31 @@ enum Agents: Verb {
     case "info": return try info(context)
     case "export": try export(context)
     case "import": return try takeOver(context)
-    default:
-      let rows = try context.file.apps.apps().apps.map {
-        [
-          $0.name, $0.code,
-          ($0.actions.map(\.name) + $0.controls.map(\.name)).joined(separator: ", "),
-        ]
-      }
-      Console.output.line(Table.lines([["APP", "CODE", "TAKES"]] + rows).joined(separator: "\n"))
+    default: list(try context.file.apps.apps().apps, context)
     }
     return .done
+  }
+
+  private static func list(_ apps: [AgentApp], _ context: CommandContext) {
+    guard !context.has(.json) else {
+      let all = apps.map { json($0, code: $0.code) }
+      return Console.output.line((["apps": .array(all)] as JSONValue).compact)
+    }
+    let rows = apps.map {
+      [
+        $0.name, $0.code,
+        ($0.actions.map(\.name) + $0.controls.map(\.name)).joined(separator: ", "),
+      ]
+    }
+    Console.output.line(Table.lines([["APP", "CODE", "TAKES"]] + rows).joined(separator: "\n"))
+  }
+
+  private static func json(_ app: AgentApp?, code: String) -> JSONValue {
+    [
+      "code": .string(code), "app": JSONValue(app?.name), "supported": .bool(app != nil),
+      "actions": .array((app?.actions ?? []).map { .string($0.name) }),
+      "controls": .array((app?.controls ?? []).map { .string($0.name) }),
+    ]
   }
 
   private static func info(_ context: CommandContext) throws(Failure) -> ExitCode {
@@ -89,13 +104,8 @@ enum Agents: Verb {
     _ app: AgentApp?, code: String, of name: String, _ context: CommandContext
   ) {
     if context.has(.json) {
-      let answer: JSONValue = [
-        "name": .string(name), "code": .string(code), "app": JSONValue(app?.name),
-        "supported": .bool(app != nil),
-        "actions": .array((app?.actions ?? []).map { .string($0.name) }),
-        "controls": .array((app?.controls ?? []).map { .string($0.name) }),
-      ]
-      Console.output.line(answer.compact)
+      let members = [JSONMember("name", .string(name))] + (json(app, code: code).members ?? [])
+      Console.output.line(JSONValue.object(members).compact)
     } else if let app {
       let rows =
         app.actions.map {
@@ -121,7 +131,8 @@ enum Agents: Verb {
       }
     // The shell has made the file that this goes to, for all to read.
     _ = try? context.file.files.makePrivate("/dev/stdout")
-    Console.output.write(SyncString.text(of: entries).utf8)
+    let text = SyncString.text(of: entries)
+    if context.has(.json) { context.say(text) } else { Console.output.write(text.utf8) }
   }
 
   private static func takeOver(_ context: CommandContext) throws(Failure) -> ExitCode {
@@ -139,7 +150,7 @@ enum Agents: Verb {
       try document.carry(shown.renames, since: old)
     }
     _ = try context.file.preview(change)
-    Console.output.line(
+    context.say(
       shown.changes.isEmpty ? "nothing changes" : shown.changes.joined(separator: "\n"))
     guard !shown.changes.isEmpty, !context.has(.dryRun) else { return .done }
     guard context.has(.yes) || (Prompt.isPossible && Prompt.confirm("Save this?", default: false))

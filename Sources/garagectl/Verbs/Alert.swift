@@ -17,7 +17,6 @@ enum Alert: Verb {
       goes out once for each time that its condition holds, with reminders if you ask for them, and \
       an all-clear. With no state and no limit, it tells of every change.
       """,
-    options: [.json],
     examples: [
       Example("garagectl alert add left --state open --for 10m --repeat 30m", "A door left open"),
       Example("garagectl alert add freezer --above -12 --for 5m", "A number past a limit"),
@@ -31,16 +30,8 @@ enum Alert: Verb {
       Example("garagectl alert remove left-open", "Do without it"),
     ],
     subcommands: [
-      Command(
-        "add", summary: "Add an alert",
-        operands: [
-          Operand(
-            "DEVICE", help: "The device, a pattern with * and ?, or broker", completion: .devices)
-        ],
-        options: Add.flags(for: section).options),
-      Command(
-        "list", summary: "List the alerts, how each stands, and what is undelivered",
-        options: [.json]),
+      Add.command("add", for: section, summary: "Add an alert"),
+      Command("list", summary: "List the alerts, how each stands, and what is undelivered"),
       Command(
         "remove", summary: "Remove an alert",
         operands: [Operand("NAME", help: "The alert, as list shows it", completion: .alerts)]),
@@ -55,16 +46,15 @@ enum Alert: Verb {
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     switch context.invocation.path.last {
-    case "add": try add(context)
-    case "remove": try remove(context)
+    case "add": return try Add.run(for: section, context)
+    case "remove": return try Remove.run(context, find: find)
     case "test": return try test(context)
     default: try list(context)
     }
     return .done
   }
 
-  static func add(_ context: CommandContext) throws(Failure) {
-    let entry = try Add.entry(for: section, from: context)
+  static func add(_ entry: JSONValue, _ context: CommandContext) throws(Failure) {
     let config = try context.edit { document in
       try document.append(entry, to: [.key(section.name)])
       guard let rules = try? Config(document.root).alertEntries, let new = rules.last,
@@ -75,7 +65,7 @@ enum Alert: Verb {
       throw Failure(.usage, "not saved: the alert \(twin.name) already says that")
     }
     let name = config.alertEntries.last?.name ?? ""
-    Console.output.line("added alert \(name)")
+    context.say("added alert \(name)")
     let place: [JSONStep] = [.key(section.name), .index(config.alertEntries.count - 1)]
     for warning in config.warnings where warning.path.starts(with: place) {
       complain("warning: " + warning.text)
@@ -94,35 +84,21 @@ enum Alert: Verb {
     }
   }
 
-  private static func remove(_ context: CommandContext) throws(Failure) {
-    var name = context.operands[0]
-    let old = try? context.file.load().config
-    let config = try context.edit { document in
-      let items = ListItem.all(in: document.root).filter { $0.section.name == section.name }
-      // By its position, one can be removed that keeps the config from being read.
-      var index = items.firstIndex { $0.position == name || "\($0.index + 1)" == name }
-      if index == nil {
-        let config = try context.file.check(document).config
-        let rules = try config.alerts(named: name)
-        let names = Set(rules.map(\.name)).sorted()
-        // A device's name must not take an alert from all the others of its pattern.
-        guard names.count == 1,
-          rules[0].pattern == nil || names[0].lowercased() == name.lowercased()
-        else {
-          throw Failure(.usage, "say which alert to remove: \(names.listed())")
-        }
-        (name, index) = (names[0], config.alertEntries.firstIndex { $0.name == names[0] })
-      }
-      if let index { try document.remove(at: items[index].path) }
+  /// An alert also goes by its number, and by its device.
+  private static func find(_ name: String, among all: [ListItem], in document: JSONDocument)
+    throws -> ListItem
+  {
+    let items = all.filter { $0.section.name == section.name }
+    // By its position, one can be removed that keeps the config from being read.
+    if let item = items.first(where: { $0.position == name || "\($0.index + 1)" == name }) {
+      return item
     }
-    // An alert that is added again must not find its old snooze.
-    let (store, left) = (context.workspace(for: config).alerts, Set(config.alerts.map(\.id)))
-    let snoozes = store.snoozes
-    let gone = (old?.alerts ?? []).filter {
-      !left.contains($0.id) && snoozes.end(for: $0) > Clock.uptime
-    }
-    if !gone.isEmpty { try? store.snooze(gone, for: 0) }
-    Console.output.line("removed alert \(name)")
+    let rules = try Config(document.root).alerts(named: name)
+    let names = Set(rules.map(\.name)).sorted()
+    // A device's name must not take an alert from all the others of its pattern.
+    guard names.count == 1, rules[0].pattern == nil || names[0].lowercased() == name.lowercased()
+    else { throw Failure(.usage, "say which alert to remove: \(names.listed())") }
+    return try ListItem(names[0], among: items)
   }
 
   private static func list(_ context: CommandContext) throws(Failure) {
@@ -149,13 +125,13 @@ enum Alert: Verb {
     let workspace = try context.workspace()
     let config = workspace.config
     guard let name = context.operands.first else {
-      return try Notifiers.test(config.notifiers, in: workspace, on: context.loop)
+      return try Notifiers.test(config.notifiers, in: workspace, context)
     }
     if (try? config.alerts(named: name)) == nil, let notifier = config.notifier(named: name) {
-      return try Notifiers.test([notifier], in: workspace, on: context.loop)
+      return try Notifiers.test([notifier], in: workspace, context)
     }
     let rules = try config.alerts(named: name)
     let told = config.notifiers.filter { rules.flatMap(\.notifiers).contains($0.name) }
-    return try Notifiers.test(told, of: rules[0], in: workspace, on: context.loop)
+    return try Notifiers.test(told, of: rules[0], in: workspace, context)
   }
 }

@@ -44,7 +44,7 @@ enum Backup: Verb {
     } catch {
       throw Failure(.usage, "cannot back up to \(target.escaped): \(reason(for: error))")
     }
-    Console.output.line("saved \(target.escaped)")
+    context.say("saved \(target.escaped)")
     return .done
   }
 

@@ -12,9 +12,7 @@ enum BrokerVerb: Verb {
       stays with the host that it was made for.
       """,
     operands: [Operand("URL", .optional, help: "Its URL or host, or adafruit")],
-    options: ConnectionSettings.brokerFlags.options + [
-      ConnectionSettings.brokerFlags.unset, .json,
-    ],
+    options: ConnectionSettings.brokerFlags.options + [ConnectionSettings.brokerFlags.unset],
     examples: [
       Example("garagectl broker mqtt://pi.local", "Use a broker at home"),
       Example("garagectl broker mqtts://pi.local --ca-file ca.pem", "With TLS, and your own CA"),

@@ -2,7 +2,6 @@ import CommandKit
 import GarageCore
 import GarageRuntime
 import GarageViews
-import Platform
 import TextKit
 
 enum Check: Verb {
@@ -32,7 +31,7 @@ enum Check: Verb {
   static func run(_ context: CommandContext) -> ExitCode {
     let check: NagiosCheck
     do { check = try self.check(context) } catch { check = NagiosCheck(failure: error.message) }
-    Console.output.line(check.text)
+    context.say(check.text)
     // Here alone the numbers are Nagios's.
     return ExitCode(rawValue: check.level.rawValue) ?? .noState
   }

@@ -1,6 +1,5 @@
 import CommandKit
 import GarageCore
-import Platform
 import TextKit
 
 enum Completions: Verb {
@@ -20,7 +19,7 @@ enum Completions: Verb {
       throw Failure(
         .usage, "cannot complete for \(context.operands[0].quoted); use \(shells.listed())")
     }
-    Console.output.line(CommandTable.program.completionScript(for: shell))
+    context.say(CommandTable.program.completionScript(for: shell))
     return .done
   }
 }

@@ -11,8 +11,7 @@ import TextKit
 
 enum Demo: Verb {
   private static let timeout: Seconds = 30
-  /// Flags that are handed on to `watch`.
-  private static let views = [Option("plain", help: "Print lines, even on a terminal"), .json]
+  private static let plain = Option("plain", help: "Print lines, even on a terminal")
 
   static let command = Command(
     "demo", summary: "Try it all on a simulated garage",
@@ -20,7 +19,7 @@ enum Demo: Verb {
       Starts a private Mosquitto on loopback and simulated devices, and watches them. It touches \
       none of your files, and leaves nothing behind.
       """,
-    options: views + [Simulate.travelTime],
+    options: [plain, Simulate.travelTime],
     examples: [Example("garagectl demo", "Watch it here, and command it from a second terminal")],
     refusing: [.config])
 
@@ -46,7 +45,7 @@ enum Demo: Verb {
     guard !simulation.isInterrupted else { return .done }
     shed.open()
     Console.errors.line(instructions(config: path))
-    let flags = (views + [.verbose]).filter(context.has).map(\.flag)
+    let flags = [plain, .json, .verbose].filter(context.has).map(\.flag)
     guard
       case .run(let watch) = try? CommandTable.program.parse(["watch", "--config", path] + flags)
     else { return .usage }

@@ -26,7 +26,7 @@ enum Discover: Verb {
       """,
     operands: [Operand("NAME", .many, help: "With --add, the devices to save")],
     options: [
-      add, .json, disabled, listen, prefix, esphome, key, BrickdListing.brickd,
+      add, disabled, listen, prefix, esphome, key, BrickdListing.brickd,
       BrickdListing.secret, .timeout,
     ],
     examples: [

@@ -20,7 +20,7 @@ enum Doctor: Verb {
       moves.
       """,
     operands: [Operand("NAME", .many, help: "The devices; all if left out", completion: .devices)],
-    options: [fix, .json, .timeout],
+    options: [fix, .timeout],
     examples: [
       Example("garagectl doctor", "Check everything"),
       Example("garagectl doctor left --fix", "Cure a door that opens by itself"),
@@ -64,6 +64,7 @@ enum Doctor: Verb {
     report([Diagnosis(.ok, "config", "\(context.file.path.escaped) is valid")])
     report(loaded.warnings.map { Diagnosis(.note, "config", $0) })
     report(workspace.checkFiles() + workspace.checkPrograms() + workspace.checkAlerts())
+    report(context.session(workspace).checkUpgrade())
     let steps = context.session(workspace).checkBroker(
       deadline: context.start + (try context.timeout(for: [])))
     report(steps)

@@ -1,7 +1,6 @@
 import CommandKit
 import GarageConfig
 import GarageCore
-import Platform
 import TextKit
 
 enum Edit: Verb {
@@ -29,9 +28,9 @@ enum Edit: Verb {
     let flags = KeyFlags(found.section.keys)
     let own = flags.options.map(\.name)
     if let foreign = everyFlag.options.first(where: { context.has($0) && !own.contains($0.name) }) {
-      let kind = found.section.singular
+      let add = Add.spelling(for: found.section)
       throw Failure(
-        .usage, "\(found.label) has no \(foreign.flag); see `garagectl add \(kind) --help`")
+        .usage, "\(found.label) has no \(foreign.flag); see `\(add) --help`")
     }
     let changes = try flags.changes(in: context, without: context.invocation.values(of: without))
     guard !changes.isEmpty else {
@@ -39,7 +38,7 @@ enum Edit: Verb {
     }
     // Another edit may have moved it since we looked.
     try context.edit { try $0.change(ListItem(context.operands[0], in: $0.root), by: changes) }
-    Console.output.line("changed \(found.label)")
+    context.say("changed \(found.label)")
     return .done
   }
 }

@@ -26,7 +26,7 @@ enum History: Verb {
       T is a duration such as 12h or 7d, a date such as 2026-03-02 or "2 March", today, \
       yesterday or a weekday. A time such as 18:30 may follow the day, or stand alone.
       """,
-    operands: [names], options: [since, until, graph, .json, csv],
+    operands: [names], options: [since, until, graph, csv],
     examples: [
       Example("garagectl history left", "See why the door opened"),
       Example("garagectl history left --since monday --graph", "Draw its week"),
@@ -157,7 +157,7 @@ enum History: Verb {
         try file.clear(chosen?.map(\.place), in: workspace.historyScope)
       }
     }
-    Console.output.line("cleared the history of \(subject)")
+    context.say("cleared the history of \(subject)")
     return .done
   }
 

@@ -19,7 +19,7 @@ enum HoldVerb: Verb {
       Operand("DOOR", help: "The door", completion: .doors),
       Operand("D", .optional, help: "How long, or off; until it has next been closed if left out"),
     ],
-    options: [.json, .quiet, .timeout],
+    options: [.quiet, .timeout],
     examples: [
       Example("garagectl hold left 2h", "Work in the garage in peace"),
       Example("garagectl hold left", "Until you have closed it yourself"),
@@ -55,11 +55,8 @@ enum HoldVerb: Verb {
     }
     if context.has(.json) {
       let hold = TimeFormatter.current.json(hold: workspace.hold(of: door))
-      let json: JSONValue = [
-        "exit": JSONValue(Int(code.rawValue)), "message": .string(message),
-        "name": .string(door.name), "hold": hold,
-      ]
-      Console.output.line(json.compact)
+      let own = [JSONMember("name", .string(door.name)), JSONMember("hold", hold)]
+      Console.output.line(JSONValue.object(code.json(message) + own).compact)
     }
     return code
   }

@@ -59,7 +59,7 @@ enum Init: Verb {
     }
     try context.edit(settings.apply)
     config.broker?.clientIDWarning.map(complain)
-    Console.output.line("saved \(context.file.path.escaped)")
+    context.say("saved \(context.file.path.escaped)")
     if config.devices.isEmpty { Console.errors.line("Next: `garagectl add door --help`.") }
     return .done
   }

@@ -16,7 +16,6 @@ enum List: Verb {
         "WHAT", .optional, help: "One list, such as doors, or one entry's name",
         completion: .entries)
     ],
-    options: [.json],
     examples: [
       Example("garagectl list", "Show every entry"),
       Example("garagectl list left", "Show the keys of one"),

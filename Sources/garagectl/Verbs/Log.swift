@@ -2,6 +2,7 @@ import CommandKit
 import GarageCore
 import GarageHistory
 import GarageRuntime
+import JSON
 import Platform
 import TextKit
 
@@ -56,25 +57,33 @@ enum Log: Verb {
       complain("the log \(reach); for earlier events, see `garagectl history`")
     }
     if subcommand == "mail" { return try mail(wanted, of: log, context) }
-    if show(wanted), context.has(follow) { try keepShowing(log, after: all, on: context.loop) }
+    if show(wanted, context), context.has(follow) { try keepShowing(log, after: all, context) }
     return .done
   }
 
   /// Returns whether somebody is still reading.
-  private static func show(_ lines: [String]) -> Bool {
-    Console.output.write(LogFile.text(of: lines).utf8)
+  private static func show(_ lines: [String], _ context: CommandContext) -> Bool {
+    let text = context.has(.json) ? lines.map(json).joined() : LogFile.text(of: lines)
+    Console.output.write(text.utf8)
     return Console.loss == nil
   }
 
-  private static func keepShowing(_ log: LogFile, after first: [String], on loop: EventLoop)
+  private static func json(_ line: String) -> String {
+    let time = RollingLog.time(of: line).map { _ in String(line.prefix { $0 != " " }) }
+    let message = String(line.dropFirst(time?.count ?? 0)).trimmed()
+    return (["time": JSONValue(time), "message": .string(message)] as JSONValue).compact + "\n"
+  }
+
+  private static func keepShowing(_ log: LogFile, after first: [String], _ context: CommandContext)
     throws(Failure)
   {
+    let loop = context.loop
     var (shown, isOver) = (first, false)
     loop.on(Signal.ending) { _ in isOver = true }
     while !isOver {
       loop.wait { done in loop.after(0.25) { done(()) } }
       let latest = try log.lines()
-      guard show(RollingLog.lines(of: latest, notIn: shown)) else { return }
+      guard show(RollingLog.lines(of: latest, notIn: shown), context) else { return }
       shown = latest
     }
   }
@@ -84,7 +93,7 @@ enum Log: Verb {
     -> ExitCode
   {
     let outcome = context.loop.wait { log.mail(lines, to: context.operands[0], done: $0) }
-    Console.output.line(try outcome.get())
+    context.say(try outcome.get())
     CommandTable.hasSent = true
     return .done
   }

@@ -13,7 +13,7 @@ enum LoginVerb: Verb {
       It guards a terminal that you have left unattended. Only the broker's ACLs guard the door. \
       For the login at the broker, see `garagectl account`.
       """,
-    options: flags.options + [flags.unset, off, .json],
+    options: flags.options + [flags.unset, off],
     examples: [
       Example(
         "garagectl login --type fingerprint", "Ask before the dashboard, and before a door moves"),

@@ -1,7 +1,6 @@
 import CommandKit
 import GarageConfig
 import GarageCore
-import Platform
 
 enum Man: Verb {
   static let command = Command(
@@ -18,7 +17,7 @@ enum Man: Verb {
           "Exit status", text: "With several devices the highest code wins.", entries: codes),
         ManualSection("Environment", entries: variables), ManualSection("Files", entries: files),
       ]
-    Console.output.line(program.manualPage)
+    context.say(program.manualPage)
     return .done
   }
 

@@ -36,7 +36,7 @@ enum Metrics: Verb {
     if let path = context.invocation.value(of: output), path != "-" {
       try write(text, to: path, files: workspace.system.files)
     } else {
-      Console.output.write(text.utf8)
+      context.say(String(text.dropLast()))
     }
     if let failure { throw failure }
     return .done

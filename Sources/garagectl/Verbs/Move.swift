@@ -1,7 +1,6 @@
 import CommandKit
 import GarageConfig
 import GarageCore
-import Platform
 
 enum Move: Verb {
   private static let before = Option(
@@ -33,7 +32,7 @@ enum Move: Verb {
       try document.move(in: [.key(item.section.name)], from: item.index, to: destination)
       report = "put \(item.label) \(place.name) \(other.name.escaped)"
     }
-    Console.output.line(report)
+    context.say(report)
     return .done
   }
 }

@@ -6,6 +6,7 @@ import GarageNotifiers
 import GarageRuntime
 import GarageSetup
 import GarageViews
+import JSON
 import Platform
 import TextKit
 
@@ -19,7 +20,6 @@ enum Notifiers: Verb {
       GARAGECTL_STATE, GARAGECTL_PREVIOUS, GARAGECTL_PRIORITY and GARAGECTL_MESSAGE, and the event as JSON on its \
       input. It is run again only if it exits 75.
       """,
-    options: [.json],
     examples: [
       Example("garagectl notifier add phone --type ntfy --url https://ntfy.sh/TOPIC", "Your phone"),
       Example("garagectl notifier add hook --type command --command ~/bin/tell", "A script"),
@@ -28,10 +28,8 @@ enum Notifiers: Verb {
       Example("garagectl notifier remove hook", "Do without it"),
     ],
     subcommands: [
-      Command(
-        "add", summary: "Add a notifier", operands: [Operand("NAME", help: "What alerts call it")],
-        options: Add.flags(for: section).options),
-      Command("list", summary: "List the notifiers, and what waits for them", options: [.json]),
+      Add.command("add", for: section, summary: "Add a notifier"),
+      Command("list", summary: "List the notifiers, and what waits for them"),
       Command(
         "test", summary: "Send it a test notice now; exit 4 if it fails",
         operands: [Operand("NAME", help: "The notifier", completion: .notifiers)]),
@@ -42,12 +40,17 @@ enum Notifiers: Verb {
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     switch context.invocation.path.last {
-    case "add": try add(context)
-    case "remove": try remove(context)
+    case "add": return try Add.run(for: section, context)
+    case "remove":
+      return try Remove.run(context) { name, all, _ in
+        let own = all.filter { $0.section.name == section.name }
+        guard let item = try? ListItem(name, among: own) else { throw unknown(name) }
+        return item
+      }
     case "test":
       let (workspace, name) = (try context.workspace(), context.operands[0])
       guard let notifier = workspace.config.notifier(named: name) else { throw unknown(name) }
-      return try test([notifier], in: workspace, on: context.loop)
+      return try test([notifier], in: workspace, context)
     default: try list(context)
     }
     return .done
@@ -56,10 +59,9 @@ enum Notifiers: Verb {
   /// Sends each a test notice, side by side. Its state is `test`, so that no hook acts on it, and
   /// a door command that a hook runs all the same is a dry run.
   static func test(
-    _ notifiers: [Notifier], of rule: AlertRule? = nil, in workspace: Workspace, on loop: EventLoop
-  )
-    throws(Failure) -> ExitCode
-  {
+    _ notifiers: [Notifier], of rule: AlertRule? = nil, in workspace: Workspace,
+    _ context: CommandContext
+  ) throws(Failure) -> ExitCode {
     guard !notifiers.isEmpty else {
       throw Failure(.usage, "there is no notifier; add one with `garagectl notifier add`")
     }
@@ -74,19 +76,20 @@ enum Notifiers: Verb {
     for notifier in notifiers {
       workspace.send(notice, id: workspace.system.crypto.randomID(), by: notifier) { result in
         codes.append(result == .delivered ? .done : .unreachable)
-        if let failure = result.failure { return complain("\(notifier.name): \(failure)") }
-        Console.output.line("\(notifier.name): sent")
+        let line = "\(notifier.name): \(result.failure ?? "sent")"
+        if result.failure == nil || context.has(.json) { context.say(line) }
+        guard result.failure == nil else { return complain(line) }
         do { try workspace.alerts.noteTest(of: notifier) } catch {
           complain("warning: its earlier fault stays, as the test cannot be recorded: \(error)")
         }
       }
     }
-    loop.run { codes.count == notifiers.count }
+    context.loop.run { codes.count == notifiers.count }
     return codes.max() ?? .done
   }
 
-  static func add(_ context: CommandContext) throws(Failure) {
-    let config = try Add.save(try Add.entry(for: section, from: context), in: section, for: context)
+  static func add(_ entry: JSONValue, _ context: CommandContext) throws(Failure) {
+    let config = try Add.save(entry, in: section, for: context)
     guard let added = config.notifiers.last else { return }
     if let caution = added.kind.caution { complain("warning: \(added.name): \(caution)") }
     let joined = config.alertEntries.filter { $0.notifiers.contains(added.name) }.map(\.name)
@@ -95,26 +98,9 @@ enum Notifiers: Verb {
         ? "No alert uses it yet. Each alert without a notify list will use it."
         : "These alerts use it: \(joined.listedBriefly().escaped).")
     Console.errors.line("Try it with: garagectl notifier test \(added.name)")
-    for service in [
-      SystemdService(.user, on: context.loop), SystemdService(.system, on: context.loop),
-    ]
-    .map({ $0.serving(context.file.path) })
-    where service.isOutdated(for: context.workspace(for: config)) {
-      Console.errors.line(
-        "Run `\(service.command("install"))` again, so that it can use this notifier.")
+    for command in context.session(context.workspace(for: config)).serviceUpdates {
+      Console.errors.line("Run `\(command)` again, so that it can use this notifier.")
     }
-  }
-
-  private static func remove(_ context: CommandContext) throws(Failure) {
-    let wanted = context.operands[0].trimmed()
-    try context.edit { document in
-      let item = ListItem.all(in: document.root).first {
-        $0.section.name == section.name && $0.name.lowercased() == wanted.lowercased()
-      }
-      guard let item else { throw unknown(wanted) }
-      try document.remove([item])
-    }
-    Console.output.line("removed notifier \(wanted.escaped)")
   }
 
   private static func unknown(_ name: String) -> Failure {

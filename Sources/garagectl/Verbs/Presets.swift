@@ -13,7 +13,6 @@ enum Presets: Verb {
       it shows what to set on that device, and every key that the preset fills in.
       """,
     operands: [Operand("PRESET", .optional, help: "One preset", completion: .list("presets"))],
-    options: [.json],
     examples: [
       Example("garagectl presets", "See what id means for each"),
       Example("garagectl presets tasmota", "See what tasmota listens to and sends"),

@@ -19,7 +19,7 @@ enum Publish: Verb {
       then do only what --allow gives. With no arguments it shows the settings.
       """,
     operands: [Operand("DOOR", .many, help: "The doors that the hub sees", completion: .doors)],
-    options: flags.options + [flags.unset, off, .json],
+    options: flags.options + [flags.unset, off],
     examples: [
       Example("garagectl publish left --allow close --allow hold", "Let the hub close, not open"),
       Example("garagectl publish --off", "Withdraw every door"),

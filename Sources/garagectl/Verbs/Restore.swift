@@ -31,7 +31,7 @@ enum Restore: Verb {
             .usage, "it would replace \(replaced.listedBriefly()); use --force to do that")
         }
         try plan.carryOut()
-        for line in plan.report { Console.output.line(line) }
+        for line in plan.report { context.say(line) }
       }
     } catch {
       throw Failure(.usage, "cannot restore \(source.escaped): \(Backup.reason(for: error))")

@@ -16,7 +16,11 @@ enum Schema: Verb {
     ], ignoring: [.config, .verbose])
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
-    Console.output.line(context.has(markdown) ? ConfigReference.markdown : ConfigSchema.json.pretty)
+    if context.has(markdown) {
+      context.say(ConfigReference.markdown)
+    } else {
+      Console.output.line(ConfigSchema.json.pretty)
+    }
     return .done
   }
 }

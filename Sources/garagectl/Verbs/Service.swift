@@ -32,7 +32,7 @@ enum Service: Verb {
           """, options: [print, system, user]),
       Command("status", summary: "Say whether it runs; exit 1 if not", options: [system]),
       Command("uninstall", summary: "Stop it, and remove the unit", options: [system]),
-    ])
+    ], refusing: [.json])
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     let verb = context.invocation.path.last

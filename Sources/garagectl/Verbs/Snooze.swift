@@ -2,7 +2,6 @@ import CommandKit
 import GarageConfig
 import GarageCore
 import GarageRuntime
-import Platform
 import TextKit
 
 enum Snooze: Verb {
@@ -26,7 +25,7 @@ enum Snooze: Verb {
     guard let length = text.lowercased() == "off" ? 0 : Seconds(duration: text) else {
       throw Failure(.usage, "a snooze cannot last \(text.quoted); \(Seconds.durationAdvice)")
     }
-    Console.output.line(try workspace.snooze(rules, for: length))
+    context.say(try workspace.snooze(rules, for: length))
     if !workspace.hasWatcher {
       workspace.diagnostics.warn(
         "no watcher of this config runs here for this user; a snooze does not reach other users or machines"

@@ -18,7 +18,7 @@ enum Status: Verb {
       closed.
       """,
     operands: [Operand("NAME", .many, help: "The devices; all if left out", completion: .devices)],
-    options: [.json, .format, cached, .timeout],
+    options: [.format, cached, .timeout],
     examples: [
       Example("garagectl status", "Show every device"),
       Example("garagectl status left", "Print closed, open, or another of its states"),
@@ -99,7 +99,7 @@ enum Status: Verb {
     if let format {
       Console.output.write(view.lines(format).map { $0 + "\n" }.joined().utf8)
     } else if context.has(.json) {
-      let reason = failure?.code == .usage ? failure?.json : nil
+      let reason = failure.flatMap { $0.code == .usage ? $0.code.json($0.message) : nil }
       Console.output.line(JSONValue.object((reason ?? []) + (view.json.members ?? [])).compact)
     } else {
       let lines = isOneWord(context, devices) ? view.words : Table.lines(view.rows)

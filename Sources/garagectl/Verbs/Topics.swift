@@ -17,7 +17,7 @@ enum Topics: Verb {
       list is live: r puts the newest first, the arrows scroll, and q ends it.
       """,
     operands: [Operand("FILTER", .optional, help: "An MQTT filter, such as 'garage/#' (#)")],
-    options: [listen, .json, .timeout],
+    options: [listen, .timeout],
     examples: [
       Example("garagectl topics", "Everything, live"),
       Example("garagectl topics 'tele/+/SENSOR' --listen 5m", "What comes in five minutes"),

@@ -25,7 +25,7 @@ enum Watch: Verb {
         "NAME", .many, help: "The devices; all that are not hidden if left out",
         completion: .devices)
     ],
-    options: [plain, .json, .format, all, screen, ascii],
+    options: [plain, .format, all, screen, ascii],
     examples: [
       Example("garagectl watch", "Watch every device"),
       Example("garagectl watch --json left", "Feed one door's events to a script"),

@@ -78,12 +78,13 @@ import Testing
     try home.run("add", "sensor", "another")
   }
 
-  @Test func removingAnAlertLeavesTheOthersTheirNamesAndNoSnooze() throws {
+  @Test(arguments: [["alert", "remove"], ["remove"]])
+  func removingAnAlertLeavesTheOthersTheirNamesAndNoSnooze(verb: [String]) throws {
     for time in ["1m", "2m"] {
       try home.run("alert", "add", "left", "--state", "open", "--for", time)
     }
     #expect(try home.run("snooze", "left-open", "1h").errors.contains("no watcher"))
-    try home.run("alert", "remove", "left-open")
+    try home.run(verb + ["left-open"])
     try home.run("alert", "add", "left", "--state", "open", "--for", "1m")
     let alerts = try home.run("alert", "list", "--json").json["alerts"]?.array ?? []
     #expect(

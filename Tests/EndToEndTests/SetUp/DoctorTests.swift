@@ -57,6 +57,32 @@ import Testing
     #expect(try faults(home).contains(/odd: .*"ajar".*state_open.*\n.*mute: .*check the topic/))
   }
 
+  @Test func theBreaksThatTouchTheConfigAreNamed() throws {
+    let home = try Home()
+    let plain: JSONValue = ["name": "plain", "state_topic": "a", "command_topic": "a/set"]
+    try home.configure([
+      "doors": [
+        plain, plain.merging(["name": "twin", "state_topic": "b"]),
+        ["name": "top", "state_topic": "c", "sensor_at": "top"],
+        ["name": "slip", "state_topic": "d", "command_topic": "d/set", "travel_tim": 9],
+      ]
+    ])
+    for topic in ["a", "b", "c", "d"] { try home.retain(topic, "open") }
+    home.environment["XDG_STATE_HOME"] = home.path + "/old"
+    try write("", to: home.path + "/old/garagectl/history.sqlite")
+    let output = try home.type("doctor --timeout 30", exits: 1).output
+    let parts = [
+      "top: no sensor shows that it is down", "plain: unless it reports its movement",
+      "FAULT  slip: it is not moved while", "`close --all` cannot command top and slip",
+      "twin sends the press of the door plain", "$XDG_STATE_HOME no longer",
+    ]
+    #expect(parts.filter { !output.contains($0) } == [], "\(output)")
+
+    home.environment["XDG_STATE_HOME"] = nil
+    try home.configure(["doors": [plain.merging(["directional": true])]])
+    #expect(try !home.type("doctor --timeout 30").output.contains("note "))
+  }
+
   @Test func aRetainedCommandIsNamedAndLeftAlone() throws {
     let (home, listener) = try hauntedHome()
     #expect(try faults(home).contains("a message is retained on its command topic c"))

@@ -37,6 +37,20 @@ import Testing
     }
   }
 
+  @Test func helpListsFewCommandsAndAllOnRequest() throws {
+    let home = try Home()
+    func names(_ line: String) throws -> [String] {
+      try home.type(line).output.lines.compactMap { $0.firstMatch(of: /^  ([a-z]+) {2}/) }
+        .map { String($0.1) }
+    }
+    let (few, all) = (try names("--help"), try home.run("__complete", "help", "").output.lines)
+    #expect(few.count <= 22 && few.contains("close"))
+    #expect(try names("help --all") == all && names("--help --all") == all)
+    #expect(try home.type("--help").output.contains("\(all.count - few.count) more commands"))
+    let page = try home.type("man").output
+    #expect(all.filter { !page.contains(".SS \"garagectl \($0)") } == [])
+  }
+
   @Test func theManualsReferenceIsWhatTheTablesGive() throws {
     let saved = try read("\(Home.project)/docs/config.md")
     #expect(try Home().type("schema --markdown").output == saved, "run `make docs`")

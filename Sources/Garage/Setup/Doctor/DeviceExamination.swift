@@ -89,9 +89,7 @@ package final class DeviceExamination: Observer {
       let mark = status.isAssumed ? " (assumed)" : ""
       found.append((.ok, status.state.text.clipped(to: 80).escaped + mark))
     }
-    if status.isOnlyAssumedClosed {
-      found.append((.note, "no sensor shows that it is down; set assume_closed to accept that"))
-    }
+    found += status.upgradeNotes.map { (.note, $0) }
     if status.isObstructed {
       found.append((.note, "it is obstructed; clear its way"))
       warnings.removeAll { $0 == "\(device.name) is obstructed" }

@@ -1,7 +1,7 @@
 extension Program {
   /// The help for the command that `route` leads to, or with no route the overview.
-  public func help(for route: [Command]) -> String {
-    guard let command = route.last else { return overview }
+  public func help(for route: [Command], showsAll: Bool = false) -> String {
+    guard let command = route.last else { return overview(without: showsAll ? [] : rareCommands) }
     var usages = command.needsSubcommand ? [] : [usage(of: route)]
     let subcommands = command.subcommands
     if !subcommands.isEmpty { usages.append("\(title(of: route)) COMMAND") }
@@ -43,15 +43,17 @@ extension Program {
     ([name] + route.map(\.name)).joined(separator: " ")
   }
 
-  private var overview: String {
-    let width = commands.map(\.name.count).max()
+  private func overview(without rare: Set<String>) -> String {
+    let width = commands.map(\.name).filter { !rare.contains($0) }.map(\.count).max()
     let lists = groups.map { group in
-      Layout.table(group.title, group.commands.map { ($0.name, $0.summary) }, termWidth: width)
+      let rows = group.commands.filter { !rare.contains($0.name) }.map { ($0.name, $0.summary) }
+      return Layout.table(group.title, rows, termWidth: width)
     }
+    let more = rare.isEmpty ? "" : "\nFor \(rare.count) more commands: \(name) help --all"
     let options = Layout.table("Options", (globalOptions + [.help, .version]).map(\.helpRow))
     return
       ([Layout.wrap(summary + "."), "Usage: \(name) COMMAND [OPTIONS]"] + lists
-      + [options, "For a command's flags and examples: \(name) help COMMAND"])
+      + [options, "For a command's flags and examples: \(name) help COMMAND" + more])
       .filter { !$0.isEmpty }.joined(separator: "\n\n")
   }
 }

@@ -8,7 +8,7 @@ extension Program {
     }
     var parser = Parser(program: self)
     for word in arguments { parser.take(word) }
-    return try parser.finish()
+    return try parser.finish(showsAll: arguments.contains("--all"))
   }
 }
 
@@ -50,10 +50,10 @@ struct Parser {
     }
   }
 
-  mutating func finish() throws(UsageError) -> Request {
+  mutating func finish(showsAll: Bool) throws(UsageError) -> Request {
     if let pending { recordBare(pending) }
     if wantsHelp || invocation.has(.help), !hasUnknownCommand {
-      return .help(program.help(for: route))
+      return .help(program.help(for: route, showsAll: showsAll))
     }
     for name in route.first?.refusedOptions ?? [] where invocation.given[name] != nil {
       note("\(commandName) has no flag --\(name); \(advice(nil))")

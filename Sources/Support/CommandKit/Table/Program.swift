@@ -6,6 +6,8 @@ public struct Program: Sendable {
   public var groups: [CommandGroup]
   /// Flags that every command takes, before or after its name. `--help` is added to them.
   public var globalOptions: [Option]
+  /// The commands that only `help --all` lists.
+  public var rareCommands: Set<String> = []
   public var manualSections: [ManualSection] = []
 
   public init(
