@@ -56,6 +56,58 @@ struct RuleTests {
     #expect(garage.home.told.dropFirst() == [hasAlert ? "clear motion" : "seeing motion"])
   }
 
+  @Test(arguments: ["unavailable", "offline", "unknown"])
+  func aSensorThatSaysItIsDeadIsNoNo(word: String) throws {
+    let garage = RuledGarage(
+      RuledGarage.night.with(["if": "motion not detected"]), RuledGarage.arrive, door: "open")
+    garage.home.say("car", "home")
+    try garage.home.watch()
+    garage.home.say("motion", word)
+    garage.home.pass(100)
+    garage.move(to: "closed")
+    for state in [word, "home"] { garage.home.say("car", state) }
+    #expect(garage.presses() == [])
+  }
+
+  @Test func aRuleThatHasFiredStaysSoWhenItsStepsAreEdited() throws {
+    let rule: JSONValue = ["name": "away", "when": "car away", "do": "close left"]
+    let garage = RuledGarage(rule, door: "open")
+    try garage.home.watch()
+    garage.home.pass(30)
+    garage.move(to: "open")
+    garage.configure([rule.with(["do": ["set lamp on", "close left"]])], door: nil)
+    garage.home.pass(30)
+    #expect(garage.presses() == ["CLOSE"] && garage.lamp() == [])
+  }
+
+  @Test func closeAllWaitsForADoorThatIsStillMoving() throws {
+    let home = Household()
+    let doors = [ReedDoor(isOpen: true, in: home), ReedDoor("right", isOpen: false, in: home)]
+    home.configure([
+      "doors": .array(doors.map { $0.entry() }),
+      "rules": [["name": "all", "when": "left open for 20s", "do": "close --all", "unwarned": true]],
+    ])
+    try home.watch()
+    home.pass(17)
+    doors[1].press()
+    home.pass(40)
+    #expect(doors.map(\.height) == [0, 0])
+  }
+
+  @Test func aDoorWhoseClosedIsOnlyAssumedIsClosedOnTime() throws {
+    let home = Household()
+    home.broker.retained["top"] = "OFF"
+    home.configure([
+      "doors": [["name": "left", "command_topic": "set", "open_sensor": ["topic": "top"]]],
+      "rules": [RuledGarage.night.with(["when": "left open for 10s", "unwarned": true])],
+    ])
+    let presses = home.listen(to: "set")
+    try home.watch()
+    home.say("top", "ON")
+    home.pass(11)
+    #expect(presses() == ["CLOSE"])
+  }
+
   @Test func anObstructionIsToldOnceAndItFiresWhenThatEnds() throws {
     let garage = RuledGarage(RuledGarage.night, door: "open")
     garage.home.say("beam", "obstructed")

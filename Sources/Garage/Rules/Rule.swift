@@ -73,6 +73,11 @@ package struct Rule: Equatable, Sendable {
     return when.flatMap { $0.device.sourcePlaces + [$0.claim] }.joined(separator: "\n")
   }
 
+  /// What it does, likewise.
+  var stepsKey: String {
+    steps.map { "\($0.turn) \($0.command.label(for: ""))" }.joined(separator: "\n")
+  }
+
   /// The rule in plain words.
   package var sentence: String {
     let lead =

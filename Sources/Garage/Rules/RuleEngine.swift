@@ -34,7 +34,7 @@ package struct RuleEngine {
       var record = RuleRecord(of: rule)
       let own = named[rule.name].flatMap { $0.trigger == record.trigger ? $0 : nil }
       record = own ?? orphans[record.trigger]?.popLast() ?? record
-      record.name = rule.name
+      record.follow(rule)
       guard var machine = before, machine.rule == rule else {
         // An edit may have cured it.
         if before != nil { record.paused = nil }

@@ -95,7 +95,12 @@ extension RuleFacts {
     }
     let lead = "\(status.name) is \(value.text.clipped(to: 80).quoted), which is not"
     guard let word = condition.word else { return value.number == nil ? "\(lead) a number" : nil }
-    return status.isOffItsMap && !word.describes(status) ? "\(lead) in its map" : nil
+    guard !word.describes(status) else { return nil }
+    // A last will may land on a state's topic.
+    if value.matches(DeviceState.offline.text), word.text.lowercased() != "online" {
+      return "\(status.name) says that it is offline"
+    }
+    return status.isOffItsMap ? "\(lead) in its map" : nil
   }
 
   private func outlook(of condition: Condition) -> Outlook {

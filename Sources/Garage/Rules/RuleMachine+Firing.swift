@@ -37,7 +37,11 @@ extension RuleMachine {
         }
         lastExcuse = .hindered(obstacle)
         if obstacle.kind == .needless { record.done.insert(index) }
-        if obstacle.kind == .lasting { tellOnce(obstacle.text, about: step.device, at: facts.now) }
+        // A time of day tells of what is still undone when its minute is over.
+        guard obstacle.kind == .lasting || (obstacle.kind == .passing && !rule.when.isEmpty) else {
+          continue
+        }
+        tellOnce(obstacle.text, about: step.device, at: facts.now)
       }
     }
     guard firing?.running.isEmpty == true else { return }

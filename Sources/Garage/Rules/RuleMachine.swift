@@ -124,14 +124,14 @@ package struct RuleMachine {
   /// wait for its doors.
   private mutating func obstacle(_ facts: some RuleFacts) -> Obstacle? {
     let doors = remaining.filter { rule.steps[$0].doorVerb != nil }
-    var obstacles: [Obstacle] = []
-    for index in doors.isEmpty || rule.when.isEmpty ? remaining : doors {
-      guard let obstacle = facts.obstacle(to: rule.steps[index]), obstacle.kind != .needless else {
-        guard let retry, facts.now.uptime < retry.time else { return nil }
-        wake(at: retry.time)
-        return retry.obstacle
-      }
-      obstacles.append(obstacle)
+    let steps = (doors.isEmpty || rule.when.isEmpty ? remaining : doors).map { rule.steps[$0] }
+    let obstacles = steps.compactMap(facts.obstacle).filter { $0.kind != .needless }
+    guard obstacles.count == steps.count else {
+      // To close the first door may make `when` false, and the last would then be left open.
+      if !isFleeting, let travel = obstacles.first(where: { $0.kind == .passing }) { return travel }
+      guard let retry, facts.now.uptime < retry.time else { return nil }
+      wake(at: retry.time)
+      return retry.obstacle
     }
     return obstacles.first { $0.kind == .lasting } ?? obstacles.first { $0.kind != .held }
       ?? obstacles.first

@@ -11,8 +11,9 @@ package struct RuleRecord: Equatable, Sendable {
     case replaced
   }
 
-  var name: String
+  private(set) var name: String
   let trigger: String
+  private var steps: String
   /// The places of the steps that have had their turn, since `when` was false or the time came.
   var done: Set<Int> = []
   /// Whether the user has all that is to be said of the steps that have not.
@@ -30,6 +31,14 @@ package struct RuleRecord: Equatable, Sendable {
   init(of rule: Rule) {
     name = rule.name
     trigger = rule.triggerKey
+    steps = rule.stepsKey
+  }
+
+  /// Goes on for a rule with the same trigger. One that has fired stays so, whatever its steps are
+  /// changed to.
+  mutating func follow(_ rule: Rule) {
+    if steps != rule.stepsKey, !done.isEmpty { done = Set(rule.steps.indices) }
+    (name, steps) = (rule.name, rule.stepsKey)
   }
 
   mutating func rearm() { (done, isTold) = ([], false) }
@@ -38,6 +47,7 @@ package struct RuleRecord: Equatable, Sendable {
     guard let name = json["name"]?.string, let trigger = json["trigger"]?.string else { return nil }
     self.name = name
     self.trigger = trigger
+    steps = json["steps"]?.string ?? ""
     done = Set(json["done"]?.array?.compactMap(\.int) ?? [])
     isTold = json["told"] == true
     dayNumber = json["day"]?.int.flatMap { abs($0) < 1 << 24 ? $0 : nil }
@@ -52,7 +62,7 @@ package struct RuleRecord: Equatable, Sendable {
       return nil
     }
     return [
-      "name": .string(name), "trigger": .string(trigger),
+      "name": .string(name), "trigger": .string(trigger), "steps": .string(steps),
       "done": .array(done.sorted().map { JSONValue($0) }), "told": .bool(isTold),
       "day": dayNumber.map { JSONValue($0) } ?? .null, "noticed": coder.encode(noticed),
       "paused": coder.encode(paused), "blind": JSONValue(blindness?.rawValue),

@@ -19,6 +19,8 @@ package struct SystemdService {
     "HTTPS_PROXY", "no_proxy", "NO_PROXY",
   ]
 
+  /// Tells what was done.
+  package var say: (String) -> Void = Console.output.line
   private var name = "garagectl.service"
   private let manager: Manager
   private let loop: EventLoop
@@ -140,27 +142,27 @@ package struct SystemdService {
     } catch {
       throw Failure(.usage, "cannot write \(path.escaped): \(error)")
     }
-    Console.output.line("wrote \(path.escaped)")
+    say("wrote \(path.escaped)")
     for step in [["daemon-reload"], ["enable", name], ["restart", name]] {
       try systemctl(step)
     }
     if let account {
-      return Console.output.line(
+      return say(
         "the watcher is running as \(account.name.escaped), and starts at every boot")
     }
     // Otherwise the alerts would end with the user's last session.
     let loginctl = Path.folder(of: ChildProcess.locate("systemctl") ?? "") + "/loginctl"
     let linger = Launch([loginctl, "--no-ask-password", "enable-linger"], timeout: 60)
     guard loop.wait({ loop.system.processes.run(linger, done: $0) }).failure != nil else {
-      return Console.output.line("the watcher is running, also while you are logged out")
+      return say("the watcher is running, also while you are logged out")
     }
-    Console.output.line("the watcher is running, and starts whenever you log in")
+    say("the watcher is running, and starts whenever you log in")
     Console.errors.line(
       "It ends when you log out, until you run: sudo loginctl enable-linger $USER")
   }
 
   package func uninstall() throws(Failure) {
-    guard isInstalled else { return Console.output.line("the service is not installed") }
+    guard isInstalled else { return say("the service is not installed") }
     try checkMayChange("uninstall")
     do {
       try systemctl(["disable", "--now", name])
@@ -174,12 +176,12 @@ package struct SystemdService {
     // systemd lists a unit that has failed even after its file is gone. For any other, this fails.
     _ = try? systemctl(["reset-failed", name])
     _ = try? systemctl(["daemon-reload"])
-    Console.output.line("removed \(path.escaped)")
+    say("removed \(path.escaped)")
   }
 
   package func status(for workspace: @autoclosure () -> Workspace?) throws(Failure) -> ExitCode {
     guard isInstalled else {
-      Console.output.line("the service is not installed; run `\(command("install"))`")
+      say("the service is not installed; run `\(command("install"))`")
       return .no
     }
     let answer = try systemctl(["show", "--property=ActiveState,StatusText", name])
@@ -190,7 +192,7 @@ package struct SystemdService {
       ? value("StatusText")
       : "see `\((["journalctl"] + scopeFlags).joined(separator: " ")) -u \(name.dropLast(".service".count))`"
     let state = isActive ? "running" : "not running (\(value("ActiveState")))"
-    Console.output.line("the service is \(state)" + (detail.isEmpty ? "" : ": \(detail)"))
+    say("the service is \(state)" + (detail.isEmpty ? "" : ": \(detail)"))
     if let workspace = workspace(), isOutdated(for: workspace) {
       workspace.diagnostics.warn(
         "its unit does not fit this program and config; run `\(command("install"))`")

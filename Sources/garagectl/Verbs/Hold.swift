@@ -19,7 +19,7 @@ enum HoldVerb: Verb {
       Operand("DOOR", help: "The door", completion: .doors),
       Operand("D", .optional, help: "How long, or off; until it has next been closed if left out"),
     ],
-    options: [.json, .quiet, .timeout],
+    options: [.quiet, .timeout],
     examples: [
       Example("garagectl hold left 2h", "Work in the garage in peace"),
       Example("garagectl hold left", "Until you have closed it yourself"),
@@ -31,7 +31,7 @@ enum HoldVerb: Verb {
     let door = try workspace.config.device(named: context.operands[0])
     let term = try term(context.operands.dropFirst().first)
     let (id, timeout) = (workspace.system.crypto.randomID(), try context.timeout(for: []))
-    var message = try workspace.hold(door, term, id: id)
+    var message = try workspace.hold(door, term, id: id, by: HookMark.current.map { _ in "a hook" })
     let session = context.session(workspace)
     let runtime = session.runtime([door], for: .command)
     let obstacle: LeaseClient.State? = context.loop.wait { done in
@@ -46,6 +46,9 @@ enum HoldVerb: Verb {
       workspace.diagnostics.warn("the watcher will tell other machines later: \(failure.message)")
     case .down(let failure)?:
       (code, message) = (.unreachable, "\(message), but only on this machine: \(failure.message)")
+    case nil where workspace.config.rules.isEmpty && workspace.config.broker?.lease ?? .off == .off:
+      workspace.diagnostics.warn(
+        "this config has no rules, and without the lease no other machine hears of a hold")
     default: break
     }
     if code != .done {
@@ -55,11 +58,8 @@ enum HoldVerb: Verb {
     }
     if context.has(.json) {
       let hold = TimeFormatter.current.json(hold: workspace.holds[door.name])
-      let json: JSONValue = [
-        "exit": JSONValue(Int(code.rawValue)), "message": .string(message),
-        "name": .string(door.name), "hold": hold,
-      ]
-      Console.output.line(json.compact)
+      let own = [JSONMember("name", .string(door.name)), JSONMember("hold", hold)]
+      Console.output.line(JSONValue.object(code.json(message) + own).compact)
     }
     return code
   }

@@ -40,12 +40,13 @@ enum Service: Verb {
       throw Failure(.usage, "--user goes with --system")
     }
     var service = SystemdService(context.has(system) ? .system : .user, on: context.loop)
+    service.say = context.say
     if verb == "install" || context.has(print) {
       let account = context.has(system) ? try account(context) : nil
       let workspace = try context.onBehalf(of: account).workspace()
       service = service.serving(workspace.file.path)
       if context.has(print) {
-        Console.output.write(try service.unit(for: workspace, as: account).text.utf8)
+        context.say(try service.unit(for: workspace, as: account).text.trimmed())
       } else {
         try service.install(for: workspace, as: account)
       }
@@ -61,7 +62,8 @@ enum Service: Verb {
       return isNamed || own.isInstalled ? own : first
     }
     service = choose(service)
-    let machines = choose(SystemdService(.system, on: context.loop))
+    var machines = choose(SystemdService(.system, on: context.loop))
+    machines.say = context.say
     let found = !service.isInstalled && machines.isInstalled ? machines : service
     guard verb == "uninstall" else {
       return try found.status(for: try? context.onBehalf(of: found.account).workspace())

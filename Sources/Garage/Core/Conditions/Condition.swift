@@ -128,7 +128,8 @@ package struct Condition: Equatable, Sendable {
   /// The uptime at which time alone may make it true.
   package func ripens(from status: DeviceStatus, past: StatePast?) -> Seconds? {
     guard let duration, let past else { return nil }
-    return run(in: past, before: status).map { $0.start + duration }
+    let sure = past.run { !status.isGuess($0) }?.start ?? -.infinity
+    return run(in: past, before: status).map { max($0.start, sure) + duration }
   }
 
   private func holds(for status: DeviceStatus) -> Bool? {

@@ -28,6 +28,8 @@ package struct StateWord: Equatable, Sendable {
     let words = device.stateWords
     if let word = (words + Self.absences).first(where: { $0.lowercased() == lower }) {
       text = word
+    } else if device.kind != .door, text.isUnavailable {
+      text = DeviceState.unknown.text
     } else if device.kind != .door, let word = device.value(of: text)?.text, words.contains(word) {
       text = word
     } else if device.sensor != nil, device.sensor?.binary == nil {

@@ -21,10 +21,14 @@ package struct TimeWindow: Equatable, Sendable {
 
   package var text: String { "\(start.text)-\(end.text)" }
 
-  /// Whether it can ever have this time. With the sun that depends on the season.
+  /// Whether it can have this time in any season. With both the sun and the clock, that depends on
+  /// the zone.
   package func mayContain(_ time: TimeOfDay) -> Bool {
-    guard case (.clock, .clock, .clock) = (start, end, time) else { return true }
-    return contains(time.time(on: 10, zone: 0), zone: 0)
+    switch (start, end, time) {
+    case (.clock, .clock, .clock), (.sun, .sun, .sun):
+      stride(from: 10, to: 375, by: 15).contains { contains(time.time(on: $0, zone: 0), zone: 0) }
+    default: true
+    }
   }
 
   /// `zone` is how far local time is ahead of UTC.

@@ -48,7 +48,12 @@ package struct Sensor: Equatable, Sendable {
       let payloads = PayloadMap([(binary.payloadOn, levels.on), (binary.payloadOff, levels.off)])
       return payloads.meaning(of: text) ?? (plain.isFailedReading ? "unknown" : nil)
     }
-    let value = words.meaning(of: text) ?? (plain.isFailedReading ? "unknown" : plain)
+    let value = words.meaning(of: text) ?? (plain.isFailedReading || plain.isUnavailable ? "unknown" : plain)
     return value.isEmpty ? nil : value
   }
+}
+
+extension String {
+  /// Whether it is Home Assistant's word for an entity that is dead.
+  var isUnavailable: Bool { utf8.count < 16 && trimmed().lowercased() == "unavailable" }
 }

@@ -100,6 +100,7 @@ extension Tracker {
       }
       if case .text(let text) = selection {
         value = device.value(of: text)
+        if value == nil, device.kind != .door, text.isUnavailable { value = .text("unknown") }
         // Radio sensors share a topic with the neighbours'.
         if value == nil, device.sensor?.binary != nil { return }
         if value == nil, device.sources[index].isForAnother(selection) { return }

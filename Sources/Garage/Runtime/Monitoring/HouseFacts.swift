@@ -88,7 +88,11 @@ extension Runtime {
   package var outlooks: [Outlook] {
     var engine = RuleEngine()
     engine.load(workspace.config.rules, records: workspace.ruleRecords)
-    _ = engine.advance(with: HouseFacts(monitor, in: workspace))
-    return engine.machines.map(\.outlook)
+    let facts = HouseFacts(monitor, in: workspace)
+    _ = engine.advance(with: facts)
+    return engine.machines.map { machine in
+      let bar = machine.rule.steps.compactMap(facts.obstacle).first { $0.kind == .barred }
+      return bar.map(Outlook.hindered) ?? machine.outlook
+    }
   }
 }

@@ -44,9 +44,13 @@ extension Workspace {
   private func checkHooks() -> [Diagnosis] {
     let doors = config.devices.filter { $0.kind == .door || $0.scene?.doorSteps.isEmpty == false }
     let names = Set(doors.compactMap { $0.name.lowercased().split(separator: " ").first })
+    func isProgram(_ word: Substring) -> Bool {
+      let name = word.split(separator: "/").last ?? ""
+      return name.hasSuffix("garagectl") || name.hasPrefix("garagectl-")
+    }
     func movesDoor(_ line: Substring) -> Bool {
       let words = line.lowercased().split { $0.isWhitespace || "\"',;()[]".contains($0) }
-      let rest = words.drop { !$0.hasSuffix("garagectl") }.prefix {
+      let rest = words.drop { !isProgram($0) }.prefix {
         !["&&", "||", "|"].contains($0)
       }
       let verbs = ["open", "close", "trigger", "is", "wait", "status", "history", "alert"]
