@@ -81,7 +81,7 @@ struct HoldTests {
     let (machine, path) = (garage.home.machine, Garagectl.configPath)
     if isWatched { try garage.home.watch() }
     try garage.home.hold(.untilClosed)
-    garage.home.broker.restart(with: ["left/state": "open"])
+    garage.home.broker.retained = ["left/state": "open"]
     var text = machine[path] ?? ""
     for (old, new) in edit { text = text.replacing(old, with: new) }
     machine[path] = text.replacing("north/state", with: "left/state")

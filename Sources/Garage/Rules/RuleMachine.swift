@@ -101,9 +101,10 @@ package struct RuleMachine {
     case .hindered where rule.needsLiveChange, .unknown where rule.needsLiveChange: giveUp(at: now)
     case .unmet where rule.needsLiveChange && !isInWindow(facts, at: nil): giveUp(at: now)
     case .hindered(let obstacle):
-      let isNews = obstacle.kind == .lasting || (obstacle.kind == .barred && isFleeting)
+      let isNews = obstacle.kind != .held && (obstacle.kind != .barred || isFleeting)
       hinderedSince = isNews ? hinderedSince ?? now.uptime : nil
-      guard let due = hinderedSince.map({ $0 + Self.grace }), !record.isTold else { break }
+      let wait = obstacle.kind == .passing ? 2 * Self.patience : Self.grace
+      guard let due = hinderedSince.map({ $0 + wait }), !record.isTold else { break }
       now.uptime >= due ? tellOnce(obstacle.text, at: now) : wake(at: due)
     default: break
     }
