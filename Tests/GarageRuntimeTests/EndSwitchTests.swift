@@ -173,6 +173,16 @@ import TextKit
     #expect(try home.outcome(.trigger) == .refused(.obstructed))
   }
 
+  @Test func aPressInMidTravelGivesAWatchersDoorMoreTime() throws {
+    build(bottom: nil, top: "OFF", ["directional": true, "payload_stop": "STOP"])
+    let watcher = try home.watch()
+    for verb in [DoorVerb.open, .stop, .open] {
+      #expect(try home.run(verb, "left", waits: false) == .done)
+      home.pass(4)
+    }
+    #expect(!watcher.states(of: "left").dropFirst().contains("closed"))
+  }
+
   @Test func eachSwitchMustKeepReporting() throws {
     build(bottom: "ON", top: "OFF", ["expire_after": 30])
     let watcher = try home.watch()

@@ -140,12 +140,9 @@ extension Judge {
   /// Only a push button that cannot tell the top from half way is refused after the first.
   private func hasUnseenClose(_ answer: Answer) -> Bool {
     let door = record.doors[answer.door]
-    // Off a switch at the top, a door reads as closed only once it has had its travel time.
-    let transit = door.sensing == .topSwitch ? door.travelTime : 0
-    let seen = words(.state, of: answer.door, until: answer.asked).last { word in
-      word.meaning.allows.contains(.closed) && !word.meaning.allows.contains(.open)
-        && (door.sensing != .topSwitch || door.assumesClosed)
-        && word.hearings.contains { $0.time >= word.time + transit && $0.time <= answer.asked }
+    let seen = words(.state, of: answer.door, until: answer.asked).last {
+      $0.meaning.allows.contains(.closed) && !$0.meaning.allows.contains(.open)
+        && (door.sensing != .topSwitch || door.assumesClosed) && $0.wasHeard(until: answer.asked)
     }
     let unseen = record.presses.filter {
       $0.door == answer.door && $0.effect?.state == .closing && $0.sent > seen?.time ?? 0

@@ -107,10 +107,10 @@ package struct ExternalPressTracker: Sendable {
     (next.state, next.marks, next.position) != (state, observation.marks, observation.position)
   }
 
-  /// Whether a belief has taken in the last report.
+  /// Whether a belief allows the last report. After a press in mid-travel, it allows more too.
   package func isCurrent(in belief: DoorBelief) -> Bool {
-    belief.poses.isSubset(
-      of: (observation.settings.sensing ?? door.sensing).poses(reading: state))
+    !belief.poses.isDisjoint(
+      with: (observation.settings.sensing ?? door.sensing).poses(reading: state))
   }
 
   /// Takes in a state. `previous` is what the door said until just now.
