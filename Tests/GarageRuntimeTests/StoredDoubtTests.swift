@@ -42,6 +42,27 @@ import Testing
     }
   }
 
+  @Test func anOlderDoubtDoesNotReplaceWhatAWatcherHasHeard() throws {
+    home.configure(["doors": [home.door("left", "opening", ["availability_topic": "link"])]])
+    let watcher = try home.watch()
+    home.say("link", "online", retain: false)
+    let path = try #require(home.machine.paths.first { $0.hasSuffix("-doubt.json") })
+    let older = home.machine[path]
+    home.say("left/state", "open", retain: false)
+    home.broker.stop()
+    // As from a process that has missed the `open`.
+    home.machine[path] = older
+    home.broker.start()
+    home.pass(5)
+    #expect(watcher.states(of: "left") == ["opening", "open", "unknown"])
+  }
+
+  @Test func aStopToASilentDoorThatReportsByItselfIsNotConfirmed() throws {
+    let keys: JSONValue = ["expire_after": 20, "directional": true, "payload_stop": "STOP"]
+    home.configure(["doors": [home.door("left", nil, keys)]])
+    #expect(try home.run(.stop, "left") == .unconfirmed)
+  }
+
   @Test func anEditOfTheDoorKeepsItsDoubt() throws {
     home.configure(["doors": [home.door()]])
     let watcher = try home.watch()

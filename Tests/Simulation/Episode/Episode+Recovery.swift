@@ -19,8 +19,8 @@ extension Episode {
       pass(settling)
       // As a refusal advises. A switch at the top cannot show in any other way where the door is.
       for door in household.doors where door.facts.sensing == .topSwitch && way == .opening {
-        status(of: door.names)
-        pass(1)
+        let run = status(of: door.names)
+        world.run(for: 60) { run?.process.state == .dead }
       }
     }
     // A door that a watcher saw late at its other end counts as moving from then.

@@ -52,7 +52,8 @@ extension DoorMachine {
   }
 
   private func canShowStop(_ ledger: DoorLedger) -> Bool {
-    let isMute = state != .offline && [.open, .unknown].contains(observation.presumed)
+    let said = state == .offline ? state : observation.presumed
+    let isMute = said == .open || (said == .unknown && expireAfter == nil)
     return !observation.marks.contains(.inferred)
       && (!isMute || ledger.sensing(of: door, observation) == .words)
   }

@@ -53,6 +53,8 @@ package struct DoorMachine: Sendable {
   package static let pressGap: Seconds = 2
 
   private let configured: Door
+  /// A door that has this reports by itself, so its silence is a fault.
+  let expireAfter: Seconds?
   package let command: DoorCommand
   /// What the command usually sends.
   let publication: Publication
@@ -84,6 +86,7 @@ package struct DoorMachine: Sendable {
   {
     publication = try command.publication(for: device)
     configured = device.door ?? Door()
+    expireAfter = device.expireAfter
     self.command = command
     self.id = id
     self.deadline = deadline

@@ -33,11 +33,21 @@ extension House {
   package mutating func recall(_ doubt: StoredDoubt, for name: String) {
     guard let index = positions[name], trackers[index].doubt != doubt else { return }
     trackers[index].doubt = doubt
+    let tracker = trackers[index]
+    let isRetained = tracker.wordTopic.flatMap { store.places[$0] }.map {
+      store.records[$0].isCurrentWordRetained
+    }
     // After a reload, we know more of a topic that we have been listening to.
     for place in places[index] where store.records[place].isFirstLookOpen {
       store.recall(doubt.retained[store.records[place].topic.name] ?? [], at: place)
     }
     trackers[index].recall(doubt.knowledge)
+    // We have overruled the store too, and nobody can tell whose report is the newer.
+    if isRetained == false, case .lapsed(let ours) = tracker.word,
+      case .lapsed(let theirs) = trackers[index].word, ours != theirs
+    {
+      trackers[index].giveUpState()
+    }
   }
 
   /// Releases before 2.0 stored no doubt. What one of them has only just heard live stands in for it.
