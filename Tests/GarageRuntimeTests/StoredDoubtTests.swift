@@ -42,19 +42,21 @@ import Testing
     }
   }
 
-  @Test func anOlderDoubtDoesNotReplaceWhatAWatcherHasHeard() throws {
-    home.configure(["doors": [home.door("left", "opening", ["availability_topic": "link"])]])
+  @Test(arguments: ["opening", "closed"])
+  func anOlderDoubtDoesNotReplaceWhatAWatcherHasHeard(first: String) throws {
+    home.configure(["doors": [home.door("left", first, ["availability_topic": "link"])]])
     let watcher = try home.watch()
     home.say("link", "online", retain: false)
     let path = try #require(home.machine.paths.first { $0.hasSuffix("-doubt.json") })
     let older = home.machine[path]
+    home.say("left/state", "opening")
     home.say("left/state", "open", retain: false)
     home.broker.stop()
     // As from a process that has missed the `open`.
     home.machine[path] = older
     home.broker.start()
     home.pass(5)
-    #expect(watcher.states(of: "left") == ["opening", "open", "unknown"])
+    #expect(watcher.states(of: "left").suffix(3) == ["opening", "open", "unknown"])
   }
 
   @Test func aStopToASilentDoorThatReportsByItselfIsNotConfirmed() throws {

@@ -37,16 +37,17 @@ extension House {
     let isRetained = tracker.wordTopic.flatMap { store.places[$0] }.map {
       store.records[$0].isCurrentWordRetained
     }
+    trackers[index].recall(doubt.knowledge)
+    // We have overruled the store too. Nobody can tell whose report is the newer, and what the other
+    // process had from the store may be older than what we had.
+    if isRetained == false, case .lapsed(let ours) = tracker.word,
+      ![.lapsed(ours), .doubted(ours)].contains(trackers[index].word)
+    {
+      return trackers[index].giveUpState()
+    }
     // After a reload, we know more of a topic that we have been listening to.
     for place in places[index] where store.records[place].isFirstLookOpen {
       store.recall(doubt.retained[store.records[place].topic.name] ?? [], at: place)
-    }
-    trackers[index].recall(doubt.knowledge)
-    // We have overruled the store too, and nobody can tell whose report is the newer.
-    if isRetained == false, case .lapsed(let ours) = tracker.word,
-      case .lapsed(let theirs) = trackers[index].word, ours != theirs
-    {
-      trackers[index].giveUpState()
     }
   }
 
