@@ -33,11 +33,22 @@ extension House {
   package mutating func recall(_ doubt: StoredDoubt, for name: String) {
     guard let index = positions[name], trackers[index].doubt != doubt else { return }
     trackers[index].doubt = doubt
+    let tracker = trackers[index]
+    let isRetained = tracker.wordTopic.flatMap { store.places[$0] }.map {
+      store.records[$0].isCurrentWordRetained
+    }
+    trackers[index].recall(doubt.knowledge)
+    // We have overruled the store too. Nobody can tell whose report is the newer, and what the other
+    // process had from the store may be older than what we had.
+    if isRetained == false, case .lapsed(let ours) = tracker.word,
+      ![.lapsed(ours), .doubted(ours)].contains(trackers[index].word)
+    {
+      return trackers[index].giveUpState()
+    }
     // After a reload, we know more of a topic that we have been listening to.
     for place in places[index] where store.records[place].isFirstLookOpen {
       store.recall(doubt.retained[store.records[place].topic.name] ?? [], at: place)
     }
-    trackers[index].recall(doubt.knowledge)
   }
 
   /// Releases before 2.0 stored no doubt. What one of them has only just heard live stands in for it.
