@@ -93,6 +93,19 @@ struct HoldTests {
     #expect(garage.buzzes().first == "ON")
   }
 
+  @Test func noWrongClockBringsBackOneThatIsOver() throws {
+    garage.move(to: "closed")
+    try garage.home.watch()
+    try garage.home.hold(.lasting(600))
+    garage.home.pass(700)
+    garage.home.machine.reboot()
+    garage.home.machine.wallOffset -= 86400
+    try garage.home.watch()
+    garage.move(to: "open")
+    garage.home.pass(70)
+    #expect(garage.presses() == ["CLOSE"])
+  }
+
   @Test func manyHoldsLeaveFewRecords() throws {
     for _ in 0..<30 { try garage.home.hold(.untilClosed) }
     #expect(garage.home.broker.records.count <= Holds.mostEnded + 2)

@@ -85,7 +85,9 @@ struct RuleTests {
     let doors = [ReedDoor(isOpen: true, in: home), ReedDoor("right", isOpen: false, in: home)]
     home.configure([
       "doors": .array(doors.map { $0.entry() }),
-      "rules": [["name": "all", "when": "left open for 20s", "do": "close --all", "unwarned": true]],
+      "rules": [
+        ["name": "all", "when": "left open for 20s", "do": "close --all", "unwarned": true]
+      ],
     ])
     try home.watch()
     home.pass(17)

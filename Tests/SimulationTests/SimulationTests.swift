@@ -49,6 +49,12 @@ import Testing
     #expect(race.faults.isEmpty)
   }
 
+  @Test func aStallThatOutlastsTheFirstContactSendsNothing() throws {
+    let race = try Race(seed: 3_707_397_437)
+    #expect(race.story.contains { $0.contains("laptop 15 exits 4") })
+    #expect(race.faults.isEmpty)
+  }
+
   @Test func aStallAtFirstContactIsNotTakenForABrokerWithoutALease() throws {
     let race = try Race(seed: 2_497_525_362)
     #expect(race.story.contains { $0.hasPrefix("1.53 laptop 3: partition") })

@@ -39,10 +39,11 @@ extension DoorLease {
       let known = entries.first { $0.topic.id == hold.id }?.entry.record
       let rank = known.map { $0.isLifted ? 2 : $0.hold?.isOpened == true ? 1 : 0 }
       let isLifted = hold.stage == .lifted
-      guard hold.stage.rank > rank ?? -1, isLifted ? known != nil : hold.stands(at: now) else {
+      // One whose time is over ends by itself, on each machine's own clock.
+      let left = hold.end.map { $0.uptime - now.uptime }
+      guard hold.stage.rank > rank ?? -1, left ?? 1 > 0, known != nil || !isLifted else {
         return nil
       }
-      let left = hold.end.map { max(0, $0.uptime - now.uptime) }
       var record = sentClose
       record.isLifted = isLifted
       record.hold = .init(cause: hold.cause, isOpened: hold.stage != .placed, length: left)

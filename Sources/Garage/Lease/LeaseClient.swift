@@ -25,6 +25,9 @@ package final class LeaseClient {
   package private(set) var state: State = .connecting
   /// Why there is no lease, if this client has just found that out and nobody has been told.
   package var news: String?
+  /// Whether the last attempt ended because the whole network stalled, which says nothing of the
+  /// broker.
+  package private(set) var hasStalled: Bool = false
   package let standing: LeaseStanding
   /// Runs with the key of the door whose records have changed, or nil when the state has.
   package var changed: (String?) -> Void = { _ in }
@@ -93,8 +96,10 @@ package final class LeaseClient {
   /// is a denial.
   package func giveUp(after time: Seconds, isBrokerUp: Bool) {
     guard state == .connecting else { return }
+    hasStalled = false
     timer = scheduler.after(time) { [self] in
       guard isBrokerUp, time >= Self.patience, !standing.wasGiven else { return timeOut() }
+      hasStalled = true
       let limit = scheduler.after(DoorMachine.roundTripLimit, timeOut)
       timer = limit
       denySilence(afterRoundTrips: Self.flightsToConnect, while: limit)

@@ -6,7 +6,7 @@ package struct LeaseMachine: Sendable {
   /// What it means for a command if the broker gives no lease.
   package enum Need: Sendable {
     case optional
-    /// The broker has given one before.
+    /// The broker has given one before, or a stall has kept it from answering.
     case given
     /// The config demands one.
     case required

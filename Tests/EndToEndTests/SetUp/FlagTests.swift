@@ -43,7 +43,8 @@ import Testing
     for route in routes {
       // Without a mistake in the line, these would succeed, or report the config in their own way.
       let needsNoConfig =
-        ["demo", "presets", "doctor", "service", "man", "schema", "simulate", "check"].contains(route[0])
+        ["demo", "presets", "doctor", "service", "man", "schema", "simulate", "check"].contains(
+          route[0])
         || route == ["agent", "apps"]
       let code: Int32 = route == ["check"] ? 3 : 2
       for line in [route + ["--json", "--no-such-flag"]]

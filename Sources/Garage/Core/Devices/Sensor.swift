@@ -48,7 +48,8 @@ package struct Sensor: Equatable, Sendable {
       let payloads = PayloadMap([(binary.payloadOn, levels.on), (binary.payloadOff, levels.off)])
       return payloads.meaning(of: text) ?? (plain.isFailedReading ? "unknown" : nil)
     }
-    let value = words.meaning(of: text) ?? (plain.isFailedReading || plain.isUnavailable ? "unknown" : plain)
+    let value =
+      words.meaning(of: text) ?? (plain.isFailedReading || plain.isUnavailable ? "unknown" : plain)
     return value.isEmpty ? nil : value
   }
 }

@@ -93,6 +93,9 @@ package struct Holds: Equatable, Sendable {
     if case .lasting(let time) = term { merge(Hold(id: id, .asked, from: now, for: time), at: now) }
   }
 
+  /// Marks those that have had their time, so that no wrong clock can bring one back.
+  package mutating func expire(at now: Instant) { lift { !$0.stands(at: now) } }
+
   package mutating func markTold() {
     for index in all.indices where all[index].cause != .asked { all[index].isTold = true }
   }

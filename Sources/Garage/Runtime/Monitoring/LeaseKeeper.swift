@@ -76,6 +76,7 @@ package final class LeaseKeeper: Observer {
     // Nothing may keep a door from being stopped.
     guard command.verb != .stop, client.state != .ready else { return machine }
     if client.standing.wasGiven, !command.isForced { machine.need = .given }
+    if case .down = client.state, client.hasStalled, !command.isForced { machine.need = .given }
     // Another machine may have a hold.
     if case .down = client.state, command.attendance != .attended { machine.need = .required }
     if current?.broker.lease == .required { machine.need = .required }

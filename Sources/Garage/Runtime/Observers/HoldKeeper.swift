@@ -78,6 +78,7 @@ package final class HoldKeeper: Observer {
     let (seen, lease) = (monitor.observation(of: status), monitor.leases.lease(of: status.device))
     let holds = try? workspace.ledgers.update(status.device) { ledger in
       lease?.adopt(into: &ledger.holds, at: now)
+      ledger.holds.expire(at: now)
       if !monitor.isBehind, !seen.mayBeCorrected {
         ledger.updateHolds(for: seen, of: door, at: now)
       }
