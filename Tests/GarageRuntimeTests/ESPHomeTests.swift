@@ -75,6 +75,19 @@ private final class Controller: Timeline {
     return try #require(result)
   }
 
+  @Test func aHubSeesADoorThatCannotBeReachedAsOffline() throws {
+    home.configure(["doors": [door()], "publish": ["doors": "left"]])
+    let words = home.listen(to: "garagectl/home/left/availability")
+    try home.watch()
+    home.pass(20)
+    #expect(words() == ["offline"])
+    let controller = Controller(.ratgdo, in: home)
+    home.pass(60)
+    controller.restart()
+    home.pass(60)
+    #expect(words() == ["offline", "online", "offline", "online"])
+  }
+
   @Test(arguments: SimulatedESPHome.Model.allCases)
   func eachFirmwareIsRecognisedAndItsDoorOpensAndCloses(model: SimulatedESPHome.Model) throws {
     let controller = Controller(model, in: home)

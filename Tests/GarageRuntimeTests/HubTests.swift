@@ -137,6 +137,106 @@ import TextKit
     #expect(home.log.contains { $0.contains("was retained") })
   }
 
+  @Test func aRetainedCommandThatIsFoundAtTheStartIsAnsweredOnce() throws {
+    publish()
+    home.broker.retained["garagectl/home/left/set"] = "CLOSE"
+    let (presses, exits) = (home.listen(to: "left/set"), exits())
+    try home.watch()
+    #expect(exits() == [5])
+    home.broker.sessions.filter { $0.topics.contains("garagectl/home/#") }
+      .forEach(home.broker.disconnect)
+    home.pass(10)
+    #expect(presses() == [] && exits() == [5] && shown("status") == "online")
+    #expect(home.log.count { $0.contains("was retained") } == 1)
+  }
+
+  @Test(
+    arguments: [
+      ("closed", "OPEN", "STOP"), ("open", "CLOSE", "STOP"), ("closed", "OPEN", "CLOSE"),
+      ("open", "CLOSE", "OPEN"),
+    ], [0, 0.05, 0.15] as [Seconds])
+  func aLaterCommandCallsOffOneThatHasNotPressed(words: (String, String, String), gap: Seconds)
+    throws
+  {
+    let keys: JSONValue = ["directional": true, "payload_stop": "STOP"]
+    var alias = home.door("left", words.0, keys)
+    alias["name"] = "big"
+    home.configure([
+      "doors": [home.door("left", words.0, keys), alias],
+      "publish": ["doors": ["left", "big"], "allow": ["open", "close", "stop"]],
+    ])
+    home.broker.latency = 0.05
+    let (presses, exits) = (home.listen(to: "left/set"), exits())
+    try home.watch()
+    home.pass(3)
+    for name in ["left", "big"] {
+      home.broker.publish("garagectl/home/left/set", words.1)
+      home.pass(gap)
+      send(words.2, to: "\(name)/set")
+      home.pass(15)
+    }
+    #expect(presses() == [] && exits().sorted() == [0, 5, 5])
+  }
+
+  @Test func aStopLeavesAnotherDoorsCommandAlone() throws {
+    publish(["close", "stop"], ["doors": ["left", "right"]])
+    let presses = home.listen(to: "left/set")
+    try home.watch()
+    home.broker.publish("garagectl/home/left/set", "CLOSE")
+    send("STOP", to: "right/set")
+    #expect(presses() == ["CLOSE"])
+  }
+
+  @Test(arguments: [true, false])
+  func aRuleYieldsToAKeyAndNotTheOtherWayRound(isRuleFirst: Bool) throws {
+    home.configure([
+      "doors": [home.door("left", "open", ["directional": true])],
+      "rules": [["name": "r", "when": "left open for 3s", "do": "close left", "unwarned": true]],
+    ])
+    let presses = home.listen(to: "left/set")
+    let watcher = try home.watch().program
+    if isRuleFirst {
+      home.world.run(for: 10) { watcher.runtime?.commands.progress.isEmpty == false }
+      try watcher.press(.door(DoorCommand(.open)), "left")
+      home.pass(60)
+      let ledger = try watcher.workspace.ledgers.read(watcher.workspace.config.doors[0])
+      #expect(presses() == [] && ledger.holds.bar(at: home.now)?.cause == .calledOff)
+    } else {
+      var open = DoorCommand(.open)
+      open.attendance = .unattended(needsWarning: false)
+      try watcher.press(.door(DoorCommand(.close)), "left")
+      try watcher.press(.door(open), "left")
+      home.pass(1)
+      #expect(presses() == ["CLOSE"])
+    }
+  }
+
+  @Test(arguments: [0, 1] as [Seconds])
+  func aDoorWithNoStopHasAButtonThatCallsOffItsWarning(gap: Seconds) throws {
+    publish(["close", "stop"], door: ["close_warning": ["topic": "buzzer"]])
+    let (presses, exits) = (home.listen(to: "left/set"), exits())
+    try home.watch()
+    #expect(home.broker.retained[Self.announcement]?.contains(#""pl_stop":"STOP""#) == true)
+    home.broker.publish("garagectl/home/left/set", "CLOSE")
+    home.pass(gap)
+    send("STOP")
+    home.pass(20)
+    #expect(presses() == [] && exits().sorted() == [0, 5])
+    send("STOP")
+    #expect(exits().last == 2)
+  }
+
+  @Test func aRightEndsWhenTheConfigIsSaved() throws {
+    publish([])
+    let (presses, exits) = (home.listen(to: "left/set"), exits())
+    try home.watch()
+    publish()
+    home.world.run(for: 5) { home.broker.retained[Self.announcement]?.contains("CLOSE") == true }
+    publish(["open"])
+    send("CLOSE")
+    #expect(presses() == [] && exits() == [5])
+  }
+
   @Test func aFloodIsAnsweredAtABoundedRateAndLeavesStopItsWay() throws {
     publish(["close", "stop"], door: ["directional": true, "payload_stop": "STOP"])
     let (presses, exits) = (home.listen(to: "left/set"), exits())
@@ -188,6 +288,27 @@ import TextKit
     home.say("left/state", "closed")
     home.pass(5)
     #expect(shown("left/hold") == "OFF")
+  }
+
+  @Test func theHubsOnLeavesAHoldAsItIs() throws {
+    publish()
+    let exits = exits()
+    try home.watch()
+    try home.hold(.lasting(3600))
+    send("ON", to: "left/hold/set")
+    home.say("left/state", "closed")
+    home.pass(5)
+    #expect(exits() == [0] && shown("left/hold") == "ON")
+  }
+
+  @Test func aRenamedDoorIsHeldFromItsFirstWord() throws {
+    publish()
+    try home.watch()
+    send("ON", to: "left/hold/set")
+    let words = home.listen(to: "garagectl/home/big/hold")
+    publish(door: ["name": "big"], ["doors": ["big"]])
+    home.pass(3)
+    #expect(words() == ["ON"])
   }
 
   @Test func aHoldMustBeAllowedToo() throws {
@@ -278,8 +399,81 @@ import TextKit
     #expect(shown("right/state") == "closed")
     home.pass(1)
     publish()
-    try home.watch()
+    let watcher = try home.watch().program
+    home.pass(10)
+    #expect(shown("status") == "offline" && shown("left/state") == nil)
+    try watcher.workspace.published.wish(toTakeOver: "garagectl/home")
+    home.pass(5)
     #expect(shown("status") == "online" && !everything.contains { $0.contains("right") })
+  }
+
+  @Test(arguments: ["left", "right"])
+  func aMachineWithOtherDoorsWaitsUntilThePrefixIsGivenUp(name: String) throws {
+    let laptop = Household("home", beside: home)
+    publish()
+    laptop.configure([
+      "doors": [home.door("right", "closed", ["name": .string(name)])],
+      "publish": ["doors": [.string(name)], "allow": "open"],
+    ])
+    let presses = home.listen(to: "right/set")
+    let first = try home.watch().program
+    let second = try laptop.watch().program
+    try second.workspace.published.wish(toTakeOver: "garagectl/home")
+    home.pass(5)
+    let before = everything
+    first.terminate()
+    home.pass(10)
+    send("OPEN", to: "\(name)/set")
+    #expect(shown("status") == "offline" && everything == before && presses() == [])
+    #expect(laptop.log.count { $0.contains("has other doors") } == 1)
+    home.broker.restart(with: ["left/state": "open", "right/state": "closed"])
+    home.pass(20)
+    #expect(everything == [])
+    try home.watch()
+    #expect(shown("left/state") == "open")
+    home.configure(["doors": [home.door("left", "open")]])
+    home.pass(15)
+    #expect(shown("status") == "online" && shown("\(name)/state") == "closed")
+  }
+
+  @Test(arguments: ["restored", "moved", "beside"])
+  func aConfigKeepsItsPrefixWhenItsDoorsChange(fate: String) throws {
+    func run() throws {
+      try home.watch().program.process.kill()
+      home.pass(1)
+    }
+    publish()
+    try run()
+    let store = try #require(
+      home.machine.paths.first { $0.contains("/hubs/") && $0.hasSuffix(".json") })
+    let saved = try #require(home.machine[store])
+    try run()
+    home.machine[store] = saved
+    if fate != "restored" {
+      // As if both runs had been of a config at another path.
+      let (digest, other) = (String(store.suffix(21).prefix(16)), "0123456789abcdef")
+      home.machine[store.replacing(digest, with: other)] =
+        saved.replacing(digest, with: other).replacing(Garagectl.configPath, with: "/home/old.json")
+      home.machine[store] = nil
+      home.machine["/home/old.json"] = fate == "beside" ? "{}" : nil
+      home.broker.retained["garagectl/home/publisher"] =
+        shown("publisher")?.replacing(digest, with: other)
+    }
+    publish([], ["doors": ["right"]])
+    try home.watch()
+    home.pass(5)
+    #expect(shown("right/state") == (fate == "beside" ? nil : "closed"))
+  }
+
+  @Test(arguments: [
+    "homeassistant", "homeassistant/status", "homeassistant/device/x", "garagectl",
+    "garagectl/lease", "garagectl/hold/a/b",
+  ])
+  func aPrefixAmongOthersTopicsIsRefused(prefix: String) throws {
+    publish([], ["prefix": .string(prefix)])
+    let watcher = try home.watch()
+    #expect(everything == [])
+    #expect(watcher.program.workspace.config.faults.first?.text.contains("overlaps") == true)
   }
 
   @Test func anOnlineThatNobodyStandsBehindIsTakenOver() throws {

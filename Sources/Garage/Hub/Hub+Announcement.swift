@@ -14,9 +14,10 @@ extension Hub {
     func topic(_ part: Part) -> JSONValue { .string(self.topic(part, of: door.name)) }
     // A null removes the button.
     func payload(_ verb: DoorVerb) -> JSONValue {
+      let callsOff = verb == .stop && door.door?.warningTime != nil
       let works =
         allowed.contains { $0.rawValue == verb.rawValue }
-        && (try? DoorCommand(verb).publication(for: door)) != nil
+        && (callsOff || (try? DoorCommand(verb).publication(for: door)) != nil)
       return works ? .string(verb.rawValue.uppercased()) : .null
     }
     let watcher: JSONValue = ["t": .string(statusTopic)]

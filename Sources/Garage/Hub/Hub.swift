@@ -38,6 +38,14 @@ package struct Hub: Equatable, Sendable {
     }
   }
 
+  /// The topics of Home Assistant or the lease that the prefix holds, or lies among.
+  package var clash: String? {
+    let taken = LeaseTopic.Kind.allCases.map { LeaseTopic.root + $0.rawValue }
+    return ([Self.birthTopic, "homeassistant/device"] + taken).first {
+      isUnderPrefix("\($0)/") || prefix.utf8.starts(with: "\($0)/".utf8)
+    }
+  }
+
   package var statusTopic: String { "\(prefix)/status" }
   /// Holds the `PublisherRecord` of the watcher that leads.
   package var publisherTopic: String { "\(prefix)/publisher" }
@@ -76,10 +84,11 @@ package struct Hub: Equatable, Sendable {
   package func isUnderPrefix(_ topic: String) -> Bool { topic.utf8.starts(with: "\(prefix)/".utf8) }
 
   /// The state comes first, so that a door which is back never shows its old one.
-  package func mirror(of status: DeviceStatus, isHeld: Bool) -> [Retained] {
-    [
+  package func mirror(of status: DeviceStatus, isReached: Bool, isHeld: Bool) -> [Retained] {
+    let isOffline = status.state == .offline || (!isReached && status.state.value == nil)
+    return [
       (topic(.state, of: status.name), status.word),
-      (topic(.availability, of: status.name), status.state == .offline ? "offline" : "online"),
+      (topic(.availability, of: status.name), isOffline ? "offline" : "online"),
       (topic(.hold, of: status.name), isHeld ? "ON" : "OFF"),
     ]
   }

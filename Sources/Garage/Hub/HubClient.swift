@@ -6,7 +6,8 @@ import TextKit
 /// the broker retains true, and knows how old a command can be.
 ///
 /// Of two that claim the prefix, the one whose record the broker passes on last leads. The other
-/// stands by without a will, and takes over when its question on that topic gets no answer.
+/// stands by without a will, and takes over when its question on that topic gets no answer, unless
+/// it is barred.
 package final class HubClient {
   package enum Report {
     /// It leads, and all must be shown anew. These topics may be left over from other watchers.
@@ -15,7 +16,7 @@ package final class HubClient {
     case command(Message, age: Seconds)
     /// A command that the hub sent now would not come in time.
     case outOfTouch
-    case standingBy(for: String)
+    case standingBy(for: PublisherRecord)
     case trouble(String)
   }
 
@@ -38,7 +39,9 @@ package final class HubClient {
     didSet { if hub.announces != oldValue.announces { client?.listen(to: filters, renewing: []) } }
   }
   package var report: (Report) -> Void = { _ in }
-  private var record: PublisherRecord
+  /// Whether we may not take the place of the watcher that wrote a record.
+  package var isBarred: (PublisherRecord) -> Bool = { _ in false }
+  package var record: PublisherRecord
   private let predecessor: String?
   private let scheduler: any Scheduler
   private let makeClient: (BrokerClientRole) throws(Failure) -> any BrokerClient
@@ -47,6 +50,10 @@ package final class HubClient {
   private var failures = 0
   /// The last record that was not our own claim.
   private var former: PublisherRecord?
+  /// Who has the prefix, if we do not. It outlasts a connection, since a broker may lose the record.
+  private var holder: PublisherRecord?
+  /// The commands that the broker retains. Each is answered once, however often we connect.
+  private var stored: [String: (message: Message, isTold: Bool)] = [:]
   private var isOnline = false
   private var shown: [String: String] = [:]
   /// The topics whose last message was not what we show there.
@@ -78,7 +85,8 @@ package final class HubClient {
     self.makeClient = makeClient
   }
 
-  package var id: String { record.id }
+  private var id: String { record.id }
+  private var bar: PublisherRecord? { holder.flatMap { isBarred($0) ? $0 : nil } }
   package var isLeading: Bool { phase == .leading }
   private var filters: [String] { ["\(hub.prefix)/#"] + (hub.announces ? [Hub.birthTopic] : []) }
 
@@ -189,6 +197,7 @@ package final class HubClient {
 
   private func begin(_ aim: Aim) {
     guard aim != .standBy else { return ask() }
+    guard bar == nil else { return connect(to: .standBy) }
     if aim == .lead, isOnline, let former, ![id, predecessor].contains(former.id) {
       return connect(to: .standBy)
     }
@@ -206,7 +215,16 @@ package final class HubClient {
   private func ask() {
     phase = .asking
     client?.request(Publication("?", to: Topic(hub.publisherTopic)))
-    unlessAnswered { [self] in connect(to: .takeOver) }
+    unlessAnswered { [self] in
+      if let bar { standBy(for: bar) } else { connect(to: .takeOver) }
+    }
+  }
+
+  private func standBy(for other: PublisherRecord) {
+    (phase, timer, failures) = (.standingBy, nil, 0)
+    report(.standingBy(for: other))
+    // No will tells when a bar ends.
+    if bar != nil { timer = scheduler.every(.tick) { [self] in if bar == nil { ask() } } }
   }
 
   /// The round trip brings in an answer that came while we were held up.
@@ -219,12 +237,18 @@ package final class HubClient {
   private func hear(_ message: Message) {
     let topic = message.topic.name
     if hub.inboxes[topic] != nil {
+      if message.payload.isEmpty { stored[topic] = nil }
+      if message.isRetained {
+        if stored[topic]?.message.payload != message.payload { stored[topic] = (message, false) }
+        return reportStored()
+      }
       if isLeading, let horizon { report(.command(message, age: scheduler.uptime - horizon)) }
       return
     }
     if topic == hub.publisherTopic, let heard = PublisherRecord(message.payload) {
       hear(heard, isRetained: message.isRetained)
     }
+    if topic == hub.publisherTopic, message.payload.isEmpty { holder = nil }
     let saysOnline = message.payload.elementsEqual("online".utf8)
     if topic == hub.statusTopic {
       isOnline = saysOnline
@@ -243,6 +267,7 @@ package final class HubClient {
 
   private func hear(_ heard: PublisherRecord, isRetained: Bool) {
     if isRetained || heard.id != id { former = heard }
+    holder = heard.id == id ? nil : heard
     switch phase {
     // Some brokers send what they retain after the round trip.
     case .leading where isRetained: spoil(Hub.birthTopic)
@@ -250,10 +275,9 @@ package final class HubClient {
     case .claiming where heard.id == id:
       (phase, timer) = (.leading, nil)
       reportDue()
+      reportStored()
     case .leading where heard.id != id: connect(to: .standBy)
-    case .asking where heard.id != id:
-      (phase, timer, failures) = (.standingBy, nil, 0)
-      report(.standingBy(for: heard.machine))
+    case .asking where heard.id != id, .standingBy where heard.id != id: standBy(for: heard)
     default: break
     }
   }
@@ -271,6 +295,13 @@ package final class HubClient {
 
   private func reportDue() {
     report(.due(leftovers: former.take()?.topics.filter(hub.owns) ?? []))
+  }
+
+  private func reportStored() {
+    for (topic, entry) in stored.sorted(by: { $0.key < $1.key }) where isLeading && !entry.isTold {
+      stored[topic]?.isTold = true
+      report(.command(entry.message, age: .infinity))
+    }
   }
 
   /// Keeps `horizon` recent, for as long as the hub may command.

@@ -40,6 +40,9 @@ extension CommandContext {
     if name == "broker", let scheme, let host = shown["url"]?.scalarText, BrokerURL.isBare(host) {
       shown["url"] = .string("\(scheme.rawValue)://\(host)")
     }
+    for key in keys where name == "publish" && key.isList {
+      shown[key.name] = shown[key.name].map { .array($0.array ?? [$0]) }
+    }
     if has(.json) {
       Console.output.line(shown.compact)
     } else if shown == [:] {

@@ -10,6 +10,9 @@ import TextKit
 
 enum Publish: Verb {
   private static let off = Option("off", help: "Withdraw these doors, or all").risky()
+  private static let takeOver = Option(
+    "take-over", help: "Take the prefix from a machine that is gone for good"
+  ).risky()
   private static var flags: KeyFlags { KeyFlags(ConfigKey.publish, withoutFlag: ["doors"]) }
 
   static let command = Command(
@@ -19,7 +22,7 @@ enum Publish: Verb {
       then do only what --allow gives. With no arguments it shows the settings.
       """,
     operands: [Operand("DOOR", .many, help: "The doors that the hub sees", completion: .doors)],
-    options: flags.options + [flags.unset, off, .json],
+    options: flags.options + [flags.unset, off, takeOver, .json],
     examples: [
       Example("garagectl publish left --allow close --allow hold", "Let the hub close, not open"),
       Example("garagectl publish --off", "Withdraw every door"),
@@ -32,10 +35,23 @@ enum Publish: Verb {
     }
     let isEdit = isOff || !settings.isEmpty || !context.operands.isEmpty
     if isEdit { try edit(settings, isOff: isOff, in: context) }
+    if context.has(takeOver) { try wishToTakeOver(in: context) }
     if !isEdit || context.has(.json) {
       try context.showSection("publish", keys: ConfigKey.publish, whenEmpty: "no door is published")
     }
     return .done
+  }
+
+  private static func wishToTakeOver(in context: CommandContext) throws(Failure) {
+    let workspace = context.workspace(for: try context.file.load().config)
+    guard let prefix = workspace.config.hub?.prefix else {
+      throw Failure(.usage, "no door is published, so there is no prefix to take over")
+    }
+    do { try workspace.published.wish(toTakeOver: prefix) } catch {
+      throw Failure(.usage, "cannot write in \(workspace.paths.shared.escaped): \(error)")
+    }
+    workspace.diagnostics.warn(
+      "a watcher here will take \(prefix.escaped) over, unless the one that has it still answers")
   }
 
   private static func edit(_ settings: [KeyChange], isOff: Bool, in context: CommandContext)

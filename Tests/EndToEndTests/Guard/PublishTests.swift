@@ -27,11 +27,13 @@ import Testing
     #expect(first.errors.contains("once a watcher runs"))
     let refused = [
       ["motion"], ["lef"], ["--allow", "trigger"], ["--prefix", "a/#"], ["--prefix", "$SYS"],
-      ["--prefix", "garagectl/lease"], ["--off", "--allow", "open"],
+      ["--prefix", "garagectl/lease"], ["--prefix", "homeassistant"], ["--off", "--allow", "open"],
     ]
     for words in refused { try home.run(["publish"] + words, exits: 2) }
     try home.run("login", "--command", "true", exits: 2)
     #expect(try settings() == ["doors": ["left"], "allow": ["close", "hold"]])
+    try home.run("publish", "--allow", "hold")
+    #expect(try settings() == ["doors": ["left"], "allow": ["hold"]])
     try home.run("publish", "left", "right")
     #expect(try settings() == ["doors": ["left", "right"]])
     try home.run("login", "--command", "true")
@@ -45,7 +47,7 @@ import Testing
 
   @Test func theManualsACLIsEnoughAndDoctorNamesALineThatIsMissing() throws {
     let page = try Manual("docs/hub.md")
-    let lines = try page.block(in: "text").lines + ["user garagectl", "topic readwrite left/#"]
+    let lines = try page.block(in: "text").lines
     for isWhole in [true, false] {
       let acl = lines.filter { isWhole || !$0.contains("homeassistant/device") }
       let home = try Home(
@@ -76,6 +78,35 @@ import Testing
       #expect(try home.run("discover", "--json", "--timeout", "30").json["devices"] == [])
       #expect(try home.run("history", "left", "--json").output.contains(#""by":"the hub""#))
     }
+  }
+
+  @Test func doctorMissesAStateThatTheBrokerDoesNotHave() throws {
+    let home = try Home()
+    try home.configure(["doors": [home.door().entry()], "publish": ["doors": "left"]])
+    let (hub, watcher) = (try listener(in: home), try home.watch())
+    try expect("status", "online", at: hub)
+    // A watcher that runs would mend it.
+    watcher.child.signal(SIGSTOP)
+    defer { watcher.child.signal(SIGCONT) }
+    try hub.publish("garagectl/home/left/state", "", retain: true)
+    #expect(try home.run("doctor", exits: 1).output.contains("on garagectl/home/left/state"))
+  }
+
+  @Test func doctorNamesTheWayOutForOtherDoors() throws {
+    let (home, laptop) = (try Home(), try Home())
+    for (machine, name) in [(home, "left"), (laptop, "right")] {
+      let doors: JSONValue = [try home.door(name).entry()]
+      try machine.configure(
+        ["doors": doors, "publish": ["doors": .string(name)]], url: home.broker.url)
+    }
+    let (hub, first) = (try listener(in: home), try home.watch())
+    try expect("status", "online", at: hub)
+    first.child.signal(SIGKILL)
+    try expect("status", "offline", at: hub)
+    try laptop.watch().expectWarning(containing: "has other doors")
+    #expect(try laptop.run("doctor", exits: 1).output.contains("publish --take-over"))
+    try laptop.run("publish", "--take-over")
+    try expect("right/state", "closed", at: hub)
   }
 
   @Test func itBridgesAnESPHomeDoor() throws {

@@ -39,6 +39,10 @@ extension Config {
           "cannot have \(verb.rawValue), as no hub can pass the user check; take it out of that"
             + " list, or out of login.scope"))
     }
+    if let topic = hub.clash {
+      let text = "overlaps \(topic), which is in other use; choose one such as \(Hub.defaultPrefix)"
+      return found.append(entry.problem("prefix", text))
+    }
     guard !names.isEmpty else { return }
     let users = usersOfTopics
     if broker == nil || broker?.service != nil {

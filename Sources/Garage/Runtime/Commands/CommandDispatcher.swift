@@ -41,13 +41,8 @@ package final class CommandDispatcher {
   )
     throws(Failure) -> Cancellable
   {
-    // This comes first, since a close will not wait for the checks, and one of them may fail.
-    let calledOff = requests.map { request in
-      guard case .door(let command) = request.command, !request.options.isDryRun else {
-        return false
-      }
-      return workspace.callOffClose(of: request.device, for: command)
-    }
+    // This comes first, since a press will not wait for the checks, and one of them may fail.
+    let calledOff = requests.map { callOff(for: $0).warning }
     let new: [Runner]
     do { new = try zip(requests, calledOff).map(makeRunner) } catch {
       for request in requests { callOffElsewhere(for: request) { _ in } }
@@ -61,6 +56,22 @@ package final class CommandDispatcher {
       runner.startIfAllowed()
     }
     return Cancellable { for runner in new { runner.interrupt() } }
+  }
+
+  /// Calls off what the request countermands: this machine's warned closes, and this process's
+  /// commands that have not pressed yet. Returns which there were.
+  func callOff(for request: CommandRequest) -> (warning: Bool, command: Bool) {
+    guard case .door(let command) = request.command, !request.options.isDryRun else {
+      return (false, false)
+    }
+    let hadWarning = workspace.callOffClose(of: request.device, for: command)
+    let earlier = runners.filter {
+      ($0 as? DoorRunner)?.yields(to: command) == true
+        && workspace.ledgers.isSameDoor($0.device, request.device)
+    }
+    // A close that finds its warning gone ends by itself, and says why.
+    for runner in earlier where !(hadWarning && runner.progress.isWarning) { runner.interrupt() }
+    return (hadWarning, !earlier.isEmpty)
   }
 
   /// Calls off the warned closes of other machines, if the request does that. `done` gets whether

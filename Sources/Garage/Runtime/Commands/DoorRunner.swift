@@ -108,6 +108,16 @@ final class DoorRunner: Runner {
     stepSoon()
   }
 
+  /// Whether it has yet to press, and `later` asks for a stop or the other way. A person's command
+  /// never yields to a rule's.
+  func yields(to later: DoorCommand) -> Bool {
+    let own = machine.command
+    guard machine.isDeciding, !own.isDryRun, own.verb != .stop, own.verb != later.verb,
+      later.attendance == .attended || own.attendance != .attended
+    else { return false }
+    return later.verb == .stop || (later.verb.target != nil && own.verb.target != nil)
+  }
+
   /// A directional `stop` goes out without waiting for any state. Only if it would send nothing is
   /// the state read again, `inFull`.
   private func readState(inFull: Bool = false) {

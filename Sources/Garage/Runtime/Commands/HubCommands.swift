@@ -35,12 +35,12 @@ final class HubCommands {
     switch verdict {
     case .refuse(let verb, let result): refuse(verb, result)
     case .obey(let order):
-      do throws(Failure) {
-        try obey(order, status, age: age) { [self] in
-          answer(hub.result($0, of: order.verb, to: door))
-        }
-      } catch {
-        refuse(order.verb, CommandResult(error.code, error.message))
+      let done = { [self] (result: CommandResult) in
+        answer(hub.result(result, of: order.verb, to: door))
+      }
+      let fail = { (error: Failure) in refuse(order.verb, CommandResult(error.code, error.message)) }
+      do throws(Failure) { try obey(order, status, age: age, done: done, fail: fail) } catch {
+        fail(error)
       }
     }
   }
@@ -55,10 +55,14 @@ final class HubCommands {
 
   private func obey(
     _ order: Admission.Order, _ status: DeviceStatus, age: Seconds,
-    done: @escaping (CommandResult) -> Void
+    done: @escaping (CommandResult) -> Void, fail: @escaping (Failure) -> Void
   ) throws(Failure) {
     switch order {
     case .hold(let isOn):
+      if isOn, let hold = workspace.hold(of: status.device) {
+        let term = hold.term(at: workspace.system.scheduler.now)
+        return done(CommandResult(.done, "\(status.name) is already held \(term)"))
+      }
       let line = try holds.set(isOn ? .untilClosed : .off, on: status.device, by: "the hub")
       done(CommandResult(.done, line))
     case .move(let verb):
@@ -66,6 +70,11 @@ final class HubCommands {
       let timeout = (status.state.value == nil ? Admission.longestWait : Self.timeout) - age
       let request = CommandRequest(
         .door(DoorCommand(verb)), to: status.device, CommandOptions(timeout: timeout), by: .hub)
+      do throws(Failure) {
+        if verb == .stop { _ = try DoorCommand(verb).publication(for: status.device) }
+      } catch {
+        return callOff(for: request, done: done) { fail(error) }
+      }
       let run = Cancellable()
       run.onCancel = try dispatcher.submit([request]) { [self] result in
         unsent.removeAll { $0.run === run }
@@ -73,6 +82,25 @@ final class HubCommands {
         done(result)
       }.cancel
       unsent.append((request, run))
+    }
+  }
+
+  /// A door that has no stop can still be kept from starting.
+  private func callOff(
+    for stop: CommandRequest, done: @escaping (CommandResult) -> Void,
+    otherwise: @escaping () -> Void
+  ) {
+    let (door, here) = (stop.device, dispatcher.callOff(for: stop))
+    dispatcher.callOffElsewhere(for: stop) { [self] elsewhere in
+      guard here.warning || here.command || elsewhere == true else { return otherwise() }
+      let end = try? workspace.ledgers.read(door).movementEnd(at: workspace.system.scheduler.now)
+      let isMoving =
+        end != nil || dispatcher.monitor.house.status(of: door.name)?.doorState.isMoving == true
+      let text = "\(door.name): the command that had not pressed yet is called off"
+      done(
+        isMoving
+          ? CommandResult(.refused, "\(text), but the door may be moving, and has no stop")
+          : CommandResult(.done, text))
     }
   }
 }

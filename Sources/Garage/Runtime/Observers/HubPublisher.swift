@@ -31,6 +31,7 @@ final class HubPublisher: Observer {
   private var nextSweep = Seconds.zero
   private var changed: Set<String> = []
   private var lastWarning: String?
+  private var readConfig: () -> Void = {}
   @AutoCancel private var ticks: Cancellable?
 
   init(_ runtime: Runtime, _ leadership: Leadership, _ holds: HoldKeeper) {
@@ -48,7 +49,9 @@ final class HubPublisher: Observer {
     current.flatMap { $0.client.isLeading && leadership.term == $0.basis.term ? $0.client : nil }
   }
 
-  func start() {
+  /// `readConfig` runs before each command, so that a right ends when it is taken away.
+  func start(readConfig: @escaping () -> Void) {
+    self.readConfig = readConfig
     commands.answer = { [self] in leader?.send($0) }
     ticks = scheduler.every(.tick, update)
     update()
@@ -58,10 +61,15 @@ final class HubPublisher: Observer {
     switch event {
     case .state(let report) where current != nil && report.status.device.kind == .door:
       changed.insert(report.status.name)
+    case .connection(let link, _) where link != .broker:
+      changed.formUnion(current?.client.hub.doors ?? [])
     case .holdChanged(let name): changed.insert(name)
     case .command(let request, .pressed): commands.notePress(of: request)
     case .reloaded:
       nextSweep = 0
+      current?.client.record.doors = workspace.publishedDoors
+      // A door that was renamed has its hold under the new name only once that is looked at.
+      holds.look(at: workspace.config.hub?.doors ?? [])
       update()
       showAll()
     default: break
@@ -101,14 +109,19 @@ final class HubPublisher: Observer {
 
   private func connect(_ hub: Hub, _ basis: Basis) {
     let (system, config, factory) = (workspace.system, workspace.config, monitor.factory)
+    let id = system.crypto.randomID()
+    let record = PublisherRecord(
+      id: id, machine: system.processes.hostName,
+      owner: workspace.published.owner ?? id, config: workspace.file.digest,
+      doors: workspace.publishedDoors)
     let client = HubClient(
-      hub, as: PublisherRecord(id: system.crypto.randomID(), machine: system.processes.hostName),
-      after: workspace.published.id, on: scheduler
+      hub, as: record, after: workspace.published.id, on: scheduler
     ) { (role: BrokerClientRole) throws(Failure) in
       try factory.makeClient(for: role, config: config)
     }
     (current, nextSweep) = ((client, basis), 0)
     client.report = { [self] in follow($0, under: hub) }
+    client.isBarred = { [workspace] in workspace.refusal(toFollow: $0) != nil }
     client.start()
   }
 
@@ -126,14 +139,16 @@ final class HubPublisher: Observer {
     switch report {
     case .due(let leftovers): showAll(besides: leftovers)
     case .command(let message, let age):
+      readConfig()
       if let leader { commands.take(message, age: age, from: leader.hub) }
     case .outOfTouch: commands.callOff()
-    case .standingBy(let machine):
+    case .standingBy(let other):
       // What we had left there is the other's to withdraw.
-      if leadership.isLeading { remember { $0.filter { !hub.owns($0) } } }
+      if leadership.isLeading { remember(isSettled: true) { $0.filter { !hub.owns($0) } } }
       warn(
-        "a watcher on \(machine) publishes under \(hub.prefix.escaped), so this one stands by;"
-          + " for other doors, choose another with `garagectl publish --prefix`")
+        workspace.refusal(toFollow: other)
+          ?? "a watcher on \(other.machine) publishes under \(hub.prefix.escaped), so this one"
+          + " stands by")
     case .trouble(let reason): warn("cannot publish to the hub: \(reason)")
     }
   }
@@ -144,7 +159,9 @@ final class HubPublisher: Observer {
     var known = Set(hub.retainedTopics)
     let old = (store.topics.filter(hub.owns) + leftovers).filter { known.insert($0).inserted }
     // They are on record before they are sent, and until their withdrawal has arrived.
-    remember(id: leader.id) { $0.filter { !hub.owns($0) } + old + hub.retainedTopics }
+    remember(leader.record, isSettled: true) {
+      $0.filter { !hub.owns($0) } + old + hub.retainedTopics
+    }
     let announced =
       hub.announces ? hub.doors.compactMap { monitor.house.status(of: $0)?.device } : []
     let messages = mirror(of: hub.doors, hub) + announced.map(hub.announcement)
@@ -158,8 +175,9 @@ final class HubPublisher: Observer {
   }
 
   private func mirror(of doors: [String], _ hub: Hub) -> [Hub.Retained] {
-    doors.compactMap(monitor.house.status(of:)).flatMap {
-      hub.mirror(of: $0, isHeld: holds[$0.name] != nil)
+    doors.compactMap(monitor.house.status(of:)).flatMap { status in
+      let isAway = status.device.links.contains { $0 != .broker && monitor[$0]?.state != .up }
+      return hub.mirror(of: status, isReached: !isAway, isHeld: holds[status.name] != nil)
     }
   }
 
@@ -209,8 +227,14 @@ final class HubPublisher: Observer {
     return gone.isDisjoint(with: workspace.published.topics)
   }
 
-  private func remember(id: String? = nil, _ change: ([String]) -> [String]) {
-    do { try workspace.published.update(id: id, change) } catch {
+  /// `isSettled` once it is known who leads, which ends a wish to take over.
+  private func remember(
+    _ record: PublisherRecord? = nil, isSettled: Bool = false, _ change: ([String]) -> [String]
+  ) {
+    do throws(SystemError) {
+      try workspace.published.update(record, change)
+      if isSettled { try workspace.published.wish(toTakeOver: nil) }
+    } catch {
       workspace.diagnostics.warn(of: error, in: workspace.paths)
     }
   }

@@ -160,5 +160,11 @@ package final class LedgerStore {
       ?? Path.digest(of: DoorID(of: device, broker: "").relay)
   }
 
+  /// Whether two names may stand for one door. The doors of one board are told apart.
+  func isSameDoor(_ one: Device, _ other: Device) -> Bool {
+    let channels = Set([one, other].compactMap { $0.door?.actuator?.board?.key })
+    return relayKey(of: one) == relayKey(of: other) && channels.count < 2
+  }
+
   private func path(of device: Device) -> String { "\(folder)/\(relayKey(of: device))-ledger.json" }
 }

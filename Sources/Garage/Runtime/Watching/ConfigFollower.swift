@@ -43,6 +43,13 @@ final class ConfigFollower: Observer {
     done()
   }
 
+  /// Takes in a change now, for what must not go by the old config.
+  func catchUp() {
+    guard polls?.isActive == true, latest != .some(file.files.info(file.path)) else { return }
+    secondReading = nil
+    look()
+  }
+
   /// Each change is read twice. The second reading catches a write in the same clock tick, and
   /// only it may complain, since the first may have come in the middle of a save.
   private func look() {

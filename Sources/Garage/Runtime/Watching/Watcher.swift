@@ -95,12 +95,12 @@ package final class Watcher {
         leadership.isLeading && !alerts.isStuck
       })
     runtime.add(WatcherServer(monitor, leadership, recorder, in: workspace))
-    runtime.add(
-      ConfigFollower(
-        workspace.file, on: workspace.system.scheduler, events: runtime.events, adopt: adopt))
+    let follower = ConfigFollower(
+      workspace.file, on: workspace.system.scheduler, events: runtime.events, adopt: adopt)
+    runtime.add(follower)
     let deadline = workspace.system.scheduler.uptime + MonitorMachine.connectTimeout
     monitor.start(deadline: deadline, extraLinks: workspace.config.linksOfAlerts)
-    publisher.start()
+    publisher.start(readConfig: follower.catchUp)
     let (all, reader) = (monitor.house.devices, runtime.reader)
     reader.read(
       names.isEmpty ? all : all.filter { shows($0) }, .init(.briefWait), deadline: deadline,

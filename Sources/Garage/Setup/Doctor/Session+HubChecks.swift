@@ -29,15 +29,16 @@ extension Session {
     }
     let isOnline = kept[hub.statusTopic] == Array("online".utf8)
     let publisher = kept[hub.publisherTopic].flatMap(PublisherRecord.init)
-    if isOnline, let publisher, publisher.id != workspace.published.id {
+    let missing = hub.retainedTopics.first { kept[$0] == nil }
+    if let refusal = publisher.flatMap(workspace.refusal(toFollow:)) {
+      add(.fault, refusal)
+    } else if isOnline, let publisher, publisher.id != workspace.published.id {
       add(
-        .note,
-        "a watcher on \(publisher.machine) publishes under \(prefix), so one here stands by; for"
-          + " other doors, choose another with `garagectl publish --prefix`")
+        .note, "a watcher on \(publisher.machine) publishes under \(prefix), so one here stands by")
     } else if !workspace.hasWatcher {
       add(.fault, "no watcher is running, so no door is published; run `garagectl service install`")
-    } else if !isOnline || announcements.contains(where: { kept[$0] == nil }) {
-      add(.fault, "the broker has not kept all that the watcher publishes; \(acl)")
+    } else if let topic = isOnline ? missing : hub.statusTopic {
+      add(.fault, "the broker has not kept what the watcher publishes on \(topic.escaped); \(acl)")
     } else {
       add(.ok, "the watcher publishes \(hub.doors.listedBriefly()) under \(prefix)")
     }
