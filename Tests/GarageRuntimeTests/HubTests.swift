@@ -130,11 +130,21 @@ import TextKit
     home.broker.retainedDelay = 0.1
     try home.watch()
     let presses = home.listen(to: "left/set")
-    home.broker.sessions.filter { $0.topics.contains("garagectl/home/#") }
+    home.broker.sessions.filter { $0.topics.contains("garagectl/home/+/set") }
       .forEach(home.broker.disconnect)
     home.pass(10)
     #expect(presses() == [] && shown("status") == "online")
     #expect(home.log.contains { $0.contains("was retained") })
+  }
+
+  @Test(arguments: [true, false])
+  func aLiveCommandWithTheRetainFlagIsRefusedWhereItShows(hasVersion5: Bool) throws {
+    publish()
+    home.broker.leaseSupport = hasVersion5 ? .full : .noVersion5
+    let (presses, exits) = (home.listen(to: "left/set"), exits())
+    try home.watch()
+    for _ in 0..<2 { home.say("garagectl/home/left/set", "CLOSE", retain: true) }
+    #expect(presses() == (hasVersion5 ? [] : ["CLOSE"]) && exits() == (hasVersion5 ? [5, 5] : []))
   }
 
   @Test func aRetainedCommandThatIsFoundAtTheStartIsAnsweredOnce() throws {
@@ -143,7 +153,7 @@ import TextKit
     let (presses, exits) = (home.listen(to: "left/set"), exits())
     try home.watch()
     #expect(exits() == [5])
-    home.broker.sessions.filter { $0.topics.contains("garagectl/home/#") }
+    home.broker.sessions.filter { $0.topics.contains("garagectl/home/+/set") }
       .forEach(home.broker.disconnect)
     home.pass(10)
     #expect(presses() == [] && exits() == [5] && shown("status") == "online")

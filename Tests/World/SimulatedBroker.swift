@@ -10,6 +10,8 @@ package final class SimulatedBroker {
     private var wildcards: Set<String> = []
     /// Whether the broker drops its messages, as for a client that lags. The link stays.
     package var isLagging: () -> Bool = { false }
+    /// The filters under which a live message keeps its retain flag.
+    package var retainsAsPublished: [String] = []
     private var queueFilled = -Seconds.infinity
     fileprivate let deliver: (_ topic: String, _ payload: String, _ isRetained: Bool) -> Void
     fileprivate let hangUp: () -> Void
@@ -119,7 +121,8 @@ package final class SimulatedBroker {
     expiries[topic] = expiry.map { (world.now + clockOffset).rounded(.down) + Seconds($0) }
     if retain { retained[topic] = payload.isEmpty ? nil : payload }
     for session in sessions where session.wants(topic) {
-      session.send(topic, payload, isRetained: false, at: world.now)
+      let keepsFlag = session.retainsAsPublished.contains { Self.matches(topic, filter: $0) }
+      session.send(topic, payload, isRetained: retain && keepsFlag, at: world.now)
     }
   }
 

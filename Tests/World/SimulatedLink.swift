@@ -59,7 +59,7 @@ final class SimulatedLink: BrokerClient {
   init(of process: SimulatedProcess, retains: Bool, role: BrokerClientRole? = nil) {
     self.process = process
     self.role = role
-    if case .will(let last, _)? = role { will = last }
+    will = role?.lastWill?.message
     serviceRetains = retains
   }
 
@@ -122,7 +122,7 @@ final class SimulatedLink: BrokerClient {
     } hangUp: { [self] in
       if let will = will.take() {
         broker.publish(
-          will.topic.name, will.payload.text, retain: role == .will(will, isRetained: true))
+          will.topic.name, will.payload.text, retain: role?.lastWill?.isRetained == true)
       }
       if report != nil { doorTap?.connected(nil) }
       toClient { self.end("lost the broker") }
@@ -130,14 +130,18 @@ final class SimulatedLink: BrokerClient {
     guard let session else { return toClient { self.end("cannot reach the broker") } }
     doorTap?.connected(session)
     if role != nil { process.wiretap?.connectedAside(session) }
+    session.retainsAsPublished = role?.inboxFilters ?? []
     session.isLagging = { [process] in process.isLagging }
     let filters = topics.filter { LeaseTopic(name: $0) != nil }
     let refusals: [LinkEvent] =
       switch broker.leaseSupport {
-      case .noVersion5 where isLeased: [.rejected(.version), .down(Failure(.unreachable, "3.1.1"))]
+      case .noVersion5 where isLeased || !session.retainsAsPublished.isEmpty:
+        [.rejected(.version), .down(Failure(.unreachable, "3.1.1"))]
       case .refusesTopics: filters.map { .refused(Topic($0), cause: "not authorized") }
       default: []
       }
+    // A broker takes no will from a client that it turns away.
+    if case .rejected? = refusals.first { will = nil }
     toClient {
       self.setUpLimit.take()?.cancel()
       for event in refusals + [.up] { self.report?(event) }

@@ -52,7 +52,7 @@ package final class HubClient {
   private var former: PublisherRecord?
   /// Who has the prefix, if we do not. It outlasts a connection, since a broker may lose the record.
   private var holder: PublisherRecord?
-  /// The commands that the broker retains. Each is answered once, however often we connect.
+  /// The commands that the broker retains. A new connection does not answer them again.
   private var stored: [String: (message: Message, isTold: Bool)] = [:]
   private var isOnline = false
   private var shown: [String: String] = [:]
@@ -88,7 +88,15 @@ package final class HubClient {
   private var id: String { record.id }
   private var bar: PublisherRecord? { holder.flatMap { isBarred($0) ? $0 : nil } }
   package var isLeading: Bool { phase == .leading }
-  private var filters: [String] { ["\(hub.prefix)/#"] + (hub.announces ? [Hub.birthTopic] : []) }
+  /// None overlap, or a command could come twice.
+  private var filters: [String] {
+    ["\(hub.prefix)/+"] + filters(for: [.state, .availability, .hold, .set, .setHold])
+      + (hub.announces ? [Hub.birthTopic] : [])
+  }
+
+  private func filters(for parts: [Hub.Part]) -> [String] {
+    parts.map { "\(hub.prefix)/+/\($0.rawValue)" }
+  }
 
   package func start() { connect(to: .lead) }
 
@@ -155,11 +163,15 @@ package final class HubClient {
     report(.outOfTouch)
   }
 
-  private func connect(to aim: Aim) {
+  private func connect(to aim: Aim, triesVersion5: Bool = true) {
     leave()
     let will = Publication("offline", to: Topic(hub.statusTopic))
+    let role: BrokerClientRole =
+      triesVersion5
+      ? .inbox(filters(for: [.set, .setHold]), will: will) : .will(will, isRetained: true)
+    var isRejected = false
     do {
-      client = try makeClient(aim == .standBy ? .plain : .will(will, isRetained: true))
+      client = try makeClient(aim == .standBy ? .plain : role)
     } catch {
       return fail(error.message, aim)
     }
@@ -172,6 +184,9 @@ package final class HubClient {
       case .up: client?.catchUp { [self] in begin(aim) }
       case .message(let message): hear(message)
       case .refused(let topic, _) where topic.name != Hub.birthTopic: fail(aclAdvice, aim)
+      case .rejected: isRejected = true
+      case .down where isRejected && triesVersion5 && aim != .standBy:
+        connect(to: aim, triesVersion5: false)
       // Some brokers hang up on a message that they deny.
       case .down where phase == .claiming || (isLeading && failures > 0): fail(aclAdvice, aim)
       case .down(let failure): fail(failure.message, aim)
@@ -238,9 +253,8 @@ package final class HubClient {
     let topic = message.topic.name
     if hub.inboxes[topic] != nil {
       if message.payload.isEmpty { stored[topic] = nil }
-      if message.isRetained {
-        if stored[topic]?.message.payload != message.payload { stored[topic] = (message, false) }
-        return reportStored()
+      if message.isRetained, isLeading || stored[topic]?.message.payload != message.payload {
+        stored[topic] = (message, isTold: isLeading)
       }
       if isLeading, let horizon { report(.command(message, age: scheduler.uptime - horizon)) }
       return

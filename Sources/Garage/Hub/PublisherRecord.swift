@@ -27,7 +27,8 @@ package struct PublisherRecord: Equatable, Sendable {
     }
     self.init(
       id: id, machine: Self.shown(json["machine"]?.string ?? ""),
-      owner: json["owner"]?.string ?? "", config: json["config"]?.string ?? "", doors: json["doors"]?.string ?? "")
+      owner: json["owner"]?.string ?? "", config: json["config"]?.string ?? "",
+      doors: json["doors"]?.string ?? "")
     topics = json["topics"]?.array?.compactMap(\.string) ?? []
   }
 

@@ -73,8 +73,10 @@ final class BrokerConnection {
     self.settled = settled
     socket = SocketOptions(client.descriptor)
     roundTrips = RoundTrips(on: plan.connector.loop)
+    // The library gives all filters of a packet the same options.
+    let isSingle = manner == .cautious || plan.role?.inboxFilters.isEmpty == false
     subscriptions = SubscriptionQueue(
-      filtersPerPacket: manner == .cautious ? 1 : SubscriptionQueue.mostFilters)
+      filtersPerPacket: isSingle ? 1 : SubscriptionQueue.mostFilters)
     let interest = { [unowned client, socket] () -> EventLoop.Readiness in
       socket.acknowledgeAtOnce()
       return client.wantsWrite ? [.readable, .writable] : .readable
@@ -258,7 +260,9 @@ final class BrokerConnection {
       guard let first = filters.first, let client else { continue }
       plan.connector.context.trace?("subscribing to \(filters.joined(separator: ", ").escaped)")
       do {
-        subscriptions.noteSent(filters, id: try client.subscribe(filters), at: Clock.uptime)
+        let isInbox = plan.role?.inboxFilters.contains(first) == true
+        let id = try client.subscribe(filters, retainAsPublished: isInbox)
+        subscriptions.noteSent(filters, id: id, at: Clock.uptime)
       } catch .packetTooLarge {
         refusals.append(.refused(Topic(first), cause: oversize("the topic")))
       } catch {

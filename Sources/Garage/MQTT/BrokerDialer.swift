@@ -54,7 +54,7 @@ final class BrokerDialer {
     allowed = ((deadline - Clock.uptime) * 10).rounded() / 10
     options = MosquittoOptions(for: plan.broker, in: plan.connector.context.folder)
     options.username = account.username
-    if case .will(let last, let isRetained)? = plan.role {
+    if let (last, isRetained) = plan.role?.lastWill {
       options.will = MosquittoMessage(
         topic: last.topic.name, payload: Array(last.payload.text.utf8), isRetained: isRetained)
     }

@@ -43,6 +43,7 @@ package final class Connector: LinkFactory {
     if case .exact(let id) = broker.clientID { broker.clientID = .prefix(id) }
     // A will must not wait long for a client that is suspended.
     if role == .records { broker.speaksVersion5 = true } else { broker.keepAlive = 5 }
+    if case .inbox = role { broker.speaksVersion5 = true }
     return BrokerLink(to: broker, as: config.account, role: role, by: self)
   }
 

@@ -110,12 +110,22 @@ public final class MosquittoClient {
   /// Subscribes at QoS 0. Returns the id that `subscribed` will carry.
   @discardableResult
   public func subscribe(_ filters: [String]) throws(MosquittoError) -> Int32 {
+    try subscribe(filters, retainAsPublished: false)
+  }
+
+  /// With `retainAsPublished`, which needs MQTT 5, a live message keeps its sender's retain flag.
+  @discardableResult
+  public func subscribe(_ filters: [String], retainAsPublished: Bool) throws(MosquittoError)
+    -> Int32
+  {
     guard canSubscribe else { throw .notConnected }
+    guard !retainAsPublished || options.version == .v5 else { throw .invalid("retain option") }
     guard filters.allSatisfy(Self.isValidText) else { throw .invalid("topic") }
     let copies = filters.map { strdup($0) }
     defer { for copy in copies { free(copy) } }
     var id: Int32 = 0
-    try check(mosquitto_subscribe_multiple(handle, &id, Int32(copies.count), copies, 0, 0, nil))
+    let flags: Int32 = retainAsPublished ? 0x08 : 0
+    try check(mosquitto_subscribe_multiple(handle, &id, Int32(copies.count), copies, 0, flags, nil))
     return id
   }
 

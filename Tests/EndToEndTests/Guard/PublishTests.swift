@@ -71,6 +71,8 @@ import Testing
       }
       try expect("status", "online", at: hub)
       try expect("left/state", "open", at: hub)
+      try hub.publish("garagectl/home/left/set", "CLOSE", retain: true)
+      try expect("left/result", "was retained", at: hub)
       try hub.publish("garagectl/home/left/set", "CLOSE")
       try expect("left/result", #"{"verb":"close","exit":0,"#, at: hub)
       #expect(try door.presses == ["CLOSE"])

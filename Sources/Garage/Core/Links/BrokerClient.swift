@@ -14,8 +14,23 @@ package enum BrokerClientRole: Equatable, Sendable {
   case records
   /// The broker publishes this if the client goes without a goodbye.
   case will(Publication, isRetained: Bool = false)
+  /// It has a retained will, and speaks MQTT 5, in which a live message under these filters keeps its
+  /// sender's retain flag.
+  case inbox([String], will: Publication)
   /// It differs only in its id.
   case plain
+
+  package var lastWill: (message: Publication, isRetained: Bool)? {
+    switch self {
+    case .will(let message, let isRetained): (message, isRetained)
+    case .inbox(_, let message): (message, true)
+    case .records, .plain: nil
+    }
+  }
+
+  package var inboxFilters: [String] {
+    if case .inbox(let filters, _) = self { filters } else { [] }
+  }
 }
 
 /// How a broker turned a connection away.

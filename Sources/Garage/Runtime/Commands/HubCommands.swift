@@ -38,7 +38,8 @@ final class HubCommands {
       let done = { [self] (result: CommandResult) in
         answer(hub.result(result, of: order.verb, to: door))
       }
-      let fail = { (error: Failure) in refuse(order.verb, CommandResult(error.code, error.message)) }
+      let fail = { (error: Failure) in refuse(order.verb, CommandResult(error.code, error.message))
+      }
       do throws(Failure) { try obey(order, status, age: age, done: done, fail: fail) } catch {
         fail(error)
       }
