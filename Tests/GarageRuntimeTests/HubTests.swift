@@ -185,7 +185,9 @@ import TextKit
       send(words.2, to: "\(name)/set")
       home.pass(15)
     }
-    #expect(presses() == [] && exits().sorted() == [0, 5, 5])
+    // A directional door that says open may still be rising, so it gets its stop.
+    let isStopped = words == ("open", "CLOSE", "STOP")
+    #expect(presses() == (isStopped ? ["STOP", "STOP"] : []) && exits().sorted() == [0, 5, 5])
   }
 
   @Test func aStopLeavesAnotherDoorsCommandAlone() throws {

@@ -82,15 +82,19 @@ import Testing
     }
   }
 
-  @Test func doctorMissesAStateThatTheBrokerDoesNotHave() throws {
-    let home = try Home()
-    try home.configure(["doors": [home.door().entry()], "publish": ["doors": "left"]])
-    let (hub, watcher) = (try listener(in: home), try home.watch())
+  @Test func doctorNamesAStateThatTheBrokerDenies() throws {
+    let acl = "user garagectl\ntopic readwrite #\ntopic deny garagectl/home/left/state"
+    var options = Broker.Options(users: ["garagectl": "secret"], acl: acl)
+    // With this limit, Mosquitto drops what it denies and keeps the connection.
+    options.settings = ["max_queued_messages 1000"]
+    let home = try Home(broker: options)
+    try home.configure([
+      "doors": [home.door().entry()], "publish": ["doors": "left"],
+      "account": ["username": "garagectl", "password": "secret"],
+    ])
+    let hub = try listener(in: home)
+    _ = try home.watch()
     try expect("status", "online", at: hub)
-    // A watcher that runs would mend it.
-    watcher.child.signal(SIGSTOP)
-    defer { watcher.child.signal(SIGCONT) }
-    try hub.publish("garagectl/home/left/state", "", retain: true)
     #expect(try home.run("doctor", exits: 1).output.contains("on garagectl/home/left/state"))
   }
 
