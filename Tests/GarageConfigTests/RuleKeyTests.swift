@@ -37,6 +37,17 @@ struct RuleKeyTests {
     #expect(problem?.message.contains(cause) == true, "\(problem?.message ?? "")")
   }
 
+  @Test func aDeviceThatIsNamedLikeAFlagIsOnlyThatDevice() throws {
+    let config = try Config([
+      "doors": [
+        ["name": "--all", "state_topic": "l", "command_topic": "l/set"],
+        ["name": "shed", "state_topic": "s", "command_topic": "s/set"],
+      ],
+      "rules": [["name": "night", "at": "22:00", "do": "close --all", "unwarned": true]],
+    ])
+    #expect(config.rules.first?.steps.map(\.device.name) == ["--all"])
+  }
+
   @Test func itReadsBackAsASentence() throws {
     let keys: JSONValue = [
       "if": "motion clear for 5m", "between": "22:00-06:00", "do": ["close --all", "trigger dark"],

@@ -29,6 +29,10 @@ extension SimulatedProcess: FileSystem {
     }
   }
 
+  package func names(in folder: String) -> [String] {
+    machine.files.keys.filter { Path.folder(of: $0) == folder }.map(Path.name).sorted()
+  }
+
   package func makePrivate(_ path: String) -> Bool { false }
 
   package func canonical(_ path: String) -> String { path }

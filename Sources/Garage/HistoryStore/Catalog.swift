@@ -17,7 +17,19 @@ struct Catalog {
     let stored = try database.devices(of: house.id).filter {
       !house.foreignSources.contains($0.device.source)
     }
-    let matches = HistoryDevice.match(scope.devices, to: stored.map(\.device))
+    var known = stored.map(\.device)
+    var matches = HistoryDevice.match(scope.devices, to: known)
+    if matches.contains(nil) {
+      let matched = Set(matches)
+      for (source, heir) in try database.all(
+        "SELECT source, heir FROM successions ORDER BY rowid", as: { ($0.text(0), $0.text(1)) })
+      {
+        for place in known.indices where known[place].source == source && !matched.contains(place) {
+          known[place].source = heir ?? ""
+        }
+      }
+      matches = HistoryDevice.match(scope.devices, to: known)
+    }
     devices = zip(matches, scope.devices).map { match, device in
       (match.flatMap { stored[$0].id }, device)
     }
@@ -53,6 +65,17 @@ struct Catalog {
     if let id = devices[place].id { return id }
     devices[place].id = try database.add(devices[place].device, to: config)
     return devices[place].id
+  }
+}
+
+extension HistoryFile {
+  /// Notes that an edit gives a device a new name and new topics at once, which leaves nothing to
+  /// know it by.
+  package func note(_ old: HistoryDevice, becoming new: HistoryDevice) throws(SQLiteError) {
+    guard hasRecords, old.name != new.name, old.source != new.source else { return }
+    try writing { (database) throws(SQLiteError) in
+      try database.insert([.text(old.source), .text(new.source)], into: "successions")
+    }
   }
 }
 

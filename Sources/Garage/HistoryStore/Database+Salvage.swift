@@ -10,7 +10,7 @@ extension Database {
     return try transaction(writes: true) { () throws(SQLiteError) in
       let tables = [
         "configs", "devices", "clocks", "watches", "config_files", "corrections", "clearings",
-        "losses",
+        "losses", "successions",
       ]
       for table in tables {
         let key = table == "watches" ? "id" : "rowid"

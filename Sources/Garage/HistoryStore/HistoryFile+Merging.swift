@@ -43,7 +43,7 @@ extension Database {
   }
 
   /// Doing it twice changes nothing.
-  fileprivate func copy(_ house: Int?, of source: Database, into target: Int?) throws(SQLiteError) {
+  func copy(_ house: Int?, of source: Database, into target: Int?) throws(SQLiteError) {
     let (theirs, ours) = (try source.devices(of: house), try devices(of: target))
     // Another file's clocks are not ours.
     let clock = source === self ? "clock" : "NULL"
@@ -64,6 +64,14 @@ extension Database {
           do throws(SQLiteError) { try insert(row.values, into: table) } catch { failure = error }
         }
         if let failure { throw failure }
+      }
+    }
+    if source !== self {
+      let losses = try source.all(
+        "SELECT device, start, until FROM losses WHERE ifnull(config, ?1) = ?1", .integer(house)
+      ) { (device: $0.integer(0), time: $0.values.dropFirst()) }
+      for (device, time) in losses where device == nil || ids[device] != nil {
+        try insert([.integer(target), .integer(ids[device])] + time, into: "losses")
       }
     }
     let watches = try source.all(

@@ -1,4 +1,5 @@
 import GarageHistory
+import Platform
 import SQLite
 import SystemKit
 import TextKit
@@ -39,11 +40,11 @@ package final class HistoryFile {
   }
 
   /// Runs `work` in a transaction. Then it empties the write-ahead log into the file, so that a
-  /// plain copy of that is whole.
+  /// plain copy of that is whole. The log keeps its blocks, as freeing them would cost more writes.
   func writing(_ work: (Database) throws(SQLiteError) -> Void) throws(SQLiteError) {
     try using { (database) throws(SQLiteError) in
       try database.transaction(writes: true) { () throws(SQLiteError) in try work(database) }
-      try? database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+      try? database.execute("PRAGMA wal_checkpoint(RESTART)")
     }
   }
 
@@ -53,6 +54,7 @@ package final class HistoryFile {
     let inode = files.info(path)?.inode
     if open?.inode != inode { close() }
     do throws(SQLiteError) {
+      if files.info(path)?.size == 0 { try startAfresh() }
       let result = try work(try database())
       if open?.inode == files.info(path)?.inode { return result }
     } catch {
@@ -70,8 +72,7 @@ package final class HistoryFile {
         guard !exists else { return }
         // A repair was killed before its last step.
         if files.info(draft) != nil { return try files.move(draft, to: path) }
-        // SQLite would make it readable by all. Its two side files take this one's mode and owner.
-        try files.append([], to: path)
+        try makeFile()
       }
     }
     let database = try Database(path: path, busyTimeout: busyTimeout)
@@ -83,9 +84,35 @@ package final class HistoryFile {
     }
     try database.migrate()
     // The checkpoint after each write waits for the disk, so the commit need not.
-    try database.execute("PRAGMA cache_size = -128; PRAGMA synchronous = NORMAL")
+    try database.execute(
+      "PRAGMA cache_size = -128; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 1000000")
     open = (database, files.info(path)?.inode)
     return database
+  }
+
+  /// The file appears with its first page, so an empty one has lost all that it had.
+  private func makeFile(_ fill: (Database) throws -> Void = { _ in }) throws {
+    let first = "\(Path.folder(of: path))/.\(Path.name(of: path)).first"
+    for suffix in ["", "-journal", "-wal", "-shm"] { files.remove(first + suffix) }
+    // SQLite would make it readable by all. Its two side files take this one's mode and owner.
+    try files.append([], to: first)
+    try fill(Database(path: first, busyTimeout: 0))
+    try Database(path: first, busyTimeout: 0).execute("PRAGMA journal_mode = WAL")
+    try files.move(first, to: path)
+  }
+
+  private func startAfresh() throws(SQLiteError) {
+    close()
+    tell("the history is lost, as \(path.escaped) was empty; restore a backup to get it back")
+    try locked {
+      guard files.info(path)?.size == 0 else { return }
+      for suffix in ["-wal", "-shm"] { files.remove(path + suffix) }
+      try makeFile { database in
+        try database.migrate()
+        // A watcher that is running would claim to have seen nothing in that time.
+        try database.run("INSERT INTO losses VALUES (NULL, NULL, 0, ?)", .time(Clock.wall))
+      }
+    }
   }
 
   /// Sets the file aside, and puts one in its place with all that can still be read.

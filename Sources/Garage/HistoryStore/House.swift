@@ -30,6 +30,8 @@ struct House {
   let hasMoved: Bool
   /// The sources of the devices that only the house's other configs have.
   let foreignSources: Set<String>
+  /// Whether another config that is still there belongs to it.
+  let isShared: Bool
   /// The longest of its configs'; nil for ever.
   let keep: Seconds?
   /// Other rows that turn out to be this house too.
@@ -67,6 +69,7 @@ struct House {
     let leavers = rest.filter { $0.hasLeft(for: scope.config) }.map(\.path)
     let others = rest.filter { !leavers.contains($0.path) }
     (self.id, self.strays, self.leavers) = (id, strays, leavers)
+    isShared = !others.isEmpty
     hasMoved = !strays.isEmpty || (own == nil && !leavers.isEmpty)
     foreignSources = Set(others.flatMap { $0.sources.split(separator: " ").map(String.init) })
       .subtracting(scope.devices.map(\.source))

@@ -56,6 +56,7 @@ enum Schema {
       config INTEGER NOT NULL, source TEXT, boot TEXT NOT NULL, uptime REAL NOT NULL);
     CREATE TABLE IF NOT EXISTS losses (
       config INTEGER, device INTEGER, start INTEGER NOT NULL, until INTEGER NOT NULL);
+    CREATE TABLE IF NOT EXISTS successions (source TEXT NOT NULL, heir TEXT NOT NULL);
     """
 
   /// The tables of devices' records, each with its column of time and that column's unit.
@@ -77,7 +78,7 @@ extension Database {
     guard try version <= Schema.version else {
       throw SQLiteError("it is from a newer garagectl; upgrade this one")
     }
-    if try version > 0, try has("losses") { return }
+    if try version > 0, try has("successions") { return }
     try transaction(writes: true) { () throws(SQLiteError) in
       // A restored `.dump` has the tables, and no version.
       if try !has("events") { try execute(Schema.tables) }

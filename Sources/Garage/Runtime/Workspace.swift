@@ -15,6 +15,8 @@ package final class Workspace {
   package private(set) var ledgers: LedgerStore
   /// Without one, nothing is recorded.
   package let history: (any HistoryStore)?
+  /// What this config's own stores start with. It is found only once one of them is needed.
+  package private(set) lazy var storeName: String = findStores(asWatcher: false)
 
   package init(
     _ config: Config, from file: ConfigFile, on system: System, _ diagnostics: Diagnostics,
@@ -33,7 +35,8 @@ package final class Workspace {
   package var log: LogFile { LogFile(in: paths, on: system, diagnostics) }
   var doubts: DoubtStore { DoubtStore(folder: paths.doors, files: system.files, key: key(of:)) }
   package var alerts: AlertStore {
-    AlertStore(stem: "\(paths.shared)/alerts/\(file.digest)", on: system, diagnostics)
+    AlertStore(
+      stem: "\(paths.shared)/alerts/\(storeName)", rules: config.alerts, on: system, diagnostics)
   }
 
   package func savedReading(of device: Device) -> SavedReading? { readings[key(of: device)] }
@@ -41,11 +44,15 @@ package final class Workspace {
   /// What a device's readings go by in the store.
   func key(of device: Device) -> String { device.readingKey(linkName: config.name(of:)) }
 
+  /// For a watcher that starts, or a config that has just been restored.
+  package func claimStores() { storeName = findStores(asWatcher: true) }
+
   /// Only a watcher's reload changes the config.
   func adopt(_ new: Config) {
     defer {
       config = new
       ledgers = LedgerStore(folder: paths.doors, broker: new.name(of: .broker), on: system)
+      claimStores()
     }
     guard new.stateFolder != config.stateFolder else { return }
     paths = Paths(stateFolder: new.stateFolder.map(file.folder.resolve), system.processes)

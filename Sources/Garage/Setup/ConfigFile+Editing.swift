@@ -45,6 +45,13 @@ extension ConfigFile {
       try change(&document)
       try document.settleMentions(since: original.root)
       let config = try Config(document.root)
+      for device in config.devices where device.name.hasPrefix("-") {
+        let items = ListItem.all(in: original.root)
+        if items.contains(where: { $0.section.kind != nil && $0.name == device.name }) { continue }
+        throw Failure(
+          .usage,
+          "not saved: \(device.name.quoted) would read as a flag; start the name without a dash")
+      }
       guard !config.alertEntries.isEmpty || config.doors.count > 1 || !config.faults.isEmpty else {
         return (document, config)
       }

@@ -11,6 +11,7 @@ public protocol FileSystem {
   func move(_ path: String, to destination: String) throws(SystemError)
   func remove(_ path: String)
   func info(_ path: String) -> FileInfo?
+  func names(in folder: String) -> [String]
   /// Takes a plain file from other users, but not from a group that it was given to on purpose.
   /// Returns whether that changed it.
   func makePrivate(_ path: String) throws(SystemError) -> Bool

@@ -65,6 +65,11 @@ struct Archive {
     return try tar(["-cf", "-", "-C", folder, Self.manifest] + rest)
   }
 
+  /// That of another backup, unchecked.
+  func manifest(of file: String) -> JSONValue? {
+    try? JSONValue(parsing: tar(["-xOf", file, Self.manifest]))
+  }
+
   /// Returns the manifest, once all is known to be whole.
   func unpack(_ file: String) throws -> JSONValue {
     func lines(_ flags: String) throws -> [Substring] {

@@ -1,6 +1,7 @@
 import GarageConfig
 import GarageKeys
 import JSON
+import Platform
 import SystemKit
 
 /// A file that the config names, such as a certificate or a hook's script.
@@ -9,8 +10,10 @@ struct NamedFile {
   let place: [JSONStep]
   /// As the config has it.
   let path: String
-  /// Nil for what is no program.
-  let arguments: [String]?
+  /// Where in a command it stands. Nil for a key that is only a path.
+  let span: (word: Int, start: Int)?
+
+  var isArgument: Bool { span?.word ?? 0 > 0 }
 
   static func all(in config: JSONValue) -> [NamedFile] {
     let root = Entry(path: [], members: config.members ?? [])
@@ -25,13 +28,15 @@ struct NamedFile {
       switch key.shape {
       case .object(let inner): return entry.entries(key.name).flatMap { all(in: $0, inner) }
       case .file:
-        return entry.text(key.name).map { [NamedFile(place: place, path: $0, arguments: nil)] }
+        return entry.text(key.name).map { [NamedFile(place: place, path: $0, span: nil)] }
           ?? []
       case .arguments:
-        guard let words = entry.arguments(key.name), let program = words.first,
-          program.contains("/")
-        else { return [] }
-        return [NamedFile(place: place, path: program, arguments: Array(words.dropFirst()))]
+        return (entry.arguments(key.name) ?? []).enumerated().flatMap { index, word in
+          (index > 0 ? paths(in: word) : word.contains("/") ? [word[...]] : []).map { part in
+            let start = word[..<part.startIndex].count
+            return NamedFile(place: place, path: String(part), span: (index, start))
+          }
+        }
       default: return []
       }
     }
@@ -45,16 +50,46 @@ struct NamedFile {
       case .index(let index): String(index)
       }
     }
-    return "files/" + (steps + [Path.name(of: path)]).joined(separator: "-")
+    let position = span.flatMap { isArgument ? ["\($0.word).\($0.start)"] : nil } ?? []
+    return "files/" + (steps + position + [Path.name(of: path)]).joined(separator: "-")
   }
 
-  /// The key's value for the same file at another path.
-  func value(at path: String) -> JSONValue {
-    arguments.map { .array(([path] + $0).map(JSONValue.string)) } ?? .string(path)
+  /// Has the config name the same file at `new`, which is relative to its folder. Move the later
+  /// files of a command first.
+  func move(to new: String, from folder: ConfigFolder, in document: inout JSONDocument) throws {
+    guard let span else { return try document.set(.string(new), at: place) }
+    let value = place.reduce(document.root as JSONValue?) { value, step in
+      switch step {
+      case .key(let key): value?[key]
+      case .index(let index): value?[index]
+      }
+    }
+    guard var words = value?.arguments else { return }
+    let word = words[span.word]
+    // Only a program is looked for in the config's folder.
+    let path = isArgument ? folder.resolve(new) : new
+    words[span.word] =
+      String(word.prefix(span.start)) + path + String(word.dropFirst(span.start + self.path.count))
+    try document.set(.array(words.map(JSONValue.string)), at: place)
+  }
+
+  /// What may be a path in an argument: all of it, or a part as in `--key=PATH` or a shell's line.
+  private static func paths(in word: String) -> [Substring] {
+    let parts = word.split { $0.isWhitespace || "='\";|&<>()@".contains($0) }
+    return ((parts == [word[...]] ? [] : [word[...]]) + parts)
+      .filter { $0.hasPrefix("/") || $0.hasPrefix("~/") }
   }
 }
 
 extension Path {
+  /// As it will be once the file is there.
+  static func canonical(_ path: String, _ files: any FileSystem) -> String {
+    let target = followingLinks(path)
+    guard files.info(target) == nil, target != "/" else { return files.canonical(target) }
+    let folder = canonical(Path.folder(of: target), files)
+    return (folder == "/" ? "" : folder) + "/" + name(of: target)
+  }
+
   static func isInside(_ path: String, _ folder: String) -> Bool {
     path.hasPrefix(folder + "/")
       && !path.dropFirst(folder.count).split(separator: "/").contains("..")

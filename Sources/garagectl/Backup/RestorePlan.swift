@@ -1,4 +1,5 @@
 import GarageCore
+import GarageHistory
 import GarageHistoryStore
 import GarageRuntime
 import JSON
@@ -32,24 +33,24 @@ struct RestorePlan {
     if let folder = document.root["state_dir"]?.string, isInOldHome(folder) {
       try document.set(.string("~" + folder.dropFirst(oldHome.count)), at: ["state_dir"])
     }
-    for named in NamedFile.all(in: document.root) where names.contains(named.archived) {
+    for named in NamedFile.all(in: document.root).reversed() where names.contains(named.archived) {
       var target = file.folder.resolve(named.path)
       // Outside the config's folder nothing is written. This machine's own file there is used.
       if !Path.isInside(target, file.folder.path) {
         guard File.info(target) == nil || isInOldHome(target) else { continue }
         target = file.folder.resolve(named.archived)
-        try document.set(named.value(at: named.archived), at: named.place)
+        try named.move(to: named.archived, from: file.folder, in: &document)
         report.append("the config now has \(target.escaped) for \(named.path.escaped)")
       }
       let bytes = try archive.read(named.archived)
       items.append(
-        Item(target: target, bytes: bytes, permissions: named.arguments == nil ? 0o600 : 0o700))
+        Item(target: target, bytes: bytes, permissions: named.span == nil ? 0o600 : 0o700))
     }
     if names.contains(Archive.apps) {
       items.append(Item(target: file.apps.path, bytes: try archive.read(Archive.apps)))
     }
     workspace = context.workspace(for: try file.check(document).config)
-    configPath = (manifest["config"]?.string ?? "", Self.canonical(file.path, file.files))
+    configPath = (manifest["config"]?.string ?? "", Path.canonical(file.path, file.files))
     history = names.contains(Archive.history) ? archive.path(of: Archive.history) : nil
     if let history {
       do { try HistoryFile.check(history) } catch {
@@ -76,8 +77,10 @@ struct RestorePlan {
       defer { pause.cancel() }
       if let history {
         path = workspace.paths.history
+        var scope = workspace.historyScope
+        scope.config = configPath.new
         try HistoryFile(path, files: files, busyTimeout: 5)
-          .restore(from: history, old: configPath.old, new: configPath.new)
+          .restore(from: history, old: configPath.old, as: scope)
       }
       for item in items {
         path = item.target
@@ -85,6 +88,7 @@ struct RestorePlan {
         defer { lock.cancel() }
         try File.replace(path, with: item.bytes, permissions: item.permissions)
       }
+      workspace.claimStores()
     } catch {
       throw Failure(
         .usage, "cannot write \(path.escaped): \(error); mend that, and restore again with --force")
@@ -105,18 +109,13 @@ struct RestorePlan {
     }
     for (target, name) in sources.sorted(by: { $0.key < $1.key }) {
       // What this machine knows of a door stays, or a press that is under way could be repeated.
-      guard !Path.isInside(target, workspace.paths.doors) || File.info(target) == nil else {
-        continue
-      }
+      // So does what another config remembers.
+      let isKept =
+        Path.isInside(target, workspace.paths.doors)
+        || (workspace.storeFolders.contains(Path.folder(of: target))
+          && !Path.name(of: target).hasPrefix(new))
+      guard !isKept || File.info(target) == nil else { continue }
       items.append(Item(target: target, bytes: try archive.read(name)))
     }
-  }
-
-  /// As it will be once the file is there.
-  private static func canonical(_ path: String, _ files: any FileSystem) -> String {
-    let target = Path.followingLinks(path)
-    guard files.info(target) == nil, target != "/" else { return files.canonical(target) }
-    let folder = canonical(Path.folder(of: target), files)
-    return (folder == "/" ? "" : folder) + "/" + Path.name(of: target)
   }
 }

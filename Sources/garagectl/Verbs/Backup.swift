@@ -8,7 +8,9 @@ import SystemKit
 import TextKit
 
 enum Backup: Verb {
-  private static let force = Option("force", help: "Replace a file that is no backup").risky()
+  private static let force = Option(
+    "force", help: "Replace a file that is no backup, or has a history that is lost"
+  ).risky()
 
   static let command = Command(
     "backup", summary: "Save the config, the history and all other state in one file",
@@ -24,6 +26,9 @@ enum Backup: Verb {
     let workspace = try context.workspace()
     let target = try context.fileOperand()
     do {
+      guard try !isInUse(target, by: workspace) else {
+        throw Failure(.usage, "garagectl needs that file; choose another name")
+      }
       if let info = File.info(target) {
         guard info.kind == .regular else { throw Failure(.usage, "it is not a plain file") }
         guard info.size == 0 || Archive.isBackup(target) || context.has(force) else {
@@ -34,10 +39,22 @@ enum Backup: Verb {
       let bytes = try Archive.with(on: context.loop) { archive in
         try addConfig(of: workspace, to: archive)
         try addState(of: workspace, to: archive)
+        let copy = archive.path(of: Archive.history)
+        let history = File.info(copy) == nil ? nil : try HistoryFile.extent(of: copy)
+        let horizon = Clock.wall - (workspace.config.history.keep ?? .infinity)
+        if !context.has(force), history?.wasCleared != true, Archive.isBackup(target),
+          let last = archive.manifest(of: target)?["last_record"]?.double, last > horizon,
+          history?.time?.lowerBound ?? .infinity > last + 0.001
+        {
+          throw Failure(
+            .usage,
+            "it has a history that is lost here; restore it, choose another name, or use --force")
+        }
         return try archive.pack([
           "version": JSONValue(Archive.version), "release": .string(CommandTable.version),
           "time": .string(Timestamp(Clock.wall).iso), "home": .string(ThisProcess.home),
           "config": .string(workspace.historyScope.config),
+          "last_record": history?.time.map { JSONValue($0.upperBound) } ?? .null,
         ])
       }
       try File.replace(target, with: bytes)
@@ -50,6 +67,21 @@ enum Backup: Verb {
 
   static func reason(for error: any Error) -> String { (error as? Failure)?.message ?? "\(error)" }
 
+  /// Whether it is the config, a file that the config names, or state.
+  private static func isInUse(_ target: String, by workspace: Workspace) throws -> Bool {
+    let (file, paths) = (workspace.file, workspace.paths)
+    let real = { Path.canonical($0, file.files) }
+    let (target, history) = (real(target), real(paths.history))
+    if [file.path, file.apps.path, paths.log, paths.readings].map(real).contains(target)
+      || HistoryFile(history, files: file.files, busyTimeout: 0).covers(target)
+    {
+      return true
+    }
+    guard File.info(target) != nil, !Archive.isBackup(target) else { return false }
+    let named = NamedFile.all(in: try file.document().root).map { file.folder.resolve($0.path) }
+    return Path.isInside(target, real(paths.shared)) || named.map(real).contains(target)
+  }
+
   private static func addConfig(of workspace: Workspace, to archive: Archive) throws {
     let (file, document) = (workspace.file, try workspace.file.document())
     _ = try file.check(document)
@@ -59,7 +91,13 @@ enum Backup: Verb {
       let path = file.folder.resolve(named.path)
       // A program outside the user's folders is the system's.
       let isOwn = [file.folder.path, ThisProcess.home].contains { Path.isInside(path, $0) }
-      guard isOwn || named.arguments == nil else { continue }
+      guard isOwn || named.span == nil else { continue }
+      // An argument may as well name a folder, or a file that its program makes.
+      if named.isArgument, File.info(path)?.kind != .regular || Archive.isBackup(path) { continue }
+      if named.isArgument, File.info(path)?.size ?? 0 > 16 << 20 {
+        workspace.diagnostics.warn("\(path.escaped) is over 16 MiB, and is left out")
+        continue
+      }
       guard File.info(path)?.kind == .regular else {
         workspace.diagnostics.warn("the config names \(path.escaped), but there is no such file")
         continue

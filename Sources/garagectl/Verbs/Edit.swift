@@ -1,6 +1,7 @@
 import CommandKit
 import GarageConfig
 import GarageCore
+import JSON
 import Platform
 import TextKit
 
@@ -38,7 +39,11 @@ enum Edit: Verb {
       throw Failure(.usage, "say what to change, as in --title TEXT; see `garagectl edit --help`")
     }
     // Another edit may have moved it since we looked.
-    try context.edit { try $0.change(ListItem(context.operands[0], in: $0.root), by: changes) }
+    let change = { (document: inout JSONDocument) in
+      try document.change(ListItem(context.operands[0], in: document.root), by: changes)
+    }
+    if changes.contains(where: { $0.path == ["name"] }) { context.noteRename(by: change) }
+    try context.edit(change)
     Console.output.line("changed \(found.label)")
     return .done
   }

@@ -123,4 +123,80 @@ import Testing
     for _ in 0..<2 { try home.run("backup", inside) }
     #expect(try !Child.run(["tar", "-tf", inside]).contains("garage.tar"))
   }
+
+  @Test func aRestoreLeavesAnotherConfigsRecordsAndSnoozes() throws {
+    let other = home.path + "/other.json"
+    try home.configure([
+      "doors": [home.door("shed").entry(["directional": true])], "alerts": [["device": "shed"]],
+    ])
+    try FileManager.default.moveItem(atPath: home.configFile, toPath: other)
+    try home.configure(["doors": [door.entry(["directional": true])]])
+    try home.run("open", "left")
+    try home.run("open", "shed", "--config", other)
+    try home.run("snooze", "shed", "0", "--config", other)
+    try home.run("backup", archive)
+    try home.run("close", "left")
+    try home.run("close", "shed", "--config", other)
+    try home.run("snooze", "shed", "1h", "--config", other)
+    try home.run("restore", archive, "--force")
+    #expect(try verbs(in: home) == ["open"])
+    let kept = try home.run("history", "--json", "--config", other).output
+    #expect(kept.lines.count { $0.contains(#""event":"command""#) } == 2)
+    #expect(try home.run("alert", "list", "--config", other).output.contains("snoozed"))
+  }
+
+  @Test(arguments: [": > $0", "rm $0"]) func aLostHistoryReplacesNoBackup(loss: String) throws {
+    try home.run("open", "left")
+    try home.run("backup", archive)
+    try Child.run(["sh", "-c", loss, home.stateFolder + "/history.sqlite"])
+    #expect(try home.run("history", "left").errors.contains("is lost") == (loss != "rm $0"))
+    #expect(try home.run("backup", archive, exits: 2).errors.contains("history that is lost"))
+    try home.run("close", "left")
+    try home.run("backup", archive, exits: 2)
+    try home.run("restore", archive, "--force")
+    #expect(try verbs(in: home) == ["open"])
+    try home.run("backup", archive)
+    try home.run("history", "clear")
+    try home.run("backup", archive)
+  }
+
+  @Test func filesThatArgumentsNameMoveToo() throws {
+    let (script, text) = (home.path + "/my scripts/tell.sh", home.path + "/text")
+    try write(#"cat "$1" > "$HOME/told""#, to: script)
+    try write("hello", to: text)
+    try home.configure([
+      "doors": [door.entry()],
+      "account": ["username": "ada", "password_command": .string("cat \(text)")],
+      "notifiers": [
+        ["name": "one", "type": "command", "command": ["sh", .string(script), .string(text)]],
+        [
+          "name": "two", "type": "command",
+          "command": ["sh", "-c", .string("cat \(text) \(text) >> ~/told")],
+        ],
+      ],
+    ])
+    #expect(try home.run("backup", archive).errors == "")
+    let new = try Home()
+    try new.run("restore", archive)
+    #expect(try !read(new.configFile).contains(home.path + "/"))
+    for name in ["one", "two"] { try new.run("notifier", "test", name) }
+    #expect(try read(new.path + "/told") == "hellohellohello")
+    #expect(try new.run("status", "left").output == "closed\n")
+  }
+
+  @Test func notEvenForceOverwritesAFileInUse() throws {
+    let (password, link) = (home.path + "/password", home.path + "/link")
+    try write("secret", to: password)
+    try home.configure([
+      "doors": [door.entry()], "account": ["username": "ada", "password_file": .string(password)],
+    ])
+    try home.run("open", "left")
+    try write("{}", to: home.stateFolder + "/later/store.json")
+    try FileManager.default.createSymbolicLink(atPath: link, withDestinationPath: home.configFile)
+    let state = ["history.sqlite", "history.sqlite-wal", "later/../state.json", "later/store.json"]
+    for path in [home.configFile, link, password] + state.map({ "\(home.stateFolder)/\($0)" }) {
+      #expect(try home.run("backup", path, "--force", exits: 2).errors.contains("needs that file"))
+    }
+    #expect(try verbs(in: home) == ["open"])
+  }
 }

@@ -231,4 +231,26 @@ import Testing
     #expect(text.contains(/12:00 +12:05 +5 min +cron +nothing seen/))
     #expect(text.contains("heat: lowest -3, mean 1, highest 4"))
   }
+
+  @Test func oneEditOfNameAndTopicKeepsItWhole() throws {
+    let watcher = try home.watch()
+    try watcher.expect("left", "closed")
+    try home.run("open", "left")
+    try home.retain("left/s2", "closed")
+    try home.run("edit", "left", "--name", "north", "--state-topic", "left/s2")
+    try watcher.expect("north", "closed")
+    #expect(try events("command", "north").count == 1)
+    #expect(try sql("SELECT name FROM devices WHERE kind = 'door'") == "north\n")
+  }
+
+  @Test func aFileThatIsEmptiedBesideAWatcherLeavesAGap() throws {
+    try home.watch().expect("left", "closed")
+    try home.run("open", "left")
+    #expect(try events("command").count == 1)
+    let time = Date().timeIntervalSince1970
+    try Child.run(["truncate", "-s0", file])
+    try home.run("close", "left")
+    #expect(try events("command").map { $0["verb"] } == ["close"])
+    #expect(try sql("SELECT until / 1e6 >= \(time) FROM losses WHERE start = 0") == "1\n")
+  }
 }

@@ -275,4 +275,94 @@ import Testing
     #expect(try home.run("alert", "list", exits: 2).errors.contains(advice))
     try home.run("alert", "remove", "1")
   }
+
+  /// `left` is open. One alert on that has gone out, and its twin is snoozed.
+  private func raiseOneAndSnoozeOne() throws -> Watcher {
+    try configure(["device": "left", "state": "open"], ["device": "left", "state": "open"])
+    try home.run("snooze", "left-open-2", "1h")
+    let watcher = try watch()
+    try door.report("open")
+    try hook.expect("alert")
+    return watcher
+  }
+
+  private func expectOnlyAnAllClear(of name: String, from watcher: Watcher) throws {
+    try watcher.expect(name, "open")
+    #expect(
+      try home.run("alert", "list").output.lines.map { $0.contains("snoozed") } == [
+        false, false, true,
+      ])
+    try door.report("closed")
+    try hook.expect("clear")
+    #expect(hook.calls == ["alert left open<closed", "clear \(name) closed<open"])
+  }
+
+  @Test(arguments: [true, false], [true, false])
+  func alertsFollowARename(byHand: Bool, besideAWatcher: Bool) throws {
+    let watcher = try raiseOneAndSnoozeOne()
+    if !besideAWatcher { try watcher.end() }
+    if byHand {
+      try write(read(home.configFile).replacing(#""left""#, with: #""north""#), to: home.configFile)
+    } else {
+      try home.run("edit", "left", "--name", "north")
+    }
+    try expectOnlyAnAllClear(of: "north", from: besideAWatcher ? watcher : home.watch())
+  }
+
+  @Test func aSnoozeStaysWithItsDoorWhenTwoSwapNames() throws {
+    try home.configure([
+      "doors": [door.entry(), home.door("right").entry()],
+      "alerts": [["device": "*", "state": "open"]],
+    ])
+    try home.run("snooze", "left", "1h")
+    for (old, new) in [("left", "x"), ("right", "left"), ("x", "right")] {
+      try home.run("edit", old, "--name", new)
+    }
+    try home.run("snooze", "left", "0")
+    #expect(try home.run("alert", "list").output.contains("snoozed"))
+    try home.run("snooze", "right", "0")
+    #expect(try !home.run("alert", "list").output.contains("snoozed"))
+  }
+
+  @Test(arguments: ["mv $0 $1", "mv $0 $1; ln -s $1 $0"])
+  func allStoresFollowAMovedConfig(move: String) throws {
+    try raiseOneAndSnoozeOne().end()
+    func names(_ folder: String) throws -> [String] {
+      try FileManager.default.contentsOfDirectory(atPath: "\(home.stateFolder)/\(folder)")
+        .filter { !$0.hasPrefix(".") }.sorted()
+    }
+    let old = try #require(try names("alerts").first).prefix(16)
+    for name in ["alerts/\(old).later", "hubs/\(old).json"] {
+      try write(#"{"topics":{}}"#, to: "\(home.stateFolder)/\(name)")
+    }
+    let (new, before) = (home.path + "/garage.json", try names("alerts") + names("hubs"))
+    try Child.run(["sh", "-c", move, home.configFile, new])
+    home.environment["GARAGECTL_CONFIG"] = new
+    try expectOnlyAnAllClear(of: "left", from: home.watch())
+    let after = try names("alerts") + names("hubs")
+    #expect(after.map { $0.dropFirst(16) } == before.map { $0.dropFirst(16) })
+    #expect(!after.contains { $0.hasPrefix(old) })
+  }
+
+  @Test func aMovedConfigSnoozesTheWatcherThatStillRuns() throws {
+    let watcher = try raiseOneAndSnoozeOne()
+    let new = home.path + "/garage.json"
+    try FileManager.default.moveItem(atPath: home.configFile, toPath: new)
+    home.environment["GARAGECTL_CONFIG"] = new
+    try expectOnlyAnAllClear(of: "left", from: watcher)
+  }
+
+  @Test(arguments: [
+    "cp $0 $1", "sed s/127.0.0.1/localhost/ $0 > $1; rm $0", "sed s/left/shed/ $0 > $1; rm $0",
+  ])
+  func aCopyOrAnotherHouseTakesNoStores(make: String) throws {
+    try configure(["device": "left", "state": "open"])
+    try home.run("remove", "heat")
+    try home.run("snooze", "left", "1h")
+    let new = home.path + "/other.json"
+    try Child.run(["sh", "-c", make, home.configFile, new])
+    #expect(try !home.run("alert", "list", "--config", new).output.contains("snoozed"))
+    try configure(["device": "left", "state": "open"])
+    #expect(try home.run("alert", "list").output.contains("snoozed"))
+  }
 }

@@ -207,4 +207,14 @@ extension Home {
     chmod(home.configFile, 0o400)
     #expect(try home.type("add sensor a", exits: 2).errors.contains("read-only"))
   }
+
+  @Test func noDeviceIsGivenANameThatReadsAsAFlag() throws {
+    let home = try Home()
+    try home.configure(["sensors": [["name": "heat"], ["name": "-old"]]])
+    for line in ["edit heat --name=--all", "edit heat --name=-x", "add sensor -- -y"] {
+      #expect(try home.type(line, exits: 2).errors.contains("without a dash"))
+    }
+    try home.type("edit heat --name warmth")
+    #expect(try home.saved["sensors"]?[1]?["name"] == "-old")
+  }
 }

@@ -26,12 +26,14 @@ package struct AlertEngine {
   package mutating func load(
     _ rules: [AlertRule], memory earlier: AlertMemory, statuses: [DeviceStatus], at now: Instant
   ) {
+    let earlier = earlier.following(rules)
     subjects = Dictionary(grouping: rules, by: \.device).sorted { $0.key < $1.key }
       .map { AlertSubject(rules: $0.value, memory: earlier, at: now) }
     positions = Dictionary(uniqueKeysWithValues: zip(subjects.map(\.name), 0...))
     (users, brokerCover) = ([:], [:])
     deadlines = DeadlineTree(count: subjects.count)
     memory = AlertMemory()
+    memory.origins = earlier.origins
     revision += 1
     for status in statuses { observe(standing: status, at: now) }
     judge(subjects.indices, at: now)

@@ -7,6 +7,8 @@ package struct AlertMemory: Equatable {
   var incidents: [String: Incident] = [:]
   var states: [String: String] = [:]
   var flapping: [String: Instant] = [:]
+  /// For each of those keys and names, what a rename leaves as it is. Files from before 2.0 have none.
+  var origins: [String: String] = [:]
 
   package init() {}
 
@@ -22,6 +24,7 @@ package struct AlertMemory: Equatable {
     }
     states = .init(json: json?["states"], decode: \.string)
     flapping = .init(json: json?["flapping"], decode: coder.decode)
+    origins = .init(json: json?["origins"], decode: \.string)
   }
 
   package func json(coder: InstantCoder) -> JSONValue {
@@ -35,7 +38,35 @@ package struct AlertMemory: Equatable {
         ]
       },
       "states": states.json(JSONValue.string), "flapping": flapping.json(coder.encode),
+      "origins": origins.filter { key, _ in has(key) }.json(JSONValue.string),
     ]
+  }
+
+  /// The same, under the names that the devices of `rules` have now.
+  package func following(_ rules: [AlertRule]) -> AlertMemory {
+    var (slots, taken) = ([Slot](), Set<String>())
+    for rule in rules + rules.compactMap(\.lookout) {
+      guard let origin = rule.origin else { continue }
+      if taken.insert(rule.device).inserted {
+        let place = String(rule.place.utf8.digest, radix: 16)
+        slots.append(Slot(name: rule.device, key: rule.device, origin: place))
+      }
+      let name = taken.insert(rule.key).inserted ? rule.key : rule.twinKey
+      slots.append(Slot(name: name, key: rule.key, origin: origin))
+    }
+    let heirs = Slot.heirs(of: origins.filter { key, _ in has(key) }, among: slots) {
+      $0 == $1.key || $0.hasPrefix($1.key + "\t")
+    }
+    var new = AlertMemory()
+    new.incidents = incidents.moved(to: heirs)
+    new.states = states.moved(to: heirs)
+    new.flapping = flapping.moved(to: heirs)
+    new.origins = Dictionary(slots.map { ($0.name, $0.origin) }) { first, _ in first }
+    return new
+  }
+
+  private func has(_ key: String) -> Bool {
+    incidents[key] != nil || states[key] != nil || flapping[key] != nil
   }
 
   package mutating func follow(_ succession: Succession) {

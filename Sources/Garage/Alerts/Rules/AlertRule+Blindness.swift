@@ -7,6 +7,7 @@ extension AlertRule {
     guard let blindTime, trigger != .brokerAway else { return nil }
     var lookout = AlertRule(device: device, .blind, notify: notifiers)
     (lookout.givenName, lookout.delay) = (name, blindTime)
+    lookout.place = origin ?? ""
     lookout.priority = min(priority ?? .default, .default)
     return lookout
   }

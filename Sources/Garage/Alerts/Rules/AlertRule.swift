@@ -46,6 +46,9 @@ package struct AlertRule: Equatable, Sendable {
   package var blindTime: Seconds?
   /// Why an entry can never be true.
   package var flaw: String?
+  /// Where its device is read from, and how many earlier rules have its key.
+  package var place: String = ""
+  package var twinNumber: Int = 0
 
   package init(device: String, _ trigger: Trigger, notify notifiers: [String]) {
     self.device = device
@@ -85,6 +88,16 @@ package struct AlertRule: Equatable, Sendable {
       device.lowercased(), condition.lowercased(), delay.plainText, repeatInterval?.plainText ?? "",
     ] + provisos)
     .joined(separator: "\t")
+  }
+
+  /// A digest of its key with places for names, by which it is known again after a device's rename.
+  var origin: String? {
+    guard !place.isEmpty else { return nil }
+    let parts =
+      [place, condition.lowercased(), delay.plainText, repeatInterval?.plainText ?? ""]
+      + conditions.flatMap { $0.device.sourcePlaces + [$0.claim] }
+      + [window?.text ?? "", String(twinNumber)]
+    return String(parts.joined(separator: "\n").utf8.digest, radix: 16)
   }
 
   /// For a rule whose key an earlier rule has too. Either may be snoozed alone.

@@ -12,6 +12,7 @@ extension Config {
     var names: Set<String> = []
     // The last number that each plain name was given.
     var numbers: [String: Int] = [:]
+    var twins: [String: Int] = [:]
     for entry in entries {
       var template = try entry.alertTemplate(in: self, index, to: recipients)
       var rules = try self.rules(of: entry, from: &template, index)
@@ -24,7 +25,11 @@ extension Config {
       }
       // The devices of a pattern may spell the state differently.
       let name = template.pattern == nil ? template.givenName : template.name
-      for place in rules.indices { rules[place].givenName = name }
+      for place in rules.indices {
+        let key = rules[place].key
+        (rules[place].givenName, rules[place].twinNumber) = (name, twins[key, default: 0])
+        twins[key, default: 0] += 1
+      }
       if let first = rules.first, rules.allSatisfy({ flaw(of: $0, index) != nil }) {
         template.flaw = flaw(of: first, index)
       }

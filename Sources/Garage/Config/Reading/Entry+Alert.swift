@@ -55,6 +55,8 @@ extension Entry {
   func alert(from template: AlertRule, for device: Device?) throws(ConfigProblem) -> AlertRule {
     var rule = template
     rule.device = device?.name ?? AlertRule.broker
+    let places = device?.sourcePlaces ?? []
+    rule.place = places.isEmpty ? device?.commandTopic?.name ?? "" : places.joined(separator: "\n")
     rule.trigger = try trigger(template.trigger, for: device)
     rule.pace = pace(of: rule.trigger, for: device?.sensor)
     if rule.repeatInterval != nil, rule.trigger == .change || rule.pace == .perMessage {

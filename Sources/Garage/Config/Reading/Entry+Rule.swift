@@ -145,7 +145,7 @@ extension Config {
   {
     let words = text.split(whereSeparator: \.isWhitespace).map { $0.lowercased() }
     let find = { (name: String) in index.position(of: name).map { devices[$0] } }
-    if words == ["close", "--all"] {
+    if words == ["close", "--all"], find("--all") == nil {
       guard doors.contains(where: { $0.door?.actuator != nil }) else {
         throw Failure(.usage, "the config has no door that can be closed")
       }
@@ -154,7 +154,8 @@ extension Config {
     if words.first == "trigger", let scene = find(words.dropFirst().joined(separator: " "))?.scene {
       return scene.steps.map { [($0.device, $0.command)] }
     }
-    if let flag = words.dropFirst().first(where: { $0.hasPrefix("--") }) {
+    let name = words.dropFirst().dropLast(words.first == "set" ? 1 : 0).joined(separator: " ")
+    if find(name) == nil, let flag = words.dropFirst().first(where: { $0.hasPrefix("--") }) {
       throw Failure(.usage, "a rule takes no \(flag.quoted); its only flag is in `close --all`")
     }
     let step = try Scene.Step(text, find: find, unknown: unknown)

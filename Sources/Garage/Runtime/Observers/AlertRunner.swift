@@ -112,9 +112,11 @@ final class AlertRunner: Observer {
   }
 
   private func followConfig() {
-    if store.ledger.path != workspace.alerts.ledger.path {
-      (store, saved) = (workspace.alerts, nil)
-    }
+    if store.ledger.path != workspace.alerts.ledger.path { saved = nil }
+    store = workspace.alerts
+    // They go by the devices' new names.
+    if !rules.isEmpty { engine.snoozes = store.snoozes }
+    snoozeFile = nil
     let (config, isFirst) = (workspace.config, rules.isEmpty && !workspace.config.alerts.isEmpty)
     hasWork = !(config.alertEntries.isEmpty && config.rules.isEmpty) || store.outbox != Outbox()
     let before = isFirst ? store.recipients : Array(recipients.keys)

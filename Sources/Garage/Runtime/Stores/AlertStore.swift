@@ -15,9 +15,11 @@ package struct AlertStore {
   private let testFile: StoredFile
   /// What the rules have done. Only the leading watcher writes it.
   let ruleFile: StoredFile
+  private let rules: [AlertRule]
   private let scheduler: any Scheduler
 
-  init(stem: String, on system: System, _ diagnostics: Diagnostics) {
+  init(stem: String, rules: [AlertRule], on system: System, _ diagnostics: Diagnostics) {
+    self.rules = rules
     ledger = StoredFile(
       path: stem + ".json", content: "memory", files: system.files, diagnostics: diagnostics)
     snoozeFile = StoredFile(
@@ -30,7 +32,7 @@ package struct AlertStore {
   }
 
   package var memory: AlertMemory {
-    AlertMemory(json: (try? ledger.read())?["memory"], coder: scheduler.coder)
+    AlertMemory(json: (try? ledger.read())?["memory"], coder: scheduler.coder).following(rules)
   }
   package var outbox: Outbox {
     let file = try? ledger.read()
@@ -43,7 +45,7 @@ package struct AlertStore {
     (try? ledger.read())?["recipients"]?.array?.compactMap(\.string) ?? []
   }
   package var snoozes: Snoozes {
-    Snoozes(json: try? snoozeFile.read(), coder: scheduler.coder)
+    Snoozes(json: try? snoozeFile.read(), coder: scheduler.coder).following(rules)
   }
 
   /// For each device, the names of the alerts that are raised, as the last watcher saved them.
@@ -56,7 +58,7 @@ package struct AlertStore {
 
   package func snooze(_ rules: [AlertRule], for length: Seconds) throws(SystemError) {
     try snoozeFile.update { json in
-      var snoozes = Snoozes(json: json, coder: scheduler.coder)
+      var snoozes = Snoozes(json: json, coder: scheduler.coder).following(self.rules)
       snoozes.snooze(rules, for: length, at: scheduler.now)
       json = snoozes.json(coder: scheduler.coder)
     }

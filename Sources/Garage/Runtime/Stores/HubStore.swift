@@ -26,7 +26,7 @@ package struct HubStore {
 
 extension Workspace {
   package var published: HubStore {
-    let path = "\(paths.shared)/hubs/\(file.digest).json"
+    let path = "\(paths.shared)/hubs/\(storeName).json"
     return HubStore(
       file: StoredFile(
         path: path, content: "topics", files: system.files, diagnostics: diagnostics),

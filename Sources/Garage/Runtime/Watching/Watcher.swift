@@ -29,6 +29,7 @@ package final class Watcher {
     if config.devices.isEmpty {
       workspace.diagnostics.warn("the config has no devices; add one with `garagectl add`")
     }
+    workspace.claimStores()
     runtime = Runtime(config.devices, for: .watch, in: workspace, links: links)
     leadership = Leadership(of: runtime.monitor, in: workspace)
     holds = HoldKeeper(runtime.monitor, in: workspace)

@@ -11,7 +11,9 @@ extension Workspace {
   /// A watcher hangs up on any other, so no release misreads another's answer.
   static let questionVersion = 2
 
-  var watcherSocket: String { "\(paths.shared)/watchers/\(file.digest).sock" }
+  func watcherSocket(named name: String) -> String { "\(paths.shared)/watchers/\(name).sock" }
+
+  var watcherSocket: String { watcherSocket(named: file.digest) }
   var leaderLock: String { Path.lock(for: watcherSocket) }
 
   /// A connection to the leading watcher, unless there is none or it is suspended.

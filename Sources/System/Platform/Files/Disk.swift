@@ -26,6 +26,7 @@ struct Disk: FileSystem {
 
   func remove(_ path: String) { File.remove(path) }
   func info(_ path: String) -> FileInfo? { File.info(path) }
+  func names(in folder: String) -> [String] { File.names(in: Path.followingLinks(folder)) }
 
   func makePrivate(_ path: String) throws(SystemError) -> Bool {
     var file = stat()
