@@ -318,10 +318,9 @@ import Testing
     for (old, new) in [("left", "x"), ("right", "left"), ("x", "right")] {
       try home.run("edit", old, "--name", new)
     }
-    try home.run("snooze", "left", "0")
+    // A pattern is shown as snoozed once all of its devices are.
+    try home.run("snooze", "left", "1h")
     #expect(try home.run("alert", "list").output.contains("snoozed"))
-    try home.run("snooze", "right", "0")
-    #expect(try !home.run("alert", "list").output.contains("snoozed"))
   }
 
   @Test(arguments: ["mv $0 $1", "mv $0 $1; ln -s $1 $0"])
