@@ -42,7 +42,7 @@ package struct HubStore {
 }
 
 extension Workspace {
-  package var published: HubStore { hubStore(file.digest) }
+  package var published: HubStore { hubStore(storeName) }
 
   /// A digest of the published doors' names and relays.
   var publishedDoors: String {
