@@ -60,7 +60,7 @@ final class HubCommands {
   ) throws(Failure) {
     switch order {
     case .hold(let isOn):
-      if isOn, let hold = workspace.hold(of: status.device) {
+      if isOn, let hold = workspace.holds[status.name] {
         let term = hold.term(at: workspace.system.scheduler.now)
         return done(CommandResult(.done, "\(status.name) is already held \(term)"))
       }
