@@ -40,11 +40,11 @@ package final class HistoryFile {
   }
 
   /// Runs `work` in a transaction. Then it empties the write-ahead log into the file, so that a
-  /// plain copy of that is whole. The log keeps its blocks, as freeing them would cost more writes.
+  /// plain copy of that is whole.
   func writing(_ work: (Database) throws(SQLiteError) -> Void) throws(SQLiteError) {
     try using { (database) throws(SQLiteError) in
       try database.transaction(writes: true) { () throws(SQLiteError) in try work(database) }
-      try? database.execute("PRAGMA wal_checkpoint(RESTART)")
+      try? database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     }
   }
 
@@ -84,8 +84,7 @@ package final class HistoryFile {
     }
     try database.migrate()
     // The checkpoint after each write waits for the disk, so the commit need not.
-    try database.execute(
-      "PRAGMA cache_size = -128; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 1000000")
+    try database.execute("PRAGMA cache_size = -128; PRAGMA synchronous = NORMAL")
     open = (database, files.info(path)?.inode)
     return database
   }
