@@ -1,4 +1,4 @@
-# Each target installs what it lacks, and says so. docs/testing.md describes them.
+# Each target installs what it lacks, and says so. docs/development/testing.md describes them.
 
 LIBRARIES := libmosquitto-dev libsqlite3-dev
 MOSQUITTO := $(LIBRARIES) mosquitto mosquitto-clients

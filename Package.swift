@@ -26,7 +26,7 @@ let package = Package(
     .library(name: "Mosquitto", targets: ["Mosquitto"]),
   ],
   targets: [
-    // In the order of the table in docs/architecture.md, which gives each one's job.
+    // In the order of the table in docs/development/architecture.md, which gives each one's job.
     module("Support/TextKit", []),
     module("Support/JSON", ["TextKit"]),
     module("Support/Template", ["JSON", "TextKit"]),

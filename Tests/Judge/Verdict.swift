@@ -27,7 +27,7 @@ package enum Measure: String, CaseIterable, Sendable {
   case otherAnswers = "other answers"
 }
 
-/// Why nothing showed otherwise. docs/reliability.md explains each.
+/// Why nothing showed otherwise. docs/development/reliability.md explains each.
 package enum Excuse: String, CaseIterable, Sendable {
   case untold = "the device had not told the broker"
   case unheard = "the correction was not retained, and no garagectl had heard it"

@@ -1,1 +1,1 @@
-"""The benchmark. docs/performance.md describes it."""
+"""The benchmark. docs/development/performance.md describes it."""

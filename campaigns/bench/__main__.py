@@ -11,7 +11,7 @@ from pathlib import Path
 from campaigns import stage
 from campaigns.bench import measure, rows
 
-PAGE = stage.PROJECT / "docs/performance.md"
+PAGE = stage.PROJECT / "docs/development/performance.md"
 TITLES = "work", "garagectl", "beside", "result", "target"
 
 

@@ -1,1 +1,1 @@
-"""Door commands under faults. docs/reliability.md describes the campaign."""
+"""Door commands under faults. docs/development/reliability.md describes the campaign."""

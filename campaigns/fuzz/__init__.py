@@ -1,1 +1,1 @@
-"""libFuzzer on each parser. docs/reliability.md describes the campaign."""
+"""libFuzzer on each parser. docs/development/reliability.md describes the campaign."""

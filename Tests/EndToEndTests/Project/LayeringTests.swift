@@ -1,12 +1,13 @@
 import Foundation
 import Testing
 
-/// Holds the sources to the table of targets in docs/architecture.md.
+/// Holds the sources to the table of targets in docs/development/architecture.md.
 @Suite struct LayeringTests {
   private let targets: [(name: String, isPure: Bool)]
 
   init() throws {
-    targets = try read(Home.project + "/docs/architecture.md").lines.compactMap { line in
+    targets = try read(Home.project + "/docs/development/architecture.md").lines.compactMap {
+      line in
       line.firstMatch(of: /^\| `(\w+)` \| (yes )?\|/).map { (String($0.1), $0.2 != nil) }
     }
   }

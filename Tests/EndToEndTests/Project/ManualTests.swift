@@ -57,13 +57,14 @@ import Testing
   }
 
   @Test func everyLinkLeadsSomewhereAndTheReadmeListsEveryPage() throws {
-    let pages = try FileManager.default.contentsOfDirectory(atPath: Home.project + "/docs")
+    let pages = try FileManager.default.subpathsOfDirectory(atPath: Home.project + "/docs")
       .filter { $0.hasSuffix(".md") }.map { "docs/" + $0 }
     let readme = try Manual("README.md").text
     #expect(pages.filter { !readme.contains("](\($0))") } == [])
     for page in pages + ["README.md", "CHANGELOG.md"] {
       for link in try Manual(page).text.matches(of: /\]\(([^):#]*)(?:#([^)]*))?\)/) {
-        let path = link.1.isEmpty ? page : (pages.contains(page) ? "docs/" : "") + link.1
+        let folder = page.split(separator: "/").dropLast().map { $0 + "/" }.joined()
+        let path = link.1.isEmpty ? page : folder + link.1
         #expect(FileManager.default.fileExists(atPath: "\(Home.project)/\(path)"), "in \(page)")
         guard let anchor = link.2 else { continue }
         #expect(try Manual(path).anchors.contains(String(anchor)), "\(link.0) in \(page)")
