@@ -51,7 +51,7 @@ import Testing
 
   @Test func aStallThatOutlastsTheFirstContactSendsNothing() throws {
     let race = try Race(seed: 3_707_397_437)
-    #expect(race.story.contains { $0.contains("laptop 15 exits 4") })
+    #expect(race.story.contains { $0.contains("exits 4: door of laptop: no lease") })
     #expect(race.faults.isEmpty)
   }
 
