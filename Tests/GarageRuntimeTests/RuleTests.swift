@@ -188,6 +188,20 @@ struct RuleTests {
     #expect(garage.lamp() == ["on", "on"])
   }
 
+  @Test func aWatcherThatFindsItsConditionFalseRearmsIt() throws {
+    let garage = RuledGarage(RuledGarage.lamp)
+    try garage.home.watch()
+    for state in ["opening", "stopped"] { garage.home.say("left/state", state) }
+    garage.home.pass(15)
+    garage.home.machine.reboot()
+    garage.move(to: "closed")
+    let watcher = try garage.home.watch()
+    garage.home.pass(100)
+    #expect(watcher.states(of: "left") == ["closed"])
+    garage.move(to: "open")
+    #expect(garage.lamp() == ["on", "on"])
+  }
+
   @Test func itKeepsToItsHours() throws {
     let garage = RuledGarage(RuledGarage.night.with(["between": "22:00-06:00"]), door: "open")
     garage.setClock(21, 50)
@@ -256,6 +270,18 @@ struct RuleTests {
     garage.setClock(2, 29, day: 1)
     garage.home.pass(120)
     #expect(garage.lamp() == ["off", "off"] && garage.home.told == [])
+  }
+
+  @Test func aClockThatJumpsByWholeDaysBringsNoSecondFiring() throws {
+    let garage = RuledGarage(Self.bed)
+    garage.setClock(2, 40)
+    try garage.home.watch()
+    garage.home.pass(200)
+    garage.setClock(2, 29)
+    garage.home.pass(80)
+    garage.home.machine.wallOffset -= 400 * 86400
+    garage.home.pass(80)
+    #expect(garage.lamp() == ["off"])
   }
 
   @Test func aMissedTimeIsToldAndNotMadeUp() throws {

@@ -182,7 +182,8 @@ package struct RuleJudge {
     let closings = door.spells.filter { $0.value == "closed" }
     for spell in closings where spell.to < end {
       let (left, stay) = (spell.to, spell.to - spell.from)
-      if stay > 5, isCalm(from: left - 5, to: left + 10),
+      // A retained `closed` that no watcher heard come may be one that was overruled before.
+      if stay > 5, isCalm(from: max(30, spell.from), to: left + 10),
         door.always(from: left, to: left + 10, { $0 != "closed" && $0 != "offline" })
       {
         expect("lamp", from: left, to: left + 10)

@@ -1,7 +1,7 @@
 import SQLite
 import TextKit
 
-/// The tables. docs/history.md describes them, and later releases must open them.
+/// The tables. docs/development/formats.md describes them, and later releases must open them.
 enum Schema {
   static let version = 1
 

@@ -1,7 +1,7 @@
 import GarageCore
 import TextKit
 
-/// Gets one door command its clearance. docs/lease.md explains why this presses once.
+/// Gets one door command its clearance. docs/development/formats.md says why it presses once.
 package struct LeaseMachine: Sendable {
   /// What it means for a command if the broker gives no lease.
   package enum Need: Sendable {

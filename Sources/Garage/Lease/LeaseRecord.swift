@@ -3,7 +3,7 @@ import JSON
 import SystemKit
 import TextKit
 
-/// What one machine tells the others of a door command. docs/lease.md gives the format.
+/// What one machine tells the others of a door command. docs/development/formats.md describes it.
 package struct LeaseRecord: Equatable, Sendable {
   /// Tells apart the doors that share a command topic, whatever each machine calls them.
   struct DoorIdentity: Equatable, Sendable {

@@ -94,6 +94,7 @@ extension RuleMachine {
         record.isTold = !isInTime && last ?? day >= day
       }
     }
+    if isInTime, age > 2 * Self.patience { record.day = (day, now) }
     let isLive = now.uptime - lateness > facts.steadySince && !facts.isBehind && !record.isTold
     guard isInTime, isLive || !rule.needsLiveChange, !remaining.isEmpty else {
       giveUp(at: now)

@@ -18,7 +18,7 @@ package struct RuleRecord: Equatable, Sendable {
   var done: Set<Int> = []
   /// Whether the user has all that is to be said of the steps that have not.
   var isTold = false
-  /// For `at`: the local day whose time came last, and when that was noticed.
+  /// For `at`: the local day whose time came last, and when it was last found to be that time.
   var day: (number: Int, noticed: Instant)? {
     get { dayNumber.flatMap { number in noticed.map { (number, $0) } } }
     set { (dayNumber, noticed) = (newValue?.number, newValue?.noticed) }

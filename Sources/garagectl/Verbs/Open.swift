@@ -14,7 +14,7 @@ enum Open: Verb {
       itself reported open. Exits 3, 4 and 5 mean that nothing was sent; 6 that the command went \
       out, or may have, and was not confirmed. It is never sent again.
 
-      garagectl has no timer. To move a door later, run a command with --if from cron or at.
+      To open a door when something happens, see `garagectl add rule --help`.
       """,
     operands: [DoorVerbs.doors], options: [position] + DoorVerbs.options,
     examples: [

@@ -189,6 +189,10 @@ package final class RuledHome {
     while watchers.count < watcherCount {
       let watcher = try Garagectl(on: server)
       watcher.listener = { [unowned self, id = watcher.process.id] event in
+        if case .state(let report) = event, !report.isRepeat {
+          let state = report.status.state.text
+          tell("  watcher \(id): \(report.status.name) is \(state), was \(report.previous.text)")
+        }
         if case .command(let request, .ended(let result)) = event {
           tell("  watcher \(id): \(request.label): \(result.message)")
         }
