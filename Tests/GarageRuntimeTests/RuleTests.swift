@@ -272,15 +272,15 @@ struct RuleTests {
     #expect(garage.lamp() == ["off", "off"] && garage.home.told == [])
   }
 
-  @Test func aClockThatJumpsByWholeDaysBringsNoSecondFiring() throws {
+  @Test func aClockThatJumpsAwayAndBackBringsNoSecondFiring() throws {
     let garage = RuledGarage(Self.bed)
-    garage.setClock(2, 40)
+    garage.setClock(2, 29)
     try garage.home.watch()
     garage.home.pass(200)
+    garage.setClock(9, 0, day: -400)
+    garage.home.pass(80)
     garage.setClock(2, 29)
-    garage.home.pass(80)
-    garage.home.machine.wallOffset -= 400 * 86400
-    garage.home.pass(80)
+    garage.home.pass(200)
     #expect(garage.lamp() == ["off"])
   }
 

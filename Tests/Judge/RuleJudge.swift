@@ -126,7 +126,7 @@ package struct RuleJudge {
       let minute = times[rule] ?? 0
       demand(wasLocal(in: minute..<minute + 60, from: decided, to: time), .late)
       demand(
-        previous.map { abs(local(at: $0) - local(at: time)) > 43200 && time - $0 > 60 } ?? true,
+        !acts[..<index].contains { $0.rule == rule && isSameDay($0.time, time) },
         .twice)
     }
     return faults
@@ -134,6 +134,11 @@ package struct RuleJudge {
 
   private func local(at time: Time) -> Time {
     time + (clock.changes.last { $0.time <= time }?.value ?? 0)
+  }
+
+  /// The clock may have been set between a rule's decision and its message.
+  private func isSameDay(_ one: Time, _ other: Time) -> Bool {
+    [0, Self.slack].allSatisfy { abs(local(at: one - $0) - local(at: other - $0)) < 43200 }
   }
 
   private var arrivals: [Time] {
@@ -208,7 +213,8 @@ package struct RuleJudge {
       expect("night", from: seen?.to ?? 0, to: start + need)
     }
     for time in arrivals
-    where isCalm(from: time, to: time + 10) && !mayBeHeld(from: time, to: time + 10)
+    where isCalm(from: max(30, car.changes.last { $0.time < time }?.time ?? 0), to: time + 10)
+      && !mayBeHeld(from: time, to: time + 10)
       && door.always(from: time - 30, to: time + 2, { $0 == "closed" })
       && car.always(from: time - 3, to: time - 0.001, { $0 == "away" })
       && car.always(from: time, to: time + 2, { $0 == "home" })

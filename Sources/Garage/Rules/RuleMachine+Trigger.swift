@@ -86,15 +86,14 @@ extension RuleMachine {
     if day != last || (isInTime && age > 12 * 3600) {
       // The clock has been set back a little, and the day that it had will come again.
       if day + 1 == last, !isInTime { return waiting }
-      record.day = (day, now)
-      // A clock that jumps by whole days brings the same minute again.
-      if age > 2 * Self.patience || !isInTime || record.done.isEmpty {
-        if lastExcuse != nil { giveUp(at: now) }
-        rearm()
-        record.isTold = !isInTime && last ?? day >= day
-      }
+      if lastExcuse != nil { giveUp(at: now) }
+      // A clock that jumps about may come back to a day on which it has just fired.
+      let fired = record.firedDays + (record.done.isEmpty ? [] : [last ?? day])
+      (record.day, record.firedDays) = ((day, now), age > 12 * 3600 ? [] : Array(fired.suffix(4)))
+      rearm()
+      if record.firedDays.contains(day) { record.done = Set(rule.steps.indices) }
+      record.isTold = !isInTime && last ?? day >= day
     }
-    if isInTime, age > 2 * Self.patience { record.day = (day, now) }
     let isLive = now.uptime - lateness > facts.steadySince && !facts.isBehind && !record.isTold
     guard isInTime, isLive || !rule.needsLiveChange, !remaining.isEmpty else {
       giveUp(at: now)

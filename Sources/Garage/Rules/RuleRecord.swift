@@ -18,11 +18,13 @@ package struct RuleRecord: Equatable, Sendable {
   var done: Set<Int> = []
   /// Whether the user has all that is to be said of the steps that have not.
   var isTold = false
-  /// For `at`: the local day whose time came last, and when it was last found to be that time.
+  /// For `at`: the local day whose time came last, and when that was noticed.
   var day: (number: Int, noticed: Instant)? {
     get { dayNumber.flatMap { number in noticed.map { (number, $0) } } }
     set { (dayNumber, noticed) = (newValue?.number, newValue?.noticed) }
   }
+  /// Other days on which it has fired within hours of that.
+  var firedDays: [Int] = []
   var paused: Instant?
   var blindness: Blindness?
   private var dayNumber: Int?
@@ -52,6 +54,7 @@ package struct RuleRecord: Equatable, Sendable {
     isTold = json["told"] == true
     dayNumber = json["day"]?.int.flatMap { abs($0) < 1 << 24 ? $0 : nil }
     noticed = coder.decode(json["noticed"])
+    firedDays = json["fired"]?.array?.compactMap(\.int) ?? []
     paused = coder.decode(json["paused"])
     blindness = json["blind"]?.string.flatMap(Blindness.init)
   }
@@ -65,6 +68,7 @@ package struct RuleRecord: Equatable, Sendable {
       "name": .string(name), "trigger": .string(trigger), "steps": .string(steps),
       "done": .array(done.sorted().map { JSONValue($0) }), "told": .bool(isTold),
       "day": dayNumber.map { JSONValue($0) } ?? .null, "noticed": coder.encode(noticed),
+      "fired": .array(firedDays.map { JSONValue($0) }),
       "paused": coder.encode(paused), "blind": JSONValue(blindness?.rawValue),
     ]
   }
