@@ -106,6 +106,17 @@ struct HoldTests {
     #expect(garage.presses() == ["CLOSE"])
   }
 
+  @Test func theBrokerKeepsOneThatAWrongClockWouldCutShort() throws {
+    try garage.home.hold(.lasting(600))
+    garage.home.machine.reboot()
+    garage.home.machine.wallOffset += 86400
+    try garage.home.watch()
+    garage.home.pass(590)
+    #expect(garage.buzzes() == [])
+    garage.home.pass(30)
+    #expect(garage.presses() == ["CLOSE"])
+  }
+
   @Test func manyHoldsLeaveFewRecords() throws {
     for _ in 0..<30 { try garage.home.hold(.untilClosed) }
     #expect(garage.home.broker.records.count <= Holds.mostEnded + 2)

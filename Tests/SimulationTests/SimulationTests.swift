@@ -49,6 +49,12 @@ import Testing
     #expect(race.faults.isEmpty)
   }
 
+  @Test func aCutAtFirstContactDoesNotSwitchTheLeaseOff() throws {
+    let race = try Race(seed: 1_627_044_767)
+    #expect(race.story.contains { $0.hasPrefix("1.022 phone") && $0.hasSuffix("reset") })
+    #expect(race.faults.isEmpty)
+  }
+
   @Test func aStallThatOutlastsTheFirstContactSendsNothing() throws {
     let race = try Race(seed: 3_707_397_437)
     #expect(race.story.contains { $0.contains("exits 4: door of laptop: no lease") })

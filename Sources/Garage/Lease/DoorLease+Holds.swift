@@ -8,6 +8,9 @@ extension DoorLease {
   /// For how long a machine that was away can still learn that a hold has ended.
   private static let liftedLifetime: Seconds = 30 * 86400
 
+  /// By how much a record's expiry may outlast its hold.
+  private static let expirySlack: Seconds = 5
+
   private func holdEntries(at now: Instant) -> [(topic: LeaseTopic, entry: LeaseBoard.Entry)] {
     board.entries(of: identity, at: now).filter { $0.topic.kind == .hold }
   }
@@ -21,6 +24,13 @@ extension DoorLease {
       var hold = Hold(id: topic.id, told.cause, from: start, for: length)
       hold.stage = record.isLifted ? .lifted : told.isOpened ? .opened(start) : .placed
       holds.merge(hold, at: now)
+      // After a reboot only the wall clock tells a hold's age. If that has cut it short, the rest of
+      // it is a new one.
+      guard !record.isLifted, entry.expiry < .infinity, let end = hold.end,
+        let ours = holds.all.first(where: { $0.id == topic.id }), ours.start.uptime <= 0,
+        ours.end?.uptime ?? .infinity < end.uptime - Self.expirySlack
+      else { continue }
+      holds.merge(Hold(id: topic.id + "_", told.cause, from: start, for: length), at: now)
     }
   }
 

@@ -92,7 +92,18 @@ package final class LeaseKeeper: Observer {
   {
     if case .down? = state { client?.connect(anew: true) }
     client?.giveUp(after: min(time, LeaseClient.patience), isBrokerUp: isBrokerUp)
-    return wait(until: { [self] in state != .connecting }, done: done)
+    let end = scheduler.uptime + min(time, LeaseClient.patience)
+    var mayRetry = isBrokerUp
+    return wait(
+      until: { [self] in
+        // One cut link says nothing of the broker.
+        if case .down? = state, mayRetry, scheduler.uptime < end {
+          mayRetry = false
+          client?.connect(anew: true)
+          client?.giveUp(after: end - scheduler.uptime, isBrokerUp: true)
+        }
+        return state != .connecting
+      }, done: done)
   }
 
   /// Calls off the closes that are giving their warning on other machines. `done` gets whether
