@@ -66,7 +66,10 @@ def idle_rules(folder: Path) -> Iterator[Result]:
             watch = command(folder, broker, house(count), "watch", "--json")
             times[count].append(message_time(watch, broker, folder / "out"))
         watches = (command(folder, broker, house(count), "watch", "--json") for count in (MANY, 0))
-        with started(next(watches), folder / "a") as one, started(next(watches), folder / "b") as two:
+        with (
+            started(next(watches), folder / "a") as one,
+            started(next(watches), folder / "b") as two,
+        ):
             time.sleep(5)
             before = [process.figure("voluntary_ctxt_switches") for process in (one, two)]
             time.sleep(IDLE_SECONDS)
