@@ -55,6 +55,12 @@ import Testing
     #expect(race.faults.isEmpty)
   }
 
+  @Test func aStallAfterACutAtFirstContactDoesNotSwitchTheLeaseOff() throws {
+    let race = try Race(seed: 3_389_719_781)
+    #expect(race.story.contains { $0.hasPrefix("2.178 server") && $0.contains("freeze") })
+    #expect(race.faults.isEmpty)
+  }
+
   @Test func aStallThatOutlastsTheFirstContactSendsNothing() throws {
     let race = try Race(seed: 3_707_397_437)
     #expect(race.story.contains { $0.contains("exits 4: door of laptop: no lease") })

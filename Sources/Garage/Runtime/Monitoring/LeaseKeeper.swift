@@ -96,11 +96,11 @@ package final class LeaseKeeper: Observer {
     var mayRetry = isBrokerUp
     return wait(
       until: { [self] in
-        // One cut link says nothing of the broker.
+        // One cut link says nothing of the broker. With less time, a stall would pass for silence.
         if case .down? = state, mayRetry, scheduler.uptime < end {
           mayRetry = false
           client?.connect(anew: true)
-          client?.giveUp(after: end - scheduler.uptime, isBrokerUp: true)
+          client?.giveUp(after: min(time, LeaseClient.patience), isBrokerUp: true)
         }
         return state != .connecting
       }, done: done)
