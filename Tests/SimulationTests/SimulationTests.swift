@@ -61,6 +61,12 @@ import Testing
     #expect(race.faults.isEmpty)
   }
 
+  @Test func aStallJustBeforeTheDeadlineDoesNotSwitchTheLeaseOff() throws {
+    let race = try Race(seed: 2_903_084_855)
+    #expect(race.story.contains { $0.contains("exits 4: door of laptop: no lease") })
+    #expect(race.faults.isEmpty)
+  }
+
   @Test func aStallThatOutlastsTheFirstContactSendsNothing() throws {
     let race = try Race(seed: 3_707_397_437)
     #expect(race.story.contains { $0.contains("exits 4: door of laptop: no lease") })

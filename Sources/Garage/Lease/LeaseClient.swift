@@ -98,8 +98,9 @@ package final class LeaseClient {
     guard state == .connecting else { return }
     hasStalled = false
     timer = scheduler.after(time) { [self] in
+      // A wait too short to tell silence from a stall counts as a stall.
+      hasStalled = isBrokerUp
       guard isBrokerUp, time >= Self.patience, !standing.wasGiven else { return timeOut() }
-      hasStalled = true
       let limit = scheduler.after(DoorMachine.roundTripLimit, timeOut)
       timer = limit
       denySilence(afterRoundTrips: Self.flightsToConnect, while: limit)
