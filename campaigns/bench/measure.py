@@ -73,3 +73,9 @@ def peak_megabytes(command: Sequence[str]) -> float:
 
 def timed(work: str, ours: float, other: str, theirs: float, target: float | None = None) -> Result:
     return Result(work, f"{ours:.1f} ms", f"{other}: {theirs:.1f} ms", ours / theirs, target)
+
+
+def latency(work: str, times: list[float], target: float) -> Result:
+    """The median of `times`, in milliseconds, with the time that 95% of them keep."""
+    median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+    return Result(work, f"{median:.1f} ms; 95% within {slow:.1f} ms", "", median, target, "ms")

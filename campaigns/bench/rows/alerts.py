@@ -1,13 +1,12 @@
 """How soon a watcher acts, and how soon it answers."""
 
 import os
-import statistics
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from campaigns import mqtt, stage
-from campaigns.bench.measure import Result, median_times, row
+from campaigns.bench.measure import Result, latency, median_times, row
 
 CHANGES = 200
 
@@ -36,9 +35,7 @@ def hook(folder: Path) -> Iterator[Result]:
                 mqtt.exchange(broker.port, [mqtt.publish("meter", str(number))])
                 calls.read(1)
                 times.append((time.perf_counter() - start) * 1000)
-    median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
-    ours = f"{median:.1f} ms; 95% within {slow:.1f} ms"
-    yield Result("from a message to a running hook", ours, "", median, 20, "ms")
+    yield latency("from a message to a running hook", times, 20)
 
 
 @row

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from campaigns import mqtt, stage
 from campaigns.bench import relay
-from campaigns.bench.measure import Result, row
+from campaigns.bench.measure import Result, latency, row
 from campaigns.bench.rows.distance import DOORS, ROUND_TRIP, RUNS
 
 CHANGES = 100
@@ -69,9 +69,7 @@ def mirror(folder: Path) -> Iterator[Result]:
             door, state = DOORS[number % RUNS], ("open", "closed")[number // RUNS % 2]
             change = mqtt.publish(door["state_topic"], state, retain=True)
             times.append(hub.time(change, f"{PREFIX}/{door['name']}/state", state))
-    median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
-    ours = f"{median:.1f} ms; 95% within {slow:.1f} ms"
-    yield Result("from a door's change to its mirror for a hub", ours, "", median, 5, "ms")
+    yield latency("from a door's change to its mirror for a hub", times, 5)
 
 
 @row

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from campaigns import mqtt, stage
-from campaigns.bench.measure import Result, row
+from campaigns.bench.measure import Result, latency, row
 from campaigns.bench.rows.growth import (
     Sections,
     command,
@@ -52,9 +52,7 @@ def rule(folder: Path) -> Iterator[Result]:
                     pass
                 times.append((time.perf_counter() - start) * 1000)
                 link.sendall(mqtt.publish("lamp", "on", retain=True))
-    median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
-    ours = f"{median:.1f} ms; 95% within {slow:.1f} ms"
-    yield Result("from a message to a rule's command", ours, "", median, 10, "ms")
+    yield latency("from a message to a rule's command", times, 10)
 
 
 @row
