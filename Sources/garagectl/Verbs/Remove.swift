@@ -39,8 +39,9 @@ enum Remove: Verb {
     }
     // An alert that is added again must not find its old snooze.
     let (store, left) = (context.workspace(for: config).alerts, Set(config.alerts.map(\.id)))
+    let snoozes = store.snoozes
     let gone = (old?.alerts ?? []).filter {
-      !left.contains($0.id) && store.snoozes.end(for: $0) > Clock.uptime
+      !left.contains($0.id) && snoozes.end(for: $0) > Clock.uptime
     }
     if !gone.isEmpty { try? store.snooze(gone, for: 0) }
     for item in items { context.say("removed \(item.label)") }
