@@ -10,10 +10,12 @@ PREFIX ?= /usr/local
 DIST ?= dist
 # A copy that only `make` writes, since a plain `swift build` links in a run path.
 PROGRAM := .build/package/garagectl
+# The root in which Debian's own Swift builds for the Raspberry Pi.
+export DEBIAN_13 ?= /var/cache/garagectl/debian-13
 # The commit of release 1.0. Later releases keep its library interface.
 RELEASE_1_0 := 15e6b385aee4
 
-.PHONY: build install uninstall deb test-install test-fresh test-api
+.PHONY: build install uninstall deb deb-arm64 test-install test-fresh test-api test-swift-6.0 test-arm64
 .PHONY: demo test test-all bench simulation mutants races chaos kills fuzz soak docs lint clean swift
 
 build: swift
@@ -21,10 +23,11 @@ build: swift
 	swift build -c release --product garagectl --disable-local-rpath
 	@install -D .build/release/garagectl $(PROGRAM)
 
+# A debug build, which takes a fraction of the time.
 demo: swift
 	@scripts/install-packages $(MOSQUITTO) curl
-	@$(MAKE) --no-print-directory build
-	$(PROGRAM) demo
+	swift build --product garagectl
+	.build/debug/garagectl demo
 
 # Built only when it is out of date, since sudo's PATH often has no Swift.
 $(PROGRAM): Package.swift $(shell find Sources -type f)
@@ -40,12 +43,18 @@ deb: $(PROGRAM)
 	@scripts/install-packages dpkg-dev git
 	packaging/deb $(PROGRAM) '$(DIST)'
 
+deb-arm64:
+	@scripts/install-packages git
+	scripts/in-debian-13 env MAINTAINER="$$(git log -1 --format='%an <%ae>')" \
+	  SOURCE_DATE_EPOCH="$$(git log -1 --format=%ct)" packaging/arm64
+	install -D --mode 644 --target-directory '$(DIST)' '$(DEBIAN_13)'/build/arm64/dist/*.deb
+
 test: swift
-	@scripts/install-packages $(MOSQUITTO) openssl sqlite3
+	@scripts/install-packages $(MOSQUITTO) curl openssl sqlite3
 	swift test $(FILTER)
 
 test-all: swift
-	@scripts/install-packages $(MOSQUITTO) openssl sqlite3
+	@scripts/install-packages $(MOSQUITTO) curl openssl sqlite3
 	@GARAGECTL_OUTSIDE='$(OUTSIDE)' scripts/install-outside
 	GARAGECTL_OUTSIDE='$(OUTSIDE)' swift test $(FILTER)
 	GARAGECTL_LIBRARIES='$(OUTSIDE)/libmosquitto/conda/lib' \
@@ -59,6 +68,14 @@ test-install: swift
 test-fresh:
 	@scripts/install-packages debootstrap
 	Tests/Installation/fresh-debian
+
+test-swift-6.0:
+	scripts/in-debian-13 make swift
+	scripts/in-debian-13 scripts/install-packages $(LIBRARIES)
+	scripts/in-debian-13 swift build --build-tests
+
+test-arm64: deb-arm64
+	scripts/in-debian-13 Tests/Installation/arm64 $(or $(ONLY),EndToEndTests)
 
 test-api: swift
 	@scripts/install-packages $(LIBRARIES) git
@@ -112,6 +129,4 @@ clean:
 	rm -rf .build dist
 
 swift:
-	@command -v swift >/dev/null || { \
-	  echo 'Swift is not on the PATH. Get 6.1 or later from https://www.swift.org/install/linux/' >&2; \
-	  exit 1; }
+	@scripts/install-swift

@@ -1,4 +1,4 @@
-// swift-tools-version: 6.1
+// swift-tools-version: 6.0
 import PackageDescription
 
 // Most of the time of `status` goes into loading. Linking the Swift and C++ run-times into the
@@ -12,11 +12,22 @@ let hardening: [String] = [
   "-Xlinker", "-zrelro", "-Xlinker", "-znow", "-no-toolchain-stdlib-rpath",
 ]
 
+// Otherwise the program reads the name of each generic type when it first uses it, which is a
+// fifth of the time of `status`.
+let typesAtHand: [SwiftSetting] = [
+  .unsafeFlags(
+    ["-Xfrontend", "-disable-concrete-type-metadata-mangled-name-accessors"],
+    .when(configuration: .release))
+]
+
 /// The target in `Sources/folder`. Those in `Garage` carry that word in their names.
 func module(_ folder: String, _ dependencies: [Target.Dependency]) -> Target {
   let parts = folder.split(separator: "/").map(String.init)
   let name = parts[0] == "Garage" ? parts.joined() : parts[1]
-  return .target(name: name, dependencies: dependencies, path: "Sources/\(folder)")
+  // Other packages may not depend on a target with unsafe flags.
+  let settings = name == "Mosquitto" ? [] : typesAtHand
+  return .target(
+    name: name, dependencies: dependencies, path: "Sources/\(folder)", swiftSettings: settings)
 }
 
 let package = Package(
@@ -107,6 +118,7 @@ let package = Package(
         "GarageRuntime", "GarageSetup", "GarageSimulator", "GarageViews", "ImpAgent", "JSON",
         "Mosquitto", "Platform", "SQLite", "SystemKit", "TerminalKit", "TextKit",
       ],
+      swiftSettings: typesAtHand,
       linkerSettings: [.unsafeFlags(quickStart + hardening, .when(configuration: .release))]),
 
     .target(
@@ -131,28 +143,33 @@ let package = Package(
         "SystemKit",
       ],
       path: "campaigns/simulation"),
+    .testTarget(name: "TestKit"),
     .testTarget(
-      name: "GarageRuntimeTests", dependencies: ["GarageSimulator", "Platform", "SimulatedWorld"]),
+      name: "GarageRuntimeTests",
+      dependencies: ["GarageSimulator", "Platform", "SimulatedWorld", "TestKit"]),
     .testTarget(
       name: "SimulationTests", dependencies: ["GarageDevices", "Simulation", "SimulationJudge"]),
     .testTarget(name: "TextKitTests", dependencies: ["TextKit"]),
-    .testTarget(name: "JSONTests", dependencies: ["JSON"]),
-    .testTarget(name: "TemplateTests", dependencies: ["Template"]),
-    .testTarget(name: "CommandKitTests", dependencies: ["CommandKit"]),
+    .testTarget(name: "JSONTests", dependencies: ["JSON", "TestKit"]),
+    .testTarget(name: "TemplateTests", dependencies: ["Template", "TestKit"]),
+    .testTarget(name: "CommandKitTests", dependencies: ["CommandKit", "TestKit"]),
     .testTarget(name: "TerminalKitTests", dependencies: ["TerminalKit"]),
     .testTarget(name: "MailTests", dependencies: ["Mail"]),
     .testTarget(name: "TinkerforgeTests", dependencies: ["Tinkerforge"]),
     .testTarget(name: "ESPHomeTests", dependencies: ["ESPHome", "Mosquitto", "Platform"]),
-    .testTarget(name: "ImpAgentTests", dependencies: ["ImpAgent"]),
+    .testTarget(name: "ImpAgentTests", dependencies: ["ImpAgent", "TestKit"]),
     .testTarget(name: "AdafruitIOTests", dependencies: ["AdafruitIO"]),
-    .testTarget(name: "GarageCoreTests", dependencies: ["GarageCore", "SimulatedWorld"]),
-    .testTarget(name: "GarageDevicesTests", dependencies: ["GarageDevices"]),
+    .testTarget(
+      name: "GarageCoreTests", dependencies: ["GarageCore", "SimulatedWorld", "TestKit"]),
+    .testTarget(name: "GarageDevicesTests", dependencies: ["GarageDevices", "TestKit"]),
     .testTarget(name: "GarageAlertsTests", dependencies: ["GarageAlerts"]),
-    .testTarget(name: "GarageConfigTests", dependencies: ["GarageConfig", "SimulatedWorld"]),
+    .testTarget(
+      name: "GarageConfigTests", dependencies: ["GarageConfig", "SimulatedWorld", "TestKit"]),
     .testTarget(name: "GarageViewsTests", dependencies: ["GarageViews"]),
-    .testTarget(name: "GarageHistoryTests", dependencies: ["GarageHistoryStore"]),
-    .testTarget(name: "GarageDashboardTests", dependencies: ["GarageConfig", "GarageDashboard"]),
-    .testTarget(name: "PlatformTests", dependencies: ["GarageSimulator", "Platform"]),
+    .testTarget(name: "GarageHistoryTests", dependencies: ["GarageHistoryStore", "TestKit"]),
+    .testTarget(
+      name: "GarageDashboardTests", dependencies: ["GarageConfig", "GarageDashboard", "TestKit"]),
+    .testTarget(name: "PlatformTests", dependencies: ["GarageSimulator", "Platform", "TestKit"]),
     .testTarget(name: "GarageSimulatorTests", dependencies: ["GarageSimulator"]),
     .testTarget(
       name: "EndToEndTests", dependencies: ["CLinux", "GarageMQTT", "GarageSimulator", "Template"]),

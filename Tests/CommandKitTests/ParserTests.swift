@@ -1,5 +1,6 @@
 import CommandKit
 import Foundation
+import TestKit
 import Testing
 
 @Suite struct ParserTests {
@@ -40,13 +41,13 @@ import Testing
     ("ste --help", "did you mean set?"),
   ])
   func aMistakeGetsItsFix(line: String, words: String) {
-    let error = #expect(throws: UsageError.self) { try Sample.parse(line) }
+    let error = thrown(UsageError.self) { try Sample.parse(line) }
     #expect(error?.message.contains(words) == true)
     #expect(error?.exitCode == 2)
   }
 
   @Test func theValueOfAnUnknownFlagIsNeverQuoted() {
-    let error = #expect(throws: UsageError.self) { try Sample.parse("log --pasword=hunter2") }
+    let error = thrown(UsageError.self) { try Sample.parse("log --pasword=hunter2") }
     #expect(error?.message.contains("hunter2") == false)
   }
 

@@ -110,7 +110,8 @@ extension Home {
     try home.run("--config", config, "open", "left", "--no-wait", "--timeout", "50")
     try watcher.expect("left", "open")
     #expect(try watcher.states(of: "left") == ["closed", "opening", "open"])
-    #expect(try watcher.warnings == [])
+    let warnings = try watcher.warnings
+    #expect(warnings == [])
     watcher.child.signal(signal)
     try watcher.child.expect(exit: 0)
     #expect(try FileManager.default.contentsOfDirectory(atPath: home.path) == [])

@@ -2,6 +2,7 @@ import GarageConfig
 import GarageCore
 import GarageKeys
 import JSON
+import TestKit
 import Testing
 
 @Suite struct ConfigTests {
@@ -67,7 +68,7 @@ import Testing
       (["account": ["username": "u", "password": "p", "password_file": "f"]], "takes one of"),
     ] as [(JSONValue, String)])
   func anErrorNamesThePlaceAndTheFix(json: JSONValue, words: String) {
-    let problem = #expect(throws: ConfigProblem.self) { try Config(json) }
+    let problem = thrown(ConfigProblem.self) { try Config(json) }
     #expect(problem?.text.contains(words) == true, "\(problem?.text ?? "")")
   }
 
@@ -81,7 +82,7 @@ import Testing
     let json: JSONValue = [
       "doors": [["name": "left", "command_topic": "door/set"]], list: [entry],
     ]
-    let problem = #expect(throws: ConfigProblem.self) { try Config(json) }
+    let problem = thrown(ConfigProblem.self) { try Config(json) }
     #expect(problem?.message.contains("command topic of the door left") == true)
   }
 
@@ -116,7 +117,7 @@ import Testing
     let config = try Config(house)
     #expect(config.screens == [Screen("Yard", tiles: ["porch", "shed"])])
     #expect(config.warnings.map { $0.text.hasSuffix("did you mean porch?") } == [true])
-    let problem = #expect(throws: ConfigProblem.self) {
+    let problem = thrown(ConfigProblem.self) {
       try Config(["screens": [screen, ["name": "yard"]]])
     }
     #expect(problem?.text.hasPrefix("screens[1].name \"yard\" is taken") == true)
@@ -143,7 +144,7 @@ import Testing
     "mqtt://::1", "mqtt://hub/topic", "mqtt://me:hunter2@hub", "mqtt://a b", "unix://relative",
   ])
   func aBadURLIsRefusedWithoutBeingShown(text: String) {
-    let fault = #expect(throws: BrokerURL.Fault.self) { try BrokerURL(text) }
+    let fault = thrown(BrokerURL.Fault.self) { try BrokerURL(text) }
     #expect(fault?.message.contains("hunter2") == false)
   }
 }

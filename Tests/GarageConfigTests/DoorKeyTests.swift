@@ -2,6 +2,7 @@ import GarageConfig
 import GarageCore
 import GarageDevices
 import JSON
+import TestKit
 import Testing
 
 @Suite struct DoorKeyTests {
@@ -34,7 +35,7 @@ import Testing
   func aNearMissRefusesEveryMove(keys: JSONValue, place: String, meant: String) throws {
     let door = try Config(["doors": [entry(keys)]]).devices[0]
     for verb in [DoorVerb.open, .close, .trigger] {
-      let failure = #expect(throws: Failure.self) { try DoorCommand(verb).publication(for: door) }
+      let failure = thrown(Failure.self) { try DoorCommand(verb).publication(for: door) }
       #expect(failure?.code == .usage)
       #expect(
         failure?.message.contains(

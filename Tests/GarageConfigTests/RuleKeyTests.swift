@@ -1,6 +1,7 @@
 import GarageConfig
 import GarageKeys
 import JSON
+import TestKit
 import Testing
 
 struct RuleKeyTests {
@@ -33,7 +34,7 @@ struct RuleKeyTests {
       (["iff": "motion clear"], "may be a safeguard"), (["notify": "nobody"], "is not known"),
     ] as [(JSONValue, String)])
   func oneThatCanNeverRunIsRefusedWithItsCause(keys: JSONValue, cause: String) {
-    let problem = #expect(throws: ConfigProblem.self) { try config(keys) }
+    let problem = thrown(ConfigProblem.self) { try config(keys) }
     #expect(problem?.message.contains(cause) == true, "\(problem?.message ?? "")")
   }
 

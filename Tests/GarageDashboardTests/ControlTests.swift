@@ -2,6 +2,7 @@ import GarageConfig
 import GarageCore
 import GarageKeys
 import JSON
+import TestKit
 import Testing
 
 struct ControlTests {
@@ -111,7 +112,7 @@ struct SceneTests {
     ("left", "write open, close"), ("set hall lamp 7", "use on, off or toggle"),
   ])
   func aBadStepIsAFaultOfTheConfig(step: String, advice: String) {
-    let problem = #expect(throws: ConfigProblem.self) { try scene([.string(step)]) }
+    let problem = thrown(ConfigProblem.self) { try scene([.string(step)]) }
     #expect(problem?.text.contains(advice) == true)
   }
 }

@@ -10,7 +10,7 @@ struct DoorKeyTests {
     #expect(desk.text().contains("Close Left door?"))
     #expect(desk.requests == [])
     desk.type("yyy")
-    #expect(desk.requests == [.command(try desk.device("left"), .door(DoorCommand(.close)))])
+    #expect(try desk.requests == [.command(desk.device("left"), .door(DoorCommand(.close)))])
   }
 
   @Test(arguments: [Key.character("n"), .escape, .character("q"), .paste("y")])
@@ -94,7 +94,7 @@ struct DoorKeyTests {
   @Test func stopDoesNotAskAndDoesNotRepeat() throws {
     var desk = try Desk(retained: ["left": "closing"])
     desk.type("ssssss", gap: 0.03)
-    #expect(desk.requests == [.command(try desk.device("left"), .door(DoorCommand(.stop)))])
+    #expect(try desk.requests == [.command(desk.device("left"), .door(DoorCommand(.stop)))])
   }
 
   @Test func aSceneWithADoorAsksToo() throws {
@@ -103,6 +103,6 @@ struct DoorKeyTests {
     #expect(desk.text().contains("It will close left."))
     #expect(desk.requests == [])
     desk.type("y")
-    #expect(desk.requests == [.command(try desk.device("night"), .scene)])
+    #expect(try desk.requests == [.command(desk.device("night"), .scene)])
   }
 }

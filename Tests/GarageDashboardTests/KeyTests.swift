@@ -13,7 +13,7 @@ struct KeyTests {
     #expect(desk.requests == [])
     #expect(desk.text().contains("pending"))
     desk.pass(0.02)
-    #expect(desk.requests == [.command(try desk.device("fan"), .control(.slide(to: 55)))])
+    #expect(try desk.requests == [.command(desk.device("fan"), .control(.slide(to: 55)))])
   }
 
   @Test func theArrowsMoveASliderAfterEnterAndStopAtItsEnds() throws {
@@ -26,7 +26,7 @@ struct KeyTests {
   @Test func aSwitchIsPendingUntilItsOrderEnds() throws {
     var desk = try Desk(["switches": [["name": "lamp"]]])
     desk.type("\r\r\r\r", gap: 0.03)
-    #expect(desk.requests == [.command(try desk.device("lamp"), .control(.turn(on: false)))])
+    #expect(try desk.requests == [.command(desk.device("lamp"), .control(.turn(on: false)))])
     #expect(desk.text().contains("On → Off"))
     desk.dashboard.ended(on: "lamp", with: .unconfirmed, at: desk.now)
     #expect(desk.text().contains("✗ unconfirmed") && !desk.text().contains("Off"))

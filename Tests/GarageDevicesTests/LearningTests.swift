@@ -46,7 +46,10 @@ private struct Lesson {
 }
 
 private func ramp(_ topic: String, from start: Int, to end: Int) -> Lesson.Script {
-  (1...12).map { (2 + Double($0), topic, String(start + (end - start) * $0 / 12)) }
+  (1...12).map { (step: Int) in
+    let value: Int = start + (end - start) * step / 12
+    return (Double(2 + step), topic, String(value))
+  }
 }
 
 /// A door with one switch at the bottom, beside these other messages.

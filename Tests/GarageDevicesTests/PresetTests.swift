@@ -1,5 +1,6 @@
 import GarageDevices
 import JSON
+import TestKit
 import Testing
 
 private func door(_ entry: JSONValue) throws -> JSONValue { try Preset.expand(entry, in: .doors) }
@@ -60,7 +61,7 @@ struct PresetTests {
       (["preset": "esphome", "id": "garage"], "too few parts; give the node/object_id"),
     ] as [(JSONValue, String)])
   func aFaultNamesTheWayOut(entry: JSONValue, advice: String) {
-    let error = #expect(throws: PresetError.self) { try door(entry) }
+    let error = thrown(PresetError.self) { try door(entry) }
     #expect(error?.description.contains(advice) == true)
   }
 }

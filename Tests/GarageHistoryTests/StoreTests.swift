@@ -287,7 +287,7 @@ import TextKit
 
   @Test func oldMinutesBecomeHoursAndKeepDropsTheRest() throws {
     let old = monday - 40 * .day
-    try save([.change(-40 * 24, "closed", "open")]) {
+    try save([.change(-40.0 * 24, "closed", "open")]) {
       $0.numbers["left"] = [
         number(old, 1), number(old + 60, -5), number(old + 120, 10), number(monday, 3),
       ]

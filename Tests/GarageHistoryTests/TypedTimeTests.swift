@@ -1,5 +1,6 @@
 import GarageCore
 import GarageHistory
+import TestKit
 import Testing
 import TextKit
 
@@ -45,7 +46,7 @@ import TextKit
     ("-5m", "use a duration"), ("pm", "use a duration"), ("10:00 cet", "a zone such as"),
   ])
   func isRefused(text: String, reason: String) {
-    let failure = #expect(throws: Failure.self) { try span(text) }
+    let failure = thrown(Failure.self) { try span(text) }
     #expect(failure?.message.contains(reason) == true, "\(failure?.message ?? "")")
   }
 

@@ -1,6 +1,7 @@
 import GarageCore
 import JSON
 import SimulatedWorld
+import TestKit
 import Testing
 import TextKit
 
@@ -55,7 +56,7 @@ import TextKit
     "heat not >3", "mode not home or away",
   ])
   func aConditionThatMakesNoSenseIsRefused(text: String) {
-    let failure = #expect(throws: Failure.self) { try close(if: text) }
+    let failure = thrown(Failure.self) { try close(if: text) }
     #expect(failure?.code == .usage)
   }
 

@@ -398,7 +398,7 @@ import TextKit
     #expect(presses() == ["STOP"] && first.codes + second.codes == [.done, .done])
   }
 
-  @Test(arguments: stride(from: 11.5, to: 14, by: 0.2).map { $0 })
+  @Test(arguments: Array(stride(from: 11.5, to: 14, by: 0.2)))
   func aCloseJustAsTheLastRecordExpiresIsConfirmed(delay: Seconds) throws {
     try server.watch()
     try server.run(.close, "left")

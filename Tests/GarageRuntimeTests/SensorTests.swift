@@ -1,6 +1,7 @@
 import GarageCore
 import JSON
 import SimulatedWorld
+import TestKit
 import Testing
 import TextKit
 
@@ -95,7 +96,7 @@ import TextKit
   ])
   func aWildcardIsForASensorsWholeLevels(list: String, topic: String) {
     home.configure(.object([JSONMember(list, [["name": "s", "state_topic": .string(topic)]])]))
-    let failure = #expect(throws: Failure.self) { try home.status("s") }
+    let failure = thrown(Failure.self) { try home.status("s") }
     #expect(failure?.message.contains("wildcard") == true)
   }
 }

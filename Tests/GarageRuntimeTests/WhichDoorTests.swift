@@ -1,6 +1,7 @@
 import GarageCore
 import JSON
 import SimulatedWorld
+import TestKit
 import Testing
 import TextKit
 
@@ -143,7 +144,7 @@ import TextKit
       "doors": [["name": "left", "preset": "opengarage", "id": "og"]],
       "buttons": [["name": "go", "command_topic": .string(topic), "payload_press": "Button"]],
     ])
-    let failure = #expect(throws: Failure.self) { try home.begin(.control(.press), ["go"]) }
+    let failure = thrown(Failure.self) { try home.begin(.control(.press), ["go"]) }
     #expect(failure?.message.contains("the door left") == true)
   }
 
@@ -152,7 +153,7 @@ import TextKit
       "doors": [["name": "left", "preset": "zigbee2mqtt", "id": "Opener"]],
       "sliders": [["name": "countdown", "command_topic": "zigbee2mqtt/Opener/set/countdown"]],
     ])
-    let failure = #expect(throws: Failure.self) {
+    let failure = thrown(Failure.self) {
       try home.begin(.control(.slide(to: 5)), ["countdown"])
     }
     #expect(failure?.code == .usage && failure?.message.contains("the door left") == true)

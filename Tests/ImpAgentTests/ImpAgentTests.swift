@@ -1,5 +1,6 @@
 import ImpAgent
 import JSON
+import TestKit
 import Testing
 
 @Suite struct AgentAppTests {
@@ -83,7 +84,7 @@ import Testing
       ),
     ] as [(JSONValue, String)])
   func aFaultNamesItsPlace(action: JSONValue, message: String) {
-    let error = #expect(throws: AppsError.self) {
+    let error = thrown(AppsError.self) {
       try AppCatalog.builtIn.adding(["apps": [["code": "X", "name": "X", "actions": [action]]]])
     }
     #expect(error?.description == message)
@@ -113,7 +114,6 @@ import Testing
 
   @Test(arguments: [("a", 2), ("a\nid/../x\nb\n\n", 2), ("a\nid\nb\nc\nid\n", 4)])
   func aFaultNamesItsLine(text: String, line: Int) {
-    #expect(
-      #expect(throws: SyncString.Fault.self) { try SyncString.entries(in: text) }?.line == line)
+    #expect(thrown(SyncString.Fault.self) { try SyncString.entries(in: text) }?.line == line)
   }
 }

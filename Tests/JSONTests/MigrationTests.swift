@@ -1,5 +1,6 @@
 import Foundation
 import JSON
+import TestKit
 import Testing
 
 @Suite struct MigrationTests {
@@ -15,7 +16,11 @@ import Testing
     ], ["", "\u{FEFF}"])
   func anEditSavesUTF8(encoding: String.Encoding, mark: String) throws {
     let text = (encoding == .windowsCP1252 ? "" : mark) + #"{"unit": "°C €", "n": 1}"#
-    var document = try JSONDocument(bytes: Array(try #require(text.data(using: encoding))))
+    // Swift 6.0's Foundation lacks Windows-1252, which is Latin-1 with the euro sign at 0x80.
+    let data =
+      encoding == .windowsCP1252
+      ? text.replacing("€", with: "\u{80}").data(using: .isoLatin1) : text.data(using: encoding)
+    var document = try JSONDocument(bytes: Array(try #require(data)))
     #expect(document.root["unit"] == "°C €")
     #expect(document.warnings == [])
     try document.set("🚗", at: ["n"])
@@ -27,7 +32,7 @@ import Testing
     let wide = Array(try #require("{\n\"a\": \"🚗\"}".data(using: .utf16LittleEndian)))
     #expect(try JSONDocument(bytes: wide + [0x0A]).root == ["a": "🚗"])
     for damaged in [wide + [0x41], wide + [0x00, 0xD8], wide + [0x00, 0xDC, 0x20, 0x00]] {
-      let error = #expect(throws: JSONError.self) { try JSONDocument(bytes: damaged) }
+      let error = thrown(JSONError.self) { try JSONDocument(bytes: damaged) }
       #expect(error?.line == 2)
       #expect(error?.message == "the UTF-16 text is damaged; save the file as UTF-8")
     }
@@ -49,7 +54,7 @@ import Testing
   @Test func onlyAStraySpaceMayStandBetweenTokens() throws {
     let text = #"{"ü": ?5}"#
     #expect(try JSONDocument(bytes: file(text, stray: 0xA0)).root == ["ü": 5])
-    let error = #expect(throws: JSONError.self) { try JSONDocument(bytes: file(text, stray: 0x96)) }
+    let error = thrown(JSONError.self) { try JSONDocument(bytes: file(text, stray: 0x96)) }
     #expect(error?.message.contains("not UTF-8") == true)
   }
 

@@ -1,4 +1,5 @@
 import JSON
+import TestKit
 import Testing
 
 @Suite struct ReadingTests {
@@ -7,7 +8,7 @@ import Testing
   }
 
   private func complaint(about text: String) -> JSONError? {
-    #expect(throws: JSONError.self) { try JSONDocument(bytes: Array(text.utf8)) }
+    thrown(JSONError.self) { try JSONDocument(bytes: Array(text.utf8)) }
   }
 
   @Test func keepsOrderAndTheSpellingOfNumbers() throws {

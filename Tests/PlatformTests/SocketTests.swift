@@ -1,5 +1,6 @@
 import Platform
 import SystemKit
+import TestKit
 import Testing
 import TextKit
 
@@ -33,7 +34,7 @@ import TextKit
     let listener = try Listener(loopbackPort: 0, on: loop, accepted: echo)
     listener.close()
     let dialed = loop.wait { Dialer(host: "127.0.0.1", port: listener.port, on: loop, done: $0) }
-    let failure = #expect(throws: SystemError.self) { try dialed.get() }
+    let failure = thrown(SystemError.self) { try dialed.get() }
     #expect(failure?.description == "connection refused")
   }
 

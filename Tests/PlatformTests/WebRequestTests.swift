@@ -2,6 +2,7 @@ import GarageSimulator
 import Glibc
 import Platform
 import SystemKit
+import TestKit
 import Testing
 import TextKit
 
@@ -31,7 +32,7 @@ import TextKit
   }
 
   private func failure(_ outcome: Outcome) throws -> WebRequest.Fault {
-    try #require(throws: WebRequest.Fault.self) { try outcome.get() }
+    try #require(thrown(WebRequest.Fault.self) { try outcome.get() })
   }
 
   @Test func textStaysText() throws {

@@ -1,5 +1,6 @@
 import JSON
 import Template
+import TestKit
 import Testing
 
 func output(_ template: String, _ payload: String) throws -> Result<Template.Output, RenderError> {
@@ -11,7 +12,7 @@ func render(_ template: String, _ payload: String) throws -> Result<String, Rend
 }
 
 private func refusal(of template: String) -> String? {
-  #expect(throws: TemplateError.self) { try Template(template) }?.description
+  thrown(TemplateError.self) { try Template(template) }?.description
 }
 
 /// The templates here are those that Zigbee2MQTT, Z-Wave JS UI, ESPHome, Tasmota and the Shelly
@@ -72,7 +73,8 @@ struct TemplateTests {
     (#"{{ value_json["speed"] | default('None') }}"#, "{}", "None"),
     (
       #"{{ value_json["text"] | default('',True) | string | truncate(254, True, '', 0) }}"#,
-      #"{"text":"\#(String(repeating: "é", count: 300))"}"#, String(repeating: "é", count: 254)
+      #"{"text":""# + String(repeating: "é", count: 300) + #""}"#,
+      String(repeating: "é", count: 254)
     ),
     ("{{ value_json.text | default('none',True) }}", #"{"text":null}"#, "none"),
     ("{{value|lower}}", "OPEN", "open"),

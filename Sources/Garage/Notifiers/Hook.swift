@@ -26,8 +26,10 @@ struct Hook: NotifierKind {
 
   var caution: String? {
     let shells = ["sh", "bash", "dash", "zsh", "ksh", "fish", "ash"]
-    let hasVariable = { (word: String) in
-      zip(word, word.dropFirst()).contains { $0 == "$" && ($1.isLetter || $1 == "_" || $1 == "{") }
+    func hasVariable(_ word: String) -> Bool {
+      zip(word, word.dropFirst()).contains { (sign: Character, next: Character) in
+        sign == "$" && (next.isLetter || "_{".contains(next))
+      }
     }
     guard !arguments.contains(where: { shells.contains(Path.name(of: $0)) }),
       arguments.contains(where: hasVariable)

@@ -46,7 +46,7 @@ struct Protobuf {
   }
 
   static func field(_ field: UInt64, text: String) -> [UInt8] {
-    varint(field << 3 | 2) + varint(UInt64(text.utf8.count)) + text.utf8
+    varint(field << 3 | 2) + varint(UInt64(text.utf8.count)) + Array(text.utf8)
   }
 
   static func varint(_ number: UInt64) -> [UInt8] {

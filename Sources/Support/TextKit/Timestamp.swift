@@ -49,6 +49,8 @@ public struct Timestamp {
   /// `format` is for `strftime`, and gives at most 31 bytes.
   public func formatted(_ format: String) -> String {
     var fields = fields
-    return String(unsafeUninitializedCapacity: 32) { strftime($0.baseAddress, 32, format, &fields) }
+    return String(unsafeUninitializedCapacity: 32) { buffer in
+      buffer.baseAddress.map { strftime($0, 32, format, &fields) } ?? 0
+    }
   }
 }

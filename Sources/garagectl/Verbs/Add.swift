@@ -25,12 +25,20 @@ enum Add: Verb {
 
   static func run(for section: ConfigSection, _ context: CommandContext) throws(Failure) -> ExitCode
   {
-    var entry = try entry(for: section, from: context)
-    let own = ["alerts": Alert.add, "notifiers": Notifiers.add, "rules": RuleEntries.add]
-    if let add = own[section.name] {
-      try add(entry, context)
-      return .done
+    let entry = try entry(for: section, from: context)
+    switch section.name {
+    case "alerts": try Alert.add(entry, context)
+    case "notifiers": try Notifiers.add(entry, context)
+    case "rules": try RuleEntries.add(entry, context)
+    default: try add(entry, to: section, context)
     }
+    return .done
+  }
+
+  private static func add(_ entry: JSONValue, to section: ConfigSection, _ context: CommandContext)
+    throws(Failure)
+  {
+    var entry = entry
     if context.has(DoorLesson.learn) {
       entry = try DoorLesson(for: entry, context).entry()
     } else if context.has(DoorLesson.filter) {
@@ -40,7 +48,6 @@ enum Add: Verb {
     if config.broker == nil, config.devices.contains(where: { $0.links.contains(.broker) }) {
       Console.errors.line("There is no broker yet; set one with `garagectl broker mqtt://HOST`.")
     }
-    return .done
   }
 
   /// Saves one entry, and says so.

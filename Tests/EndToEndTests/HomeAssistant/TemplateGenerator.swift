@@ -71,7 +71,7 @@ struct TemplateGenerator: Dice {
     let pieces = form.split(separator: "$", omittingEmptySubsequences: false)
     var text = String(pieces[0])
     for piece in pieces.dropFirst() {
-      let kind = piece.first == "A" ? pick(["N", "T", "B"]) : piece.first ?? "N"
+      let kind: Character = piece.first == "A" ? pick(Array("NTB")) : piece.first ?? "N"
       let isLeaf = depth == 0 || below(4) == 0
       let choices = isLeaf ? below(25) == 0 ? Self.failures : Self.leaves[kind] : Self.forms[kind]
       text += expand(pick(choices ?? []), depth: depth - 1) + piece.dropFirst()

@@ -55,7 +55,7 @@ import Testing
     try home.run("snooze", "left", "1h")
     let folder = home.stateFolder + "/alerts"
     let snoozes = try FileManager.default.contentsOfDirectory(atPath: folder)
-    let stem = try #require(snoozes.first { !$0.hasPrefix(".") }?.split(separator: ".").first)
+    let stem = try #require(snoozes.first { !$0.hasPrefix(".") }).prefix { $0 != "." }
     try write(try released("alerts.json", by: release), to: "\(folder)/\(stem).json")
     let alert = try home.run("alert", "list", "--json").json["alerts"]?[0]
     #expect(

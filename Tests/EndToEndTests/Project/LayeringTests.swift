@@ -42,7 +42,7 @@ import Testing
   }
 
   @Test func theTableHasEveryTarget() throws {
-    #expect(targets.map(\.name).sorted() == (try folders().keys.sorted()))
+    #expect(try targets.map(\.name).sorted() == (folders().keys.sorted()))
   }
 
   @Test func eachImportsOnlyFromAboveAndAPureOneOnlyWhatIsPure() throws {

@@ -22,9 +22,9 @@ import Testing
     try home.retain("note", "{name}\n\u{1B}[2J")
     let all = try home.run("status", "--format", #"{{{title}}}\t{state}{unit}"#)
     #expect(
-      all.output.lines == [
+      try all.output.lines == [
         "{Left door}\topen", "{right}\tclosed", "{heat}\t19.5°C",
-        "{note}\t" + (try home.run("status", "note").output.lines[0]),
+        "{note}\t" + (home.run("status", "note").output.lines[0]),
       ])
     #expect(!all.output.contains("\u{1B}"))
     let saved = try home.run("status", "left", "--cached", "--format", "{state} {source}")

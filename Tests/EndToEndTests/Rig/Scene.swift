@@ -1,6 +1,11 @@
 import Foundation
 import Synchronization
-import Testing
+
+#if compiler(>=6.1)
+  import Testing
+#else
+  @_spi(Experimental) import Testing
+#endif
 
 /// What one end-to-end test has started. It is all ended when the test is, pass or fail.
 final class Scene: Sendable {
@@ -32,7 +37,7 @@ final class Scene: Sendable {
 
 /// Gives each test a scene and a thread of its own, so that it may block, and runs only a few at
 /// once, so that a small machine keeps up.
-struct EndToEndTrait: SuiteTrait, TestTrait, TestScoping {
+struct EndToEndTrait: SuiteTrait, TestTrait {
   private static let paths = DispatchSemaphore(
     value: ProcessInfo.processInfo.environment["GARAGECTL_TEST_WIDTH"].flatMap { Int($0) }
       ?? 3 * ProcessInfo.processInfo.activeProcessorCount)
@@ -57,6 +62,20 @@ struct EndToEndTrait: SuiteTrait, TestTrait, TestScoping {
 
   private static func takePlace() { paths.wait() }
 }
+
+#if compiler(>=6.1)
+  extension EndToEndTrait: TestScoping {}
+#else
+  /// Debian 13's Swift 6.0 has scopes under this name, and opens one for a whole suite too.
+  extension EndToEndTrait: CustomExecutionTrait {
+    @Sendable func execute(
+      _ function: @escaping @Sendable () async throws -> Void, for test: Test, testCase: Test.Case?
+    ) async throws {
+      guard testCase != nil else { return try await function() }
+      try await provideScope(for: test, testCase: testCase, performing: function)
+    }
+  }
+#endif
 
 extension Trait where Self == EndToEndTrait {
   static var endToEnd: Self { Self() }

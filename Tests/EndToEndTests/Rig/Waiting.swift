@@ -1,5 +1,4 @@
 import Foundation
-import Synchronization
 
 /// The rig could not do as it was asked, or waited in vain.
 struct RigError: Error, CustomStringConvertible {
@@ -40,20 +39,21 @@ func waitFor<Value>(
 /// Lets time go by, where time itself is the input: an outage's length, a door's travel.
 func letPass(_ seconds: Double) { Thread.sleep(forTimeInterval: max(0, seconds)) }
 
-/// A value that a test shares with the rig's threads.
-final class Shared<Value: Sendable>: Sendable {
-  private let mutex: Mutex<Value>
+/// A value that a test shares with the rig's threads. Swift 6.0 cannot compile a generic `Mutex`.
+final class Shared<Value: Sendable>: @unchecked Sendable {
+  private let lock = NSLock()
+  private var stored: Value
 
-  init(_ value: Value) { mutex = Mutex(value) }
+  init(_ value: Value) { stored = value }
 
   var value: Value {
-    get { mutex.withLock { $0 } }
-    set { mutex.withLock { $0 = newValue } }
+    get { lock.withLock { stored } }
+    set { lock.withLock { stored = newValue } }
   }
 
   @discardableResult
   func update<Result: Sendable>(_ change: (inout Value) -> Result) -> Result {
-    mutex.withLock { change(&$0) }
+    lock.withLock { change(&stored) }
   }
 }
 

@@ -1,4 +1,5 @@
 import GarageCore
+import TestKit
 import Testing
 
 /// Rules 1 to 6: whether `open` and `close` send.
@@ -175,7 +176,7 @@ import Testing
   @Test func aDoorThatWouldHearItsOwnEchoTakesNoOrder() {
     var device = Device.door()
     device.sources = [Source(Topic("door/set"))]
-    let failure = #expect(throws: Failure.self) { try DoorCommand(.open).publication(for: device) }
+    let failure = thrown(Failure.self) { try DoorCommand(.open).publication(for: device) }
     #expect(failure?.code == .usage)
   }
 

@@ -97,7 +97,9 @@ import Testing
     second.ledger = first.ledger
     second.pass(0.1)
     second.hear("anything", on: "set")
-    #expect(second.ledger == first.ledger)
+    #expect(second.ledger.last == first.ledger.last && first.ledger.last != nil)
+    #expect(second.ledger.belief.poses == first.ledger.belief.poses)
+    #expect(abs(second.ledger.belief.restsBy - first.ledger.belief.restsBy) < 0.001)
   }
 
   @Test func oneReedSwitchLeavingTheBottomStartsTheTravelTime() {

@@ -1,4 +1,4 @@
-// swift-tools-version: 6.1
+// swift-tools-version: 6.0
 import PackageDescription
 
 // Somebody else's package. Tests/Installation/library gives it the URL of a tagged clone.

@@ -92,7 +92,7 @@ extension Episode {
   }
 
   private func stepClock() {
-    let step = random.pick([-1.0, 1]) * random.pick([5, 3600, 400 * 86400])
+    let step = random.pick([-1.0, 1]) * random.pick([5, 3600, 400.0 * 86400])
     recorder.tell("the wall clock steps by \(Int(step)) s")
     machine.wallOffset += step
     if step > 0 { recorder.record.clockAdvances.append(world.now) }

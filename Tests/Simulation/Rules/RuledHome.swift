@@ -292,7 +292,7 @@ package final class RuledHome {
       cure = watcher.process.resume
     case .clockSteps:
       server.wallOffset +=
-        world.random.pick([-1.0, 1]) * world.random.pick([5, 300, 3600, 400 * 86400])
+        world.random.pick([-1.0, 1]) * world.random.pick([5, 300, 3600, 400.0 * 86400])
       tell("  to \(server.wallOffset + world.now - Self.start + 5400) s after midnight")
       return followClock()
     case .configEdited:

@@ -83,7 +83,7 @@ package struct TypedTime {
 
   /// Takes a time of day off the end, with its zone if it has one.
   private func takeTime(from words: inout [String]) throws(Failure) -> (Seconds, zone: Seconds?)? {
-    if let hour = ["midnight": 0.0, "noon": 12][words.last ?? ""] {
+    if let hour = ["midnight": 0.0, "noon": 12.0][words.last ?? ""] {
       words.removeLast()
       return (hour * 3600, nil)
     }

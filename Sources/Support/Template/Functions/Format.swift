@@ -114,7 +114,7 @@ struct Format {
     case nil where value.number == nil: return body + padding(gap)
     case nil where fill == "0":
       let sign = body.prefix { $0 == "-" || $0 == "+" }
-      return sign + padding(gap) + body.dropFirst(sign.count)
+      return "\(sign)\(padding(gap))\(body[sign.endIndex...])"
     default: return padding(gap) + body
     }
   }
