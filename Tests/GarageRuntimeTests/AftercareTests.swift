@@ -67,6 +67,19 @@ import Testing
     }
   }
 
+  @Test func aBuzzerThatAKilledCloseHasSilencedSoundsAgain() throws {
+    let keys: JSONValue = ["close_warning": ["topic": "buzzer", "payload_off": "OFF"]]
+    home.configure(["doors": .array(["a", "b"].map { home.door($0, "open", keys) })])
+    let buzzer = home.listen(to: "buzzer")
+    let runs = try ["a", "b"].map { try home.begin(.door(DoorCommand(.close)), [$0]) }
+    home.pass(1)
+    runs[0].program.process.kill()
+    home.pass(1)
+    #expect(buzzer() == ["ON", "ON", "OFF", "ON"])
+    home.pass(30)
+    #expect(buzzer().last == "OFF")
+  }
+
   @Test func aWarnedTriggerLeavesADoorThatWasClosedMeanwhile() throws {
     let keys: JSONValue = ["close_warning": ["topic": "buzzer"], "payload_toggle": "GO"]
     home.configure(["doors": [home.door("left", "open", keys)]])

@@ -95,6 +95,33 @@ import TextKit
     #expect(try home.outcome(.close, waits: false) == .underWay)
   }
 
+  @Test func aWatcherThatLaggedLearnsOfAnObstructionFromAnotherProcess() throws {
+    home.broker.retained["beam"] = "clear"
+    configure(home.door("left", "open", ["obstruction_topic": "beam"]))
+    let watcher = try home.watch()
+    watcher.program.process.isLagging = true
+    let waiting = try home.wait("left", "closed")
+    home.pass(3)
+    home.say("beam", "obstructed", retain: false)
+    waiting.program.process.kill()
+    watcher.program.process.isLagging = false
+    home.pass(70)
+    #expect(watcher.warnings.contains("left is obstructed"))
+    #expect(try home.outcome(.close) == .refused(.obstructed))
+  }
+
+  @Test func anUnchangedStoreIsNoNewsAfterALag() throws {
+    configure(home.door("left", "open"))
+    let watcher = try home.watch()
+    for state in ["closed", "open", "closed"] { home.say("left/state", state) }
+    watcher.program.process.isLagging = true
+    home.pass(2)
+    watcher.program.process.isLagging = false
+    home.say("left/state", "open", retain: false)
+    home.pass(10)
+    #expect(watcher.states(of: "left").suffix(3) == ["closed", "open", "unknown"])
+  }
+
   @Test func aWatcherThatLaggedLearnsFromTheLedgerUnasked() throws {
     configure(home.door("left", "closed"))
     try home.watch()

@@ -18,6 +18,17 @@ struct RuleTests {
     #expect(garage.home.log.contains("rule night: close left: left is closed"))
   }
 
+  @Test func aWarningThatIsCutShortIsGivenAgainInFull() throws {
+    let garage = RuledGarage(RuledGarage.night, door: "open")
+    try garage.home.watch()
+    garage.home.pass(62)
+    garage.home.say("buzzer", "OFF", retain: false)
+    garage.home.pass(4)
+    #expect(garage.presses() == [])
+    garage.home.pass(120)
+    #expect(garage.presses() == ["CLOSE"] && garage.buzzes().suffix(2) == ["ON", "OFF"])
+  }
+
   @Test func aDoorThatWasFoundOpenCountsFromThen() throws {
     let garage = RuledGarage(RuledGarage.night, door: "open")
     try garage.home.watch()

@@ -33,6 +33,30 @@ import Testing
     #expect(try home.status()?.state == .unknown)
   }
 
+  @Test func noTimeShowsThatSomebodyElsesCloseGotToTheBottom() throws {
+    let door = ReedDoor(isOpen: true, in: home)
+    home.configure(["doors": [door.entry()]])
+    let watcher = try home.watch()
+    home.say("left/set", "PRESS", retain: false)
+    watcher.program.process.kill()
+    home.pass(3)
+    door.press()
+    home.pass(3600)
+    #expect(try home.outcome(.close) == .refused(.mayStandAnywhere) && door.presses == 2)
+  }
+
+  @Test func aDoorThatLeavesLateHasItsWholeTravel() throws {
+    home.configure(["doors": [home.door()]])
+    #expect(try home.outcome(.trigger) == .sent)
+    home.pass(8)
+    #expect(try home.status()?.doorState == .closed)
+    home.say("left/state", "open")
+    home.pass(3)
+    #expect(try home.run(.close, "left", waits: false) == .refused)
+    home.pass(8)
+    #expect(try home.outcome(.close, waits: false) == .sent)
+  }
+
   @Test func aDoorThatFlapsCountsAsMovingThoughFewChangesAreEntered() throws {
     home.configure(["doors": [home.door()]])
     try home.watch()

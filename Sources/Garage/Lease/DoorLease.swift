@@ -70,7 +70,7 @@ package struct DoorLease: Sendable {
       // What is left of its expiry tells when that close was sent, whatever the clocks say.
       let sent = entry.expiry - DoorLedger.failureMemory
       if entry.record?.isLifted == true || ledger.lastClosed?.uptime ?? -.infinity > max(0, sent) {
-        ledger.forgetFailedCloses(only: topic.id)
+        ledger.noteArrival(ofClose: topic.id, at: now)
       }
     }
     let topics = Set(live.map(\.topic))

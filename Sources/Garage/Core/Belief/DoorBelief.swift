@@ -19,7 +19,7 @@ package struct DoorBelief: Equatable, Sendable {
 
   /// Empty until there is evidence.
   package private(set) var poses: Set<DoorPose>
-  /// When the movement began. At rest, when the door was last seen.
+  /// When the movement began, or the door was last seen at rest or on the switch that it is leaving.
   private(set) var since: Instant
   /// How long the movement may take.
   private(set) var duration: Seconds
@@ -57,20 +57,22 @@ package struct DoorBelief: Equatable, Sendable {
   }
 
   package mutating func learn(_ evidence: Evidence, travelTime: Seconds, at now: Instant) {
-    let expected = poses(at: now)
     switch evidence {
     case .report(let fitting):
-      let kept = expected.intersection(fitting)
+      // However late it set off, it has its whole travel from when it was last on its switch.
+      if isLeaving, poses.isDisjoint(with: fitting) { duration = max(duration, travelTime) }
+      let kept = poses(at: now).intersection(fitting)
       guard !kept.isEmpty else {
         return become(explanation(fitting, travelTime, now), travelTime, now)
       }
-      if kept.contains(where: \.isMoving) { poses = kept } else { become(kept, 0, now) }
+      guard kept.contains(where: \.isMoving) else { return become(kept, 0, now) }
+      poses = kept
+      if isLeaving { become(kept, restsBy - now.uptime, now) }
     case .change(let before, let after):
       learn(.report(before), travelTime: travelTime, at: now)
-      let wasAtAnEnd = poses.isSubset(of: [.leavingBottom, .leavingTop])
       learn(.report(after), travelTime: travelTime, at: now)
-      if wasAtAnEnd { learn(.delay, travelTime: travelTime, at: now) }
     case .press(let order, let isBlind):
+      let expected = poses(at: now)
       let start = expected.isEmpty || isBlind ? expected.union(DoorPose.resting) : expected
       // Until the opener has acted, and if it never does, a movement goes on. And what has halted a
       // door may halt it again, so only a report takes it out of midway.
@@ -83,15 +85,29 @@ package struct DoorBelief: Equatable, Sendable {
     }
   }
 
+  /// The last travel has ended where it should, whatever has been reported since.
+  mutating func noteArrival(at now: Instant) {
+    let ends = poses(at: now).subtracting([.midway])
+    guard !mayMove(at: now), !ends.isEmpty else { return }
+    self = DoorBelief(ends, since: since + duration)
+  }
+
+  private var isLeaving: Bool { poses == [.leavingBottom] || poses == [.leavingTop] }
+
   /// The poses that fit a report which nothing that was believed leads to.
   private func explanation(_ fitting: Set<DoorPose>, _ travelTime: Seconds, _ now: Instant)
     -> Set<DoorPose>
   {
     let resting = fitting.intersection(DoorPose.resting)
     guard !resting.isEmpty else { return fitting }
-    if !poses.isEmpty, now.uptime - restsBy < travelTime {
-      // The travel has not ended where it should, so the door may stand anywhere.
-      if poses.contains(where: \.isMoving), now.uptime >= restsBy { return resting }
+    let isRecent = !poses.isEmpty && now.uptime - restsBy < travelTime
+    // The travel has not ended where it should, so the door may stand anywhere. No time that has
+    // passed shows that a close got to the bottom.
+    let wasClosing = !poses.isDisjoint(with: [.leavingTop, .falling])
+    if poses.contains(where: \.isMoving), now.uptime >= restsBy, isRecent || wasClosing {
+      return resting
+    }
+    if isRecent {
       let pressed = poses(at: now).flatMap(OpenerOrder.push.poses(from:)).flatMap(\.path)
       let unseen = fitting.intersection(pressed)
       if !unseen.isEmpty { return unseen }

@@ -189,6 +189,12 @@ package struct DoorLedger: Equatable, Sendable {
     sightings.liftFailures(only: id)
   }
 
+  /// The door has been seen closed since this close, here or on another machine.
+  package mutating func noteArrival(ofClose id: String, at now: Instant) {
+    forgetFailedCloses(only: id)
+    if last?.commandID == id { belief.noteArrival(at: now) }
+  }
+
   /// After one failed close, a push button that cannot tell the top from half way may go up.
   private func hasOneTry(_ door: Door, _ seen: DoorObservation) -> Bool {
     !door.isDirectional && sensing(of: door, seen) == .bottomSwitch

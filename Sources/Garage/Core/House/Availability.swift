@@ -58,8 +58,8 @@ struct Availability {
     }
   }
 
-  mutating func adopt(_ theirs: Knowledge<Word>, at index: Int) -> Bool {
-    change(index) { $0.adopt(theirs) }
+  mutating func adopt(_ theirs: Knowledge<Word>, at index: Int, isNewer: Bool) -> Bool {
+    change(index) { $0.adopt(theirs, isNewer: isNewer) }
   }
 
   mutating func lapse(_ index: Int) { change(index) { $0.lapse() } }

@@ -51,6 +51,29 @@ extension House {
     }
   }
 
+  /// Whether the broker may ever have dropped a message for this process.
+  package var hasLagged: Bool { store.conditions.backlog > -.infinity }
+
+  /// Call before a look at a door's topics. Another process may have heard what we were not sent.
+  package mutating func recallMissed(_ doubt: StoredDoubt, for name: String, at now: Instant)
+    -> [Event]
+  {
+    guard let index = positions[name], trackers[index].doubt != doubt else { return [] }
+    let tracker = trackers[index]
+    if tracker.word.evidence == nil { recall(doubt, for: name) }
+    trackers[index].doubt = doubt
+    let missed = tracker.purposes.filter { topic, purpose in
+      guard let record = store.places[topic].map({ store.records[$0] }) else { return false }
+      // A doubt ends when the retained message that it overrules is replaced.
+      let stands = record.storedDigest.map { doubt.retained[topic.name]?.contains($0) == true }
+      let isOursNewer =
+        tracker.knowledge(of: purpose).evidence == .live
+        && !store.conditions.mayHaveDropped(since: record.lastHeard ?? 0)
+      return stands != false && !isOursNewer
+    }
+    return trackers[index].recall(doubt.knowledge, for: missed.map(\.purpose), at: now)
+  }
+
   /// Releases before 2.0 stored no doubt. What one of them has only just heard live stands in for it.
   package mutating func recallSavedState(of name: String, at now: Instant) {
     guard let index = positions[name], let saved = trackers[index].record, saved.updated != nil,

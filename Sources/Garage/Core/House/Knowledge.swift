@@ -74,9 +74,10 @@ enum Knowledge<Value: Equatable & Sendable>: Equatable, Sendable {
     return true
   }
 
-  /// Takes over what a watcher knows. Its doubt stands, unless the retained word settles it.
+  /// Takes over what another process knows. Its doubt stands, unless the retained word settles it,
+  /// or a live one that `isNewer` does not overrule.
   @discardableResult
-  mutating func adopt(_ theirs: Knowledge) -> Bool {
+  mutating func adopt(_ theirs: Knowledge, isNewer: Bool = false) -> Bool {
     switch theirs {
     case .nothing: return false
     case .known(let word, let strength):
@@ -87,7 +88,7 @@ enum Knowledge<Value: Equatable & Sendable>: Equatable, Sendable {
       guard hear(word, .watcher) else { return false }
       if strength < .watcher { self = .known(word, strength) }
     case .lapsed, .doubted:
-      guard evidence != .live else { return false }
+      guard evidence != .live || isNewer else { return false }
       self = value.flatMap { theirs.hearing($0, .unchanged) } ?? theirs
     }
     return true

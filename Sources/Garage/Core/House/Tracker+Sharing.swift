@@ -35,20 +35,37 @@ extension Tracker {
 
   /// Ranks another process's knowledge of one thing against ours. Returns whether it was taken.
   @discardableResult
-  private mutating func adopt(_ shared: SharedKnowledge, for purpose: Purpose) -> Bool {
+  private mutating func adopt(
+    _ shared: SharedKnowledge, for purpose: Purpose, isNewer: Bool = false
+  ) -> Bool {
     let theirs = shared[name(of: purpose)]
     let levels: Knowledge<Bool?> = theirs.map { .some($0.bool) }
     switch purpose {
     case .state:
       let device = device
-      return word.adopt(
-        theirs.map { $0.string.flatMap(device.value(named:)).map(Word.state) ?? .noState })
-    case .endSwitch(let index): return switches?.all[index].isOn.adopt(levels) ?? false
-    case .position: return gauge.position.adopt(theirs.map { .some($0.double) })
+      let said = theirs.map { $0.string.flatMap(device.value(named:)).map(Word.state) ?? .noState }
+      return word.adopt(said, isNewer: isNewer)
+    case .endSwitch(let index):
+      return switches?.all[index].isOn.adopt(levels, isNewer: isNewer) ?? false
+    case .position: return gauge.position.adopt(theirs.map { .some($0.double) }, isNewer: isNewer)
     case .availability(let index):
-      return availability.adopt(theirs.map { $0.string.flatMap(Availability.Word.init) }, at: index)
-    case .obstruction(let index): return obstructions[index].adopt(levels)
-    case .otherSensor(let other, _): return otherSensors[other].adopt(levels)
+      let said = theirs.map { $0.string.flatMap(Availability.Word.init) }
+      return availability.adopt(said, at: index, isNewer: isNewer)
+    case .obstruction(let index): return obstructions[index].adopt(levels, isNewer: isNewer)
+    case .otherSensor(let other, _): return otherSensors[other].adopt(levels, isNewer: isNewer)
+    }
+  }
+
+  /// Takes what another process heard of these things, while the broker was dropping our messages.
+  mutating func recall(_ stored: SharedKnowledge, for missed: [Purpose], at now: Instant) -> [Event]
+  {
+    change(at: now) { tracker, _ in
+      for purpose in missed
+      where stored[tracker.name(of: purpose)] != tracker.knowledge(of: purpose).asLapsed {
+        tracker.adopt(stored, for: purpose, isNewer: true)
+      }
+      tracker.word = tracker.switches?.word ?? tracker.word
+      if case .doubted = tracker.word { tracker.last = nil }
     }
   }
 

@@ -276,6 +276,7 @@ final class DoorRunner: Runner {
           machine.linkLost("the warning could not be given")
         }
       }
+      aftercare?.onSilenced = { [self] in resume(signals) }
       monitor.events.post([.command(request, .warned)])
     case .send(let publication):
       monitor.sendUnchecked(publication) { [self] delivery in
@@ -297,6 +298,16 @@ final class DoorRunner: Runner {
     case .claim, .ask: break
     }
     stepSoon()
+  }
+
+  /// The buzzer was switched off during our warning. With nobody there, only a whole one will do.
+  private func resume(_ signals: [Publication]) {
+    guard machine.isDeciding else { return }
+    guard machine.command.attendance == .attended else {
+      machine.prevent(.unreachable("somebody switched its warning off before the time"))
+      return stepSoon()
+    }
+    for signal in signals { monitor.send(signal) { _ in } }
   }
 
   /// While a door travels, only a change of its ledger is worth a step.

@@ -186,6 +186,7 @@ package final class Monitor {
     guard let look = machine.beginCheck(of: names, at: scheduler.now) else {
       return roundTrip(wanted, timeout: timeout, done: end)
     }
+    recallMissed(in: look)
     links[.broker]?.renew(look.topics.map(\.name))
     roundTrip(wanted, timeout: timeout) { [self] answered in
       perform(machine.lookEnded(look, at: scheduler.now))
@@ -254,6 +255,15 @@ package final class Monitor {
     ask(name)
   }
 
+  private func recallMissed(in look: Look) {
+    guard house.hasLagged, purpose != .probe else { return }
+    for name in house.doors(in: look) {
+      guard let doubt = house.status(of: name).flatMap({ workspace.doubts[$0.device] })
+      else { continue }
+      events.post(machine.house.recallMissed(doubt, for: name, at: scheduler.now))
+    }
+  }
+
   private func recallBeliefs() {
     for device in house.devices {
       guard device.mayInferMovement,
@@ -288,6 +298,7 @@ package final class Monitor {
         if id == .broker { lateChecks = [] }
         links.removeValue(forKey: id)?.close()
       case .look(let look, let topics):
+        recallMissed(in: look)
         links[.broker]?.renew(topics)
         links[.broker]?.roundTrip(timeout: nil) { [self, start = scheduler.uptime] in
           caughtUpTo = start
