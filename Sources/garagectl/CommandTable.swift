@@ -13,7 +13,7 @@ protocol Verb {
 
 /// All the commands, as help lists them.
 enum CommandTable {
-  static let version = "1.1.0"
+  static let version = "2.0.0"
   /// Whether this run has sent a device a command, or somebody a message.
   nonisolated(unsafe) static var hasSent = false
 

@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 
@@ -19,6 +19,15 @@ class Result:
     figure: float
     target: float | None = None
     unit: str = "×"
+    is_published: bool = False
+
+    @property
+    def is_missed(self) -> bool:
+        return self.target is not None and self.figure > self.target
+
+    def published(self) -> "Result":
+        """Marks it for the manual's table, for which it is measured in every run."""
+        return replace(self, is_published=True)
 
 
 @dataclass(frozen=True)

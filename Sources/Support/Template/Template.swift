@@ -82,7 +82,7 @@ public enum RenderError: Error, Equatable, Sendable {
 extension String {
   /// Whether this is how firmware spells a reading that failed.
   public var isFailedReading: Bool {
-    utf8.count <= 9
+    utf8.count <= 9 && utf8.contains { $0 | 0x20 == UInt8(ascii: "n") }
       && (self == "None" || self == "null"
         || ["nan", "inf", "infinity"].contains(lowercased().trimmed { $0 == "-" || $0 == "+" }))
   }

@@ -2,6 +2,8 @@ extension Double {
   /// Reads a number as sensors send it: `4.6`, `4,6`, `4.6 ℃` or `-76dBm`. A code such as `12345A`
   /// is none.
   public init?(reading text: String) {
+    // Most words are told by their first letter.
+    guard let lead = text.utf8.first, !(0x41...0x7A).contains(lead) else { return nil }
     if let plain = Double(decimal: text) {
       self = plain
       return

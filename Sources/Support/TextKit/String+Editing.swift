@@ -16,8 +16,9 @@ extension StringProtocol {
 
   /// At most `limit` Unicode scalars, ending in an ellipsis if some were cut.
   public func clipped(to limit: Int) -> String {
-    let scalars = Substring(self).unicodeScalars
-    guard utf8.count > limit, scalars.count > limit else { return String(self) }
+    guard utf8.count > limit, case let scalars = Substring(self).unicodeScalars,
+      scalars.count > limit
+    else { return String(self) }
     return String(scalars.prefix(Swift.max(0, limit - 1))) + "…"
   }
 

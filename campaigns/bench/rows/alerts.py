@@ -35,7 +35,7 @@ def hook(folder: Path) -> Iterator[Result]:
                 mqtt.exchange(broker.port, [mqtt.publish("meter", str(number))])
                 calls.read(1)
                 times.append((time.perf_counter() - start) * 1000)
-    yield latency("from a message to a running hook", times, 20)
+    yield latency("from a message to a running hook", times, 20).published()
 
 
 @row

@@ -129,6 +129,7 @@ def press(folder: Path) -> Iterator[Result]:
         unleased = opening(far.without_lease, DOORS[RUNS : 2 * RUNS])
         with far.watched():
             helped = opening(far.command, DOORS[2 * RUNS :])
-    yield in_trips("far away: from `open` to the press", alone, "`mosquitto_pub`", theirs, 4.6)
+    work = "far away: from `open` to the press"
+    yield in_trips(work, alone, "`mosquitto_pub`", theirs, 4.6).published()
     yield in_trips("the same with the lease off", unleased, "`mosquitto_pub`", theirs, 2.6)
     yield in_trips("the same with the lease and a watcher", helped, "`mosquitto_pub`", theirs, 5.9)

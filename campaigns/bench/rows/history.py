@@ -92,4 +92,5 @@ def history(folder: Path) -> Iterator[Result]:
             commands = [stage.garagectl(folder, "home", config, *words, *form) for form in forms]
             times = median_times(*commands, runs=7)
             each = "list {:.0f}, graph {:.0f}, JSON {:.0f}, CSV {:.0f} ms".format(*times)
-            yield Result(f"`history` of {kind}: {work}", each, "", max(times), 100, "ms")
+            result = Result(f"`history` of {kind}: {work}", each, "", max(times), 100, "ms")
+            yield result if since == "1d" else result.published()

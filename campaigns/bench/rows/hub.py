@@ -69,7 +69,7 @@ def mirror(folder: Path) -> Iterator[Result]:
             door, state = DOORS[number % RUNS], ("open", "closed")[number // RUNS % 2]
             change = mqtt.publish(door["state_topic"], state, retain=True)
             times.append(hub.time(change, f"{PREFIX}/{door['name']}/state", state))
-    yield latency("from a door's change to its mirror for a hub", times, 5)
+    yield latency("from a door's change to its mirror for a hub", times, 5).published()
 
 
 @row

@@ -52,7 +52,7 @@ def rule(folder: Path) -> Iterator[Result]:
                     pass
                 times.append((time.perf_counter() - start) * 1000)
                 link.sendall(mqtt.publish("lamp", "on", retain=True))
-    yield latency("from a message to a rule's command", times, 10)
+    yield latency("from a message to a rule's command", times, 10).published()
 
 
 @row

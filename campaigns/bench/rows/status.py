@@ -33,7 +33,7 @@ def subscriber(port: int, door: int = 0) -> list[str]:
 def stock(folder: Path) -> Iterator[Result]:
     with stage.Broker(folder) as broker:
         ours, theirs = median_times(status(folder, broker, 1, "door0"), subscriber(broker.port))
-    yield timed("`status DOOR`, stock broker", ours, SUB, theirs, 0.2)
+    yield timed("`status DOOR`, stock broker", ours, SUB, theirs, 0.2).published()
 
 
 @row
@@ -47,8 +47,8 @@ def nodelay(folder: Path) -> Iterator[Result]:
             [client, str(broker.port), "door0/state"],
             runs=500,
         )
-    yield timed("`status DOOR`, `set_tcp_nodelay true`", ours, SUB, theirs, 2)
-    yield timed("the same", ours, "a minimal C client", least, 2)
+    yield timed("`status DOOR`, `set_tcp_nodelay true`", ours, SUB, theirs, 2).published()
+    yield timed("the same", ours, "a minimal C client", least, 2).published()
 
 
 @row
@@ -84,5 +84,5 @@ def thousands(folder: Path) -> Iterator[Result]:
         commands = status(folder, broker, 5000), status(folder, broker, 500)
         many, few = median_times(*commands, runs=15)
         large, small = map(peak_megabytes, commands)
-    yield timed("`status` of 5,000 devices", many, "500 devices", few, 12)
+    yield timed("`status` of 5,000 devices", many, "500 devices", few, 12).published()
     yield Result("its memory", f"{large:.1f} MB", f"500 devices: {small:.1f} MB", large / small, 12)

@@ -52,8 +52,8 @@ def flood(folder: Path) -> Iterator[Result]:
     peak, lost = (max(pair[0][column] for pair in rounds) for column in (1, 2))
     work = "`watch --json`, 100,000 changing messages: CPU"
     beside = f"`mosquitto_sub -F %j`: {theirs:.0f} ms"
-    yield Result(work, f"{ours:.0f} ms", beside, ours / theirs, 1)
-    yield Result("its memory", "", "", peak, 15, "MB")
+    yield Result(work, f"{ours:.0f} ms", beside, ours / theirs, 1).published()
+    yield Result("its memory", "", "", peak, 15, "MB").published()
     yield Result("its losses", "", "", lost, 0, "messages")
 
 

@@ -56,5 +56,7 @@ package struct Sensor: Equatable, Sendable {
 
 extension String {
   /// Whether it is Home Assistant's word for an entity that is dead.
-  var isUnavailable: Bool { utf8.count < 16 && trimmed().lowercased() == "unavailable" }
+  var isUnavailable: Bool {
+    (11..<16).contains(utf8.count) && trimmed().lowercased() == "unavailable"
+  }
 }

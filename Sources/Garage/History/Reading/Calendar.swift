@@ -49,8 +49,19 @@ package struct Calendar: Sendable {
   /// `18:02`, or `18:02:11`.
   func timeOfDay(_ time: Seconds, withSeconds: Bool = false) -> String {
     let second = Int(time + Seconds(offset(at: time))) % 86400
-    let text = (second / 3600).padded(to: 2) + ":" + (second / 60 % 60).padded(to: 2)
-    return withSeconds ? text + ":" + (second % 60).padded(to: 2) : text
+    return Self.clock(second, withSeconds: withSeconds)
+  }
+
+  /// It writes the digits itself, as a list has them in every row.
+  static func clock(_ second: Int, withSeconds: Bool) -> String {
+    String(unsafeUninitializedCapacity: 9) { text in
+      for (place, divisor) in [(0, 3600), (3, 60), (6, 1)] {
+        let part = UInt8(max(0, second) / divisor % 60)
+        (text[place], text[place + 1]) = (0x30 + part / 10, 0x30 + part % 10)
+        text[place + 2] = UInt8(ascii: ":")
+      }
+      return withSeconds ? 8 : 5
+    }
   }
 
   /// `Fri 25 Dec 18:02`

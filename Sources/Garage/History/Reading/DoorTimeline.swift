@@ -34,73 +34,81 @@ struct DoorTimeline {
   /// When it was not closed, and when it was in any known state, while a watcher looked on.
   let open: Intervals
   let known: Intervals
-  /// The times of the presses that an opening names.
-  private(set) var usedPresses: Set<Seconds> = []
+  /// For each entry, whether it is a press that an opening names.
+  let isNamed: [Bool]
 
   init(_ history: DeviceHistory) {
-    let presses = history.entries.filter(\.isPress)
+    let entries = history.entries
+    let presses = entries.indices.filter { entries[$0].isPress }
     let reach = history.device.travelTime + 5
     var (open, known) = ([Range<Seconds>](), [Range<Seconds>]())
     var current: Opening?
-    var last: (time: Seconds, state: String?)?
+    var last: Sample?
     var (lastChange, lastReturn) = (-Seconds.infinity, -Seconds.infinity)
-    var used: Set<Seconds> = []
+    var isNamed = [Bool](repeating: false, count: entries.count)
+    var nextPress = 0
 
-    func cause(of entry: HistoryEntry, unless verb: String) -> Opening.Cause {
-      let earliest = max(entry.time - reach, lastChange)
-      let recent = presses[..<presses.partitionPoint { $0.time > entry.time + Self.slack }]
-        .reversed().prefix { $0.time > earliest }
-        .filter { $0.verb != verb && $0.verb != "stop" && !used.contains($0.time) }
-      if let press = recent.first(where: { $0.time <= entry.time }) ?? recent.last,
-        let by = press.by
-      {
-        used.insert(press.time)
+    func cause(of sample: Sample, unless verb: String) -> Opening.Cause {
+      while nextPress < presses.count, entries[presses[nextPress]].time <= sample.time + Self.slack
+      { nextPress += 1 }
+      // The last press before the change, or else the first one after it.
+      var press: Int?
+      for index in presses[..<nextPress].reversed() {
+        guard entries[index].time > max(sample.time - reach, lastChange) else { break }
+        if isNamed[index] || entries[index].verb == verb || entries[index].verb == "stop" {
+          continue
+        }
+        press = index
+        if entries[index].time <= sample.time { break }
+      }
+      if let press, let by = entries[press].by {
+        isNamed[press] = true
         return .press(by: by)
       }
       // Only a watcher hears other clients.
-      let moment = (entry.time - 0.001)..<entry.time
-      guard entry.isChangeSeen, !history.watched.touching(moment).isEmpty else {
+      let moment = (sample.time - 0.001)..<sample.time
+      guard sample.previous.isKnown, !history.watched.touching(moment).isEmpty else {
         return .notWatched
       }
-      return entry.time - lastReturn < reach ? .reconnect : .nothingSeen
+      return sample.time - lastReturn < reach ? .reconnect : .nothingSeen
     }
 
     /// The last state has held until `time`, as far as anybody watched.
     func hold(until time: Seconds) {
       guard let last, last.time < time else { return }
-      guard HistoryEntry.isKnown(last.state) else {
-        current?.isExact = false
-        return
-      }
       let span = last.time..<time
-      let seen = history.watched.touching(span).map { $0.clamped(to: span) }
-      known += seen
-      guard last.state != "closed" else { return }
-      open += seen
-      current?.duration += seen.reduce(0) { $0 + $1.length }
-      if seen != [span] { current?.isExact = false }
+      var isWhole = false
+      for range in last.state.isKnown ? history.watched.touching(span) : [] {
+        let seen = range.clamped(to: span)
+        isWhole = seen == span
+        known.append(seen)
+        guard last.state == .open else { continue }
+        open.append(seen)
+        current?.duration += seen.length
+      }
+      if !isWhole, last.state != .closed { current?.isExact = false }
     }
 
-    for entry in history.settledStates {
-      hold(until: entry.time)
-      last = (entry.time, entry.state)
-      if entry.previous == "offline" { lastReturn = entry.time }
-      if entry.state == "closed", var opening = current.take() {
-        opening.end = entry.time
-        opening.isEndSeen = entry.isChangeSeen
-        opening.isExact = opening.isExact && entry.isChangeSeen
-        opening.closer = cause(of: entry, unless: "open")
+    for sample in history.settledSamples {
+      hold(until: sample.time)
+      last = sample
+      if sample.previous == .offline { lastReturn = sample.time }
+      if sample.state == .closed, var opening = current.take() {
+        opening.end = sample.time
+        opening.isEndSeen = sample.previous.isKnown
+        opening.isExact = opening.isExact && opening.isEndSeen
+        opening.closer = cause(of: sample, unless: "open")
         if opening.closer == .reconnect { opening.closer = .nothingSeen }
         openings.append(opening)
-        lastChange = entry.time
-      } else if entry.state != "closed", HistoryEntry.isKnown(entry.state), current == nil {
+        lastChange = sample.time
+      } else if sample.state == .open, current == nil {
         // Without the `closed` before it, this may be the middle of an opening.
-        let isSeen = entry.previous == "closed"
-        let opener = cause(of: entry, unless: "close")
+        let isSeen = sample.previous == .closed
+        let opener = cause(of: sample, unless: "close")
         current = Opening(
-          start: entry.time, opener: isSeen || opener != .nothingSeen ? opener : .notWatched,
+          start: sample.time, opener: isSeen || opener != .nothingSeen ? opener : .notWatched,
           isStartSeen: isSeen, isExact: isSeen)
-        lastChange = entry.time
+        lastChange = sample.time
       }
     }
     hold(until: max(history.time.upperBound, history.watched.ranges.last?.upperBound ?? 0))
@@ -111,7 +119,7 @@ struct DoorTimeline {
     }
     self.open = Intervals(open)
     self.known = Intervals(known)
-    usedPresses = used
+    self.isNamed = isNamed
   }
 
   /// For how long it was open in `time`. Whatever was not seen may add to that.
@@ -120,29 +128,50 @@ struct DoorTimeline {
   }
 }
 
+/// A door's state without its text, since ten years have 60,000 of them.
+private struct Sample {
+  enum State {
+    case closed, open, offline, unknown
+
+    init(_ text: String?) {
+      self =
+        text == "closed"
+        ? .closed : text == "offline" ? .offline : HistoryEntry.isKnown(text) ? .open : .unknown
+    }
+
+    var isKnown: Bool { self == .closed || self == .open }
+  }
+
+  let time: Seconds
+  let state: State
+  let previous: State
+}
+
 extension DeviceHistory {
   /// A door's states, without each opening or closing that was undone within its settle time.
-  fileprivate var settledStates: [HistoryEntry] {
-    var kept: [HistoryEntry] = []
+  fileprivate var settledSamples: [Sample] {
+    var kept: [Sample] = []
     /// The place of the last change to or from closed, while that may yet be undone.
     var change: Int?
-    for entry in entries where entry.kind == .state {
-      guard let last = kept.last, entry.isChangeSeen, HistoryEntry.isKnown(entry.state),
-        HistoryEntry.isKnown(last.state)
+    for index in entries.indices where entries[index].kind == .state {
+      let sample = Sample(
+        time: entries[index].time, state: .init(entries[index].state),
+        previous: .init(entries[index].previous))
+      guard let last = kept.last, sample.previous.isKnown, sample.state.isKnown, last.state.isKnown
       else {
-        kept.append(entry)
+        kept.append(sample)
         change = nil
         continue
       }
-      if (entry.state == "closed") != (last.state == "closed") {
-        if let place = change, entry.time - kept[place].time < device.settleTime {
+      if sample.state != last.state {
+        if let place = change, sample.time - kept[place].time < device.settleTime {
           kept.removeSubrange(place...)
           change = nil
           continue
         }
         change = kept.count
       }
-      kept.append(entry)
+      kept.append(sample)
     }
     return kept
   }

@@ -2,7 +2,7 @@ import TextKit
 
 /// One thing that happened to a device. Times in the history are Unix times.
 package struct HistoryEntry: Equatable, Sendable {
-  package enum Kind: String, Sendable {
+  package enum Kind: String, CaseIterable, Sendable {
     case state, command, press, alert, obstruction, stuck
     /// What became of a notice.
     case notice

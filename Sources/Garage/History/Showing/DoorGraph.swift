@@ -3,7 +3,7 @@ import TextKit
 
 /// A row a day, from midnight to midnight, with the open times marked.
 struct DoorGraph {
-  private enum Mark {
+  private enum Mark: Int, CaseIterable {
     case outside, closed, unseen, open
 
     var look: (glyph: Character, style: Style) {
@@ -17,6 +17,7 @@ struct DoorGraph {
   }
 
   private static let totalsWidth = 20
+  private static let atLeast = Line("≥")
 
   private let timeline: DoorTimeline
   private let time: Range<Seconds>
@@ -26,6 +27,8 @@ struct DoorGraph {
   private let cells: Int
   /// Also the moments at which only a command saw it open.
   private let marked: Intervals
+  /// For each mark, a run of every length.
+  private let runs: [[Line]]
 
   init(_ timeline: DoorTimeline, _ time: Range<Seconds>, _ calendar: Calendar, width: Int) {
     self.timeline = timeline
@@ -37,6 +40,9 @@ struct DoorGraph {
     cells = min(288, max(8, (width - labelWidth - Self.totalsWidth) / 8 * 8))
     marked = Intervals(
       timeline.open.ranges + timeline.openings.map { $0.start..<($0.start + 0.001) })
+    runs = Mark.allCases.map { [cells] mark in
+      (0...cells).map { Line(repeating: mark.look.glyph, count: $0, mark.look.style) }
+    }
   }
 
   var lines: [Line] { [axis] + days.map(row) + [Line(), legend] }
@@ -79,7 +85,7 @@ struct DoorGraph {
     var line = Line(calendar.name(of: day).filling(labelWidth))
     var start = 0
     for end in 1...cells where end == cells || marks[end] != marks[start] {
-      line += Line(repeating: marks[start].look.glyph, count: end - start, marks[start].look.style)
+      line += runs[marks[start].rawValue][end - start]
       start = end
     }
     return line + totals(in: shown)
@@ -99,9 +105,12 @@ struct DoorGraph {
     let (duration, isExact) = timeline.total(in: time)
     let length =
       duration < 60 ? duration.lengthText : ((duration / 60).rounded(.down) * 60).lengthText
-    let text = duration < 1 ? (isExact ? "-" : "?") : (isExact ? "" : "≥") + length
-    return Line(
-      String(count).aligned(6) + text.aligned(13), count == 0 && duration < 1 ? .faint : .plain)
+    let style: Style = count == 0 && duration < 1 ? .faint : .plain
+    let text = duration < 1 ? (isExact ? "-" : "?") : length
+    let times = String(count).aligned(6)
+    guard duration >= 1, !isExact else { return Line(times + text.aligned(13), style) }
+    // Apart, the sign is all that needs Unicode's rules.
+    return Line(times + "".aligned(12 - text.count)) + Self.atLeast + Line(text)
   }
 }
 

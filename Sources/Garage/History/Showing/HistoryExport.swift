@@ -27,10 +27,13 @@ package struct HistoryExport {
 
   private let format: Format
   private let calendar: Calendar
-  private let keys = Column.allCases.map { Array("\"\($0)\":".utf8) }
+  private let keys = Column.allCases.map { "\($0 == .time ? "{" : ",")\"\($0)\":" }
   private var bytes: [UInt8] = []
   private var column = 0
-  private var date: (day: Int, offset: Int, start: [UInt8], zone: [UInt8])?
+  /// What stands around the times of one day.
+  private var date = (day: -1, offset: 0, start: "", zone: "")
+  /// The event, name and kind of each history's lines, as they were first written.
+  private var heads: [[[UInt8]]] = []
 
   package init(_ format: Format, _ calendar: Calendar) {
     self.format = format
@@ -44,6 +47,7 @@ package struct HistoryExport {
     if format == .csv {
       bytes += (Column.allCases.map { "\($0)" }.joined(separator: ",") + "\n").utf8
     }
+    heads = histories.map { _ in HistoryEntry.Kind.allCases.map { _ in [] } }
     for item in Self.items(of: histories, gaps: gaps) {
       let (place, index) = (Int(item.history), Int(item.index))
       add(.time, time: item.time)
@@ -51,9 +55,12 @@ package struct HistoryExport {
       case .gaps:
         add(.event, "gap")
         add(.until, time: gaps[index].upperBound)
-      case .entries: add(histories[place].entries[index], of: histories[place].device)
-      case .hours: add(histories[place].hours[index], of: histories[place].device)
-      case .minutes: add(histories[place].minutes[index], of: histories[place].device)
+      case .entries:
+        addHead(histories[place].entries[index].kind, of: histories, at: place)
+        add(histories[place].entries[index])
+      case .hours, .minutes:
+        addHead(.state, of: histories, at: place)
+        add(item.list == .hours ? histories[place].hours[index] : histories[place].minutes[index])
       }
       if format == .csv { begin(.until) } else { bytes.append(UInt8(ascii: "}")) }
       bytes.append(UInt8(ascii: "\n"))
@@ -83,10 +90,22 @@ package struct HistoryExport {
     return items
   }
 
-  private mutating func add(_ entry: HistoryEntry, of device: HistoryDevice) {
-    add(.event, entry.kind.rawValue)
-    add(.name, device.name)
-    add(.kind, device.kind)
+  private mutating func addHead(
+    _ kind: HistoryEntry.Kind, of histories: [DeviceHistory], at place: Int
+  ) {
+    let (start, index) = (bytes.count, HistoryEntry.Kind.allCases.firstIndex(of: kind) ?? 0)
+    bytes += heads[place][index]
+    guard bytes.count == start else {
+      column = Column.kind.rawValue
+      return
+    }
+    add(.event, kind.rawValue)
+    add(.name, histories[place].device.name)
+    add(.kind, histories[place].device.kind)
+    heads[place][index] = Array(bytes[start...])
+  }
+
+  private mutating func add(_ entry: HistoryEntry) {
     add(.state, entry.state)
     add(.previous, entry.previous)
     add(.verb, entry.verb)
@@ -95,10 +114,7 @@ package struct HistoryExport {
     add(.message, entry.message)
   }
 
-  private mutating func add(_ number: NumberSummary, of device: HistoryDevice) {
-    add(.event, "state")
-    add(.name, device.name)
-    add(.kind, device.kind)
+  private mutating func add(_ number: NumberSummary) {
     add(.state, number: number.mean)
     add(.min, number: number.low)
     add(.max, number: number.high)
@@ -106,8 +122,7 @@ package struct HistoryExport {
 
   private mutating func begin(_ next: Column) {
     if format == .json {
-      bytes.append(UInt8(ascii: next == .time ? "{" : ","))
-      bytes += keys[next.rawValue]
+      bytes.append(text: keys[next.rawValue])
     } else {
       for _ in column..<next.rawValue { bytes.append(UInt8(ascii: ",")) }
     }
@@ -117,7 +132,7 @@ package struct HistoryExport {
   private mutating func add(_ column: Column, number: Double?) {
     begin(column)
     let text = number.flatMap { $0.isFinite ? $0.plainText : nil }
-    append(text ?? (format == .json ? "null" : ""))
+    bytes.append(text: text ?? (format == .json ? "null" : ""))
   }
 
   private mutating func add(_ column: Column, _ text: String?) {
@@ -128,39 +143,29 @@ package struct HistoryExport {
         && word.allSatisfy { ($0 | 0x20) &- 0x61 < 26 || $0 &- 0x30 < 10 || $0 == 0x20 }
     }
     guard isPlain else {
-      return append(format == .json ? JSONValue.string(text).compact : Self.cell(text))
+      return bytes.append(text: format == .json ? JSONValue.string(text).compact : Self.cell(text))
     }
     quote()
-    append(text)
+    bytes.append(text: text)
     quote()
   }
 
   private mutating func add(_ column: Column, time: Seconds) {
     let offset = calendar.offset(at: time)
     let (day, second) = (Int(max(0, time)) + offset + 86400).quotientAndRemainder(dividingBy: 86400)
-    if date?.day != day || date?.offset != offset {
-      let iso = Array(Timestamp(time, offset: offset).iso.utf8)
-      date = (day, offset, Array(iso.dropLast(14)), Array(iso.suffix(6)))
+    if date.day != day || date.offset != offset {
+      let iso = Timestamp(time, offset: offset).iso
+      date = (day, offset, String(iso.dropLast(14)), String(iso.suffix(6)))
     }
     begin(column)
     quote()
-    bytes += date?.start ?? []
-    for divisor in stride(from: 2, through: 0, by: -1) {
-      let part = second / (divisor == 2 ? 3600 : divisor == 1 ? 60 : 1) % 60
-      bytes.append(UInt8(0x30 + part / 10))
-      bytes.append(UInt8(0x30 + part % 10))
-      if divisor > 0 { bytes.append(UInt8(ascii: ":")) }
-    }
-    bytes += date?.zone ?? []
+    bytes.append(text: date.start)
+    bytes.append(text: Calendar.clock(second, withSeconds: true))
+    bytes.append(text: date.zone)
     quote()
   }
 
   private mutating func quote() { if format == .json { bytes.append(UInt8(ascii: "\"")) } }
-
-  private mutating func append(_ text: String) {
-    var text = text
-    text.withUTF8 { bytes.append(contentsOf: $0) }
-  }
 
   /// A spreadsheet runs what starts like a formula, unless an apostrophe comes first. In some
   /// countries it also starts a new cell at a semicolon, whatever the quotes say.

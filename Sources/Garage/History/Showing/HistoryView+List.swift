@@ -14,9 +14,12 @@ extension HistoryView {
   package var list: [Line] {
     var rows = timeline?.openings.map(row(of:)) ?? []
     let lead = timeline == nil ? [] : [""]
-    for entry in history.entriesInTime {
-      guard let (text, style) = text(of: entry) else { continue }
-      rows.append(Row(time: entry.time, cells: lead + [text], style: style))
+    let isNamed = timeline?.isNamed
+    for index in history.entriesInTime.indices {
+      // An opening has the press in its own row, unless the command failed.
+      if isNamed?[index] == true, history.entries[index].exit ?? 0 == 0 { continue }
+      guard let (text, style) = text(of: history.entries[index]) else { continue }
+      rows.append(Row(time: history.entries[index].time, cells: lead + [text], style: style))
     }
     guard !rows.isEmpty else { return gapNote }
     for gap in history.gaps {
@@ -56,15 +59,17 @@ extension HistoryView {
         widths[column] = max(widths[column], cells[column].utf8.count)
       }
     }
+    var bytes: [UInt8] = []
     return table.map { cells, style in
-      var text = ""
-      text.reserveCapacity(96)
+      bytes.removeAll(keepingCapacity: true)
       let last = cells.lastIndex { !$0.isEmpty } ?? 0
       for column in 0..<last where widths[column] > 0 {
-        text += cells[column]
-        text += String(repeating: " ", count: widths[column] - cells[column].utf8.count + 2)
+        let end = bytes.count + widths[column] + 2
+        bytes.append(text: cells[column])
+        bytes += repeatElement(UInt8(ascii: " "), count: end - bytes.count)
       }
-      return Line(text + cells[last], style)
+      bytes.append(text: cells[last])
+      return Line(String(decoding: bytes, as: UTF8.self), style)
     }
   }
 
@@ -81,7 +86,6 @@ extension HistoryView {
   /// Nil for what an opening says already.
   private func text(of entry: HistoryEntry) -> (String, Style)? {
     let state = entry.state ?? ""
-    let isUsed = timeline?.usedPresses.contains(entry.time) == true
     switch entry.kind {
     case .state:
       let isKnown = HistoryEntry.isKnown(state)
@@ -95,19 +99,16 @@ extension HistoryView {
     case .command:
       let command = [entry.verb, entry.state, "by", entry.by?.text].compactMap { $0 }.joined(
         separator: " ")
-      guard let exit = entry.exit else {
-        return isUsed ? nil : ("\(command): sent, outcome unknown", .plain)
-      }
+      guard let exit = entry.exit else { return ("\(command): sent, outcome unknown", .plain) }
       guard exit != 0 else {
         let isIdle = timeline != nil && !entry.isPress
-        return isUsed
-          ? nil : (command + (isIdle ? ": nothing to send" : ""), isIdle ? .faint : .plain)
+        return (command + (isIdle ? ": nothing to send" : ""), isIdle ? .faint : .plain)
       }
       let outcome = exit == ExitCode.refused.rawValue ? "refused" : "failed"
       return ("\(command) \(outcome): \(entry.message ?? "exit \(exit)")", Style(.red))
     case .press:
       let sender = (entry.by ?? .otherClient).text
-      return isUsed ? nil : ("\(sender) sent \(entry.verb ?? "a command")", .plain)
+      return ("\(sender) sent \(entry.verb ?? "a command")", .plain)
     case .alert:
       let isClear = entry.verb == Notice.Kind.clear.rawValue
       let lead = isClear ? "all clear" : entry.verb ?? "alert"
