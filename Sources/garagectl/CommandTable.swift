@@ -109,20 +109,21 @@ enum CommandTable {
       }
       return code
     } catch {
-      report(error, asJSON: invocation.has(.json))
+      report(error, asJSON: invocation.has(.json), after: context.message)
       return error.code
     }
   }
 
   /// A script that has asked for JSON gets one object, however early the command fails.
-  private static func report(_ failure: Failure, asJSON: Bool) {
+  private static func report(_ failure: Failure, asJSON: Bool, after output: String? = nil) {
     complain(failure.message)
-    if asJSON { answer(failure.code, failure.message) }
+    if asJSON { answer(failure.code, failure.message, output: output) }
   }
 
   /// Prints the object of a command that has printed no JSON of its own.
-  private static func answer(_ code: ExitCode, _ message: String) {
-    if !Console.hasOutput { Console.output.line(JSONValue.object(code.json(message)).compact) }
+  private static func answer(_ code: ExitCode, _ message: String, output: String? = nil) {
+    let members = code.json(message) + (output.map { [JSONMember("output", .string($0))] } ?? [])
+    if !Console.hasOutput { Console.output.line(JSONValue.object(members).compact) }
   }
 }
 

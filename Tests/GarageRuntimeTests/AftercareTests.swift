@@ -80,6 +80,19 @@ import Testing
     #expect(buzzer().last == "OFF")
   }
 
+  @Test func aTriggerWarnsIfTheDoorDoesNotConfirmItsMovement() throws {
+    let keys: JSONValue = [
+      "close_warning": ["topic": "buzzer"], "payload_toggle": "GO", "request_topic": "left/get",
+    ]
+    home.configure(["doors": [home.door("left", "opening", keys)]])
+    let (buzzer, presses) = (home.listen(to: "buzzer"), home.listen(to: "left/set"))
+    var trigger = DoorCommand(.trigger)
+    trigger.pressesAgain = true
+    _ = try home.begin(.door(trigger), ["left"])
+    home.pass(3)
+    #expect(buzzer() == ["ON"] && presses() == [])
+  }
+
   @Test func aWarnedTriggerLeavesADoorThatWasClosedMeanwhile() throws {
     let keys: JSONValue = ["close_warning": ["topic": "buzzer"], "payload_toggle": "GO"]
     home.configure(["doors": [home.door("left", "open", keys)]])

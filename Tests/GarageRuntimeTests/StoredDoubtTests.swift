@@ -45,8 +45,38 @@ import Testing
     #expect(try home.outcome(.close) == .refused(.mayStandAnywhere) && door.presses == 2)
   }
 
+  @Test func aWatcherStillKnowsWhereAnEditedDoorWasPressed() throws {
+    let door = ReedDoor(isOpen: true, in: home)
+    home.configure(["doors": [door.entry()]])
+    try home.watch()
+    home.configure(["doors": [door.entry(["title": "Left"])]])
+    home.pass(30)
+    home.say("left/set", "PRESS", retain: false)
+    home.pass(3)
+    door.press()
+    home.pass(30)
+    #expect(try home.outcome(.close) == .refused(.mayStandAnywhere) && door.presses == 2)
+  }
+
+  @Test func aNewerReleasesAlertsAreLeftAlone() throws {
+    home.configure([
+      "doors": [home.door()], "notifiers": [Household.hook],
+      "alerts": [["device": "left", "state": "open"]],
+    ])
+    let first = try home.watch()
+    home.say("left/state", "open")
+    first.program.process.kill()
+    let path = try #require(
+      home.machine.paths.first { home.machine[$0]?.contains("outbox") == true })
+    home.machine[path] = #"{"version":2}"#
+    try home.watch()
+    for state in ["closed", "open"] { home.say("left/state", state) }
+    home.pass(5)
+    #expect(home.machine[path] == #"{"version":2}"# && home.told.count > 1)
+  }
+
   @Test func aDoorThatLeavesLateHasItsWholeTravel() throws {
-    home.configure(["doors": [home.door()]])
+    home.configure(["doors": [home.door("left", "closed", ["payload_toggle": "GO"])]])
     #expect(try home.outcome(.trigger) == .sent)
     home.pass(8)
     #expect(try home.status()?.doorState == .closed)

@@ -37,8 +37,8 @@ package struct Config: Equatable, Sendable {
   package init() {}
 
   package init(_ json: JSONValue) throws(ConfigProblem) {
-    guard let members = json.members else { throw ConfigProblem([], "must be an object, in { }") }
-    let root = Entry(path: [], members: members)
+    guard json.members != nil else { throw ConfigProblem([], "must be an object, in { }") }
+    let root = Entry(json)
     if let version = root.number("version"), version > Double(Self.version) {
       throw root.problem(
         "version", "is \(version.plainText), from a newer garagectl; upgrade this one")

@@ -3,7 +3,7 @@ import TextKit
 
 /// The config's `history`.
 package struct HistorySettings: Equatable, Sendable {
-  package static let keys: [ConfigKey] = [
+  static let keys: [ConfigKey] = [
     ConfigKey(
       "enabled", .flag, #"Whether to record; "history": false is short for this"#, default: "true"),
     ConfigKey(

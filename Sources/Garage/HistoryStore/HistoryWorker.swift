@@ -30,7 +30,7 @@ package final class HistoryWorker: HistoryStore {
   }
 
   package var caller: Caller {
-    if ThisProcess.variable("GARAGECTL_EVENT") != nil { return .hook }
+    if HookMark.current != nil { return .hook }
     let own = ProcessStatus(of: Int(ThisProcess.id))
     if own?.hasTerminal == true || Console.input.isTerminal { return .terminal }
     let ancestors = sequence(first: own) { $0.map { ProcessStatus(of: $0.parent) } }.prefix(16)

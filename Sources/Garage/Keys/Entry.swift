@@ -17,6 +17,11 @@ package struct Entry {
     self.members = members
   }
 
+  /// A value that is no object has no keys.
+  package init(_ value: JSONValue, at path: [JSONStep] = []) {
+    self.init(path: path, members: value.members ?? [])
+  }
+
   /// Nil for a key that is missing or null.
   package subscript(key: String) -> JSONValue? {
     members.last { $0.key == key }.flatMap { $0.value == .null ? nil : $0.value }
@@ -55,7 +60,7 @@ package struct Entry {
 
   /// The objects under `key`: those of its list, or the one.
   package func entries(_ key: String) -> [Entry] {
-    items(key).map { Entry(path: $0.path, members: $0.value.members ?? []) }
+    items(key).map { Entry($0.value, at: $0.path) }
   }
 
   package func problem(_ key: String?, _ message: String) -> ConfigProblem {
@@ -86,8 +91,7 @@ package struct Entry {
     for (path, value) in key.isList ? items(key.name) : [(path + [.key(key.name)], whole)] {
       if let fault = key.shape.fault(in: value) { throw ConfigProblem(path, fault) }
       if case .object(let keys) = key.shape {
-        try Entry(path: path, members: value.members ?? []).check(
-          against: keys, warnings: &warnings)
+        try Entry(value, at: path).check(against: keys, warnings: &warnings)
       }
     }
   }

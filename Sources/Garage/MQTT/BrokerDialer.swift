@@ -104,9 +104,7 @@ final class BrokerDialer {
   /// The library takes the name for TLS and for HTTP's Host header from the host that it dials.
   private func routes(to addresses: [Address]) -> [Route] {
     guard broker.url.scheme != .mqtt else { return addresses.map { Route(host: $0.text) } }
-    var seen: Set<Bool> = []
-    let families = addresses.filter { seen.insert($0.isVersion6).inserted }
-      .map { $0.isVersion6 ? "::" : "0.0.0.0" }
+    let families = addresses.uniqued(by: \.isVersion6).map { $0.isVersion6 ? "::" : "0.0.0.0" }
     return families.map { Route(host: broker.url.host, bindAddress: $0) }
   }
 

@@ -33,10 +33,7 @@ struct Apprise: NotifierKind {
       }
       found[found.count - 1].append(urls[index])
     }
-    var seen: Set<String> = []
-    return found.map { $0.trimmed { $0 == "," || $0.properties.isWhitespace } }.filter {
-      seen.insert($0).inserted
-    }
+    return found.map { $0.trimmed { $0 == "," || $0.properties.isWhitespace } }.uniqued { $0 }
   }
 
   private static func scheme(of url: Substring) -> String? {

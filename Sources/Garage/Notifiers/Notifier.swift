@@ -42,7 +42,7 @@ package struct DeliveryAttempt {
 
 /// One entry of the config's notifiers.
 package struct Notifier: Equatable, Sendable {
-  package static let kinds: [any NotifierKind.Type] = [
+  static let kinds: [any NotifierKind.Type] = [
     Ntfy.self, Apprise.self, Webhook.self, Desktop.self, Sendmail.self, Hook.self,
   ]
 
@@ -51,9 +51,7 @@ package struct Notifier: Equatable, Sendable {
       ConfigKey("name", .text, "What alerts call it"),
       ConfigKey("type", .choice(kinds.map { $0.type }), "How it reaches you"),
     ]
-    + kinds.flatMap { $0.keys }.reduce(into: []) { all, key in
-      if !all.contains(where: { $0.name == key.name }) { all.append(key) }
-    }
+    + kinds.flatMap { $0.keys }.uniqued(by: \ConfigKey.name)
     + [ConfigKey("timeout", .duration, "The longest that one delivery may take", default: "30")]
 
   package let name: String

@@ -54,13 +54,11 @@ package struct Rule: Equatable, Sendable {
 
   /// All that it asks about or commands, each once.
   package var devices: [Device] {
-    var names: Set<String> = []
-    return ((when + conditions).map(\.device) + steps.map(\.device)).filter {
-      names.insert($0.name).inserted
-    }
+    let all: [Device] = (when + conditions).map(\.device) + steps.map(\.device)
+    return all.uniqued(by: \.name)
   }
 
-  package var closedDoors: [Device] { steps.filter { $0.doorVerb == .close }.map(\.device) }
+  var closedDoors: [Device] { steps.filter { $0.doorVerb == .close }.map(\.device) }
 
   var needsLiveChange: Bool { steps.contains(where: \.needsLiveChange) }
 

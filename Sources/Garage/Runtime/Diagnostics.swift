@@ -12,6 +12,7 @@ package final class Diagnostics {
   package init(warn: @escaping (String) -> Void) { self.warn = warn }
 
   func warnOnce(_ text: String) { if given.insert(text).inserted { warn(text) } }
+  func hasWarned(_ text: String) -> Bool { given.contains(text) }
 
   /// A full or read-only folder costs one warning, however many files it fails.
   package func warn(of error: SystemError, in paths: Paths) {

@@ -38,13 +38,13 @@ extension DeviceStatus {
   }
 
   /// `Open (saved, 3 h ago)`, for a device that has no current state.
-  package func savedText(from formatter: TimeFormatter) -> String? {
+  func savedText(from formatter: TimeFormatter) -> String? {
     guard let last, let savedWord else { return nil }
     return "\(device.display(savedWord)) (saved, \(formatter.age(last.time)) ago)"
   }
 
   /// `live`, `retained` or `watcher`; nil without a current state.
-  package var sourceName: String? {
+  var sourceName: String? {
     switch origin {
     case .live: "live"
     case .retained: "retained"

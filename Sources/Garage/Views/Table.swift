@@ -2,6 +2,8 @@ import TextKit
 
 /// Rows of text in aligned columns.
 package enum Table {
+  package static func text(_ rows: [[String]]) -> String { lines(rows).joined(separator: "\n") }
+
   package static func lines(_ rows: [[String]]) -> [String] {
     // One long value must not push every other row off the screen.
     let widest = 40

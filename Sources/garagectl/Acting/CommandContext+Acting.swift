@@ -1,6 +1,7 @@
 import CommandKit
 import GarageCore
 import GarageRuntime
+import GarageSetup
 import GarageViews
 import Platform
 
@@ -17,7 +18,7 @@ extension CommandContext {
     (options.waits, options.isDryRun) = (!has(.noWait), has(.dryRun))
     let hasDoor = targets.contains { ($0.scene?.devices ?? [$0]).contains { $0.kind == .door } }
     let mark = hasDoor ? HookMark.current : nil
-    let ban = "a hook moves no door; use a rule, with `garagectl add rule`"
+    let ban = HookMark.doorBan
     if mark == .test {
       workspace.diagnostics.warn("a test of a notifier started this, so it is a dry run; \(ban)")
       options.isDryRun = true

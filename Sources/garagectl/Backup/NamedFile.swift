@@ -16,7 +16,7 @@ struct NamedFile {
   var isArgument: Bool { span?.word ?? 0 > 0 }
 
   static func all(in config: JSONValue) -> [NamedFile] {
-    let root = Entry(path: [], members: config.members ?? [])
+    let root = Entry(config)
     return ConfigSection.all.flatMap { section in
       root.entries(section.name).flatMap { all(in: $0, section.keys) }
     }

@@ -42,8 +42,7 @@ struct StateQuestion {
       conditions[place].duration = duration
     }
     workspace.warnOfUnlistedWords(in: conditions)
-    var seen: Set<String> = []
-    devices = conditions.map(\.device).filter { seen.insert($0.name).inserted }
+    devices = conditions.map(\.device).uniqued(by: \.name)
     self.conditions = Dictionary(grouping: conditions, by: \.device.name)
   }
 

@@ -48,8 +48,7 @@ enum BrickdListing {
 
   private static func print(table findings: [BrickdSurvey.Finding], at daemon: Brickd) {
     let rows = findings.map { [$0.uid, $0.model, $0.use ?? "", $0.levels.joined(separator: " ")] }
-    Console.output.line(
-      Table.lines([["UID", "MODEL", "USE", "CHANNELS 0 TO 3"]] + rows).joined(separator: "\n"))
+    Console.output.line(Table.text([["UID", "MODEL", "USE", "CHANNELS 0 TO 3"]] + rows))
     guard let relay = findings.first(where: { $0.use == "relay" }) else { return }
     let port = daemon.port == Brickd.usualPort ? "" : " --port \(daemon.port)"
     Console.errors.line(

@@ -123,8 +123,8 @@ struct Discovered {
         finding.name, finding.list.singular, status(of: finding)?.stateText ?? "-", note ?? "",
       ]
     }
-    Console.output.line(
-      Table.lines([["NAME", "KIND", "STATE", "NOTE"]] + rows).joined(separator: "\n"))
+    let stream = context.has(.json) ? Console.errors : Console.output
+    stream.line(Table.text([["NAME", "KIND", "STATE", "NOTE"]] + rows))
   }
 
   /// What was saved, what was left and why, and what to do next.

@@ -200,7 +200,7 @@ struct Interview {
     for index in doors.indices { doors[index].request = nil }
     let workspace = context.workspace(for: config)
     let snapshot = try context.snapshot(of: doors, in: workspace)
-    say(Table.lines(StatusView(snapshot.statuses, from: .current).rows).joined(separator: "\n"))
+    say(Table.text(StatusView(snapshot.statuses, from: .current).rows))
     let isWell = snapshot.statuses.allSatisfy { $0.state.value != nil }
     say(isWell ? "Next: `garagectl watch`." : "Next: `garagectl doctor` looks for the cause.")
   }

@@ -63,7 +63,7 @@ enum Agents: Verb {
         ($0.actions.map(\.name) + $0.controls.map(\.name)).joined(separator: ", "),
       ]
     }
-    Console.output.line(Table.lines([["APP", "CODE", "TAKES"]] + rows).joined(separator: "\n"))
+    Console.output.line(Table.text([["APP", "CODE", "TAKES"]] + rows))
   }
 
   private static func json(_ app: AgentApp?, code: String) -> JSONValue {
@@ -153,6 +153,8 @@ enum Agents: Verb {
     context.say(
       shown.changes.isEmpty ? "nothing changes" : shown.changes.joined(separator: "\n"))
     guard !shown.changes.isEmpty, !context.has(.dryRun) else { return .done }
+    // The answer holds the changes back until the end, and the question comes before that.
+    if context.has(.json), !context.has(.yes) { shown.changes.forEach(Console.errors.line) }
     guard context.has(.yes) || (Prompt.isPossible && Prompt.confirm("Save this?", default: false))
     else {
       throw Failure(
@@ -171,10 +173,8 @@ enum Agents: Verb {
       guard !text.trimmed().isEmpty else { throw Failure(.usage, "it is empty") }
       return try SyncString.entries(in: text)
     } catch {
-      throw Failure(
-        .usage,
-        "cannot import \(file?.escaped ?? "standard input"): \((error as? Failure)?.message ?? "\(error)")"
-      )
+      let source = file?.escaped ?? "standard input"
+      throw Failure(.usage, "cannot import \(source): \(Backup.reason(for: error))")
     }
   }
 }

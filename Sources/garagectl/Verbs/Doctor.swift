@@ -19,7 +19,7 @@ enum Doctor: Verb {
       topics, and gives a fix for each fault. It exits 1 if it finds one. Without --fix no door \
       moves.
       """,
-    operands: [Operand("NAME", .many, help: "The devices; all if left out", completion: .devices)],
+    operands: [.devices],
     options: [fix, .timeout],
     examples: [
       Example("garagectl doctor", "Check everything"),

@@ -50,6 +50,8 @@ enum Edit: Verb {
 }
 
 extension Operand {
+  static let devices = Operand(
+    "NAME", .many, help: "The devices; all if left out", completion: .devices)
   static let entry = Operand(
     "NAME", help: "The entry, as `garagectl list` shows it", completion: .entries)
 }

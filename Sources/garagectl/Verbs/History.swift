@@ -14,8 +14,6 @@ enum History: Verb {
   private static let until = Option("until", value: "T", help: "End here, or with this day (now)")
   private static let csv = Option("csv", help: "Print CSV")
   private static let graph = Option("graph", short: "g", help: "Draw doors and numbers")
-  private static let names = Operand(
-    "NAME", .many, help: "The devices; all if left out", completion: .devices)
 
   static let command = Command(
     "history", summary: "Show when doors were open and who opened them, and what sensors said",
@@ -26,7 +24,7 @@ enum History: Verb {
       T is a duration such as 12h or 7d, a date such as 2026-03-02 or "2 March", today, \
       yesterday or a weekday. A time such as 18:30 may follow the day, or stand alone.
       """,
-    operands: [names], options: [since, until, graph, csv],
+    operands: [.devices], options: [since, until, graph, csv],
     examples: [
       Example("garagectl history left", "See why the door opened"),
       Example("garagectl history left --since monday --graph", "Draw its week"),
@@ -35,7 +33,7 @@ enum History: Verb {
     subcommands: [
       Command(
         "clear", summary: "Delete the history of this config, or of some devices",
-        discussion: "On a terminal it asks first.", operands: [names], options: [.yes],
+        discussion: "On a terminal it asks first.", operands: [.devices], options: [.yes],
         examples: [Example("garagectl history clear porch", "Forget one sensor's past")],
         isRisky: true)
     ])

@@ -61,7 +61,7 @@ enum List: Verb {
       workspace.diagnostics.warn("there is nothing to list; see `garagectl add --help`")
     } else {
       let rows = shown.map { [$0.name.escaped, $0.section.singular, summary(of: $1)] }
-      Console.output.line(Table.lines([["NAME", "KIND", "KEYS"]] + rows).joined(separator: "\n"))
+      Console.output.line(Table.text([["NAME", "KIND", "KEYS"]] + rows))
     }
     return .done
   }
@@ -69,7 +69,7 @@ enum List: Verb {
   /// Prints an object as a key a line.
   static func show(_ object: JSONValue) {
     let rows = (object.members ?? []).map { [$0.key, text(of: $0.value)] }
-    Console.output.line(Table.lines(rows).joined(separator: "\n"))
+    Console.output.line(Table.text(rows))
   }
 
   private static func summary(of entry: JSONValue) -> String {

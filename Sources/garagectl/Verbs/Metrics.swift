@@ -16,7 +16,7 @@ enum Metrics: Verb {
       What is not known has no sample. If a link is down, it still writes, with garagectl_up 0, and \
       exits 4.
       """,
-    operands: [Operand("NAME", .many, help: "The devices; all if left out", completion: .devices)],
+    operands: [.devices],
     options: [output, .timeout],
     examples: [
       Example(

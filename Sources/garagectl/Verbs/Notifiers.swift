@@ -115,7 +115,7 @@ enum Notifiers: Verb {
     } else if workspace.config.notifiers.isEmpty {
       Console.errors.line("There are no notifiers; add one with `garagectl notifier add NAME`.")
     } else {
-      Console.output.line(Table.lines(view.rows).joined(separator: "\n"))
+      Console.output.line(Table.text(view.rows))
     }
   }
 }

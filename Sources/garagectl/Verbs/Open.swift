@@ -25,7 +25,7 @@ enum Open: Verb {
 
   static func run(_ context: CommandContext) throws(Failure) -> ExitCode {
     var command = DoorCommand(.open)
-    if let text = context.invocation.values(of: position).last {
+    if let text = context.invocation.value(of: position) {
       let number = text.trimmed { $0 == "%" || $0 == " " }
       guard let percent = Double(decimal: number), (0...100).contains(percent) else {
         throw Failure(.usage, "--position cannot be \(text.quoted); use 0 (closed) to 100 (open)")

@@ -28,8 +28,7 @@ enum Presets: Verb {
       Console.output.line((["presets": .array(uses.map(json))] as JSONValue).compact)
     } else if context.operands.isEmpty {
       let rows = uses.map { [$0.preset.name, $0.list.singular, $0.recipe.id, $0.recipe.example] }
-      Console.output.line(
-        Table.lines([["PRESET", "KIND", "ID", "EXAMPLE"]] + rows).joined(separator: "\n"))
+      Console.output.line(Table.text([["PRESET", "KIND", "ID", "EXAMPLE"]] + rows))
     } else {
       Console.output.line(uses.map(details).joined(separator: "\n\n"))
     }

@@ -61,7 +61,7 @@ enum Publish: Verb {
     let config = try context.edit { document in
       let old = try Config(document.root)
       let named = try old.devices(named: context.operands).map(\.name)
-      let listed = Entry(path: [], members: document.root["publish"]?.members ?? []).texts("doors")
+      let listed = Entry(document.root["publish"] ?? .null).texts("doors")
       before = listed.compactMap { try? old.device(named: $0).name }
       guard !isOff || !named.isEmpty else { return try document.remove(at: ["publish"]) }
       let doors = isOff ? before.filter { !named.contains($0) } : named

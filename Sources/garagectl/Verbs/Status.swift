@@ -17,7 +17,7 @@ enum Status: Verb {
       with no names any door that has a state source, has no current state or is only assumed \
       closed.
       """,
-    operands: [Operand("NAME", .many, help: "The devices; all if left out", completion: .devices)],
+    operands: [.devices],
     options: [.format, cached, .timeout],
     examples: [
       Example("garagectl status", "Show every device"),

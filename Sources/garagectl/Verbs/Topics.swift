@@ -49,7 +49,7 @@ enum Topics: Verb {
       Console.errors.line("Nothing came on \(filter.escaped). --listen 1m waits longer.")
     } else {
       let rows = [TopicTable.heading] + table.sorted().map { table.cells(of: $0, at: now) }
-      Console.output.line(Table.lines(rows).joined(separator: "\n"))
+      Console.output.line(Table.text(rows))
     }
     if table.isIncomplete { complain("warning: there are more topics; give a narrower filter") }
     return .done

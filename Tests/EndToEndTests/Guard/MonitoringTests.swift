@@ -46,5 +46,7 @@ import Testing
     try home.run("metrics", "--output", file, exits: 4)
     #expect(try read(file).contains("\ngaragectl_up 0\n"))
     #expect(try !read(file).contains("21.5"))
+    let answer = try home.run("metrics", "--json", exits: 4).json
+    #expect(answer["output"]?.string?.contains("garagectl_up 0") == true)
   }
 }

@@ -88,8 +88,7 @@ extension Notice {
   /// `parts` have one kind or one thread, and are not empty.
   init(summing parts: [Notice]) {
     let last = parts[parts.count - 1]
-    var seen: Set<String> = []
-    let names = parts.flatMap(\.names).filter { seen.insert($0).inserted }
+    let names: [String] = parts.flatMap(\.names).uniqued { $0 }
     let count = parts.reduce(0) { $0 + $1.count }
     let isOneCause = parts.allSatisfy { $0.condition == last.condition }
     let shown = names.prefix(Self.mostNamed).joined(separator: ", ")

@@ -32,7 +32,7 @@ extension JSONDocument {
     let old = root
     try apply(changes, at: item.path)
     try settleSecrets(of: item, after: changes, since: old)
-    let entries = Entry(path: [], members: root.members ?? []).entries(item.section.name)
+    let entries = Entry(root).entries(item.section.name)
     guard let entry = entries.first(where: { $0.path == item.path }),
       let oldName = item.value["name"]?.scalarText?.trimmed(),
       let name = entry.text("name")?.trimmed(), name != oldName
@@ -51,7 +51,7 @@ extension JSONDocument {
   /// Removes items, which must all have been found in the document as it is now.
   package mutating func remove(_ items: [ListItem]) throws(JSONError) {
     for item in items.sorted(by: { $0.index > $1.index }) { try remove(at: item.path) }
-    for entry in items.map({ Entry(path: [], members: $0.value.members ?? []) }) {
+    for entry in items.map({ Entry($0.value) }) {
       try keepESPHomeKey(entry.esphomeKey, at: entry.esphomeAddress)
     }
   }

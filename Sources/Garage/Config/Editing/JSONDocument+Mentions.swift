@@ -53,9 +53,7 @@ extension JSONDocument {
   package mutating func keepAlertNames(of old: Config, in oldRoot: JSONValue, now new: Config)
     throws(JSONError)
   {
-    let entries = { (root: JSONValue) in
-      Entry(path: [], members: root.members ?? []).items("alerts")
-    }
+    let entries = { (root: JSONValue) in Entry(root).items("alerts") }
     var names: [String: [String]] = [:]
     for (entry, rule) in zip(entries(oldRoot), old.alertEntries).reversed() {
       names[entry.value.compact, default: []].append(rule.name)
@@ -70,7 +68,7 @@ extension JSONDocument {
 
   /// Names a device beside a pattern that no longer matches it.
   private mutating func add(_ name: String, beside mention: Mention) throws {
-    let entries = Entry(path: [], members: root.members ?? []).entries(mention.section)
+    let entries = Entry(root).entries(mention.section)
     guard let entry = entries.first(where: { $0.path == mention.owner }) else { return }
     if mention.isInList {
       var texts = entry.items(mention.key).map(\.value)

@@ -12,7 +12,7 @@ extension JSONDocument {
   package mutating func add(_ entries: [JSONValue], to list: String) throws {
     var keys = top.esphomeKeys
     let saved = try entries.map { entry in
-      let read = Entry(path: [], members: entry.members ?? [])
+      let read = Entry(entry)
       guard let address = read.esphomeAddress, let key = read.esphomeKey,
         let known = keys.updateValue(key, forKey: address)
       else { return entry }
@@ -38,8 +38,8 @@ extension JSONDocument {
       return
     }
     var (before, named) = (item.value, changes.map(\.path))
-    let from = Entry(path: [], members: before.members ?? []).esphomeAddress
-    let key = from.flatMap { Entry(path: [], members: old.members ?? []).esphomeKeys[$0] }
+    let from = Entry(before).esphomeAddress
+    let key = from.flatMap { Entry(old).esphomeKeys[$0] }
     if let key { before["esphome"]?["key"] = .string(key) }
     let (to, namesKey) = (new.esphomeAddress, named.contains(Self.esphomeKey))
     let others = top.esphomeEntries.filter { $0.esphomeAddress == to && $0.path != item.path }
@@ -85,7 +85,7 @@ extension JSONDocument {
     }
   }
 
-  private var top: Entry { Entry(path: [], members: root.members ?? []) }
+  private var top: Entry { Entry(root) }
 }
 
 extension ConfigSection {

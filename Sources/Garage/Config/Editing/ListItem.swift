@@ -16,7 +16,7 @@ package struct ListItem: Sendable {
   package static func all(in root: JSONValue) -> [ListItem] {
     let alerts = root["alerts"] == nil ? [] : (try? Config(root).alertEntries.map(\.name)) ?? []
     return ConfigSection.all.filter(\.isList).flatMap { section in
-      Entry(path: [], members: root.members ?? []).entries(section.name).enumerated().map {
+      Entry(root).entries(section.name).enumerated().map {
         var item = ListItem(section: section, index: $0, path: $1.path, value: .object($1.members))
         if section.name == "alerts" { item.impliedName = alerts.dropFirst($0).first }
         return item

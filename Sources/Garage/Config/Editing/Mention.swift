@@ -48,7 +48,7 @@ struct Mention {
 
   /// The mentions in `root`, as they read with the devices and notifiers that `known` has.
   static func all(in root: JSONValue, known: JSONValue) -> [Mention] {
-    let top = Entry(path: [], members: root.members ?? [])
+    let top = Entry(root)
     let devices = names(in: known) { $0.kind != nil }
     let notifiers = names(in: known) { $0.name == ConfigSection.notifiers.name }
     return keys.flatMap { section, key, form in
@@ -103,7 +103,7 @@ struct Mention {
 
   private static func names(in root: JSONValue, of isWanted: (ConfigSection) -> Bool) -> Set<String>
   {
-    let top = Entry(path: [], members: root.members ?? [])
+    let top = Entry(root)
     return Set(
       ConfigSection.all.filter(isWanted).flatMap { top.entries($0.name) }
         .compactMap { $0.choice("name") })

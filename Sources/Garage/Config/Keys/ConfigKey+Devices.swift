@@ -3,7 +3,7 @@ import GarageLinks
 
 /// The keys of each kind of device. They are Home Assistant's wherever it has one.
 extension ConfigKey {
-  package static let anyDevice: [ConfigKey] = [
+  static let anyDevice: [ConfigKey] = [
     ConfigKey("name", .text, "What commands call it; unique, ignoring case"),
     ConfigKey("title", .text, "What the dashboard calls it", default: "the name"),
     ConfigKey("icon", .text, "A character or emoji for its tile"),
@@ -30,7 +30,7 @@ extension ConfigKey {
       default: "three report intervals"),
   ]
 
-  package static let door: [ConfigKey] =
+  static let door: [ConfigKey] =
     anyDevice + [
       ConfigKey("command_topic", .topic, "Where it takes commands"),
       ConfigKey("open_command_topic", .topic, "Where it takes open", default: "command_topic"),
@@ -80,7 +80,7 @@ extension ConfigKey {
       closeWarning,
     ] + tinkerforge + [esphomeDoor]
 
-  package static let sensor: [ConfigKey] =
+  static let sensor: [ConfigKey] =
     anyDevice.map { $0.name == sensorTopic.name ? sensorTopic : $0 } + [
       unit, ConfigKey("map", .words, "Words to show in place of payloads"),
       ConfigKey(
@@ -91,7 +91,7 @@ extension ConfigKey {
       esphome,
     ]
 
-  package static let `switch`: [ConfigKey] =
+  static let `switch`: [ConfigKey] =
     anyDevice + [
       controlTopic, ConfigKey("payload_on", .payload, "What means on", default: "on"),
       ConfigKey("payload_off", .payload, "What means off", default: "off"),
@@ -100,30 +100,30 @@ extension ConfigKey {
       esphome,
     ]
 
-  package static let slider: [ConfigKey] =
+  static let slider: [ConfigKey] =
     anyDevice + [
       controlTopic, unit, ConfigKey("min", .number, "The lowest value", default: "0"),
       ConfigKey("max", .number, "The highest value", default: "100"),
       ConfigKey("step", .number, "The distance between values", default: "1"),
     ]
 
-  package static let button: [ConfigKey] =
+  static let button: [ConfigKey] =
     anyDevice + [
       controlTopic, ConfigKey("payload_press", .payload, "What a press sends", default: "PRESS"),
       esphome,
     ]
 
-  package static let agent: [ConfigKey] =
+  static let agent: [ConfigKey] =
     anyDevice.filter { ["name", "title", "icon", "hidden", "columns"].contains($0.name) } + impAgent
 
-  package static let scene: [ConfigKey] =
+  static let scene: [ConfigKey] =
     anyDevice.prefix { $0.name != "preset" } + [
       ConfigKey("steps", .text, isList: true, "Its commands, such as close left or set lamp off"),
       ConfigKey("command_topic", .topic, "In place of steps: where another system starts it"),
       ConfigKey("payload_press", .payload, "What starts it there", default: "PRESS"),
     ]
 
-  package static let screen: [ConfigKey] = [
+  static let screen: [ConfigKey] = [
     ConfigKey("name", .text, "What its tab and --screen call it"),
     ConfigKey("tiles", .text, isList: true, "The names of its devices and scenes, in order"),
   ]

@@ -3,7 +3,7 @@ import GarageKeys
 
 /// The keys of alerts, rules, the login and a door's warning.
 extension ConfigKey {
-  package static let alert: [ConfigKey] = [
+  static let alert: [ConfigKey] = [
     ConfigKey("device", .text, "The device's name, a pattern with * and ?, or broker"),
     ConfigKey(
       "state", .payload,
@@ -29,7 +29,7 @@ extension ConfigKey {
     ConfigKey("name", .text, "What snooze and alert call it", default: "DEVICE-STATE"),
   ]
 
-  package static let rule: [ConfigKey] = [
+  static let rule: [ConfigKey] = [
     ConfigKey("name", .text, "What the history and its notices call it"),
     ConfigKey("when", .text, "The condition that sets it off, such as `left open for 15m`"),
     ConfigKey("at", .text, "In place of when, a time of day such as 22:00 or sunset+30m"),

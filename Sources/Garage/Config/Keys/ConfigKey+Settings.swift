@@ -4,7 +4,7 @@ import GarageKeys
 /// The keys that belong to no device.
 extension ConfigKey {
   /// The top-level keys that are no section.
-  package static let topLevel: [ConfigKey] = [
+  static let topLevel: [ConfigKey] = [
     ConfigKey("$schema", .text, "The JSON Schema that an editor should use"),
     ConfigKey("version", .integer(1...Config.version), "The file's format", default: "1"),
     ConfigKey(

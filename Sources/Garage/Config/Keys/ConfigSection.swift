@@ -37,7 +37,8 @@ package struct ConfigSection: Sendable {
     ConfigSection("buttons", "Messages to send on demand", kind: .button, keys: ConfigKey.button),
     ConfigSection("agents", "Electric Imp devices", kind: .agent, keys: ConfigKey.agent),
     ConfigSection("scenes", "Commands to run in turn", kind: .scene, keys: ConfigKey.scene),
-    screens, notifiers, alerts, rules,
+    ConfigSection("screens", "The dashboard's tabs", isList: true, keys: ConfigKey.screen),
+    notifiers, alerts, rules,
     ConfigSection(
       "heartbeat", "A monitor that notices when the watcher falls silent", keys: ConfigKey.heartbeat
     ),
@@ -50,8 +51,6 @@ package struct ConfigSection: Sendable {
       "history", "What is recorded for `garagectl history`", keys: HistorySettings.keys),
   ]
 
-  package static let screens: ConfigSection = ConfigSection(
-    "screens", "The dashboard's tabs", isList: true, keys: ConfigKey.screen)
   package static let notifiers: ConfigSection = ConfigSection(
     "notifiers", "Ways for alerts to reach you", isList: true, keys: Notifier.keys)
   package static let alerts: ConfigSection = ConfigSection(

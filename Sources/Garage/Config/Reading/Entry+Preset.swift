@@ -17,9 +17,7 @@ extension Entry {
       throw problem("preset", "needs your Adafruit IO user name; see `garagectl account --help`")
     }
     do {
-      return Entry(
-        path: path,
-        members: try Preset.expand(.object(members), in: list, username: username).members ?? [])
+      return Entry(try Preset.expand(.object(members), in: list, username: username), at: path)
     } catch {
       throw problem(error.key, "cannot be used: \(error)")
     }

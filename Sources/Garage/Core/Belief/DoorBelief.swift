@@ -51,7 +51,7 @@ package struct DoorBelief: Equatable, Sendable {
   }
 
   /// Whether `order` gets the door to `end` from every pose.
-  package func isSure(toReach end: DoorPose, by order: OpenerOrder, at now: Instant) -> Bool {
+  func isSure(toReach end: DoorPose, by order: OpenerOrder, at now: Instant) -> Bool {
     let now = poses(at: now)
     return !now.isEmpty && now.flatMap(order.poses(from:)).allSatisfy { $0.path.last == end }
   }

@@ -31,9 +31,8 @@ package struct CommandOptions: Equatable, Sendable {
 
   /// The devices that must be listened to, each once.
   package func devices(toCommand targets: [Device]) -> [Device] {
-    var names: Set<String> = []
-    return (targets.flatMap { $0.scene?.devices ?? [$0] } + conditions.map(\.device))
-      .filter { names.insert($0.name).inserted }
+    let all: [Device] = targets.flatMap { $0.scene?.devices ?? [$0] } + conditions.map(\.device)
+    return all.uniqued(by: \.name)
   }
 }
 

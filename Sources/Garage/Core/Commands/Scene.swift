@@ -49,10 +49,7 @@ package struct Scene: Equatable, Sendable {
   package init(steps: [Step] = []) { self.steps = steps }
 
   /// The devices that the steps need, each once.
-  package var devices: [Device] {
-    var seen: Set<String> = []
-    return steps.map(\.device).filter { seen.insert($0.name).inserted }
-  }
+  package var devices: [Device] { steps.map(\.device).uniqued(by: \.name) }
 
   package var doorSteps: [Step] { steps.filter { $0.device.kind == .door } }
 }

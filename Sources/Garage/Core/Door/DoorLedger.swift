@@ -184,7 +184,7 @@ package struct DoorLedger: Equatable, Sendable {
     failedCloses = (failedCloses + [FailedClose(id: id, time: now)]).suffix(Self.mostFailures + 1)
   }
 
-  package mutating func forgetFailedCloses(only id: String? = nil) {
+  mutating func forgetFailedCloses(only id: String? = nil) {
     failedCloses.removeAll { $0.id == id ?? $0.id }
     sightings.liftFailures(only: id)
   }

@@ -41,7 +41,9 @@ extension DoorMachine {
   /// Whether what we are about to send may bring the door down, and so needs its warning.
   var mayLower: Bool {
     guard verb == .trigger else { return verb == .close }
-    return !(observation.isSurelyClosed || observation.standing.isMoving)
+    // A movement that is only retained, and that the door has not confirmed, may be over.
+    let isMoving = observation.standing.isMoving && !observation.mayBeCorrected
+    return !(observation.isSurelyClosed || isMoving)
   }
 
   private func travelDecision(_ ledger: DoorLedger, movement: Press?, at now: Instant) -> Decision {

@@ -88,7 +88,7 @@ package struct Press: Equatable, Sendable {
   /// The uptime at which it lets go of the door.
   package var end: Seconds { time.uptime + travelTime }
 
-  package func holdsDoor(at now: Instant) -> Bool { !isSettled && now.uptime < end }
+  func holdsDoor(at now: Instant) -> Bool { !isSettled && now.uptime < end }
 
   /// Whether a door that sets off now does so later than its travel time allows for.
   func isOverdue(at now: Instant) -> Bool { time.age(at: now) > 0.5 }

@@ -39,7 +39,7 @@ package struct DeviceStatus: Equatable, Sendable {
   /// How far open a door is, from 0 to 100, if it has said so since it last moved.
   package var position: Double?
   /// What a door's sensors say of their own reports, such as that one was not understood.
-  package var ownMarks: DoorMarks = []
+  var ownMarks: DoorMarks = []
   package var settings: ControllerSettings = ControllerSettings()
   /// Why a device that has reported has no state all the same.
   var fault: String?

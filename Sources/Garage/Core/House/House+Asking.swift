@@ -38,9 +38,7 @@ extension House {
   package func sharedReading(of name: String, at now: Instant) -> WatcherReading? {
     guard let index = positions[name] else { return nil }
     let tracker = trackers[index]
-    let isRetained = tracker.wordTopic.flatMap { store.places[$0] }.map {
-      store.records[$0].isCurrentWordRetained
-    }
+    let isRetained: Bool? = tracker.wordTopic.flatMap { store[$0]?.isCurrentWordRetained }
     return tracker.shared(isRetained: isRetained ?? false, at: now)
   }
 

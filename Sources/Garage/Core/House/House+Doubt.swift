@@ -34,9 +34,7 @@ extension House {
     guard let index = positions[name], trackers[index].doubt != doubt else { return }
     trackers[index].doubt = doubt
     let tracker = trackers[index]
-    let isRetained = tracker.wordTopic.flatMap { store.places[$0] }.map {
-      store.records[$0].isCurrentWordRetained
-    }
+    let isRetained: Bool? = tracker.wordTopic.flatMap { store[$0]?.isCurrentWordRetained }
     trackers[index].recall(doubt.knowledge)
     // We have overruled the store too. Nobody can tell whose report is the newer, and what the other
     // process had from the store may be older than what we had.
@@ -63,7 +61,7 @@ extension House {
     if tracker.word.evidence == nil { recall(doubt, for: name) }
     trackers[index].doubt = doubt
     let missed = tracker.purposes.filter { topic, purpose in
-      guard let record = store.places[topic].map({ store.records[$0] }) else { return false }
+      guard let record = store[topic] else { return false }
       // A doubt ends when the retained message that it overrules is replaced.
       let stands = record.storedDigest.map { doubt.retained[topic.name]?.contains($0) == true }
       let isOursNewer =
@@ -92,9 +90,7 @@ extension House {
       let tracker = trackers[index]
       let parts = tracker.purposes.filter { $0.topic.link == .broker }.compactMap {
         topic, purpose in
-        store.places[topic].map {
-          (record: store.records[$0], known: tracker.knowledge(of: purpose))
-        }
+        store[topic].map { (record: $0, known: tracker.knowledge(of: purpose)) }
       }
       // A watcher stores its own, and an earlier one stands until we have looked for ourselves.
       guard !parts.contains(where: { $0.known.evidence == .watcher }),

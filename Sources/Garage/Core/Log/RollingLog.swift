@@ -5,7 +5,7 @@ package enum RollingLog {
   /// The most Unicode scalars that the log ever holds.
   package static let capacity: Int = 15_000
   /// Two of these still fit into the tenth that one trim may take.
-  package static let longestLine: Int = 600
+  private static let longestLine: Int = 600
 
   /// How many of the latest lines a repeat is looked for in: an outage repeats several in turn.
   private static let repeatWindow = 3

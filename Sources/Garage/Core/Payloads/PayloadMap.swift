@@ -31,7 +31,7 @@ package struct PayloadMap<Meaning: Equatable & Sendable>: Equatable, Sendable {
 
 extension String {
   /// The text without the space, NUL and BOM that firmware leaves around it.
-  package var withoutPadding: String {
+  var withoutPadding: String {
     if let first = utf8.first, let last = utf8.last, (33..<127) ~= first, (33..<127) ~= last {
       return self
     }
@@ -44,7 +44,7 @@ extension String {
   }
 
   /// The text without padding or quotes.
-  package var withoutWrapping: String {
+  var withoutWrapping: String {
     withoutPadding.trimmed { $0 == "\"" || $0 == "'" }.withoutPadding
   }
 }

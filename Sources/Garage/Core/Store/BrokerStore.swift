@@ -31,12 +31,11 @@ struct BrokerStore {
     conditions.isLate = habits.late != nil
   }
 
+  subscript(topic: Topic) -> TopicRecord? { places[topic].map { records[$0] } }
+
   /// Keeps the records of the topics that stay.
   mutating func listen(to topics: [Topic]) {
-    records = topics.map { topic in
-      places[topic].map { records[$0] }
-        ?? TopicRecord(topic, isOccupied: habits.retains(topic.name))
-    }
+    records = topics.map { self[$0] ?? TopicRecord($0, isOccupied: habits.retains($0.name)) }
     places = Dictionary(zip(topics, 0...)) { first, _ in first }
     unread = Set(records.indices.filter { records[$0].readBackDelay != nil })
   }
@@ -126,7 +125,7 @@ struct BrokerStore {
 
   /// Whether a topic's last message may have had a successor which no look can bring back.
   func mayHaveLostWord(on topic: Topic) -> Bool {
-    guard let record = places[topic].map({ records[$0] }) else { return false }
+    guard let record = self[topic] else { return false }
     // A word that we never heard ourselves came from a watcher, as we started.
     return !record.isCurrentWordRetained && conditions.mayHaveDropped(since: record.lastHeard ?? 0)
   }

@@ -16,8 +16,6 @@ enum Retention {
   func isNewer(_ stored: Stored, mayHaveDropped: Bool) -> Bool? {
     switch (stored, self, mayHaveDropped) {
     case (.same, _, false), (.earlierWord, _, false), (.same, .never, _): false
-    // The device may have said that again, or may not retain every time.
-    case (.same, _, true): nil
     case (_, .always, _), (.newWord, .unknown, _), (.newWord, .sometimes, _): true
     default: nil
     }

@@ -155,7 +155,7 @@ struct TopicRecord {
         heard?.time ?? -.infinity > before?.time ?? -.infinity && live.retention != .always
       arrival = kind == .same ? .unchanged : mayBeOlder ? .disputed : .changed
     } else if kind != .newWord || before != nil || conditions.backlog == -.infinity,
-      let isNewer = retention(of: live, kind).isNewer(kind, mayHaveDropped: mayHaveDropped)
+      let isNewer = retention(of: live, kind, at: now).isNewer(kind, mayHaveDropped: mayHaveDropped)
     {
       // Had nothing seemed to be retained before, that answer might have been dropped too.
       arrival = isNewer ? .missed(after: live.time) : .unchanged
@@ -168,7 +168,11 @@ struct TopicRecord {
   }
 
   /// What the device does with a word like `live`. One that never repeats has no past of its own.
-  private func retention(of live: Heard, _ stored: Retention.Stored) -> Retention {
+  private func retention(of live: Heard, _ stored: Retention.Stored, at now: Seconds) -> Retention {
+    // So soon, it may as well have failed to retain for once as have taken its word back.
+    if stored == .same, live.retention == .always, now - live.time < Self.lateLimit {
+      return .sometimes
+    }
     let isOneOfMany = recent.count == Self.memory && stored != .same
     let own =
       live.retention == .unknown && (lastRetention == .never || isOneOfMany)

@@ -40,7 +40,7 @@ extension Entry {
     else { return self }
     var value = JSONValue.object(members)
     value["esphome"]?["key"] = .string(key)
-    return Entry(path: path, members: value.members ?? [])
+    return Entry(value, at: path)
   }
 
   /// Replaces the topics of a device that has the key.

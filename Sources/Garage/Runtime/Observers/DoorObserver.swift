@@ -59,7 +59,13 @@ final class DoorObserver: Observer {
     case .state(let report) where report.status.device.kind == .door:
       see(report.status, after: report.changedFrom?.door)
     case .stuck(let status): see(status, after: nil)
-    case .reloaded: requests = workspace.config.requests
+    case .reloaded:
+      requests = workspace.config.requests
+      // An edited door gets a new tracker, and may not report its state again.
+      for status in monitor.house.statuses
+      where trackers[status.name]?.device ?? status.device != status.device {
+        see(status, after: nil)
+      }
     default: break
     }
   }
@@ -67,8 +73,8 @@ final class DoorObserver: Observer {
   private func see(_ status: DeviceStatus, after previous: DoorState?) {
     var seen = monitor.observation(of: status)
     if seen.mayBeCorrected { seen.state = .unknown }
-    guard trackers[status.name]?.isNews(seen) ?? true else { return }
     let device = status.device
+    if let known = trackers[device.name], known.device == device, !known.isNews(seen) { return }
     let isSpared = previous?.isAtAnEnd == true && isFlapping(device)
     update(device) { tracker, ledger in
       var informed = ledger

@@ -182,10 +182,12 @@ final class RuleRunner: Observer {
 
   private func save() {
     guard term != nil, saved.revision != engine.revision, leadership.holdsLock else { return }
-    saved.revision = engine.revision
     let (coder, records) = (scheduler.coder, engine.records)
     let list = JSONValue.array(records.compactMap { $0.json(coder: coder) })
-    do { try workspace.ruleFile.replace(with: ["rules": ["records": list]]) } catch {
+    do {
+      try workspace.ruleFile.replace(with: ["rules": ["records": list]])
+      saved.revision = engine.revision
+    } catch {
       workspace.diagnostics.warn(of: error, in: workspace.paths)
     }
   }

@@ -21,17 +21,15 @@ package struct AlertStore {
   private let scheduler: any Scheduler
 
   init(stem: String, rules: [AlertRule], on system: System, _ diagnostics: Diagnostics) {
+    func file(_ end: String, content: String?) -> StoredFile {
+      StoredFile(path: stem + end, content: content, files: system.files, diagnostics: diagnostics)
+    }
     self.rules = rules
-    ledger = StoredFile(
-      path: stem + ".json", content: "memory", files: system.files, diagnostics: diagnostics)
-    snoozeFile = StoredFile(
-      path: stem + ".snoozes.json", content: nil, files: system.files, diagnostics: diagnostics)
-    testFile = StoredFile(
-      path: stem + ".tested.json", content: "tested", files: system.files, diagnostics: diagnostics)
-    ruleFile = StoredFile(
-      path: stem + ".rules.json", content: "rules", files: system.files, diagnostics: diagnostics)
-    holdFile = StoredFile(
-      path: stem + ".holds.json", content: "holds", files: system.files, diagnostics: diagnostics)
+    ledger = file(".json", content: "memory")
+    snoozeFile = file(".snoozes.json", content: nil)
+    testFile = file(".tested.json", content: "tested")
+    ruleFile = file(".rules.json", content: "rules")
+    holdFile = file(".holds.json", content: "holds")
     scheduler = system.scheduler
   }
 

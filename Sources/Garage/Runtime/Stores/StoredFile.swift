@@ -22,7 +22,7 @@ struct StoredFile {
     }
     if let json = try? JSONValue(parsing: bytes), json.members != nil {
       guard json["version"]?.int ?? 1 <= Self.version else {
-        diagnostics.warnOnce("\(path.escaped) is from a newer garagectl, and is left alone")
+        diagnostics.warnOnce(leftAlone)
         return nil
       }
       if content.map({ json[$0]?.members != nil }) ?? true { return json }
@@ -45,11 +45,17 @@ struct StoredFile {
     defer { lock.cancel() }
     guard var json = try read(holdsLock: true) else { return }
     edit(&json)
-    try replace(with: json, durably: durably)
+    try save(json, durably: durably)
   }
 
-  /// For a file that has one writer.
-  func replace(with json: JSONValue, durably: Bool = false) throws(SystemError) {
+  /// For a file that has one writer, who has read it before.
+  func replace(with json: JSONValue) throws(SystemError) {
+    if !diagnostics.hasWarned(leftAlone) { try save(json, durably: false) }
+  }
+
+  private var leftAlone: String { "\(path.escaped) is from a newer garagectl, and is left alone" }
+
+  private func save(_ json: JSONValue, durably: Bool) throws(SystemError) {
     let rest = (json.members ?? []).filter { $0.key != "version" }
     let whole = JSONValue.object([JSONMember("version", JSONValue(Self.version))] + rest)
     // Taking the lock makes the folder.

@@ -69,8 +69,10 @@ extension Workspace {
       return
         ([command.joined(separator: " ")] + scripts.map { String(decoding: $0, as: UTF8.self) })
         .flatMap { $0.split(whereSeparator: \.isNewline) }.contains { movesDoor($0.prefix(2000)) }
-    }.map {
-      Diagnosis(.fault, $0.name, "a hook moves no door; use a rule, with `garagectl add rule`")
-    }
+    }.map { Diagnosis(.fault, $0.name, HookMark.doorBan) }
   }
+}
+
+extension HookMark {
+  package static let doorBan: String = "a hook moves no door; use a rule, with `garagectl add rule`"
 }
