@@ -29,13 +29,7 @@ jobs:
       - run: bash .ci/run
 
   package:
-    strategy:
-      matrix:
-        include:
-          - { architecture: amd64, runner: ubuntu-24.04 }
-          - { architecture: arm64, runner: ubuntu-24.04-arm }
-    runs-on: ${{ matrix.runner }}
-    # Debian 12 is also what Raspberry Pi OS is built on.
+    runs-on: ubuntu-24.04
     container: swift:6.3-bookworm
     steps:
       - run: apt-get update && apt-get install --yes make
@@ -44,5 +38,15 @@ jobs:
       - run: make deb
       - uses: actions/upload-artifact@v4
         with:
-          name: garagectl-${{ matrix.architecture }}
+          name: garagectl-amd64
+          path: dist/*.deb
+
+  raspberry-pi:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - run: make test-arm64
+      - uses: actions/upload-artifact@v4
+        with:
+          name: garagectl-arm64
           path: dist/*.deb

@@ -4,7 +4,9 @@ import Testing
 
 /// Every release must open the files in Tests/Releases, which it and earlier ones wrote.
 @Suite(.endToEnd) struct CompatibilityTests {
-  private static let releases = ["1.0", "1.1"]
+  private static let releases = ["1.0", "1.1", "2.0"]
+  /// The day on which each one's files were written.
+  private static let days = ["1.0": "2026-12-25", "1.1": "2026-12-29", "2.0": "2026-12-31"]
 
   private func released(_ file: String, by release: String) throws -> String {
     try read("\(Home.project)/Tests/Releases/\(release)/\(file)")
@@ -58,26 +60,39 @@ import Testing
     let stem = try #require(snoozes.first { !$0.hasPrefix(".") }).prefix { $0 != "." }
     try write(try released("alerts.json", by: release), to: "\(folder)/\(stem).json")
     let alert = try home.run("alert", "list", "--json").json["alerts"]?[0]
-    #expect(
-      alert?["raised_since"]?.string?.hasPrefix(release == "1.0" ? "2026-12-25" : "2026-12-29")
-        == true)
+    let day = try #require(Self.days[release])
+    #expect(alert?["raised_since"]?.string?.hasPrefix(day) == true)
   }
 
-  @Test func theHistoryIsReadAndAddedTo() throws {
-    let home = try home(of: "1.1")
-    let file = home.stateFolder + "/history.sqlite"
+  private func events(in home: Home, of release: String) throws -> String {
+    let day = try #require(Self.days[release])
+    return try home.run("history", "--since", day, "--until", day, "--json").output
+      .lines.filter { !$0.contains(#""event":"gap""#) }.map { $0 + "\n" }.joined()
+  }
+
+  @Test(arguments: ["1.1", "2.0"]) func theHistoryIsReadAndAddedTo(release: String) throws {
+    let home = try home(of: release)
     try Child.run([
-      "install", "-D", "-m600", Home.project + "/Tests/Releases/1.1/history.sqlite", file,
+      "install", "-D", "-m600", "\(Home.project)/Tests/Releases/\(release)/history.sqlite",
+      home.stateFolder + "/history.sqlite",
     ])
-    func events() throws -> String {
-      try home.run("history", "--since", "2026-12-29", "--until", "2026-12-29", "--json").output
-        .lines.filter { !$0.contains(#""event":"gap""#) }.map { $0 + "\n" }.joined()
-    }
-    let stored = try released("history.jsonl", by: "1.1")
-    #expect(try events() == stored && stored.contains(#""verb":"open","exit":0"#))
+    let stored = try released("history.jsonl", by: release)
+    #expect(try events(in: home, of: release) == stored)
+    #expect(stored.contains(#""verb":"open","exit":0"#))
     try home.run("broker", home.broker.url)
+    let before = try home.run("history", "bell", "--json").output.ranges(of: #""trigger""#).count
     try home.run("trigger", "bell")
-    #expect(try events().hasPrefix(stored))
-    #expect(try home.run("history", "bell", "--json").output.contains(#""verb":"trigger""#))
+    #expect(try events(in: home, of: release).hasPrefix(stored))
+    let after = try home.run("history", "bell", "--json").output.ranges(of: #""trigger""#).count
+    #expect(after == before + 1)
+  }
+
+  @Test func aBackupIsRestoredWithItsHoldAndItsHistory() throws {
+    let home = try Home()
+    try home.run("restore", Home.project + "/Tests/Releases/2.0/backup.tar")
+    #expect(try read(home.configFile) == released("config.json", by: "2.0"))
+    let left = try home.run("status", "left", "--cached", "--json").json["devices"]?[0]
+    #expect(left?["state"] == "open" && left?["hold"]?["until"] == .null)
+    #expect(try events(in: home, of: "2.0") == released("history.jsonl", by: "2.0"))
   }
 }

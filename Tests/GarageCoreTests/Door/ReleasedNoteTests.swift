@@ -4,12 +4,16 @@ import JSON
 import Testing
 
 @Suite struct ReleasedNoteTests {
+  private func released(_ path: String) throws -> JSONValue {
+    let file = URL(filePath: #filePath + "/../../../Releases/" + path).standardized
+    return try JSONValue(parsing: Array(Data(contentsOf: file)))
+  }
+
   /// The note's ledger, as it is read 1 s after its last change.
   private func ledger(of release: String) throws -> (
     ledger: DoorLedger, note: JSONValue, coder: InstantCoder, now: Instant
   ) {
-    let file = URL(filePath: #filePath + "/../../../Releases/\(release)/note.json").standardized
-    let json = try JSONValue(parsing: Array(Data(contentsOf: file)))
+    let json = try released("\(release)/note.json")
     let time = try #require(json["changed"])
     let now = Instant(
       uptime: try #require(time["uptime"]?.double) + 1, wall: try #require(time["wall"]?.double) + 1
@@ -33,5 +37,18 @@ import Testing
       #expect(!expected.isEmpty && saved[list]?.array?.map { $0[key] } == expected)
     }
     #expect(ledger.last?.verdict == .failed(.ignored))
+  }
+
+  @Test func aLedgerAndADoubtOfRelease2AreReadWhole() throws {
+    let json = try released("2.0/ledger.json")
+    let time = try #require(json["doors"]?[0]?["ledger"]?["since"])
+    let now = Instant(uptime: time["uptime"]?.double ?? 0, wall: time["wall"]?.double ?? 0)
+    let coder = InstantCoder(boot: time["boot"]?.string ?? "", now: now)
+    let saved = RelayLedgers(json: json, coder: coder)?.json(coder: coder)
+    for key in ["poses", "last", "closed", "leases"] {
+      #expect(saved?["doors"]?[0]?["ledger"]?[key] == json["doors"]?[0]?["ledger"]?[key], "\(key)")
+    }
+    let doubt = try released("2.0/doubt.json")
+    #expect(StoredDoubt(json: doubt)?.json == doubt)
   }
 }
