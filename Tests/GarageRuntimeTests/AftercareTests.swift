@@ -67,13 +67,15 @@ import Testing
     }
   }
 
-  @Test func aBuzzerThatAKilledCloseHasSilencedSoundsAgain() throws {
+  @Test(arguments: [0, 1]) func aBuzzerThatAKilledCloseHasSilencedSoundsAgain(killed: Int) throws {
     let keys: JSONValue = ["close_warning": ["topic": "buzzer", "payload_off": "OFF"]]
     home.configure(["doors": .array(["a", "b"].map { home.door($0, "open", keys) })])
     let buzzer = home.listen(to: "buzzer")
-    let runs = try ["a", "b"].map { try home.begin(.door(DoorCommand(.close)), [$0]) }
-    home.pass(1)
-    runs[0].program.process.kill()
+    let runs = try ["a", "b"].map { name in
+      defer { home.pass(1) }
+      return try home.begin(.door(DoorCommand(.close)), [name])
+    }
+    runs[killed].program.process.kill()
     home.pass(1)
     #expect(buzzer() == ["ON", "ON", "OFF", "ON"])
     home.pass(30)
@@ -91,6 +93,22 @@ import Testing
     _ = try home.begin(.door(trigger), ["left"])
     home.pass(3)
     #expect(buzzer() == ["ON"] && presses() == [])
+  }
+
+  @Test(arguments: [1, 2], [false, true])
+  func aPressDuringTheWarningIsHeard(count: Int, isWatched: Bool) throws {
+    let door = ReedDoor(isOpen: true, in: home)
+    home.configure(["doors": [door.entry(["close_warning": ["topic": "buzzer"]])]])
+    if isWatched { try home.watch() }
+    let run = try home.begin(.door(DoorCommand(.close)), ["left"])
+    for _ in 1...count {
+      home.pass(1)
+      home.say("left/set", "PRESS", retain: false)
+    }
+    home.pass(60)
+    #expect(door.presses == count && (run.codes == [.done]) == (count == 1))
+    #expect(try home.run(.close, "left") == (count == 1 ? .done : .refused))
+    #expect(door.presses == count)
   }
 
   @Test func aWarnedTriggerLeavesADoorThatWasClosedMeanwhile() throws {

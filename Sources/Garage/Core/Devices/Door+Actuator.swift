@@ -99,7 +99,7 @@ extension Door.Actuator {
   }
 
   /// Whether a message is on a command topic, or is a press or a sign of one.
-  func concerns(_ message: Message) -> Bool {
+  package func concerns(_ message: Message) -> Bool {
     if topics.contains(message.topic), rules[message.topic]?.isHubs != true { return true }
     let meaning = meaning(of: String(decoding: message.payload, as: UTF8.self), on: message.topic)
     return meaning == .press || (meaning == .pulseReport && !message.isRetained)

@@ -9,10 +9,6 @@ final class Aftercare {
   private let pulseTime: Seconds
   private var relay: Failsafe?
   private var buzzers: [Failsafe] = []
-  /// Hears if somebody else switches a buzzer off, as the will of a killed close does. It is a
-  /// connection apart, since a broker may hang up on a subscription that it does not allow.
-  private var listener: (any BrokerClient)?
-  var onSilenced: () -> Void = {}
   private let warningTime: Seconds
   private var warningStart: Seconds?
   private var lock: Cancellable?
@@ -35,16 +31,6 @@ final class Aftercare {
     guard !command.callsOffClosing || command.position != nil else { return }
     let isDoorless = { (end: Publication) in !runner.monitor.reachesDoor(end) }
     buzzers = door.closeWarnings.compactMap(\.end).filter(isDoorless).map(arm)
-    // Where one payload toggles the buzzer, our own start would pass for an end.
-    let ends = buzzers.map(\.message).filter { !door.closeWarnings.map(\.signal).contains($0) }
-    guard !ends.isEmpty else { return }
-    let config = runner.dispatcher.workspace.config
-    listener = try? runner.monitor.factory.makeClient(for: .plain, config: config)
-    listener?.open(topics: ends.map(\.topic.name), deadline: runner.deadline) { [self] event in
-      guard case .message(let heard) = event, !heard.isRetained, warningStart != nil else { return }
-      let payload = String(decoding: heard.payload, as: UTF8.self)
-      if ends.contains(Publication(payload, to: heard.topic)) { onSilenced() }
-    }
   }
 
   private var all: [Failsafe] { buzzers + (relay.map { [$0] } ?? []) }
@@ -56,6 +42,9 @@ final class Aftercare {
   func beginWarning(holding lock: Cancellable?) {
     (warningStart, self.lock) = (scheduler.uptime, lock)
   }
+
+  /// We have sounded the buzzer again, so it is ours to end.
+  func resumeWarning() { warningStart = scheduler.uptime }
 
   func release(after press: Publication) {
     guard let release = relay, release.message.topic == press.topic else { return }
@@ -73,8 +62,6 @@ final class Aftercare {
   /// whether the relay has been let go.
   func finish(lastOtherWarning: Seconds?, done: @escaping (Bool) -> Void) {
     lock?.cancel()
-    listener.take()?.close()
-    onSilenced = {}
     let latest = lastOtherWarning ?? -.infinity
     let ends = warningStart.map { $0 >= latest } == true ? buzzers : []
     let due = latest + warningTime

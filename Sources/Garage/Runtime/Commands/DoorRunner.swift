@@ -22,6 +22,7 @@ final class DoorRunner: Runner {
   private var userCheck: CommandProgress?
   private var isStepPending = false
   private var aftercare: Aftercare?
+  private var listener: WarningListener?
   /// Numbers the round trips, so that the answer to an abandoned one is ignored.
   private var roundTripCount = 0
   /// Stands in for the saved ledger once that is out of reach.
@@ -132,6 +133,9 @@ final class DoorRunner: Runner {
       isCautious: command.verb != .stop, replyTime: replyTime)
     if aftercare == nil, !command.isDryRun {
       aftercare = Aftercare(for: command, of: self) { [self] in
+        if subscription != nil { stepSoon() }
+      }
+      listener = WarningListener(for: command, of: self) { [self] in
         if subscription != nil { stepSoon() }
       }
     }
@@ -276,13 +280,14 @@ final class DoorRunner: Runner {
           machine.linkLost("the warning could not be given")
         }
       }
-      aftercare?.onSilenced = { [self] in resume(signals) }
+      listener?.onSilenced = { [self] in resume(signals) }
       monitor.events.post([.command(request, .warned)])
     case .send(let publication):
       monitor.sendUnchecked(publication) { [self] delivery in
         machine.commandEnded(delivery)
         stepSoon()
       }
+      listener.take()?.close()
       guard machine.isDeliveryPending else { break }
       aftercare?.release(after: publication)
       lease?.markSent()
@@ -307,6 +312,7 @@ final class DoorRunner: Runner {
       machine.prevent(.unreachable("somebody switched its warning off before the time"))
       return stepSoon()
     }
+    aftercare?.resumeWarning()
     for signal in signals { monitor.send(signal) { _ in } }
   }
 
@@ -363,6 +369,7 @@ final class DoorRunner: Runner {
     if callOff == .done { message += Self.calledOff }
     guard let done = done.take() else { return }
     stopListening()
+    listener.take()?.close()
     lease?.end()
     performLeaseActions()
     func end(isReleased: Bool) {
