@@ -120,6 +120,14 @@ import TextKit
     home.say("left/state", "open", retain: false)
     home.pass(10)
     #expect(watcher.states(of: "left").suffix(3) == ["closed", "open", "unknown"])
+    // Nor is it the next time, when the read-back comes late.
+    home.broker.publish("left/state", "open")
+    home.pass(0.001)
+    watcher.program.process.isLagging = true
+    home.pass(2)
+    watcher.program.process.isLagging = false
+    home.pass(70)
+    #expect(watcher.states(of: "left").last != "closed")
   }
 
   @Test func aWatcherThatLaggedLearnsFromTheLedgerUnasked() throws {

@@ -59,7 +59,8 @@ import Testing
     #expect(messages.allSatisfy { $0.contains("client certificate") }, "\(messages)")
   }
 
-  @Test func aConnectThatIsStillPendingCompletesWithoutSpinning() throws {
+  @Test(.notEmulated("the emulator takes processor time of its own"))
+  func aConnectThatIsStillPendingCompletesWithoutSpinning() throws {
     let home = try Home(broker: .init(certificate: authority.issue()))
     let proxy = try home.proxy(stalled: true)
     try configure(home, port: proxy.port)

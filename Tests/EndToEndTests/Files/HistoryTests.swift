@@ -90,7 +90,8 @@ import Testing
     #expect(!FileManager.default.fileExists(atPath: file + ".unsaved"))
   }
 
-  @Test func aFullDiskCostsOneWarning() throws {
+  @Test(.notEmulated("the limit on file sizes kills the emulator itself"))
+  func aFullDiskCostsOneWarning() throws {
     let script = "ulimit -f 8; exec '\(Home.program)' open left"
     let child = try Child(["sh", "-c", script], environment: home.environment, folder: home.path)
     #expect(try child.expect(exit: 0).errors.lines.count == 1)

@@ -58,7 +58,8 @@ import Testing
     #expect(try [door.presses, right.presses] == [["PRESS"], []])
   }
 
-  @Test func aTimeOutOrAnInterruptSendsNothing() throws {
+  @Test(.notEmulated("the emulator's posix_spawn does not say that a program is missing"))
+  func aTimeOutOrAnInterruptSendsNothing() throws {
     try home.script("ask", "touch ~/asked; exec sleep 100")
     try configure(["command": ["ask"], "timeout": 100])
     let open = try home.start("open")

@@ -81,6 +81,13 @@ extension Trait where Self == EndToEndTrait {
   static var endToEnd: Self { Self() }
 }
 
+extension Trait where Self == ConditionTrait {
+  /// For a test of something that `qemu-aarch64` does in its own way.
+  static func notEmulated(_ reason: Comment) -> Self {
+    .disabled(if: ProcessInfo.processInfo.environment["GARAGECTL_EMULATED"] != nil, reason)
+  }
+}
+
 private final class TestThread: TaskExecutor, @unchecked Sendable {
   private let condition = NSCondition()
   private var jobs: [UnownedJob?] = []

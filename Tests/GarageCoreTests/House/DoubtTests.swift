@@ -41,6 +41,17 @@ import TextKit
     #expect(asker.state == "unknown")
   }
 
+  @Test func anAnswerFromBeforeAnOutageBringsNoStateBack() throws {
+    var (watcher, asker) = (House([device]), House([device]))
+    watcher.hear("open", at: 1)
+    asker.hear("open", at: 1)
+    let reading = try #require(watcher.sharedReading(of: device.name, at: .at(2)))
+    asker.hear("offline", on: "a", at: 3)
+    asker.hear("online", on: "a", at: 4)
+    _ = asker.adopt(reading, for: device.name, at: .at(5))
+    #expect(asker.state == "unknown")
+  }
+
   @Test func aStateThatComesJustBeforeOnlineCounts() {
     var house = House([device])
     house.hear("offline", on: "a")

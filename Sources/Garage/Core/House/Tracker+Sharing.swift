@@ -106,11 +106,10 @@ extension Tracker {
   }
 
   private mutating func adoptState(_ heard: WatcherReading, _ news: inout News, at now: Instant) {
-    if case .live(let time)? = last?.origin, let answered = heard.record?.seen,
-      time.uptime > answered.uptime
-    {
-      // The device has spoken since that answer, even if its word has lapsed by now.
-      return
+    if let answered = heard.record?.seen.uptime {
+      // The device has spoken or died since that answer, even if it is back by now.
+      if case .live(let time)? = last?.origin, time.uptime > answered { return }
+      if let died, died > answered { return }
     }
     let (ours, updated) = (word.value?.state, heard.record?.updated)
     // The service's last value is never older than a watcher's, and may be a live message.

@@ -75,6 +75,8 @@ struct Tracker {
   var lackingTopic: Topic?
   /// The uptime of a request for its state that has no answer yet.
   var asked: Seconds?
+  /// The uptime at which it last went offline, and took its live state with it.
+  private(set) var died: Seconds?
   var holds: Set<Hold> = []
   var hasWarned = false
 
@@ -301,7 +303,10 @@ struct Tracker {
     edit(&self, &news)
     let current = state
     // A door may be moved by hand while its controller is away, so what was said live lapses.
-    if current == .offline, previous != .offline, !isAllRetained { lapseState() }
+    if current == .offline, previous != .offline, !isAllRetained {
+      lapseState()
+      died = now.uptime
+    }
     look(at: now)
     if current != previous { notePast(current.value, at: now) }
 

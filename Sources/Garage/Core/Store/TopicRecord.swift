@@ -162,6 +162,7 @@ struct TopicRecord {
     }
     // A word that is back in a store which had lost it has been said again, and nobody knows when.
     if arrival == .unchanged, wasEmpty, mayHaveDropped { arrival = .disputed }
+    if arrival == .disputed, kind == .same, live.retention == .always { _ = settle(as: .sometimes) }
     if arrival == .unchanged { return start == .taken ? settle(as: .never) : arrival }
     remember(digest, .always, at: now)
     return arrival
