@@ -13,3 +13,17 @@ extension Unicode.Scalar {
     return Dictionary(pairs) { first, _ in first }
   }()
 }
+
+extension String {
+  /// The text with a stand-in for each scalar. A graph has long runs of one, which share a look-up.
+  var inASCII: String {
+    var last: (scalar: Unicode.Scalar, byte: UInt8) = (" ", 0x20)
+    var bytes: [UInt8] = []
+    bytes.reserveCapacity(utf8.count)
+    for scalar in unicodeScalars {
+      if scalar != last.scalar { last = (scalar, UInt8(ascii: scalar.asciiStandIn)) }
+      bytes.append(last.byte)
+    }
+    return String(decoding: bytes, as: UTF8.self)
+  }
+}

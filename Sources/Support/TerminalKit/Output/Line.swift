@@ -44,9 +44,7 @@ package struct Line: Equatable, Sendable {
         pen = span.style
         text += pen.sequence(hasColour: true)
       }
-      text +=
-        isASCII
-        ? String(String.UnicodeScalarView(span.text.unicodeScalars.map(\.asciiStandIn))) : span.text
+      text += isASCII ? span.text.inASCII : span.text
     }
     return pen == .plain ? text : text + Style.plain.sequence(hasColour: true)
   }
