@@ -17,9 +17,8 @@ import Testing
   func anEditSavesUTF8(encoding: String.Encoding, mark: String) throws {
     let text = (encoding == .windowsCP1252 ? "" : mark) + #"{"unit": "°C €", "n": 1}"#
     // Swift 6.0's Foundation lacks Windows-1252, which is Latin-1 with the euro sign at 0x80.
-    let data =
-      encoding == .windowsCP1252
-      ? text.replacing("€", with: "\u{80}").data(using: .isoLatin1) : text.data(using: encoding)
+    let latin: [UInt8] = text.unicodeScalars.map { $0 == "€" ? 0x80 : UInt8(clamping: $0.value) }
+    let data = encoding == .windowsCP1252 ? Data(latin) : text.data(using: encoding)
     var document = try JSONDocument(bytes: Array(try #require(data)))
     #expect(document.root["unit"] == "°C €")
     #expect(document.warnings == [])
