@@ -87,6 +87,25 @@ import Testing
     #expect(try home.outcome(.close, waits: false) == .sent)
   }
 
+  @Test func aWatcherThatLagsKeepsADoubtWhichAgreesWithIt() throws {
+    home.configure(["doors": [home.door()]])
+    let first = try home.watch()
+    home.say("left/state", "open", retain: false)
+    home.pass(30)
+    let second = try home.watch()
+    #expect(second.states(of: "left") == ["open"])
+    first.program.process.kill()
+    // As from a process that has reconnected since.
+    let path = try #require(home.machine.paths.first { $0.hasSuffix("-doubt.json") })
+    home.machine[path] = home.machine[path]?.replacing("lapsed", with: "doubted")
+    second.program.process.isLagging = true
+    home.pass(3)
+    second.program.process.isLagging = false
+    home.pass(70)
+    second.program.process.kill()
+    #expect(try home.status()?.state == .unknown)
+  }
+
   @Test func aDoorThatFlapsCountsAsMovingThoughFewChangesAreEntered() throws {
     home.configure(["doors": [home.door()]])
     try home.watch()

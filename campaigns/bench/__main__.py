@@ -35,7 +35,12 @@ def cells(result: Result) -> tuple[str, ...]:
 
 def run(row: measure.Row) -> list[Result]:
     with tempfile.TemporaryDirectory(prefix="bench-") as folder:
-        results = list(row(Path(folder)))
+        try:
+            results = list(row(Path(folder)))
+        except (RuntimeError, TimeoutError) as error:
+            # The other rows still have their figures.
+            print(error, file=sys.stderr)
+            results = [Result(row.__name__, "did not finish", "", 1, 0, "failure")]
     for result in results:
         stage.print_row(*cells(result))
     return results

@@ -19,14 +19,15 @@ package struct RelayLedgers: Equatable, Sendable {
 
   /// `stored` gives the ledger of a door that has none here yet.
   package func ledger(of door: DoorID, at now: Instant, stored: () -> DoorLedger?) -> DoorLedger {
-    var ledger = index(of: door).map { entries[$0].ledger } ?? stored() ?? DoorLedger()
-    for (index, other) in entries.enumerated() where index != self.index(of: door) {
+    let own = index(of: door)
+    var ledger = own.map { entries[$0].ledger } ?? stored() ?? DoorLedger()
+    for (index, other) in entries.enumerated() where index != own {
       guard other.channel == door.channel || other.channel.isEmpty || door.channel.isEmpty else {
         continue
       }
       let isOnOurBroker = other.broker == door.broker
       // The config has gained or lost another door of the board.
-      if isOnOurBroker, self.index(of: door) == nil {
+      if isOnOurBroker, own == nil {
         ledger.failedCloses += other.ledger.failedCloses
         for hold in other.ledger.holds.all { ledger.holds.merge(hold, at: now) }
       }

@@ -60,8 +60,10 @@ extension Tracker {
   mutating func recall(_ stored: SharedKnowledge, for missed: [Purpose], at now: Instant) -> [Event]
   {
     change(at: now) { tracker, _ in
-      for purpose in missed
-      where stored[tracker.name(of: purpose)] != tracker.knowledge(of: purpose).asLapsed {
+      for purpose in missed {
+        let (theirs, ours) = (stored[tracker.name(of: purpose)], tracker.knowledge(of: purpose))
+        // The same word is no news, and must not pass for one that the broker has confirmed.
+        if let word = ours.value, [.lapsed(word), .doubted(word)].contains(theirs) { continue }
         tracker.adopt(stored, for: purpose, isNewer: true)
       }
       tracker.word = tracker.switches?.word ?? tracker.word
