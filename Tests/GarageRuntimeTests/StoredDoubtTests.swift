@@ -106,6 +106,21 @@ import Testing
     #expect(try home.status()?.state == .unknown)
   }
 
+  @Test func aWatcherKeepsTheDoubtBehindAStateThatAnotherGaveIt() throws {
+    home.configure(["doors": [home.door()]])
+    let first = try home.watch()
+    home.say("left/state", "open", retain: false)
+    home.pass(30)
+    let second = try home.watch()
+    first.program.process.kill()
+    let path = try #require(home.machine.paths.first { $0.hasSuffix("-doubt.json") })
+    home.machine[path] = home.machine[path]?.replacing("lapsed", with: "doubted")
+    home.configure(["doors": [home.door("left", "closed", ["title": "Left"])]])
+    home.pass(70)
+    second.program.process.kill()
+    #expect(try home.status()?.state == .unknown)
+  }
+
   @Test func aDoorThatFlapsCountsAsMovingThoughFewChangesAreEntered() throws {
     home.configure(["doors": [home.door()]])
     try home.watch()

@@ -89,7 +89,10 @@ enum Knowledge<Value: Equatable & Sendable>: Equatable, Sendable {
       if strength < .watcher { self = .known(word, strength) }
     case .lapsed, .doubted:
       guard evidence != .live || isNewer else { return false }
-      self = value.flatMap { theirs.hearing($0, .unchanged) } ?? theirs
+      let ranked = value.flatMap { theirs.hearing($0, .unchanged) } ?? theirs
+      // A watcher's word may not be the retained one, so it must not pass for confirmed.
+      if evidence == .watcher, ranked.evidence != nil { return false }
+      self = ranked
     }
     return true
   }
