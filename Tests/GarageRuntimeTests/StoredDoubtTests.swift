@@ -87,7 +87,8 @@ import Testing
     #expect(try home.outcome(.close, waits: false) == .sent)
   }
 
-  @Test func aWatcherThatLagsKeepsADoubtWhichAgreesWithIt() throws {
+  /// It has its `open` only from an earlier watcher, and the broker still retains `closed`.
+  private func watcherWithAnInheritedState() throws -> Household.Run {
     home.configure(["doors": [home.door()]])
     let first = try home.watch()
     home.say("left/state", "open", retain: false)
@@ -98,6 +99,11 @@ import Testing
     // As from a process that has reconnected since.
     let path = try #require(home.machine.paths.first { $0.hasSuffix("-doubt.json") })
     home.machine[path] = home.machine[path]?.replacing("lapsed", with: "doubted")
+    return second
+  }
+
+  @Test func aWatcherThatLagsKeepsADoubtWhichAgreesWithIt() throws {
+    let second = try watcherWithAnInheritedState()
     second.program.process.isLagging = true
     home.pass(3)
     second.program.process.isLagging = false
@@ -107,14 +113,7 @@ import Testing
   }
 
   @Test func aWatcherKeepsTheDoubtBehindAStateThatAnotherGaveIt() throws {
-    home.configure(["doors": [home.door()]])
-    let first = try home.watch()
-    home.say("left/state", "open", retain: false)
-    home.pass(30)
-    let second = try home.watch()
-    first.program.process.kill()
-    let path = try #require(home.machine.paths.first { $0.hasSuffix("-doubt.json") })
-    home.machine[path] = home.machine[path]?.replacing("lapsed", with: "doubted")
+    let second = try watcherWithAnInheritedState()
     home.configure(["doors": [home.door("left", "closed", ["title": "Left"])]])
     home.pass(70)
     second.program.process.kill()

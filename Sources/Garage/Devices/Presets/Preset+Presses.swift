@@ -10,13 +10,12 @@ extension PressRules {
     let levels = topic.split(separator: "/", omittingEmptySubsequences: false).map(String.init)
     let payloads = DoorVerb.allCases.compactMap { actuator.payloads[$0]?.text }
     let calls = payloads.compactMap(Self.json)
-    let fitting: [PressRules?] = [
-      Self.tasmota(levels, payloads), Self.shelly1(levels), Self.shelly2(levels, calls),
-      Self.zigbee(levels, calls, preset: preset), Self.espHome(levels),
-      Self.openGarage(levels, payloads), Self.garadget(topic, preset: preset),
-      Self.hub(topic, calls),
-    ]
-    guard let rules = fitting.compactMap({ $0 }).first else { return nil }
+    // In steps, since Swift 6.0 cannot check the types of one long chain.
+    var rules: PressRules? = Self.tasmota(levels, payloads) ?? Self.shelly1(levels)
+    rules = rules ?? Self.shelly2(levels, calls) ?? Self.zigbee(levels, calls, preset: preset)
+    rules = rules ?? Self.espHome(levels) ?? Self.openGarage(levels, payloads)
+    rules = rules ?? Self.garadget(topic, preset: preset) ?? Self.hub(topic, calls)
+    guard let rules else { return nil }
     self = rules
   }
 

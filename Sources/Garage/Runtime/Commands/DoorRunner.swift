@@ -132,12 +132,9 @@ final class DoorRunner: Runner {
       isBlind ? (command.verb == .stop && !inFull ? .none : .fresherReply) : .firstReport,
       isCautious: command.verb != .stop, replyTime: replyTime)
     if aftercare == nil, !command.isDryRun {
-      aftercare = Aftercare(for: command, of: self) { [self] in
-        if subscription != nil { stepSoon() }
-      }
-      listener = WarningListener(for: command, of: self) { [self] in
-        if subscription != nil { stepSoon() }
-      }
+      let changed: () -> Void = { [self] in if subscription != nil { stepSoon() } }
+      aftercare = Aftercare(for: command, of: self, changed: changed)
+      listener = WarningListener(for: command, of: self, onPress: changed)
     }
     // A process that connected long ago has only an old answer. A watcher keeps a stored one fresh.
     let isFresh = device.isReplyStored && monitor.purpose == .watch
